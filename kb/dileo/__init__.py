@@ -1,0 +1,1 @@
+"""A knowledge base that shows how a research field works."""

@@ -1,0 +1,28 @@
+"""Telling the user why a command stopped."""
+
+import traceback
+
+from dileo.cli import output
+from dileo.errors import DileoError, InvalidDataError
+from dileo_mining.errors import MiningError
+from dileo_ontology.errors import OntologyError
+
+
+def explain(error: BaseException) -> int:
+    """Print the reason and return the exit code."""
+    if isinstance(error, InvalidDataError):
+        output.problems(error.problems)
+        if output.wants_json():
+            output.print_json({"problems": error.problems})
+        return 1
+    if isinstance(error, KeyboardInterrupt):
+        message = "interrupted"
+    elif isinstance(error, DileoError | OntologyError | MiningError | OSError):
+        message = str(error)
+    else:
+        traceback.print_exception(error)
+        message = f"this is a fault in dileo: {error!r}"
+    output.note(f"Error: {message}")
+    if output.wants_json():
+        output.print_json({"error": message})
+    return 2

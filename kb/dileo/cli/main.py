@@ -1,0 +1,51 @@
+"""The `dileo` command: finds its subcommands and turns errors into exit codes."""
+
+import importlib
+import pkgutil
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dileo.cli import commands
+
+
+class Commands(click.Group):
+    """Loads `commands/NAME.py` only when NAME is run, so that start-up stays quick."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name.rstrip("_") for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = "import_" if cmd_name == "import" else cmd_name
+        command: click.Command = importlib.import_module(f"{commands.__name__}.{module}").command
+        return command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
+            raise
+        except (Exception, KeyboardInterrupt) as error:
+            from dileo.cli.failure import explain
+
+            ctx.exit(explain(error))
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option(
+    "-C",
+    "folder",
+    type=click.Path(path_type=Path),
+    default=".",
+    metavar="STUDY",
+    help="The study's folder, if it is not the current one.",
+)
+@click.option("--json", "as_json", is_flag=True, help="Print the result as one JSON value.")
+@click.version_option(package_name="dileo")
+@click.pass_context
+def main(ctx: click.Context, folder: Path, as_json: bool) -> None:
+    """Screen and annotate papers with an ontology, and find the practices that recur."""
+    ctx.meta.update(folder=folder, json=as_json)

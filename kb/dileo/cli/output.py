@@ -1,0 +1,135 @@
+"""What every command shares: `--json`, the current study, tables, notes and progress bars."""
+
+from __future__ import annotations
+
+import dataclasses
+import json
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from dileo.errors import Problem
+    from dileo.study import Study
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+_WARNINGS_SHOWN = 20
+_ROWS_IN_A_WRAPPED_TABLE = 500  # rich lays out about a thousand rows a second
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def _remember_json(ctx: click.Context, _option: click.Parameter, given: bool) -> None:
+    ctx.meta["json"] = ctx.meta.get("json") or given
+
+
+json_option = click.option(
+    "--json",
+    is_flag=True,
+    expose_value=False,
+    callback=_remember_json,
+    help="Print the result as one JSON value.",
+)
+
+
+def wants_json() -> bool:
+    return bool(click.get_current_context().meta.get("json"))
+
+
+def study_folder() -> Path:
+    folder: Path = click.get_current_context().meta["folder"]
+    return folder
+
+
+def current_study() -> Study:
+    from dileo.study import Study
+
+    return Study(study_folder())
+
+
+def print_json(value: object) -> None:
+    click.echo(json.dumps(value, default=_plain, ensure_ascii=False, allow_nan=False))
+
+
+def _plain(value: Any) -> object:
+    if dataclasses.is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+    if isinstance(value, Path):
+        return str(value)
+    raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+def _harmless(text: object) -> str:
+    """Users' text must not steer the terminal."""
+    return _CONTROL.sub("\ufffd", "" if text is None else str(text))
+
+
+def say(text: str = "") -> None:
+    """Print a line of the result."""
+    click.echo(_harmless(text))
+
+
+def note(text: str) -> None:
+    """Print a line that is not part of the result."""
+    click.echo(_harmless(text), err=True)
+
+
+def result(value: object, text: str) -> None:
+    """Print `value` under `--json`, and otherwise `text`."""
+    if wants_json():
+        print_json(value)
+    else:
+        say(text)
+
+
+def problems(found: Sequence[Problem]) -> None:
+    """Print the first warnings and every error."""
+    warnings = [problem for problem in found if problem.severity == "warning"]
+    for problem in warnings[:_WARNINGS_SHOWN]:
+        note(f"warning: {problem}")
+    if len(warnings) > _WARNINGS_SHOWN:
+        note(f"... and {len(warnings) - _WARNINGS_SHOWN} more warnings; --json lists them all")
+    for problem in found:
+        if problem.severity == "error":
+            note(f"error: {problem}")
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    cells = [[" ".join(_harmless(cell).split()) for cell in row] for row in (header, *rows)]
+    if not sys.stdout.isatty() or len(cells) > _ROWS_IN_A_WRAPPED_TABLE:
+        widths = [min(60, max(map(len, column))) for column in zip(*cells, strict=True)]
+        click.echo("\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells))
+        return
+    from rich import box
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    grid = Table(*(Column(name, overflow="fold") for name in cells[0]), box=box.SIMPLE_HEAD)
+    for row in cells[1:]:
+        grid.add_row(*row)
+    Console(markup=False, emoji=False, highlight=False).print(grid)
+
+
+@contextmanager
+def progress() -> Iterator[Callable[[str, int, int], None]]:
+    """Yield `report(stage, done, total)`, which draws a bar for each stage on a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda stage, done, total: None
+        return
+    from rich.console import Console
+    from rich.progress import Progress, TaskID
+
+    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
+        tasks: dict[str, TaskID] = {}
+
+        def report(stage: str, done: int, total: int) -> None:
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(stage)
+            bars.update(tasks[stage], completed=done, total=total)
+
+        yield report

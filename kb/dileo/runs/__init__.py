@@ -1,0 +1,1 @@
+"""Mining a study, and the runs that record it."""

@@ -1,0 +1,1 @@
+"""Arrays and text in, results out. This package knows no RDF."""

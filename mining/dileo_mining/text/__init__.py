@@ -1,0 +1,1 @@
+"""Documents in, keywords and definitions out."""

@@ -1,0 +1,23 @@
+"""A document's text with its layout. Every place is a range of characters in `text`."""
+
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+LANGUAGES = ("bg", "cs", "de", "en", "nl", "pl", "pt", "ro")
+
+Layout = Literal["title", "heading", "emphasis", "item", "cell", "page"]
+
+
+class Span(NamedTuple):
+    start: int
+    end: int
+    kind: Layout
+
+
+@dataclass(frozen=True)
+class Document:
+    id: str
+    text: str  # a blank line separates blocks; a tab separates the cells of a table row
+    lang: str | None = None  # None until it is detected or given
+    layout: tuple[Span, ...] = ()
+    set_aside: str = ""  # running heads and the reference list

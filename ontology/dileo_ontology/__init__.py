@@ -1,0 +1,1 @@
+"""DiLEO, the study vocabulary, and any other ontology: loaded, checked and compared."""

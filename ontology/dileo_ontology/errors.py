@@ -1,0 +1,9 @@
+"""Errors that this package raises on purpose."""
+
+
+class OntologyError(Exception):
+    """An ontology cannot be read or used; the message names the place and the cause."""
+
+
+class UnknownTermError(OntologyError):
+    """A name matches no term of the ontology, or more than one."""
