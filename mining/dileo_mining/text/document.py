@@ -14,6 +14,15 @@ class Span(NamedTuple):
     kind: Layout
 
 
+class Word(NamedTuple):
+    """A token as a tagger gave it. `upos` is a Universal Dependencies part of speech, or ""."""
+
+    start: int
+    end: int
+    lemma: str
+    upos: str
+
+
 @dataclass(frozen=True)
 class Document:
     id: str
@@ -21,3 +30,4 @@ class Document:
     lang: str | None = None  # None until it is detected or given
     layout: tuple[Span, ...] = ()
     set_aside: str = ""  # running heads and the reference list
+    tagged: tuple[tuple[Word, ...], ...] = ()  # sentences, if the user brought their own tagger
