@@ -1,0 +1,165 @@
+"""A CSV file, TSV file or worksheet as a table of text, however it was saved."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import compress
+from operator import itemgetter
+from pathlib import Path
+
+from dileo.errors import DileoError
+from dileo.readers.grids import WORKBOOK_SUFFIXES, Grid, Row, read_grids
+from dileo.readers.headers import column_key, find_header, usual_names
+
+SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOK_SUFFIXES)
+_ROWS_SEARCHED_FOR_A_HEADER = 60
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows of trimmed text, each as long as the header. Empty rows and columns are left out.
+
+    Methods take a row and a column by their index in `rows` and `header`.
+    """
+
+    path: Path
+    header: Row  # "" over a column that has values and no name
+    rows: list[Row]
+    numbers: Sequence[int]  # each row's number, as a spreadsheet shows it
+    letters: Row  # each column's letter
+    groups: Row  # for each column, the heading above its name in a two-row header, or ""
+    header_number: int = 1
+    worksheet: str | None = None  # set when the workbook has several
+    other_worksheets: Row = ()
+
+    @cached_property
+    def name(self) -> str:
+        return f"{self.path.name} [{self.worksheet}]" if self.worksheet else self.path.name
+
+    def find(self, *names: str) -> int | None:
+        """The column with the first of `names` that is present, whatever its case and spacing."""
+        keys = [column_key(name) for name in self.header]
+        return next((keys.index(key) for key in map(column_key, names) if key in keys), None)
+
+    def require(self, name: str) -> int:
+        column = self.find(name)
+        if column is None:
+            present = ", ".join(filter(None, self.header))
+            raise DileoError(f"{self.name}: no column is named {name!r}; the columns are {present}")
+        return column
+
+    def column(self, column: int) -> list[str]:
+        return list(map(itemgetter(column), self.rows))
+
+    def where(self, row: int, column: int | None = None) -> str:
+        """A place for a message: "codes.csv, row 7" or "codes.csv, row 7, cell C7"."""
+        place = f"{self.name}, row {self.numbers[row]}"
+        return place if column is None else f"{place}, cell {self.cell(row, column)}"
+
+    def cell(self, row: int, column: int) -> str:
+        return f"{self.letters[column]}{self.numbers[row]}"
+
+    def where_column(self, column: int) -> str:
+        return f"{self.name}, column {self.letters[column]}"
+
+
+def read_table(path: Path, worksheet: str | None = None) -> Table:
+    """Read a file's table: of a workbook, the worksheet named, or the first that holds records."""
+    tables = read_tables(path)
+    if worksheet is None:
+        return tables[0]
+    for table in tables:
+        if table.worksheet is None or table.worksheet.casefold() == worksheet.casefold():
+            return table
+    present = ", ".join(str(table.worksheet) for table in tables)
+    raise DileoError(f"{path}: no worksheet is named {worksheet!r}; the worksheets are {present}")
+
+
+def read_tables(path: Path) -> list[Table]:
+    """Every table in a file; cover pages, lists and hidden worksheets come last."""
+    grids = [grid for grid in read_grids(path) if any(map(any, grid.rows))]
+    if not grids:
+        raise DileoError(f"{path}: the file is empty")
+    if len(grids) == 1:
+        return [_table(path, grids[0])]
+    names = [str(grid.worksheet) for grid in grids]
+    hidden = {grid.worksheet for grid in grids if grid.hidden}
+    tables = [
+        replace(
+            _table(path, grid),
+            worksheet=grid.worksheet,
+            other_worksheets=tuple(name for name in names if name != grid.worksheet),
+        )
+        for grid in grids
+    ]
+    return sorted(tables, key=lambda table: (table.worksheet in hidden, *_aside(table)))
+
+
+def _aside(table: Table) -> tuple[bool, ...]:
+    by_name = re.search(
+        r"read.?me|about|instruction|notes|cover|legend|code.?book|definitions|lists|summary|exclu",
+        str(table.worksheet).casefold(),
+    )
+    return len(table.header) < 2, bool(by_name), not table.rows, not usual_names(table.header)
+
+
+def _table(path: Path, grid: Grid) -> Table:
+    width = max(map(len, grid.rows))
+    numbers = list(compress(range(1, len(grid.rows) + 1), map(any, grid.rows)))
+    top = numbers[0] - 1
+    head = [_padded(row, width) for row in grid.rows[top : top + _ROWS_SEARCHED_FOR_A_HEADER]]
+    upper, lower = find_header(head)
+    header, groups = _joined(head[upper] if upper is not None else ("",) * width, head[lower])
+    header_number = top + lower + 1
+    _fill_merged_cells(grid, header_number)
+    # Pasted exports repeat their header.
+    repeated = grid.rows[header_number - 1] if len(set(header)) > 2 or usual_names(header) else ()
+    numbers = [n for n in numbers if n > header_number and grid.rows[n - 1] != repeated]
+    rows = [grid.rows[number - 1] for number in numbers]
+    width = max([*map(len, rows), max(index for index, name in enumerate(header) if name) + 1])
+    if any(len(row) != width for row in rows):
+        rows = [_padded(row, width) for row in rows]
+    used = [bool(header[i]) or any(map(itemgetter(i), rows)) for i in range(width)]
+    if not all(used):
+        rows = [tuple(compress(row, used)) for row in rows]
+    return Table(
+        path,
+        tuple(compress(header, used)),
+        rows,
+        numbers,
+        tuple(map(_letter, compress(range(width), used))),
+        tuple(compress(groups, used)),
+        header_number,
+    )
+
+
+def _padded(row: Row, width: int) -> Row:
+    return row + ("",) * (width - len(row))
+
+
+def _joined(upper: Row, lower: Row) -> tuple[Row, Row]:
+    """The name of each column, and the heading that stretches over it."""
+    names, groups, group = [], [], ""
+    for above, below in zip(upper, lower, strict=True):
+        if below in ("", above):
+            group = ""
+        elif above:
+            group = above
+        names.append(" ".join((below or above).split()))
+        groups.append(" ".join(group.split()))
+    return tuple(names), tuple(groups)
+
+
+def _fill_merged_cells(grid: Grid, first_row: int) -> None:
+    """A cell merged over several rows holds its value in each of them."""
+    rows = grid.rows
+    for (top, left), (bottom, _) in grid.merged:
+        if first_row <= top < len(rows) and left < len(rows[top]):
+            for index in range(top + 1, min(bottom + 1, len(rows))):
+                rows[index] = (*rows[index][:left], rows[top][left], *rows[index][left + 1 :])
+
+
+def _letter(index: int) -> str:
+    above, last = divmod(index, 26)
+    return (_letter(above - 1) if above else "") + chr(ord("A") + last)

@@ -1,0 +1,145 @@
+"""Tidy sheets: one paper, class, link or cluster member a row."""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import repeat
+from pathlib import Path
+
+from dileo.errors import InvalidDataError, Problem
+from dileo.readers.headers import column_key
+from dileo.readers.tables import Table, read_table
+from dileo.records import Annotation, AnnotationRow, Batch, Paper, PaperRow
+
+ID_NAMES = ("paper", "paper id", "id")
+PAPER_FIELDS = (
+    *("title", "year", "abstract", "doi", "label", "authors", "venue"),
+    *("volume", "issue", "pages", "url", "kind", "keywords"),
+)
+_LINK = ("subject", "property", "object")
+_NO_YEAR = re.compile(r"n\.?/?[ad]\.?|#n/a|nan|null|none|[-–?]+|in press|forthcoming|unknown", re.I)
+_YEAR = re.compile(r"(?<![\d.,])([12])[,. \xa0]?(\d{3})(?:[.,]0+)?(?!\d)|(?<=\.)([12]\d{3})$")
+
+
+def read_tidy(table: Table) -> Batch | None:
+    """The records of a papers, classes or links sheet; None if the table is none of these.
+
+    A column that is not read is named in a warning. Terms stay as they were typed.
+    """
+    paper = table.find(*ID_NAMES)
+    if paper is None:
+        return None
+    if table.find("class") is not None or all(table.find(name) is not None for name in _LINK):
+        return _annotations(table, paper)
+    fields = {name: column for name in PAPER_FIELDS if (column := table.find(name)) is not None}
+    if table.find("id") != paper or not (fields or len(table.header) == 1):
+        return None
+    batch = read_papers(table, table.column(paper), fields)
+    batch.problems += _missing_ids(table, paper) + _unread(table, [paper, *fields.values()])
+    return batch
+
+
+def read_papers(table: Table, ids: Sequence[str], fields: dict[str, int]) -> Batch:
+    """A paper for each row that has an id. `fields` gives the column of each field."""
+    batch = Batch()
+    for index, (paper, row) in enumerate(zip(ids, table.rows, strict=True)):
+        if not paper:
+            continue
+        text = {name: row[column] for name, column in fields.items() if row[column]}
+        typed_year = text.pop("year", "")
+        year = parse_year(typed_year)
+        if typed_year and year is None and not _NO_YEAR.fullmatch(typed_year):
+            where = table.where(index, fields["year"])
+            message = f"{typed_year!r} is not a year; write four digits or leave the cell empty"
+            batch.problems.append(Problem(where, message, paper=paper))
+        authors, keywords = _listed(text.pop("authors", "")), _listed(text.pop("keywords", ""))
+        record = Paper(paper, year=year, authors=authors, keywords=keywords, **text)
+        batch.papers.append(PaperRow(record, table.where(index)))
+    return batch
+
+
+def parse_year(text: str) -> int | None:
+    """The year in "2004", "2004.0", "2,004", "2004a" or a date."""
+    years = {int("".join(parts)) for parts in _YEAR.findall(text)}
+    return years.pop() if len(years) == 1 else None
+
+
+def read_clusters(path: Path) -> dict[str, str]:
+    """The cluster of each paper, from a sheet with the columns `paper` and `cluster`."""
+    table = read_table(path)
+    paper, cluster = table.find(*ID_NAMES), table.find("cluster", "pattern", "group")
+    if paper is None or cluster is None:
+        paper, cluster = table.require("paper"), table.require("cluster")
+    problems = _missing_ids(table, paper)
+    clusters: dict[str, str] = {}
+    spellings: dict[str, str] = {}
+    for index, row in enumerate(table.rows):
+        name = re.sub(r"^(-?\d+)[.,]0+$", r"\1", row[cluster])
+        name = spellings.setdefault(name.casefold(), name)
+        if not name:
+            message = "the cluster is missing"
+        elif clusters.setdefault(row[paper], name) != name:
+            message = f"an earlier row puts this paper in cluster {clusters[row[paper]]}"
+        else:
+            continue
+        problems.append(Problem(table.where(index, cluster), message, paper=row[paper]))
+    if problems:
+        raise InvalidDataError(problems)
+    return clusters
+
+
+def _annotations(table: Table, paper: int) -> Batch:
+    columns = [table.find(name) for name in ("class", *_LINK, "group", "coder")]
+    cells = [repeat("") if column is None else table.column(column) for column in columns]
+    batch = Batch(problems=_missing_ids(table, paper))
+    prefix = f"{table.name}, row "
+    add = batch.annotations.append
+    rows = zip(table.column(paper), table.numbers, *cells, strict=False)
+    for index, (key, number, class_, subject, link, target, group, coder) in enumerate(rows):
+        if not key:
+            continue
+        where, group, coder = f"{prefix}{number}", group or None, coder or None
+        if class_:
+            add(AnnotationRow(Annotation(key, class_, None, None, group), where, coder))
+        if subject and bool(link) == bool(target):
+            annotation = Annotation(key, subject, link or None, target or None, group)
+            add(AnnotationRow(annotation, where, coder))
+        elif subject or link or target:
+            part = _LINK[[subject, link, target].index("")]
+            message = f"the {part} is missing; a link has a subject, a property and an object"
+            batch.problems.append(Problem(table.where(index, table.find(part)), message, paper=key))
+        elif not class_:
+            batch.papers.append(PaperRow(Paper(key), where))
+            batch.problems.append(Problem(where, "the row names no class", "warning", key))
+    batch.problems += _unread(table, [paper, *columns])
+    return batch
+
+
+def _missing_ids(table: Table, paper: int) -> list[Problem]:
+    return [
+        Problem(table.where(index, paper), "the paper's id is missing")
+        for index, row in enumerate(table.rows)
+        if not row[paper]
+    ]
+
+
+def _unread(table: Table, read: Iterable[int | None]) -> list[Problem]:
+    problems = []
+    for column in sorted(set(range(len(table.header))).difference(read)):
+        first = next((index for index, row in enumerate(table.rows) if row[column]), None)
+        if first is None:
+            continue
+        name = table.header[column]
+        if not name:
+            message = "this column has no name, and is not read; is a separator left unquoted?"
+            problems.append(Problem(table.where(first, column), message, "warning"))
+        elif column_key(name) and table.find(name) != column:
+            message = f"an earlier column is also named {name!r}; rename or remove one"
+            problems.append(Problem(table.where_column(column), message))
+        else:
+            message = f"the column {name!r} is not read"
+            problems.append(Problem(table.where_column(column), message, "warning"))
+    return problems
+
+
+def _listed(text: str) -> tuple[str, ...]:
+    return tuple(filter(None, map(str.strip, text.split(";")))) if text else ()
