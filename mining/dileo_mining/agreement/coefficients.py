@@ -1,0 +1,126 @@
+"""The coefficients, with Gwet's linearised standard errors.
+
+Ratings are category numbers from 0, in an array of items by raters; -1 is a missing rating.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+Codes = NDArray[np.intp]
+Floats = NDArray[np.float64]
+
+ONE_CATEGORY = "every rating is the same, so chance alone predicts full agreement"
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    """A value with its standard error and 95% interval, or the reason why it has none."""
+
+    value: float | None
+    se: float | None = None
+    low: float | None = None
+    high: float | None = None
+    undefined: str | None = None
+
+
+def cohen_kappa(first: Codes, second: Codes) -> Estimate:
+    """Kappa of two raters who both rated every item."""
+    return _against_own_totals(first, second, (first == second).astype(float))
+
+
+def kappa_max(first: Codes, second: Codes) -> Estimate:
+    """The largest kappa that the two raters' totals allow."""
+    mine, theirs = _shares(first, second)
+    scarcer = (1 + np.sign(theirs - mine)) / 2  # a category's limit is set by who uses it less
+    return _against_own_totals(first, second, scarcer[first] + 1 - scarcer[second])
+
+
+def _shares(first: Codes, second: Codes) -> tuple[Floats, Floats]:
+    categories = int(max(first.max(), second.max())) + 1
+    return (
+        np.bincount(first, minlength=categories) / len(first),
+        np.bincount(second, minlength=categories) / len(second),
+    )
+
+
+def _against_own_totals(first: Codes, second: Codes, observed: Floats) -> Estimate:
+    mine, theirs = _shares(first, second)
+    chance = (theirs[first] + mine[second]) / 2
+    return _beyond_chance(observed, chance, np.ones(len(first)), ddof=0)
+
+
+class Pooled:
+    """The coefficients that pool any number of raters. Some item must have two ratings."""
+
+    def __init__(self, codes: Codes) -> None:
+        codes = codes[(codes >= 0).any(axis=1)]
+        self._item, rater = np.nonzero(codes >= 0)
+        self._code = codes[self._item, rater]
+        self._ratings = np.bincount(self._item).astype(float)
+        self._paired = self._ratings >= 2
+        width = int(self._code.max()) + 1
+        cells, votes = np.unique(self._item * width + self._code, return_counts=True)
+        agreeing = np.bincount(cells // width, votes * (votes - 1.0))
+        self._agreement = agreeing / np.maximum(self._ratings * (self._ratings - 1), 1)
+        # Two raters without gaps make a contingency table, whose variance is customarily over n.
+        self._ddof = 0 if codes.shape[1] == 2 and self._paired.all() else 1
+
+    def observed(self) -> Estimate:
+        agreement = self._agreement[self._paired]
+        return _estimate(agreement.mean(), agreement, self._ddof, floor=0)
+
+    def fleiss_kappa(self) -> Estimate:
+        return self._corrected(self._commonness())
+
+    def ac1(self) -> Estimate:
+        categories = max(len(np.unique(self._code)), 2)
+        return self._corrected((1 - self._commonness()) / (categories - 1))
+
+    def alpha(self) -> Estimate:
+        """Krippendorff's alpha, which weighs an item by its ratings and ignores lone ones."""
+        pairable = self._paired[self._item]
+        total = int(pairable.sum())
+        shares = np.bincount(self._code, pairable) / total
+        chance = float(shares @ shares)
+        if np.count_nonzero(shares) == 1:
+            return Estimate(None, undefined=ONE_CATEGORY)
+        ratings, agreement = self._ratings[self._paired], self._agreement[self._paired]
+        weight = ratings / ratings.mean()
+        observed = float((agreement * weight).mean())
+        commonness = np.bincount(self._item, shares[self._code])[self._paired] / ratings
+        plain = (observed - chance) / (1 - chance)
+        influence = weight * (agreement - observed - 2 * (1 - plain) * (commonness - chance))
+        return _estimate(plain + (1 - plain) / total, influence / (1 - chance), self._ddof)
+
+    def _commonness(self) -> Floats:
+        """For each item, the mean overall share of the categories that it was given."""
+        weight = 1 / self._ratings[self._item]
+        shares = np.bincount(self._code, weight) / len(self._ratings)
+        return np.asarray(np.bincount(self._item, shares[self._code] * weight), dtype=float)
+
+    def _corrected(self, chance: Floats) -> Estimate:
+        return _beyond_chance(
+            self._agreement, chance, self._paired / self._paired.mean(), self._ddof
+        )
+
+
+def _beyond_chance(observed: Floats, chance: Floats, weight: Floats, ddof: int) -> Estimate:
+    """(observed - chance) / (1 - chance), from each item's part in the two."""
+    expected = float(chance.mean())
+    if expected > 1 - 1e-12:
+        return Estimate(None, undefined=ONE_CATEGORY)
+    parts = weight * (observed - expected) / (1 - expected)
+    value = float(parts.mean())
+    return _estimate(value, parts - 2 * (1 - value) * (chance - expected) / (1 - expected), ddof)
+
+
+def _estimate(value: float, influence: Floats, ddof: int, floor: float = -1) -> Estimate:
+    value, items = round(float(value), 12) + 0.0, len(influence)
+    if items < 2:
+        return Estimate(value)
+    se = round(float(np.sqrt(influence.var(ddof=ddof) / items)), 12)
+    margin = se * float(stdtrit(items - 1, 0.975))
+    return Estimate(value, se, max(value - margin, min(floor, value)), min(value + margin, 1.0))

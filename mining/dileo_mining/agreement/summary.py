@@ -1,0 +1,157 @@
+"""All the coefficients for one set of ratings, with each pair of raters and remarks."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from statistics import fmean
+
+import numpy as np
+
+from dileo_mining.agreement.coefficients import Codes, Estimate, Pooled, cohen_kappa, kappa_max
+from dileo_mining.errors import MiningError
+
+COEFFICIENTS = {
+    "observed": "Observed agreement",
+    "cohen_kappa": "Cohen's kappa",
+    "kappa_max": "Kappa max",
+    "ac1": "Gwet's AC1",
+    "fleiss_kappa": "Fleiss' kappa",
+    "alpha": "Krippendorff's alpha",
+}
+MOST_RATERS = 300  # every pair of them is compared
+_NOTABLE_GAP = 0.1
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    """Two raters, on the items that both rated."""
+
+    raters: tuple[str, str]
+    items: int
+    observed: float | None
+    cohen_kappa: float | None
+    ac1: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class RaterMean:
+    """A rater's mean over the pairs that they are in; `items` is how many they rated."""
+
+    rater: str
+    items: int
+    observed: float | None
+    cohen_kappa: float | None
+    ac1: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class Agreement:
+    items: int  # those with two ratings or more
+    observed: Estimate
+    cohen_kappa: Estimate
+    kappa_max: Estimate
+    ac1: Estimate
+    fleiss_kappa: Estimate
+    alpha: Estimate
+    raters: tuple[RaterMean, ...] = ()
+    pairs: tuple[Pair, ...] = ()
+    remarks: tuple[str, ...] = ()
+
+
+def agreement(
+    ratings: Iterable[Sequence[Hashable | None]], raters: Sequence[str] | None = None
+) -> Agreement:
+    """Measure agreement on one row of ratings for each item; None is a missing rating.
+
+    >>> agreement([("a", "a"), ("b", "b"), ("a", "b"), ("b", "b")]).cohen_kappa.value
+    0.5
+    """
+    numbers: dict[Hashable, int] = {None: -1}
+    rows = [[numbers.setdefault(rating, len(numbers) - 1) for rating in row] for row in ratings]
+    widths = {len(row) for row in rows} | ({len(raters)} if raters is not None else set())
+    if len(widths) > 1:
+        raise MiningError("every item needs one rating, or None, for each rater")
+    codes = np.array(rows, dtype=np.intp).reshape(len(rows), max(widths, default=0))
+    return agreement_of_codes(codes, raters)
+
+
+def agreement_of_codes(codes: Codes, raters: Sequence[str] | None = None) -> Agreement:
+    """The same for an array of items by raters: categories count from 0, and -1 is missing."""
+    codes = np.asarray(codes, dtype=np.intp)
+    names = list(raters) if raters is not None else [str(n + 1) for n in range(codes.shape[1])]
+    active = np.flatnonzero((codes >= 0).any(axis=0))
+    codes, names = codes[:, active], [names[column] for column in active]
+    if len(names) > MOST_RATERS:
+        raise MiningError(f"{len(names)} raters are over the limit of {MOST_RATERS}")
+    items = int(((codes >= 0).sum(axis=1) >= 2).sum())
+    if not items:
+        nothing = Estimate(None, undefined="no item has two ratings")
+        return Agreement(0, nothing, nothing, nothing, nothing, nothing, nothing)
+
+    pooled, pairs = Pooled(codes), _pairs(codes, names)
+    kappa, ceiling, remarks = _two_raters(codes, names)
+    ac1, fleiss = pooled.ac1(), pooled.fleiss_kappa()
+    remarks += _skew(codes, fleiss if kappa.value is None else kappa, ac1)
+    means = tuple(_mean(name, codes[:, column], pairs) for column, name in enumerate(names))
+    return Agreement(
+        items, pooled.observed(), kappa, ceiling, ac1, fleiss, pooled.alpha(), means, pairs, remarks
+    )
+
+
+def _shared(codes: Codes, first: int, second: int) -> Codes:
+    both = codes[:, [first, second]]
+    return both[(both[:, 0] >= 0) & (both[:, 1] >= 0)]
+
+
+def _pairs(codes: Codes, names: list[str]) -> tuple[Pair, ...]:
+    pairs = []
+    for first, second in combinations(range(len(names)), 2):
+        both = _shared(codes, first, second)
+        if len(both):
+            pooled = Pooled(both)
+            values = (pooled.observed(), cohen_kappa(*both.T), pooled.ac1())
+            pairs.append(Pair((names[first], names[second]), len(both), *(e.value for e in values)))
+    return tuple(pairs)
+
+
+def _mean(name: str, ratings: Codes, pairs: Sequence[Pair]) -> RaterMean:
+    own = [pair for pair in pairs if name in pair.raters]
+
+    def mean(values: Iterable[float | None]) -> float | None:
+        defined = [value for value in values if value is not None]
+        return fmean(defined) if defined else None
+
+    return RaterMean(
+        name,
+        int((ratings >= 0).sum()),
+        mean(pair.observed for pair in own),
+        mean(pair.cohen_kappa for pair in own),
+        mean(pair.ac1 for pair in own),
+    )
+
+
+def _two_raters(codes: Codes, names: list[str]) -> tuple[Estimate, Estimate, tuple[str, ...]]:
+    """Kappa and kappa max, if there are just two raters besides any who only break their ties."""
+    first, second = sorted(np.argsort(-(codes >= 0).sum(axis=0), kind="stable")[:2])
+    tied = (codes[:, first] != codes[:, second]) & (codes[:, [first, second]] >= 0).all(axis=1)
+    others = (np.delete(codes, [first, second], axis=1) >= 0).any(axis=1)
+    if others.any() and (others[~tied].any() or tied.all()):
+        why = f"it compares two raters, and there are {len(names)}; see each pair"
+        return Estimate(None, undefined=why), Estimate(None, undefined=why), ()
+    remark = (
+        f"Cohen's kappa compares {names[first]} and {names[second]}, since anyone else only broke "
+        "their ties. The other coefficients count every rating."
+    )
+    both = _shared(codes, first, second).T
+    return cohen_kappa(*both), kappa_max(*both), (remark,) if others.any() else ()
+
+
+def _skew(codes: Codes, kappa: Estimate, ac1: Estimate) -> tuple[str, ...]:
+    if kappa.value is None or ac1.value is None or ac1.value - kappa.value < _NOTABLE_GAP:
+        return ()
+    counts = np.bincount(codes[codes >= 0])
+    return (
+        f"Kappa ({kappa.value:.2f}) is below AC1 ({ac1.value:.2f}) because the ratings are skewed: "
+        f"{counts.max() / counts.sum():.1%} fall in one category, which makes kappa, but not AC1, "
+        "expect much agreement by chance.",
+    )
