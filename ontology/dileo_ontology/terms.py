@@ -1,0 +1,34 @@
+"""The classes and properties of an ontology, as plain values."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Term:
+    iri: str
+    name: str  # unique in the ontology
+    label: str  # in English if there is one; the name if there is none
+    definition: str | None
+    labels: Mapping[str, str]  # by language, "" for none
+    synonyms: Mapping[str, tuple[str, ...]]
+    deprecated: bool
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class OntologyClass(Term):
+    parents: tuple[str, ...]
+    equivalents: tuple[str, ...]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Property(Term):
+    """`domains` and `ranges` must all hold; each is a union of named classes or datatypes."""
+
+    kind: Literal["object", "data"]
+    domains: tuple[frozenset[str], ...]
+    ranges: tuple[frozenset[str], ...]
+    functional: bool
+    canonical: str  # stands for this property and for its equivalents and inverses
+    inverted: bool  # whether this property runs against the canonical one
