@@ -217,7 +217,13 @@ class Ontology:
         text = serialize(grouped, format=RdfFormat.TURTLE, prefixes=self.prefixes)
         return (text or b"").decode()
 
+    def ntriples(self) -> str:
+        return (serialize(self.triples, format=RdfFormat.N_TRIPLES) or b"").decode()
+
     def graph(self) -> rdflib.Graph:
         import rdflib
 
-        return rdflib.Graph().parse(data=self.turtle(), format="turtle")
+        graph = rdflib.Graph().parse(data=self.ntriples(), format="nt")
+        for prefix, namespace in self.prefixes.items():
+            graph.bind(prefix, namespace, replace=True)
+        return graph

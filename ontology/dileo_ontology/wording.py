@@ -64,7 +64,8 @@ def local_name(iri: str) -> str:
 
 def as_local_part(name: str) -> str:
     """The inverse of `local_name`."""
-    return re.sub(r"[^\w:.-]", lambda match: quote(match[0], safe=""), name)
+    escaped = re.sub(r"[^\w:.-]", lambda match: quote(match[0], safe=""), name)
+    return re.sub(r"\.$", "%2E", escaped)  # rdflib cannot read Turtle's escape of a last dot
 
 
 def prefixed_name(iri: str, prefixes: Mapping[str, str]) -> str | None:
