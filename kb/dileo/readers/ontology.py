@@ -1,0 +1,49 @@
+"""An ontology from any file that holds one, a scheme sheet included."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from dileo import limits
+from dileo.errors import DileoError
+from dileo_ontology import Ontology, from_scheme, load
+
+_SHEETS = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods")
+_COLUMNS = (
+    ("class", "class id", "class name", "code"),
+    ("parent", "parents", "parent class", "superclass"),
+    ("label",),
+    ("definition", "description"),
+)
+
+
+def read_ontology(path: Path, facets: Sequence[str] = ()) -> Ontology:
+    limits.check_file(path)
+    if path.suffix.lower() in _SHEETS:
+        return _read_scheme(path, facets)
+    return load(path, facets=facets)
+
+
+def _read_scheme(path: Path, facets: Sequence[str]) -> Ontology:
+    from dileo.readers.tables import read_tables
+
+    for table in read_tables(path):
+        columns = [table.find(*names) for names in _COLUMNS]
+        if columns[0] is not None and table.find("paper") is None:
+            break
+    else:
+        raise DileoError(
+            f"{path}: a scheme has the columns class, parent, label and definition; "
+            "to infer an ontology from a coding sheet, run `dileo mapping` on it"
+        )
+    empty = [""] * len(table.rows)
+    names, parents, labels, definitions = (
+        empty if column is None else table.column(column) for column in columns
+    )
+    rows = zip(table.numbers, names, parents, labels, definitions, strict=True)
+    ontology = from_scheme(rows, source=path, facets=facets)
+    ontology.warnings += tuple(
+        f"{table.where_column(column)}: the column {name!r} is not read"
+        for column, name in enumerate(table.header)
+        if column not in columns
+    )
+    return ontology
