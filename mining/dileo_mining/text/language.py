@@ -5,6 +5,9 @@
 - `rewrites`: patterns that undo the inflections which the stemmer misses
 - `abbreviations`: words whose full stop ends no sentence
 - `links`: the function words that may stand inside a keyword
+- `head`: whether the main noun of a phrase tends to come first or last
+- `keyword_labels`: how authors head their own list of keywords
+- `relatives`: changes of ending (`old>new`) whose result, if it is a word, hints at a part of speech
 - `function_words`: the stop words, by Universal Dependencies part of speech
 """
 
@@ -33,6 +36,9 @@ class Language:
         self.name: str = facts["name"]
         self.abbreviations = frozenset[str](facts["abbreviations"].split())
         self.links = frozenset[str](facts["links"].split())
+        self.head_first: bool = facts["head"] == "first"
+        self.keyword_labels: list[str] = facts["keyword_labels"]
+        self.relatives: list[list[str]] = [rule.split(">") for rule in facts["relatives"].split()]
         self.function_words: dict[str, str] = {
             word: tag for tag, words in facts["function_words"].items() for word in words.split()
         }

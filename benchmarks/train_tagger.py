@@ -1,0 +1,109 @@
+"""Train the part-of-speech weights in text/languages/, and print their held-out accuracy.
+
+python benchmarks/train_tagger.py [LANGUAGE...]
+"""
+
+import gzip
+import sys
+from collections import defaultdict
+
+import numpy as np
+from measure import data_folder, table
+from scipy import sparse
+from simplemma.strategies import DefaultDictionaryFactory
+from sklearn.linear_model import LogisticRegression
+
+from dileo_mining.text import tagger
+from dileo_mining.text.document import LANGUAGES
+from dileo_mining.text.frequencies import zipf_frequencies
+from dileo_mining.text.language import DATA, language
+
+NEIGHBOUR_SCALE = 0.6  # shrinks the neighbours' weights more than the word's own
+
+
+def treebank(code):
+    """Sentences of (word, tag) as they are written: a contraction is one word, with no tag."""
+    (path,) = (data_folder() / "treebanks").glob(f"{code}_*.conllu.gz")
+    for block in gzip.decompress(path.read_bytes()).decode().strip().split("\n\n"):
+        sentence, covered = [], 0
+        for cells in (line.split("\t") for line in block.splitlines() if line[0] != "#"):
+            if "-" in cells[0]:
+                covered = int(cells[0].split("-")[1])
+            elif "." in cells[0] or int(cells[0]) <= covered:
+                continue
+            sentence.append((cells[1], cells[3]))
+        yield sentence
+
+
+def bulgarian_words():
+    """Common words, tagged by the shape of their paradigm: the treebank is for evaluation only."""
+    lemmas = DefaultDictionaryFactory().get_dictionary("bg")
+    forms = defaultdict(list)
+    for form, lemma in lemmas.items():
+        forms[lemma].append(form)
+    for word in filter(lemmas.__contains__, zipf_frequencies("bg")):
+        paradigm = forms[lemmas[word]]
+        if any(form.endswith(("хме", "хте")) for form in paradigm):
+            yield [(word, "VERB")]
+        elif any(form.endswith("ият") for form in paradigm) and len(paradigm) > 6:
+            yield [(word, "ADJ")]
+        else:
+            yield [(word, "NOUN" if len(paradigm) > 2 else "ADV")]
+            if len(word) % 2:
+                yield [(word.title(), "PROPN" if len(paradigm) <= 2 or len(word) % 4 == 1 else "NOUN")]
+
+
+def examples(sentences, code):
+    """A sparse row of traits and a tag number for each word that the model has to tag."""
+    facts = language(code)
+    words, sequence = tagger.number_words([[word for word, _ in s] for s in sentences])
+    tags = ["", *(tag for s in sentences for tag in [*(tag for _, tag in s), ""])]
+    is_open = [not tagger.closed_tag(word, facts.fold(word), facts) for word in words]
+    rows = np.array([i for i, t in enumerate(tags) if t in tagger.OPEN_TAGS and is_open[sequence[i]]])
+    traits = tagger.traits(words, facts)
+    shared = traits[:, : -tagger.OWN_ONLY]
+    roles = [
+        one_hot(traits[sequence[rows]]),
+        NEIGHBOUR_SCALE * one_hot(shared[sequence[rows - 1]]),
+        NEIGHBOUR_SCALE * one_hot(shared[sequence[rows + 1]]),
+    ]
+    return sparse.hstack(roles).tocsr(), np.array([tagger.OPEN_TAGS.index(tags[i]) for i in rows])
+
+
+def one_hot(buckets):
+    rows, columns = np.nonzero(buckets)
+    entries = (np.ones(len(rows)), (rows, buckets[rows, columns]))
+    return sparse.csr_array(entries, shape=(len(buckets), tagger.BUCKETS))
+
+
+def fit(traits, tags):
+    used = np.unique(traits.indices)
+    model = LogisticRegression(C=0.7, fit_intercept=False, max_iter=300, tol=3e-4)
+    weights = np.zeros((traits.shape[1], len(tagger.OPEN_TAGS)))
+    weights[used] = model.fit(traits[:, used], tags).coef_.T
+    return weights
+
+
+def accuracy(weights, traits, tags):
+    """With common and proper nouns as one tag, which is how keywords use them."""
+    return float(np.mean(np.maximum((traits @ weights).argmax(axis=1), 1) == np.maximum(tags, 1)))
+
+
+def train(code):
+    traits, tags = examples(list(treebank(code)), code)
+    if code == "bg":
+        weights = fit(*examples(list(bulgarian_words()), code))
+        weights[tagger.BUCKETS :] = 0  # single words say nothing about neighbours
+        score = accuracy(weights, traits, tags)
+    else:
+        cut = len(tags) * 4 // 5
+        score = accuracy(fit(traits[:cut], tags[:cut]), traits[cut:], tags[cut:])
+        weights = fit(traits, tags)
+    weights[tagger.BUCKETS :] *= NEIGHBOUR_SCALE
+    steps = np.round(weights / tagger.WEIGHT_STEP).clip(-127, 127).astype(np.int8)
+    np.savez_compressed(DATA / f"{code}.npz", weights=steps.reshape(3, tagger.BUCKETS, -1))
+    return code, 100 * score
+
+
+if __name__ == "__main__":
+    table(["Language", "Open-class words right, %"], map(train, sys.argv[1:] or LANGUAGES))
