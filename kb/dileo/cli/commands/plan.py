@@ -1,0 +1,37 @@
+import click
+
+from dileo.cli import output
+
+_SHOWN = 8
+
+
+@click.command()
+@click.argument("classes", nargs=-1, required=True, metavar="CLASS...")
+@output.json_option
+def command(classes: tuple[str, ...]) -> None:
+    """Show what papers with these classes also did, and which to read."""
+    from dileo.report import wording
+
+    insights = output.current_study().insights
+    plan = insights.plan(*classes)
+    if output.wants_json():
+        output.print_json(plan)
+        return
+    names = insights.names
+    output.say(wording.plan_basis(plan, names))
+    sections = [(names.title(facet), choices) for facet, choices in plan.facets.items()]
+    for title, choices in (*sections, ("Links", plan.links)):
+        if choices:
+            output.say()
+            output.table(
+                (title, "Papers", "Share", "In all papers"),
+                (
+                    (names.phrase(c.steps), c.support, f"{c.share:.0%}", f"{c.overall:.0%}")
+                    for c in choices[:_SHOWN]
+                ),
+            )
+    if plan.reading:
+        output.say("\nTo read, the most typical first:")
+    for paper in plan.reading:
+        doi = paper.doi and f"doi:{paper.doi}"
+        output.say("  " + "  ".join(filter(None, (wording.citation(paper), paper.title, doi))))

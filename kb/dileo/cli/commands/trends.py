@@ -1,0 +1,35 @@
+import click
+
+from dileo.cli import output
+
+
+@click.command()
+@click.argument("classes", nargs=-1, metavar="[CLASS]...")
+@output.json_option
+def command(classes: tuple[str, ...]) -> None:
+    """Show which classes rise or fall over the years.
+
+    Name classes or facets to see each year's share with its 95% interval.
+    """
+    insights = output.current_study().insights
+    trends = insights.trends(*classes)
+    if output.wants_json():
+        output.print_json(trends)
+    elif not trends:
+        output.say("There are no trends, as no such coded paper has a year.")
+    elif not classes:
+        output.table(
+            ("Class", "Papers", "Trend", "p, unadjusted"),
+            ((t.name, t.papers, t.direction or "unclear", f"{t.p_value:.3f}") for t in trends),
+        )
+    else:
+        for trend in trends:
+            output.say(f"{insights.names.title(trend.name)}: {trend.direction or 'no clear trend'}")
+            output.table(
+                ("Year", "Papers", "Of", "Share", "95% interval"),
+                (
+                    (y.year, y.papers, y.total, f"{y.share:.0%}", f"{y.low:.0%} to {y.high:.0%}")
+                    for y in trend.years
+                ),
+            )
+            output.say()

@@ -1,0 +1,82 @@
+"""Which papers have which classes and links, with the hierarchy rolled up."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from functools import cached_property
+
+from dileo.insights.names import Names
+from dileo.records import Annotation, Paper
+
+Link = tuple[str, str, str]
+
+
+class CodedPapers:
+    """The papers of `codings`; `papers` describes them, and may describe others too."""
+
+    def __init__(
+        self,
+        names: Names,
+        codings: Mapping[str, Collection[Annotation]],
+        papers: Mapping[str, Paper],
+    ) -> None:
+        self.names = names
+        self.codings = codings
+        self.papers = papers
+        self.links: dict[Link, set[str]] = defaultdict(set)  # as coded, not rolled up
+        asserted = defaultdict(set)
+        grouped = set()
+        for paper, annotations in codings.items():
+            for _, subject, link, target, group in annotations:
+                asserted[subject].add(paper)
+                if link and target:
+                    asserted[target].add(paper)
+                    self.links[subject, link, target].add(paper)
+                if group:
+                    grouped.add(paper)
+        self._having: dict[str, set[str]] = defaultdict(set)
+        for name, having in asserted.items():
+            for above in names.lineage(name):
+                self._having[above] |= having
+        self._groups = {paper: self._classes_by_group(codings[paper]) for paper in grouped}
+
+    def __len__(self) -> int:
+        return len(self.codings)
+
+    def _classes_by_group(self, annotations: Iterable[Annotation]) -> list[set[str]]:
+        """A class coded outside any group is about the whole paper, so it holds in each."""
+        groups: dict[str | None, set[str]] = defaultdict(set)
+        for annotation in annotations:
+            for name in filter(None, (annotation.subject, annotation.object)):
+                groups[annotation.group].update(self.names.lineage(name))
+        everywhere = groups.pop(None, set())
+        return [classes | everywhere for classes in groups.values()]
+
+    def having(self, name: str) -> Set[str]:
+        return self._having.get(name, frozenset())
+
+    def together(self, *classes: str) -> set[str]:
+        """The papers that have all the classes, and in one group if they have groups."""
+        rarest, *others = sorted(map(self.having, classes), key=len)
+        found = set(rarest).intersection(*others)
+        return found - {
+            paper
+            for paper in found & self._groups.keys()
+            if not any(group.issuperset(classes) for group in self._groups[paper])
+        }
+
+    def by_use(self, facet: str) -> list[str]:
+        """A facet's classes, the commonest first."""
+        return sorted(self.names.members(facet), key=lambda name: -len(self.having(name)))
+
+    @cached_property
+    def years(self) -> dict[str, int]:
+        return {paper: year for paper in self.codings if (year := self.papers[paper].year)}
+
+    @cached_property
+    def _rank(self) -> dict[str, int]:
+        in_order = sorted(self.codings, key=lambda paper: (-self.years.get(paper, 0), paper))
+        return {paper: rank for rank, paper in enumerate(in_order)}
+
+    def newest(self, papers: Collection[str], count: int | None = None) -> Sequence[str]:
+        return heapq.nsmallest(count or len(papers), papers, key=self._rank.__getitem__)

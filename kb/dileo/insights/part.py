@@ -1,0 +1,93 @@
+"""`study.insights`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from dileo.insights.coded import CodedPapers
+from dileo.insights.gaps import GapMap, gap_map
+from dileo.insights.names import Names
+from dileo.insights.plan import Plan, plan
+from dileo.insights.trends import Trend, trends
+
+if TYPE_CHECKING:
+    from dileo.records import Annotation, Paper
+    from dileo.study import Study
+
+
+class Insights:
+    """Plans, trends and gaps, over the coded papers that screening has not excluded."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._names: Names | None = None
+        self._revision: str | None = None
+        self._papers: dict[str, Paper] = {}
+        self._codings: dict[str, set[Annotation]] = {}
+        self._coded: CodedPapers | None = None
+
+    def plan(self, *classes: str) -> Plan:
+        """What the papers with all these classes also did, ranked by support."""
+        coded = self.coded()
+        return plan(coded, [coded.names.find(text) for text in classes])
+
+    def trends(self, *classes: str) -> list[Trend]:
+        """Shares by year of these classes, or of all in use; a facet stands for its classes.
+
+        Every class in use is tested, so a direction does not depend on what was asked for.
+        """
+        coded = self.coded()
+        names = coded.names
+
+        def in_use(name: str) -> list[str]:
+            return list(filter(coded.having, coded.by_use(name)))
+
+        every = [name for facet in names.facets for name in in_use(facet)]
+        wanted = [
+            member
+            for name in map(names.find, classes)
+            for member in (in_use(name) if name in names.facets else [name])
+        ]
+        found = trends({name: coded.having(name) for name in (*every, *wanted)}, coded.years)
+        return [trend for trend in found if not classes or trend.name in wanted]
+
+    def gaps(self, rows: str, columns: str, most: int | None = None) -> GapMap:
+        """Two facets as a grid, of each one's `most` commonest classes or of all."""
+        coded = self.coded()
+        return gap_map(coded, coded.names.find_facet(rows), coded.names.find_facet(columns), most)
+
+    @property
+    def names(self) -> Names:
+        ontology = self._study.ontology
+        if self._names is None or self._names.ontology is not ontology:
+            self._names = Names(ontology)
+        return self._names
+
+    def coded(self) -> CodedPapers:
+        """The data behind every insight. It is kept, and only changed papers are read again."""
+        study = self._study
+        with study.session():
+            names, revision = self.names, study.db.revision()
+            if self._coded is None or self._coded.names is not names:
+                self._read(None)
+            elif revision != self._revision:
+                self._read(study.db.changed_since(self._revision or ""))
+            else:
+                return self._coded
+            excluded = study.screening.excluded()
+            kept = {id: coding for id, coding in self._codings.items() if id not in excluded}
+            self._coded, self._revision = CodedPapers(names, kept, dict(self._papers)), revision
+            return self._coded
+
+    def _read(self, changed: set[str] | None) -> None:
+        study = self._study
+        if changed is None:
+            self._papers = {paper.id: paper for paper in study.papers.list()}
+            self._codings = study.codings.all()
+            return
+        for paper in changed:
+            self._papers.pop(paper, None)
+            self._codings.pop(paper, None)
+        self._papers |= study.papers.get_many(changed)
+        self._codings |= study.codings.all(papers=changed)

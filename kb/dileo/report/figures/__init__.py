@@ -1,0 +1,1 @@
+"""Charts and diagrams as self-contained SVG, shared by the report, write-up and workbench."""

@@ -1,0 +1,70 @@
+"""The report: one HTML file that needs no network."""
+
+from __future__ import annotations
+
+import base64
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from markupsafe import Markup
+
+from dileo import files
+from dileo.insights.coded import CodedPapers
+from dileo.report import contents, wording
+from dileo.report.templating import STATIC, address, environment
+from dileo.runs.model import Run
+
+if TYPE_CHECKING:
+    from dileo.study import Study
+
+_TRENDS = 24
+_PAPERS_IN_A_CELL = 30
+
+
+class CellPapers:
+    """Numbers the papers that the gap map's cells list, so that the file holds each once."""
+
+    def __init__(self, coded: CodedPapers) -> None:
+        self._coded = coded
+        self._numbers: dict[str, int] = {}
+
+    def numbers(self, papers: Collection[str]) -> str:
+        newest = self._coded.newest(papers, _PAPERS_IN_A_CELL)
+        return " ".join(str(self._numbers.setdefault(id, len(self._numbers))) for id in newest)
+
+    def table(self) -> list[tuple[str, str | None, str | None]]:
+        papers = (self._coded.papers[id] for id in self._numbers)
+        return [(wording.citation(paper), paper.title, address(paper)) for paper in papers]
+
+
+def write_report(study: Study, run: Run, path: Path | str) -> None:
+    with study.session():
+        coded, flow = study.insights.coded(), study.screening.flow()
+        trends = study.insights.trends()
+    page = environment().get_template("report.html")
+    text = page.render(
+        settings=study.settings,
+        run=run,
+        coded=coded,
+        names=coded.names,
+        flow=flow,
+        pattern_trends=contents.pattern_trends(run, coded),
+        class_trends=contents.worth_drawing(trends, _TRENDS),
+        trend_count=len(trends),
+        gap_maps=contents.gap_maps(coded),
+        cell_papers=CellPapers(coded),
+        style=_style(),
+        script=Markup(_static("report.js")),
+    )
+    files.write_text(Path(path), text)
+
+
+def _static(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")
+
+
+def _style() -> Markup:
+    font = base64.b64encode((STATIC / "inter.woff2").read_bytes()).decode()
+    design = _static("design.css").replace("inter.woff2", f"data:font/woff2;base64,{font}")
+    return Markup(design + _static("report.css"))

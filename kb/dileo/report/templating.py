@@ -1,0 +1,52 @@
+"""The Jinja environment of the report, which the workbench extends."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from dileo.records import Paper
+from dileo.report import wording
+from dileo.report.figures import charts, diagrams, plates
+from dileo.report.methods import methods_paragraph
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+
+STATIC = Path(__file__).parent / "static"
+
+
+def environment(*more_templates: Path) -> Environment:
+    from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+    jinja = Environment(
+        loader=FileSystemLoader([*more_templates, Path(__file__).parent / "templates"]),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    jinja.filters.update(
+        number="{:,}".format,
+        percent="{:.0%}".format,
+        fixed=lambda value: "–" if value is None else f"{value:.2f}",
+        counted=wording.counted,
+        citation=wording.citation,
+        address=address,
+    )
+    jinja.globals.update(
+        wording=wording,
+        charts=charts,
+        diagrams=diagrams,
+        heat=plates.heat,
+        methods_paragraph=methods_paragraph,
+    )
+    return jinja
+
+
+def address(paper: Paper) -> str | None:
+    """Where to read a paper. Anything but a web address could run a script when followed."""
+    if paper.doi:
+        return f"https://doi.org/{quote(paper.doi)}"
+    return paper.url if (paper.url or "").lower().startswith(("http://", "https://")) else None
