@@ -1,0 +1,127 @@
+"""Feature matrices for the pattern benchmarks and tests: sheets, noise and planted patterns."""
+
+import csv
+from itertools import product
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+EXAMPLE = Path(__file__).parents[1] / "kb/dileo/example/annotations.csv"
+TABLE1 = Path(__file__).parents[1] / "tests/data/table1/annotations.csv"
+FACETS = np.repeat(np.arange(4), [3, 5, 7, 9])
+DILEO_FACETS = {"isAimingAt": "DG", "hasConstituent": "DA", "hasPerformed": "AM"}
+
+
+class Sheet(NamedTuple):
+    X: np.ndarray
+    papers: list
+    names: list
+    facets: list
+    ancestors: list | None = None
+
+
+def read(path):
+    with open(path, encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def matrix(pairs, more_names=()):
+    papers = sorted({paper for paper, _ in pairs})
+    names = sorted({name for _, name in pairs}.union(more_names))
+    row, column = ({key: i for i, key in enumerate(keys)} for keys in (papers, names))
+    X = np.zeros((len(papers), len(names)), np.uint8)
+    for paper, name in pairs:
+        X[row[paper], column[name]] = 1
+    return X, papers, names
+
+
+def sheet(path):
+    """The classes in a sheet of DiLEO links."""
+    pairs, facet = [], {}
+    for line in read(path):
+        for end, letter in zip(("subject", "object"), DILEO_FACETS[line["property"]], strict=True):
+            pairs.append((line["paper"], line[end]))
+            facet[line[end]] = letter
+    X, papers, names = matrix(pairs)
+    return Sheet(X, papers, names, [facet[name] for name in names])
+
+
+def study(folder):
+    """The classes of a study with its own scheme, whose top classes are the facets."""
+    parents = {}
+    for line in read(folder / "scheme.csv"):
+        parents.setdefault(line["class"], []).extend(filter(None, [line["parent"]]))
+
+    def above(name):
+        return [found for parent in parents[name] for found in (parent, *above(parent))]
+
+    pairs = [(line["paper"], line["class"]) for line in read(folder / "annotations.csv")]
+    pairs = [(paper, name) for paper, name in pairs if parents[name]]
+    implied = {a for name in {name for _, name in pairs} for a in above(name) if parents[a]}
+    X, papers, names = matrix(pairs, implied)
+    ancestors = [[names.index(a) for a in above(name) if parents[a]] for name in names]
+    return Sheet(X, papers, names, [above(name)[-1] for name in names], ancestors)
+
+
+def independent(random, papers=150):
+    return (random.random((papers, 24)) < random.uniform(0.08, 0.6, 24)).astype(np.uint8)
+
+
+def one_per_facet(random, papers=150):
+    rates = random.uniform(0.08, 0.6, 24)
+    X = np.zeros((papers, 24), np.uint8)
+    for facet in range(4):
+        columns = np.flatnonzero(facet == FACETS)
+        shares = rates[columns] / rates[columns].sum()
+        X[np.arange(papers), random.choice(columns, papers, p=shares)] = 1
+    return X
+
+
+def uneven_coding(random, papers=150):
+    rates = random.uniform(0.08, 0.6, 24)
+    odds = np.log(rates / (1 - rates)) + random.normal(0, 1.2, (papers, 1))
+    return (random.random((papers, 24)) < 1 / (1 + np.exp(-odds))).astype(np.uint8)
+
+
+NOISES = {
+    "independent classes": independent,
+    "one class per facet": one_per_facet,
+    "some papers coded more thoroughly": uneven_coding,
+}
+
+
+def planted(random, k, papers=None, features=24):
+    """A matrix with `k` uneven clusters, the cluster of each paper, and each cluster's classes."""
+    truth = random.choice(k, papers or 40 * k, p=random.dirichlet(np.full(k, 5.0)))
+    rates = np.tile(random.uniform(0.03, 0.2, features), (k, 1))
+    typical = [random.choice(features, 5, replace=False) for _ in range(k)]
+    for cluster, columns in enumerate(typical):
+        rates[cluster, columns] = random.uniform(0.75, 0.95, 5)
+    return (random.random((len(truth), features)) < rates[truth]).astype(np.uint8), truth, typical
+
+
+PAIRS = np.array([(a, b) for a, b in product(range(24), repeat=2) if FACETS[b] == FACETS[a] + 1])
+LINKS = [(f"C{a}", f"p{FACETS[a]}", f"C{b}") for a, b in PAIRS]
+LINK_FACETS = FACETS[PAIRS[:, 0]]
+
+
+def linked(random, classes, rates=1.0):
+    """Links between the classes that each paper has in neighbouring facets."""
+    possible = classes[:, PAIRS[:, 0]] & classes[:, PAIRS[:, 1]]
+    return possible & (random.random(possible.shape) < rates)
+
+
+LINK_NOISES = {
+    "independent links": lambda random: (
+        random.random((150, len(PAIRS))) < 0.4 * random.random(len(PAIRS)) ** 4
+    ),
+    "independent classes, all linked": lambda random: linked(random, independent(random)),
+    "independent classes, each pair linked at its own rate": lambda random: linked(
+        random, independent(random), random.random(len(PAIRS))
+    ),
+    "one chain per paper": lambda random: linked(random, one_per_facet(random)),
+    "some papers coded more thoroughly, half linked": lambda random: linked(
+        random, uneven_coding(random), 0.5
+    ),
+}

@@ -1,0 +1,7 @@
+"""Recurring patterns in a matrix of papers by features. The entry point is `mine`."""
+
+from dileo_mining.patterns.kmeans import Clustering, kmeans_sweep
+from dileo_mining.patterns.mining import mine
+from dileo_mining.patterns.result import Cluster, Feature, Result
+
+__all__ = ["Cluster", "Clustering", "Feature", "Result", "kmeans_sweep", "mine"]

@@ -1,0 +1,159 @@
+"""Hartigan's k-means on sparse weighted rows: a row moves whenever that lowers the cost.
+
+Clusters are kept as column sums, so that a move touches only the row's own columns, and one row is
+priced against eight clusters at a time. Indices are unsigned where that saves numba a sign check.
+"""
+
+import numpy as np
+from numpy import float32, uint64
+
+from dileo_mining.patterns.kernels.compiler import compiled
+from dileo_mining.patterns.kernels.draws import below, uniform
+from dileo_mining.patterns.kernels.lanes import (
+    WIDTH,
+    find,
+    least,
+    lesser,
+    load,
+    spread,
+    store,
+    without,
+)
+
+NOWHERE = -1
+DRAWS = 6  # rows from which each first member is picked
+SWEEPS = 300
+
+
+@compiled
+def price(rows, work, row):
+    """The least that a paper of this row would add to the cost of a cluster not its own."""
+    lanes = len(work.sizes)
+    norm, weight = spread(rows.norms[row]), spread(rows.weights[row])
+    own = work.labels[row]
+    best = spread(np.inf)
+    for first in range(0, lanes, WIDTH):
+        dot = spread(0.0)
+        for entry in range(rows.starts[row], rows.starts[row + uint64(1)]):
+            sums = load(work.sums, rows.columns[entry] * lanes + first)
+            dot = dot + spread(rows.values[entry]) * sums
+        sizes = load(work.sizes, first)
+        distance = norm + load(work.centres, first) - dot * load(work.scales, first)
+        prices = without(distance * (sizes / (sizes + weight)), own - first)
+        store(work.dots, first, dot)
+        store(work.prices, first, prices)
+        best = lesser(prices, best)
+    return least(best)
+
+
+@compiled
+def priced_at(work, value):
+    """The cluster for which `price` last returned `value`."""
+    cluster = 0
+    for first in range(0, len(work.sizes), WIDTH):
+        place = find(load(work.prices, first), value)
+        cluster = first + place if place < WIDTH else cluster
+    return uint64(cluster)
+
+
+@compiled
+def add(rows, work, row, cluster, weight, dot):
+    """Add a row to a cluster, or remove it with a negative weight; `dot` is row · sums."""
+    lanes = uint64(len(work.sizes))
+    for entry in range(rows.starts[row], rows.starts[row + uint64(1)]):
+        work.sums[rows.columns[entry] * lanes + cluster] += weight * rows.values[entry]
+    work.squares[cluster] += weight * (2.0 * dot + np.float64(weight) * rows.norms[row])
+    work.sizes[cluster] += weight
+    share = 1.0 / work.sizes[cluster]
+    work.scales[cluster] = 2.0 * share
+    work.centres[cluster] = work.squares[cluster] * share * share
+
+
+@compiled
+def gather(rows, work):
+    """Rebuild the clusters from the labels. An empty one is infinitely far from every row."""
+    lanes = uint64(len(work.sizes))
+    for place in range(len(work.sums)):
+        work.sums[place] = 0
+    for cluster in range(lanes):
+        work.sizes[cluster] = work.squares[cluster] = work.scales[cluster] = 0
+        work.centres[cluster] = np.inf
+    for row in range(uint64(len(work.labels))):
+        if work.labels[row] != NOWHERE:
+            cluster = uint64(work.labels[row])
+            dot = float32(0)
+            for entry in range(rows.starts[row], rows.starts[row + uint64(1)]):
+                dot += rows.values[entry] * work.sums[rows.columns[entry] * lanes + cluster]
+            add(rows, work, row, cluster, rows.weights[row], dot)
+
+
+@compiled
+def found(rows, work, cluster):
+    """Start an empty cluster with a free row, drawn by its squared distance as in k-means++."""
+    chosen, total = uint64(0), 0.0
+    for _ in range(DRAWS):
+        row = uint64(rows.tickets[below(work.random, len(rows.tickets))])
+        while work.labels[row] != NOWHERE and work.sizes[work.labels[row]] == rows.weights[row]:
+            row = uint64((np.int64(row) + 1) % len(work.labels))
+        odds = min(max(price(rows, work, row), 1e-20), 1e20) * (1 + rows.weights[row])
+        total += odds
+        chosen = row if uniform(work.random) * total <= odds else chosen
+    if work.labels[chosen] != NOWHERE:
+        price(rows, work, chosen)
+        own = uint64(work.labels[chosen])
+        add(rows, work, chosen, own, -rows.weights[chosen], work.dots[own])
+    add(rows, work, chosen, uint64(cluster), rows.weights[chosen], float32(0))
+    work.labels[chosen] = cluster
+
+
+@compiled
+def sweep(rows, work):
+    """Offer every row a move; a row without a cluster takes the cheapest."""
+    count = uint64(len(work.labels))
+    row = uint64(below(work.random, count))
+    for _ in range(count):
+        row = row + uint64(1) if row + uint64(1) < count else uint64(0)
+        best = price(rows, work, row)
+        weight = rows.weights[row]
+        if work.labels[row] != NOWHERE:
+            own = uint64(work.labels[row])
+            size, norm = work.sizes[own], rows.norms[row]
+            distance = norm + work.centres[own] - work.dots[own] * work.scales[own]
+            # The margin keeps rounding errors from moving a row back and forth.
+            if (best + float32(2e-6) * norm) * (size - weight) >= distance * size or size == weight:
+                continue
+            add(rows, work, row, own, -weight, work.dots[own])
+        cluster = priced_at(work, best)
+        add(rows, work, row, cluster, weight, work.dots[cluster])
+        work.labels[row] = cluster
+
+
+@compiled
+def run(rows, work, k, seeds, dropped, tolerance, best, cost):
+    """Descend once for each seed, and keep the cheapest labels in `best` and their cost in `cost`.
+
+    A descent starts from `best`, less `dropped` of its clusters, which are founded elsewhere.
+    It ends when a sweep gains no more than the share `tolerance` of the cost.
+    """
+    for seed in seeds:
+        work.random[0] = seed
+        first = below(work.random, k)
+        for row in range(len(best)):
+            turn = best[row] - first + (k if best[row] < first else 0)
+            work.labels[row] = NOWHERE if turn < dropped else best[row]
+        gather(rows, work)
+        for cluster in range(k):
+            if work.sizes[cluster] == 0:
+                found(rows, work, cluster)
+        reached = np.inf
+        for _ in range(SWEEPS):
+            sweep(rows, work)
+            before, reached = reached, rows.total
+            for cluster in range(k):
+                reached -= work.squares[cluster] / work.sizes[cluster]
+            if before - reached <= tolerance * abs(reached):
+                break
+        if reached < cost[0]:
+            cost[0] = reached
+            for row in range(len(best)):
+                best[row] = work.labels[row]
