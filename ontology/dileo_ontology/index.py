@@ -2,18 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import pairwise
 from typing import TypeVar
 
 from pyoxigraph import BlankNode, Literal, NamedNode, Triple
 
 from dileo_ontology.errors import OntologyError
-from dileo_ontology.vocabulary import FIRST, REST, TYPE
+from dileo_ontology.vocabulary import FIRST, NIL, REST, TYPE
 
 Node = str | BlankNode | Literal  # a string is an IRI
 _Vertex = TypeVar("_Vertex", bound=Hashable)
 
 
-def triple(subject: str | BlankNode, predicate: str, value: Node) -> Triple:
+def triple(subject: Node, predicate: str, value: Node) -> Triple:
+    assert not isinstance(subject, Literal)
     return Triple(
         NamedNode(subject) if isinstance(subject, str) else subject,
         NamedNode(predicate),
@@ -40,17 +42,34 @@ def _node(term: object) -> Node:
     raise OntologyError(f"OWL has no place for the RDF 1.2 triple term << {term} >>")
 
 
+def list_triples(members: Sequence[Node]) -> tuple[Node, list[Triple]]:
+    """A new RDF list: its head, and its statements."""
+    cells: list[Node] = [*(BlankNode() for _ in members), NIL]
+    firsts = [triple(cell, FIRST, member) for cell, member in zip(cells, members, strict=False)]
+    return cells[0], firsts + [triple(cell, REST, rest) for cell, rest in pairwise(cells)]
+
+
 class TripleIndex:
     def __init__(self, triples: Iterable[Triple]) -> None:
         self._by_predicate: dict[str, dict[Node, list[Node]]] = defaultdict(dict)
+        self.extend(triples)
+
+    def extend(self, triples: Iterable[Triple]) -> None:
         for statement in triples:
             values = self._by_predicate[statement.predicate.value]
             values.setdefault(_node(statement.subject), []).append(_node(statement.object))
+
+    def __contains__(self, statement: Triple) -> bool:
+        values = self.objects(_node(statement.subject), statement.predicate.value)
+        return _node(statement.object) in values
 
     def __iter__(self) -> Iterator[tuple[Node, str, Node]]:
         for predicate in self._by_predicate:
             for subject, value in self.pairs(predicate):
                 yield subject, predicate, value
+
+    def predicates(self) -> list[str]:
+        return list(self._by_predicate)
 
     def by_subject(self, predicate: str) -> dict[Node, list[Node]]:
         return self._by_predicate.get(predicate, {})

@@ -7,8 +7,12 @@ from difflib import get_close_matches
 from functools import cached_property
 from typing import Generic, TypeVar
 
+from pyoxigraph import Literal
+
 from dileo_ontology.errors import UnknownTermError
+from dileo_ontology.index import TripleIndex
 from dileo_ontology.terms import Term
+from dileo_ontology.vocabulary import OBO_IN_OWL
 from dileo_ontology.wording import local_name
 
 _Term = TypeVar("_Term", bound=Term)
@@ -23,7 +27,10 @@ def _folded(text: str) -> str:
 class Lookup(Generic[_Term]):
     """An IRI or exact name wins; then an exact label; then either, in any case and spacing."""
 
-    def __init__(self, kind: str, terms: Mapping[str, _Term], prefixes: Mapping[str, str]) -> None:
+    def __init__(
+        self, kind: str, terms: Mapping[str, _Term], prefixes: Mapping[str, str], index: TripleIndex
+    ) -> None:
+        self._index = index
         self._kind = kind
         self._terms = terms
         self._prefixes = prefixes
@@ -63,7 +70,9 @@ class Lookup(Generic[_Term]):
     @cached_property
     def _tables(self) -> list[tuple[_Table, Callable[[str], str]]]:
         def wordings(term: Term) -> tuple[str, ...]:
-            return term.name, local_name(term.iri), term.label
+            former_ids = self._index.objects(term.iri, OBO_IN_OWL + "hasAlternativeId")
+            former = (value.value for value in former_ids if isinstance(value, Literal))
+            return term.name, local_name(term.iri), term.label, *former
 
         return [
             (self._table(wordings), str),

@@ -12,15 +12,18 @@ from pyoxigraph import Literal, RdfFormat, Triple, serialize
 
 from dileo_ontology.classes import class_iris, concepts_as_classes, own_iris, read_classes
 from dileo_ontology.errors import OntologyError, UnknownTermError
-from dileo_ontology.index import TripleIndex, reachable
+from dileo_ontology.index import TripleIndex, reachable, triple
 from dileo_ontology.lookup import Lookup
 from dileo_ontology.properties import property_kinds, read_properties
 from dileo_ontology.terms import OntologyClass, Property
-from dileo_ontology.vocabulary import DC, DCTERMS, FACET, LABEL, OWL, PREFIXES, SKOS, TYPE
+from dileo_ontology.turtle import TurtleWriter
+from dileo_ontology.vocabulary import CLASS, DC, DCTERMS, FACET, LABEL, OWL, PREFIXES, SKOS, TYPE
 from dileo_ontology.wording import best_text, unique_names
 
 if TYPE_CHECKING:
     import rdflib
+
+_DECLARATIONS = {"object": OWL + "ObjectProperty", "data": OWL + "DatatypeProperty"}
 
 
 class Ontology:
@@ -37,15 +40,17 @@ class Ontology:
     ) -> None:
         self.triples = list(dict.fromkeys(triples))
         self.index = TripleIndex(self.triples)
-        if concepts := concepts_as_classes(self.index):
-            self.triples = list(dict.fromkeys(self.triples + concepts))
-            self.index = TripleIndex(self.triples)
+        self._add(concepts_as_classes(self.index))
         self.prefixes = PREFIXES | dict(prefixes)
         self.files = tuple(files)
         self.warnings = tuple(warnings)
         self.classes, self.properties = self._read_terms()
-        self._class_lookup = Lookup("class", self.classes, self.prefixes)
-        self._property_lookup = Lookup("property", self.properties, self.prefixes)
+        self.undeclared = frozenset(self.classes.keys() | self.properties.keys()).difference(
+            self.index.by_subject(TYPE)
+        )
+        self._declare_terms()
+        self._class_lookup = Lookup("class", self.classes, self.prefixes, self.index)
+        self._property_lookup = Lookup("property", self.properties, self.prefixes, self.index)
         self._ancestors: dict[str, frozenset[str]] = {}
         self._families: dict[str, frozenset[str]] = {}
         self.facets = self._chosen_facets(facets) or self._marked_facets() or self.roots
@@ -59,6 +64,17 @@ class Ontology:
             read_classes(self.index, {iri: names[iri] for iri in in_order if iri in classes}),
             read_properties(self.index, kinds, {i: names[i] for i in in_order if i in kinds}),
         )
+
+    def _declare_terms(self) -> None:
+        """A reasoner skips what is said of a term unless OWL's words tell its kind."""
+        kinds = [(iri, CLASS) for iri in self.classes]
+        kinds += [(iri, _DECLARATIONS[link.kind]) for iri, link in self.properties.items()]
+        self._add(triple(iri, TYPE, kind) for iri, kind in kinds)
+
+    def _add(self, triples: Iterable[Triple]) -> None:
+        new = [statement for statement in dict.fromkeys(triples) if statement not in self.index]
+        self.triples += new
+        self.index.extend(new)
 
     def _chosen_facets(self, names: Sequence[str]) -> tuple[str, ...]:
         try:
@@ -86,7 +102,7 @@ class Ontology:
             for node in self.index.by_subject(TYPE)
             if node in headers
         )
-        return next(titles, None)
+        return " ".join((next(titles, None) or "").split()) or None
 
     @cached_property
     def digest(self) -> str:
@@ -210,12 +226,7 @@ class Ontology:
 
     def turtle(self) -> str:
         """The whole ontology, imports merged."""
-        by_subject = defaultdict(list)
-        for statement in self.triples:
-            by_subject[statement.subject].append(statement)
-        grouped = (statement for group in by_subject.values() for statement in group)
-        text = serialize(grouped, format=RdfFormat.TURTLE, prefixes=self.prefixes)
-        return (text or b"").decode()
+        return TurtleWriter(self.index, self.prefixes).document()
 
     def ntriples(self) -> str:
         return (serialize(self.triples, format=RdfFormat.N_TRIPLES) or b"").decode()

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
+import pyoxigraph
+
 from dileo_ontology.classes import operands, own_iris
 from dileo_ontology.index import Node, TripleIndex, reachable
 from dileo_ontology.terms import Property
@@ -33,7 +35,7 @@ _DATATYPES = (XSD, RDF, RDFS + "Literal", OWL + "real", OWL + "rational")
 
 
 def property_kinds(index: TripleIndex) -> dict[str, Kind]:
-    """The object and data properties. One that is not declared as either goes by its range."""
+    """The object and data properties. One that is not declared as either goes by its values."""
     loose = own_iris(
         [
             *index.of_type(RDF + "Property", OWL + "FunctionalProperty"),
@@ -48,7 +50,8 @@ def property_kinds(index: TripleIndex) -> dict[str, Kind]:
     for iri in loose:
         ranges = [value for value in index.objects(iri, RANGE) if isinstance(value, str)]
         is_data = any(value.startswith(_DATATYPES) or value in datatypes for value in ranges)
-        kinds[iri] = "data" if is_data else "object"
+        has_text = any(isinstance(value, pyoxigraph.Literal) for _, value in index.pairs(iri))
+        kinds[iri] = "data" if is_data or has_text else "object"
     for iri in own_iris(index.of_type(*(f"{OWL}{word}Property" for word in _ONLY_FOR_OBJECTS))):
         kinds[iri] = "object"
     for iri in own_iris(index.of_type(OWL + "DatatypeProperty")):

@@ -1,0 +1,6 @@
+"""The largest ontology files that are read."""
+
+MB = 1024 * 1024
+FILE_BYTES = 256 * MB
+NESTING = 100  # brackets, XML elements or class expressions inside one another
+ENTITY_GROWTH = 20  # how many times its size an XML file may have once its entities are expanded

@@ -1,0 +1,119 @@
+"""Functional, Manchester and OWL/XML syntax, read by py-horned-owl, whose RDF needs repairs."""
+
+import re
+from collections.abc import Iterator
+from html import unescape
+from typing import Literal
+
+import pyhornedowl
+from pyhornedowl import PyIndexedOntology, model
+from pyoxigraph import BlankNode, RdfFormat, Triple
+
+from dileo_ontology.errors import OntologyError
+from dileo_ontology.index import TripleIndex, triple
+from dileo_ontology.syntaxes.parsed import DEFAULT_BASE, Parsed
+from dileo_ontology.syntaxes.rdf import parse_rdf
+from dileo_ontology.vocabulary import (
+    BUILT_IN,
+    DS,
+    OWL,
+    PREFIXES,
+    RDFS,
+    TYPE,
+)
+
+_Format = Literal["ofn", "omn", "owx", "obo"]
+_ALL_DISJOINT = DS + "AllDisjointClasses"  # never leaves this module
+_DECLARATIONS = {"DataProperty": OWL + "DatatypeProperty", "Datatype": RDFS + "Datatype"}
+
+
+def parse_functional(text: str) -> Parsed:
+    standard = "".join(f"Prefix({name}:=<{iri}>)" for name, iri in PREFIXES.items())
+    return parse_owl(standard + text, "ofn", "functional syntax")
+
+
+def parse_manchester(text: str) -> Parsed:
+    standard = "".join(f"Prefix: {name}: <{iri}> " for name, iri in PREFIXES.items())
+    return parse_owl(standard + text, "omn", "Manchester syntax")
+
+
+def parse_owl(text: str, syntax: _Format, name: str) -> Parsed:
+    try:
+        ontology = pyhornedowl.open_ontology_from_string(text, syntax)
+        prefixes = dict(iter(ontology.prefix_mapping))
+        for prefix in prefixes:
+            ontology.prefix_mapping.remove_prefix(prefix)  # so that it writes whole IRIs
+        if "DisjointClasses" in text:
+            _protect_disjointness(ontology)
+        rdf = ontology.save_to_string("rdf")
+    except BaseException as error:
+        # A panic in Rust arrives as a BaseException whose class cannot be imported.
+        if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
+            raise
+        raise OntologyError(_explain(str(error), text, name)) from error
+    triples = parse_rdf(rdf, RdfFormat.RDF_XML, DEFAULT_BASE).triples
+    triples += _missing_declarations(ontology, triples)
+    return Parsed(list(_repaired(triples)), prefixes)
+
+
+def _explain(message: str, text: str, name: str) -> str:
+    cause = match[1] if (match := re.search(r'ValidityError\("(.*)",', message)) else None
+    if position := re.search(r"(?:BytePosition|ByteSpan)\((\d+)", message):
+        data, start = text.encode(), int(position[1])
+        line = data.count(b"\n", 0, start) + 1
+        found = data[start : start + 40].decode(errors="ignore").partition("\n")[0].strip()
+        where = f"at {found!r}" if found else "at the end of the line"
+        return f"line {line}: not valid {name} {where}" + (f": {cause}" if cause else "")
+    return f"not valid {name}: {cause or message.removeprefix('Failed to open ontology: ')[:200]}"
+
+
+def _protect_disjointness(ontology: PyIndexedOntology) -> None:
+    """DisjointClasses(A B C) would lose the pair B, C; a disjoint union keeps its whole list."""
+    for axiom in ontology.get_axioms():
+        component = axiom.component
+        if isinstance(component, model.DisjointClasses) and len(component.first) > 2:
+            if not axiom.ann:  # the pairs that it does write carry the annotations
+                ontology.remove_axiom(component)
+            stand_in = model.Class(model.IRI.parse(_ALL_DISJOINT))
+            ontology.add_axiom(model.DisjointUnion(stand_in, component.first))
+
+
+def _missing_declarations(ontology: PyIndexedOntology, triples: list[Triple]) -> list[Triple]:
+    """These syntaxes tell a term's kind by its place in an axiom; RDF needs it said."""
+    typed = {str(t.subject)[1:-1] for t in triples if t.predicate.value == TYPE}
+    used = re.findall(
+        r'<(Class|Datatype|\w+Property) IRI="([^"]*)"', ontology.save_to_string("owx")
+    )
+    return [
+        triple(iri, TYPE, _DECLARATIONS.get(kind, OWL + kind))
+        for kind, written in dict.fromkeys(used)
+        if (iri := unescape(written)) not in typed
+        and not iri.startswith((*BUILT_IN, _ALL_DISJOINT))
+    ]
+
+
+def _repaired(triples: list[Triple]) -> Iterator[Triple]:
+    index = TripleIndex(triples)
+    data_properties = index.of_type(OWL + "DatatypeProperty")
+    unqualified = {
+        node
+        for predicate in (OWL + "onClass", OWL + "onDataRange")
+        for node, filler in index.pairs(predicate)
+        if filler in (OWL + "Thing", RDFS + "Literal")
+    }
+    for subject, predicate, value in index:
+        if subject == _ALL_DISJOINT:
+            axiom = BlankNode()
+            yield triple(axiom, TYPE, OWL + "AllDisjointClasses")
+            yield triple(axiom, OWL + "members", value)
+        elif subject in unqualified:
+            if predicate not in (OWL + "onClass", OWL + "onDataRange"):
+                plain = predicate.replace("Qualified", "").replace("qualifiedC", "c")
+                yield triple(subject, plain, value)
+        # In Manchester syntax, a cardinality is always taken to be on an object property.
+        elif predicate == OWL + "onClass" and data_properties.intersection(
+            index.objects(subject, OWL + "onProperty")
+        ):
+            yield triple(subject, OWL + "onDataRange", value)
+        else:
+            yield triple(subject, predicate, value)
