@@ -1,0 +1,1 @@
+"""Papers as references: telling them apart, finding duplicates, and writing them out."""

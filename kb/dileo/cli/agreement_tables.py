@@ -1,0 +1,56 @@
+"""Agreement on the terminal."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from dileo.cli import output
+
+if TYPE_CHECKING:
+    from dileo_mining.agreement import Agreement
+
+_PAIRS_SHOWN = 45
+
+
+def number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.3f}"
+
+
+def show(result: Agreement) -> None:
+    from dileo_mining.agreement import COEFFICIENTS
+
+    output.say(f"{result.items} items were rated by two or more of {len(result.raters)} raters.\n")
+    rows, undefined = [], dict[str, list[str]]()
+    for field, name in COEFFICIENTS.items():
+        estimate = getattr(result, field)
+        interval = "-" if estimate.se is None else f"{estimate.low:.3f} to {estimate.high:.3f}"
+        rows.append((name, number(estimate.value), number(estimate.se), interval))
+        if estimate.undefined:
+            undefined.setdefault(estimate.undefined, []).append(name)
+    output.table(("Coefficient", "Value", "SE", "95% interval"), rows)
+    if len(result.raters) > 2:
+        _show_raters(result)
+    reasons = [f"{', '.join(names)}: undefined, as {why}." for why, names in undefined.items()]
+    for sentence in (*reasons, *result.remarks):
+        output.say(f"\n{sentence}")
+
+
+def _show_raters(result: Agreement) -> None:
+    measures = ("Items", "Observed", "Cohen's kappa", "AC1")
+    output.say()
+    output.table(
+        ("Rater's mean", *measures),
+        [
+            (r.rater, r.items, *map(number, (r.observed, r.cohen_kappa, r.ac1)))
+            for r in result.raters
+        ],
+    )
+    if len(result.pairs) <= _PAIRS_SHOWN:
+        output.say()
+        output.table(
+            ("Pair", *measures),
+            [
+                (" and ".join(p.raters), p.items, *map(number, (p.observed, p.cohen_kappa, p.ac1)))
+                for p in result.pairs
+            ],
+        )

@@ -1,0 +1,61 @@
+"""What databases call the columns of their CSV and Excel exports."""
+
+from dileo.readers.bibliographies.entries import Sources
+from dileo.readers.headers import column_key
+
+
+def _keys(names: str) -> list[str]:
+    return [column_key(name) for name in names.split(",")]
+
+
+SOURCES: Sources = {
+    "id": _keys("paper, paper id, id, citation key, bibtex key, key, record id, pmid"),
+    "title": _keys(
+        "title, document title, article title, item title, paper title, primary title, titles,"
+        "display name, ti, t1"
+    ),
+    "year": _keys(
+        "year, publication year, pub year, published year, year published, py, yr,"
+        "publication date, date published, date of publication, pub date, date, cover date,"
+        "early access date"
+    ),
+    "abstract": _keys("abstract, abstract note, notes abstract, ab, n2"),
+    "doi": _keys("doi, item doi, digital object identifier, di, do, doi link"),
+    "label": ["label"],
+    "authors": _keys("authors, author, author names, author full names, contributors, af, au"),
+    "venue": _keys(
+        "venue, source title, publication title, journal, journal/book, journal title, pub title,"
+        "journal name, source title/anthology title, booktitle, proceedings title,"
+        "secondary title, publication, source, so"
+    ),
+    "volume": _keys("volume, journal volume, vl"),
+    "issue": _keys("issue, journal issue, issue number, number, is"),
+    "pages": _keys("page start, start page, first page, page first, pages, pagination, bp"),
+    "last_page": _keys("page end, end page, last page, page last, ep"),
+    "url": _keys("url, urls, link, pdf link, article url, document url, plink, external url"),
+    "kind": _keys("kind, item type, document type, content type, publication type, type"),
+    "keywords": _keys("author keywords, keywords, manual tags, de"),
+}
+
+# Columns that nobody adds to a sheet of their own.
+VENDORS = frozenset(
+    _keys(
+        "eid, ieee terms, date added to xplore, item doi, lens id, dimensions url, nihms id,"
+        "ut (unique wos id), ut (unique id), abstract note, store id, plink, gs rank, medline pmid,"
+        "embase accession id, central id, cochrane review id, orn, covidence #,"
+        "article no, document identifier, long db name, publication id"
+    )
+)
+
+# Columns that exports have, and that say nothing of how a paper was coded.
+OTHERS = frozenset(
+    _keys(
+        "issn, isbn, eissn, publisher, language, month, day, location, address, place, editor,"
+        "editors, edition, series, notes, note, comment, comments, pubmed id, pmcid, citation,"
+        "first author, create date, cited by, cites, times cited, citations, affiliations, database,"
+        "accession number, open access, index keywords, mesh terms, subjects, art. no., page count,"
+        "num pages, funding details, references, publication stage, openalex id, date added,"
+        "duplicate record id, label abstract screening, tags, ref, entry type, file, no, copyright"
+    )
+)
+KNOWN = OTHERS.union(VENDORS, *SOURCES.values())

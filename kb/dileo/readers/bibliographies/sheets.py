@@ -1,0 +1,96 @@
+"""Exports with one record a row."""
+
+import re
+from collections.abc import Iterator
+
+from dileo.errors import Problem
+from dileo.readers.bibliographies import columns, dialects
+from dileo.readers.bibliographies.entries import Entry, pick, to_batch
+from dileo.readers.headers import column_key
+from dileo.readers.tables import Table
+from dileo.readers.tidy import PAPER_FIELDS
+from dileo.records import Batch
+
+WEB_OF_SCIENCE = re.compile(r"\s*PT\t(?:[A-Z][A-Z0-9]\t){3}")
+
+_INITIALS = re.compile(r"(?:[A-ZÀ-Þ]\.?[ -]?){1,4}|Jr\.?")
+
+
+def read_bibliography_table(table: Table) -> Batch | None:
+    """The papers of a CSV or Excel export; None for a tidy sheet, or one that may hold a coding."""
+    keys = {column_key(name) for name in table.header} - {""}
+    tidy = "id" in keys and keys <= {"id", *PAPER_FIELDS}
+    if tidy or not (has(table, "title") or keys == {"doi"}):
+        return None
+    unknown = unknown_columns(table)
+    if unknown and len(keys) - len(unknown) < max(8, 3 * len(unknown)):
+        return None
+    batch = to_batch(entries(table))
+    batch.problems += [unread(table, column) for column in unknown]
+    return batch
+
+
+def has(table: Table, field: str) -> bool:
+    return table.find(*columns.SOURCES[field]) is not None
+
+
+def is_known(heading: str) -> bool:
+    return column_key(heading) in columns.KNOWN
+
+
+def unknown_columns(table: Table) -> list[int]:
+    """The columns that a user may have added. A database's own export is taken to have none."""
+    if len(table.header) >= 8 and table.find(*columns.VENDORS) is not None:
+        return []
+    unknown = [c for c, heading in enumerate(table.header) if heading and not is_known(heading)]
+    return [column for column in unknown if any(row[column] for row in table.rows)]
+
+
+def unread(table: Table, column: int) -> Problem:
+    message = f"the column {table.header[column]!r} is not read"
+    return Problem(table.where_column(column), message, "warning")
+
+
+def entries(table: Table) -> Iterator[Entry]:
+    """One entry for each row."""
+    found = {
+        field: [column for name in names if (column := table.find(name)) is not None]
+        for field, names in columns.SOURCES.items()
+    }
+    if table.find("eid") is not None:  # Scopus names itself in the column "Source"
+        found["venue"] = found["venue"][:1]
+    for index, row in enumerate(table.rows):
+        fields = {field: [row[c] for c in places if row[c]] for field, places in found.items()}
+        fields["abstract"], fields["keywords"] = fields["abstract"][:1], fields["keywords"][:1]
+        fields["authors"] = _names(fields["authors"][0]) if fields["authors"] else []
+        yield Entry(table.where(index), fields)
+
+
+def _names(text: str) -> list[str]:
+    for separator in (";", "|", "\n", " and "):
+        if separator in text:
+            return text.split(separator)
+    parts = [part.strip() for part in text.split(",")]
+    if len(parts) == 2 and not all(" " in part for part in parts):
+        return [text]  # "Lee, Ann"
+    names: list[str] = []
+    for part in parts:  # "Lee A, Ray B" or "Lee, A., Ray, B."
+        if names and _INITIALS.fullmatch(part):
+            names[-1] += f", {part}"
+        else:
+            names.append(part)
+    return names
+
+
+def web_of_science_entries(text: str, file: str) -> Iterator[Entry]:
+    """The tab-delimited export, in which a quotation mark is an ordinary character."""
+    header: list[str] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        if WEB_OF_SCIENCE.match(line):
+            header = line.split()
+        elif line.strip():
+            cells = zip(header, line.split("\t"), strict=False)
+            record = {tag: [cell] for tag, cell in cells if cell}
+            fields = pick(record, dialects.WEB_OF_SCIENCE.sources)
+            fields["authors"] = "".join(fields.get("authors", ())).split(";")
+            yield Entry(f"{file}, line {number}", fields)

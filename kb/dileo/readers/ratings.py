@@ -1,0 +1,134 @@
+"""Sheets of ratings: a column for each rater, or a row for each rating."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+
+from dileo.errors import DileoError, InvalidDataError, Problem
+from dileo.readers.headers import column_key
+from dileo.readers.tables import Table
+
+RATER_NAMES = ("rater", "reviewer", "screener", "coder", "annotator", "judge")
+RATING_NAMES = ("decision", "rating", "vote", "verdict", "include", "included", "label", "value")
+CONSENSUS = re.compile(r"(final|consensus|resolved|agreed|adjudicated)(decision|label|included)?")
+
+_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—", ".", "\\n"}
+_SAME = {
+    **dict.fromkeys(["included", "incl", "incl.", "inc"], "include"),
+    **dict.fromkeys(["excluded", "excl", "excl.", "exc"], "exclude"),
+    **{"y": "yes", "n": "no"},
+}
+_NUMBER = re.compile(r"[+-]?\d{1,12}(?:[.,]\d+)?")
+_DESCRIBES = re.compile(
+    r"title|abstract|year|doi|authors|url|journal|text|date|(notes?|comments?).*|.*(reason|notes).*"
+)
+
+
+@dataclass(frozen=True)
+class Ratings:
+    raters: list[str]
+    rows: list[Sequence[str | None]]  # one an item
+    warnings: list[Problem]
+
+
+@lru_cache(maxsize=4096)
+def rating(cell: str) -> str | None:
+    """One spelling for each rating, whatever its case or number format; None if it is missing."""
+    text = " ".join(cell.casefold().split())
+    if _NUMBER.fullmatch(text):
+        return f"{float(text.replace(',', '.')):.15g}"
+    return None if text in _MISSING else _SAME.get(text, text)
+
+
+def read_ratings(table: Table, raters: Sequence[str] = ()) -> Ratings:
+    """The ratings of the named raters, or of everyone. The first column names the item."""
+    who, what = table.find(*RATER_NAMES), table.find(*RATING_NAMES)
+    if who is not None and what is not None and table.header.count(table.header[who]) == 1:
+        return _by_row(table, who, what, raters)
+    if raters:
+        columns, warnings = list(dict.fromkeys(_column(table, name) for name in raters)), []
+    else:
+        columns, warnings = _rater_columns(table)
+    if len(columns) < 2:
+        raise DileoError(
+            f"{table.name}: agreement needs the item's id in the first column, then a column for "
+            f"each of two raters or more; the columns are {', '.join(table.header)}"
+        )
+    names = [table.header[column] or table.letters[column] for column in columns]
+    names = [
+        name if names.count(name) == 1 else f"{name} ({table.letters[column]})"
+        for name, column in zip(names, columns, strict=True)
+    ]
+    cells = [list(map(rating, table.column(column))) for column in columns]
+    warnings += _own_scales(table, columns, cells)
+    return Ratings(names, list(zip(*cells, strict=True)), warnings)
+
+
+def _column(table: Table, name: str) -> int:
+    return table.header.index(name) if name in table.header else table.require(name)
+
+
+def _rater_columns(table: Table) -> tuple[list[int], list[Problem]]:
+    values = [Counter(filter(None, map(rating, table.column(c)))) for c in range(len(table.header))]
+    columns, warnings = [], []
+    for column, name in list(enumerate(table.header))[1:]:
+        own, key = values[column], column_key(name)
+        shared = any(not own.keys().isdisjoint(o) for o in values[1:] if o is not own)
+        free_text = len(table.header) > 3 and not shared and len(own) > 0.8 * own.total() > 0
+        if free_text or _DESCRIBES.fullmatch(key) or CONSENSUS.fullmatch(key):
+            message = f"{name!r} is not taken for a rater; --raters chooses the columns"
+            warnings.append(Problem(table.where_column(column), message, "warning"))
+        else:
+            columns.append(column)
+    repeated = [item for item, count in values[0].items() if count > 1]
+    if repeated and values[0].keys() <= {value for c in columns for value in values[c]}:
+        raise DileoError(
+            f"{table.where_column(0)}: the first column must name the item, but it holds ratings; "
+            "add a column of ids, or name the raters with --raters"
+        )
+    if repeated:
+        message = f"{repeated[0]!r} has several rows, and each counts as an item"
+        warnings.append(Problem(table.where_column(0), message, "warning"))
+    return columns, warnings
+
+
+def _own_scales(table: Table, columns: list[int], cells: list[list[str | None]]) -> list[Problem]:
+    """A rating that only one rater ever gives may be a slip, or another word for the same."""
+    used = [set(column) - {None} for column in cells]
+    users = Counter(value for values in used for value in values)
+    return [
+        Problem(
+            table.where(ratings.index(value), column), f"no other rater uses {value!r}", "warning"
+        )
+        for column, ratings, values in zip(columns, cells, used, strict=True)
+        for value in sorted(filter(None, values))[:20]
+        if users[value] == 1 and not _NUMBER.fullmatch(value)
+    ]
+
+
+def _by_row(table: Table, who: int, what: int, chosen: Sequence[str]) -> Ratings:
+    item = next((c for c in range(len(table.header)) if c not in (who, what)), None)
+    if item is None:
+        raise DileoError(f"{table.name}: a column that names the item is missing")
+    spellings: dict[str, str] = {}
+    items: dict[str, dict[str, str]] = {}
+    problems = []
+    for index, row in enumerate(table.rows):
+        name, value = spellings.setdefault(row[who].casefold(), row[who]), rating(row[what])
+        if value and not (name and row[item]):
+            problems.append(Problem(table.where(index), "the item or the rater is missing"))
+        elif value and items.setdefault(row[item], {}).setdefault(name, value) != value:
+            message = f"an earlier row gives {name}'s rating of {row[item]} differently"
+            problems.append(Problem(table.where(index), message))
+    if problems:
+        raise InvalidDataError(problems)
+    for name in chosen:
+        if name.casefold() not in spellings:
+            present = ", ".join(spellings.values())
+            raise DileoError(f"{table.name}: no rater is named {name!r}; the raters are {present}")
+    raters = [spellings[name.casefold()] for name in chosen] or [
+        name for name in spellings.values() if name and not CONSENSUS.fullmatch(column_key(name))
+    ]
+    return Ratings(raters, [list(map(given.get, raters)) for given in items.values()], [])
