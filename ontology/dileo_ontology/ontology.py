@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from pyoxigraph import Literal, RdfFormat, Triple, serialize
 
+from dileo_ontology.axioms import Axioms
 from dileo_ontology.classes import class_iris, concepts_as_classes, own_iris, read_classes
 from dileo_ontology.errors import OntologyError, UnknownTermError
 from dileo_ontology.index import TripleIndex, reachable, triple
@@ -18,7 +19,7 @@ from dileo_ontology.properties import property_kinds, read_properties
 from dileo_ontology.terms import OntologyClass, Property
 from dileo_ontology.turtle import TurtleWriter
 from dileo_ontology.vocabulary import CLASS, DC, DCTERMS, FACET, LABEL, OWL, PREFIXES, SKOS, TYPE
-from dileo_ontology.wording import best_text, unique_names
+from dileo_ontology.wording import best_text, local_name, unique_names
 
 if TYPE_CHECKING:
     import rdflib
@@ -107,9 +108,7 @@ class Ontology:
     @cached_property
     def digest(self) -> str:
         """Changes with any statement and with the facets, but not with a file's layout."""
-        from dileo_ontology.fingerprints import digest
-
-        return digest(self.index, self.facets)
+        return Axioms(self.index).digest(*self.facets)
 
     @cached_property
     def individuals(self) -> frozenset[str]:
@@ -191,6 +190,11 @@ class Ontology:
     def facet_of(self, iri: str) -> str | None:
         """The nearest facet at or above a class; of two that are as near, the earlier."""
         return self._facet_of.get(iri)
+
+    def name(self, iri: str) -> str:
+        """The name of a class or property; the local name of anything else."""
+        term = self.classes.get(iri) or self.properties.get(iri)
+        return term.name if term else local_name(iri)
 
     def find_class(self, text: str, *, within: str | None = None) -> OntologyClass:
         """The class with this IRI, prefixed name, name or label, at or below `within`."""

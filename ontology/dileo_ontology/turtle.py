@@ -44,8 +44,10 @@ class TurtleWriter:
                 start = self._label(subject) if self._uses[subject] else self._atom(subject)
                 yield f"{start} " + " ;\n    ".join(self._predicates(subject, 0)) + " ."
 
-    def statement(self, subject: Node, predicate: str, value: Node) -> str:
+    def statement(self, subject: Node, predicate: str | None, value: Node | None) -> str:
         self._written.clear()
+        if predicate is None or value is None:
+            return self.term(subject)
         return f"{self.term(subject)} {self._predicate(predicate)} {self.term(value)}"
 
     def term(self, node: Node, depth: int = 0) -> str:
