@@ -1,0 +1,99 @@
+"""What a column's name tells about it."""
+
+import re
+
+from dileo.readers.headers import column_key
+
+_PAPER = "(paper|study|article|item|document|doc|publication|pub|record|primarystudy|work)"
+_ROLES = {
+    "id": rf"({_PAPER}|ref|reference|bibtex|bib|cite|citation|covidence)?"
+    r"(id|key|identifier|no|nr|num|number|ref|reference|citation|authoryear|authorsyear)"
+    rf"|{_PAPER}s?(code)?|bibtex|pmid|studie|artikel|artigo|estudo|artyku[lł]|quelle|lp",
+    "title": rf"({_PAPER}|full)?title(of(the)?{_PAPER})?|titel|t[ií]tulo|titre|tytu[lł]|titlu|n[aá]zev|заглавие",
+    "year": rf"({_PAPER}|published)?year(of{_PAPER}|published)?|jahr|jaar|a[nñ]o|année|rok|an|година",
+    "authors": r"(first|lead)?authors?|autor(en|es|zy|i)?|auteurs?|автори?",
+    "abstract": r"abstract(note)?|resumo",
+    "doi": rf"{_PAPER}?doi(link)?",
+    "url": rf"({_PAPER}|pdf)?(url|link)",
+    "venue": r"(publication)?venue(name)?|journal(name|conference)?|conference(journal)?|sourcetitle|booktitle|publishedin",
+    "keywords": r"(author)?keywords",
+    "label": r"label|shortcitation",
+    "coder": r"(coder|annotator|rater|reviewer|extractor|assessor)(id|name|initials)?|(coded|extracted|reviewed)by|kodierer",
+    "group": r"group",
+    "include": rf"(include|included|inclusion|eligible|relevant|inscope)({_PAPER}|inreview|yn|yesno)?",
+    "exclude": rf"(exclude|excluded|exclusion|duplicate)({_PAPER}|flag.*|yn|yesno)?",
+}
+_ROLE_PATTERNS = {name: re.compile(pattern) for name, pattern in _ROLES.items()}
+_WORKFLOW = re.compile(
+    r"done|read|checked|doublechecked|verified|coded|extracted|completed?|pilot|status|assignedto"
+    r"|(fulltext|pdf)(available|found|retrieved)?|snowball(ed|ing)?|.*reasonforexclusion|exclusionreason"
+)
+_BOOKKEEPING = re.compile(
+    r"(.*\b)?(notes?|comments?|remarks?|quotes?|memo|timestamp|e-?mail( address)?|date|acronym"
+    r"|notizen|kommentare?|bemerkung(en)?|anmerkung(en)?|opmerking(en)?|observações|uwagi)"
+    r"|(notes|comments|date|verbatim|definition|paraphrase of definition)\b.*"
+    r"|time (taken|spent)|pages?|volume|vol|publisher|is[sb]n|file( ?name)?|found (in|via|by)"
+)
+_CATEGORY = re.compile(
+    r"facet|category|dimension|aspect|theme|question|rq|variable|attribute|field|property"
+    r"|codegroup|parent(code)?|criterion|feature"
+)
+_VALUE = re.compile(r"(value|code|class|answer|response|tag|label|subtheme|subcategory|subcode)s?")
+_QUESTION_NUMBER = re.compile(
+    r"^(r?q ?\d+[a-z]?([.-]\d+)*[.:)_ -]+|\d+[a-z]?([.-]\d+)*[.:)] +)", re.I
+)
+_HINT = re.compile(
+    r"\(e?s\)|\s*\((y/n|yes/no|0/1|1/0|(select|check|tick|list|choose|full|e\.g|[01] ?=).*)\)|[\s?:*]+$",
+    re.IGNORECASE,
+)
+_RANK = "main|primary|secondary|tertiary|other|additional|further|first|second|third|1st|2nd|3rd"
+_RANKED = re.compile(rf"^({_RANK})\b\s*|[\s_.#-]*\(?(\d{{1,2}}|\b({_RANK}))\)?$", re.IGNORECASE)
+_CLEARLY_PREFIXED = re.compile(r"(.+?)\s*(?:\[(.+)\]|\(choice=(.+)\)|(?::+|\s>\s|___?)\s*(.+))")
+_PERHAPS_PREFIXED = re.compile(r"(.+?)(?:\s[-–]\s|[_./=|\\])\s*(.+)")
+
+
+def role(name: str) -> str | None:
+    """The part of a paper's record, or of the coding process, that a column is named after."""
+    if name in ("#", "№"):
+        return "id"
+    for text in (name, re.sub(r"\s*\(.*\)", "", name)):
+        folded = column_key(text)
+        for found, pattern in _ROLE_PATTERNS.items():
+            if pattern.fullmatch(folded):
+                return found
+    return None
+
+
+def is_workflow(name: str) -> bool:
+    return bool(_WORKFLOW.fullmatch(column_key(name)))
+
+
+def is_bookkeeping(name: str) -> bool:
+    return is_workflow(name) or bool(_BOOKKEEPING.fullmatch(plain(name).casefold()))
+
+
+def names_facets(name: str) -> bool:
+    return bool(_CATEGORY.fullmatch(column_key(name)))
+
+
+def names_values(name: str) -> bool:
+    return bool(_VALUE.fullmatch(column_key(name)))
+
+
+def plain(name: str) -> str:
+    """A heading without its number and its hints: "RQ2: Source(s)?" gives "Source"."""
+    return _HINT.sub("", _HINT.sub("", _QUESTION_NUMBER.sub("", name))) or name
+
+
+def unranked(name: str) -> str:
+    """What "Method 1", "Method (secondary)" and "Other method" share."""
+    return _RANKED.sub("", plain(name))
+
+
+def prefixed(name: str) -> tuple[str, str, bool] | None:
+    """The facet and the class in "Method: survey" or "method_survey", and whether it is certain."""
+    for pattern in (_CLEARLY_PREFIXED, _PERHAPS_PREFIXED):
+        if found := pattern.fullmatch(name):
+            prefix, rest = filter(None, found.groups())
+            return plain(prefix), rest, pattern is _CLEARLY_PREFIXED
+    return None

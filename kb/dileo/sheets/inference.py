@@ -1,0 +1,134 @@
+"""An ontology inferred from the values in a sheet."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+
+from pyoxigraph import Literal
+
+from dileo.records import Annotation
+from dileo.sheets import headings
+from dileo.sheets.codes import Value
+from dileo.sheets.proposal import DEFAULT_FACET
+from dileo.sheets.spelling import key, slug
+from dileo_ontology import Ontology
+from dileo_ontology.index import reachable, triple
+from dileo_ontology.scheme import SCHEME, scheme_iri
+from dileo_ontology.vocabulary import CLASS, DS, FACET, LABEL, OWL, SKOS, SUBCLASS, TYPE
+
+_LEVELS = re.compile(r"\s+>\s+(?=\D)|\\+")
+_NEEDS_ITS_FACET = re.compile(
+    r"yes|no|y|n|other|partial(ly)?|partly|both|multiple|mixed|unclear|unknown|high|medium|low|[\W\d]*|."
+)
+
+Path = tuple[str, ...]
+
+
+class Inference:
+    """Values that differ only in case or spacing are one class, in the commonest spelling."""
+
+    def __init__(self, counts: Mapping[Value, int], keep_names: bool = False) -> None:
+        """With `keep_names`, a class is named as it was typed; otherwise `facet.value`."""
+        self._spellings: dict[Path, Counter[str]] = defaultdict(Counter)
+        paths = {}
+        for value, count in counts.items():
+            facet = value.facet or DEFAULT_FACET
+            levels = [value.text] if keep_names else _LEVELS.split(value.text)
+            path: Path = ()
+            for text in (facet, *(list(filter(None, levels)) or [value.text])):
+                path = (*path, key(text))
+                self._spellings[path][text] += count
+            paths[value] = path
+        self._typed = {path: _commonest(texts) for path, texts in self._spellings.items()}
+        self._names: dict[Path, str] = {}
+        taken: set[str] = set()
+        for path in sorted(
+            self._typed, key=lambda path: (keep_names and len(path) == 1, len(path), path)
+        ):
+            typed = self._typed[path]
+            if keep_names:
+                wanted = typed
+            else:
+                wanted = ".".join(filter(None, (self._names.get(path[:1]), slug(typed) or "value")))
+            self._names[path] = _free_name(wanted, taken)
+        self._keep_names = keep_names
+        self.names = {value: self._names[path] for value, path in paths.items()}
+
+    def siblings(self) -> list[dict[str, int]]:
+        """The values under each parent, with how often they occur."""
+        families: dict[Path, dict[str, int]] = defaultdict(dict)
+        for path, typed in self._typed.items():
+            if len(path) > 1:
+                families[path[:-1]][typed] = self._spellings[path].total()
+        return list(families.values())
+
+    def ontology(self, properties: Iterable[str] = ()) -> Ontology:
+        labels = {path: self._label(path) for path in self._typed}
+        uses = Counter(map(key, labels.values()))
+        triples = [triple(SCHEME.removesuffix("#"), TYPE, OWL + "Ontology")]
+        facets = [path for path in self._typed if len(path) == 1]
+        for path in sorted(self._typed, key=lambda path: (facets.index(path[:1]), path)):
+            iri, label = scheme_iri(self._names[path]), labels[path]
+            triples.append(triple(iri, TYPE, CLASS))
+            if len(path) == 1:
+                triples.append(triple(iri, FACET, Literal(facets.index(path) + 1)))
+            else:
+                triples.append(triple(iri, SUBCLASS, scheme_iri(self._names[path[:-1]])))
+                if uses[key(label)] > 1 or _NEEDS_ITS_FACET.fullmatch(key(label)):
+                    triples.append(triple(iri, SKOS + "altLabel", Literal(label)))
+                    label = f"{labels[path[:-1]]}: {label}"
+            triples.append(triple(iri, LABEL, Literal(label)))
+        for name in properties:
+            triples.append(triple(scheme_iri(name), TYPE, OWL + "ObjectProperty"))
+            triples.append(triple(scheme_iri(name), LABEL, Literal(name)))
+        return Ontology(triples, prefixes={"scheme": SCHEME, "ds": DS})
+
+    def _label(self, path: Path) -> str:
+        typed = self._typed[path]
+        split = headings.prefixed(typed) if self._keep_names and len(path) > 1 else None
+        if split and key(split[0]) == path[0]:
+            typed = split[1]
+        return " ".join(typed.replace("_", " ").split()) or typed
+
+
+def _commonest(spellings: Counter[str]) -> str:
+    """Among equals, prefer a spelling that is neither all capitals nor run together."""
+    return min(
+        spellings, key=lambda text: (-spellings[text], text.isupper(), -len(text.split()), text)
+    )
+
+
+def _free_name(wanted: str, taken: set[str]) -> str:
+    name, number = wanted, 1
+    while name in taken:
+        number += 1
+        name = f"{wanted}_{number}"
+    taken.add(name)
+    return name
+
+
+def tidy_facets(annotations: Iterable[Annotation]) -> dict[str, str]:
+    """A facet for each class of a tidy sheet: its prefix, or else its place in links."""
+    classes: dict[str, None] = {}
+    neighbours: dict[str, set[str]] = defaultdict(set)
+    ends: dict[str, str] = {}
+    for subject, link, target in dict.fromkeys(annotation[1:4] for annotation in annotations):
+        for text, end in ((subject, "Subject"), (target, "Object")):
+            if text:
+                classes[text] = None
+            if text and link:
+                place = ends.setdefault(f"{end} {key(link)}", f"{end} of {link}")
+                neighbours[key(text)].add(place)
+                neighbours[place].add(key(text))
+    splits = {text: headings.prefixed(text) for text in classes}
+    prefixed = {key(text): key(split[0]) for text, split in splits.items() if split}
+    shared = Counter(prefixed.values())
+    use_prefixes = sum(n for n in shared.values() if n > 1) > 0.6 * len(set(map(key, classes)))
+    homes: dict[str, str] = {}
+    for place in ends.values():
+        if place not in homes:
+            homes |= dict.fromkeys(reachable(place, neighbours.__getitem__), place)
+    return {
+        text: split[0] if split and use_prefixes else homes.get(key(text), DEFAULT_FACET)
+        for text, split in splits.items()
+    }

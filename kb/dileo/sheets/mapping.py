@@ -1,0 +1,70 @@
+"""How the columns of a coding sheet are read."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from dileo.readers.tables import Table
+from dileo.readers.tidy import PAPER_FIELDS
+from dileo.sheets.cells import BLANKS
+from dileo.sheets.spelling import key
+
+ROLES = (*PAPER_FIELDS, "coder", "group", "include", "exclude")
+
+
+@dataclass(frozen=True)
+class Coded:
+    """A column that holds codes."""
+
+    facet: str = ""  # empty: any facet of the ontology
+    label: str | None = None  # the class that a mark stands for; by default the column's name
+    facet_column: str | None = None  # the column that names the facet, row by row
+    split: str | None = None  # the separator of values; by default worked out from the cells
+    strip: str | None = None  # a regular expression for text to remove from each cell
+
+
+@dataclass
+class Mapping:
+    """Columns are named as `column_names` names them."""
+
+    id: list[str] = field(default_factory=list)  # several are joined; with none, rows are numbered
+    roles: dict[str, str] = field(default_factory=dict)  # the column for each of ROLES
+    values: dict[str, Coded] = field(default_factory=dict)  # columns whose cells name classes
+    marks: dict[str, Coded] = field(default_factory=dict)  # columns that stand for one class
+    ignore: dict[str, str] = field(default_factory=dict)  # columns that are not read, and why
+    blank: list[str] = field(default_factory=lambda: list(BLANKS))  # cells that code nothing
+    rename: dict[str, list[str]] = field(default_factory=dict)
+    worksheets: list[str] = field(default_factory=list)
+    transposed: bool = False  # a column per paper
+    path: Path | None = None  # None for a proposal
+
+    def columns(self) -> list[str]:
+        """Every column that is read."""
+        facets = [coded.facet_column for coded in self.values.values() if coded.facet_column]
+        return [*self.id, *self.roles.values(), *self.values, *self.marks, *facets]
+
+
+def column_names(table: Table) -> list[str]:
+    """A name for each column that no other has: "Other", "Method / Other" or "column F"."""
+    names = list(table.header)
+    for longer in _longer_names(table):
+        uses = Counter(map(key, names))
+        names = [
+            name if name and uses[key(name)] == 1 else other
+            for name, other in zip(names, longer, strict=True)
+        ]
+    return names
+
+
+def column_index(table: Table) -> dict[str, int]:
+    """Each column, under the key of every name that a mapping may give it."""
+    spellings = (*reversed(_longer_names(table)), column_names(table))
+    return {key(name): column for names in spellings for column, name in enumerate(names) if name}
+
+
+def _longer_names(table: Table) -> list[list[str]]:
+    grouped = zip(table.groups, table.header, strict=True)
+    return [
+        [f"{group} / {name}" if group else name for group, name in grouped],
+        [f"column {letter}" for letter in table.letters],
+    ]

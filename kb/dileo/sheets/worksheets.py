@@ -1,0 +1,176 @@
+"""Deciding what each table of a file is: tidy, coded under a mapping, or not read."""
+
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+
+from dileo.errors import DileoError, Problem
+from dileo.readers.tables import Table
+from dileo.readers.tidy import ID_NAMES, PAPER_FIELDS, read_tidy
+from dileo.records import Batch
+from dileo.sheets.cells import is_blank
+from dileo.sheets.layouts import has_a_column_per_paper, transposed, without_totals
+from dileo.sheets.mapping import Mapping, column_index, column_names
+from dileo.sheets.matching import Matcher
+from dileo.sheets.proposal import propose
+from dileo.sheets.spelling import key
+
+CODEBOOK = "Codebook"  # the template's worksheet of definitions
+_TIDY_NAMES = (*ID_NAMES, "class", "subject", "property", "object", "coder", "group")
+
+
+@dataclass
+class Plan:
+    mapping: Mapping | None
+    tables: list[Table] = field(default_factory=list)  # those that the mapping applies to
+    tidy: Batch = field(default_factory=Batch)  # the records of the others, and all problems
+
+
+def plan(tables: list[Table], mapping: Mapping | None, matcher: Matcher | None) -> Plan:
+    """Choose the tables that `mapping` applies to, or propose a mapping for the likeliest."""
+    result = Plan(mapping)
+    tables = [table for table in tables if table.worksheet != CODEBOOK] or tables
+    if mapping is None:
+        result.mapping, chosen = _proposed([t for t in tables if not _is_tidy(t)], matcher)
+    else:
+        chosen = _named(tables, mapping)
+    for table in tables:
+        if result.mapping and any(table is each for each in chosen):
+            shaped, problems = without_totals(
+                transposed(table) if result.mapping.transposed else table
+            )
+            result.tables.append(shaped)
+            result.tidy.problems += problems
+        else:
+            result.tidy.extend(_read_beside(table, strictly=bool(chosen) or table is not tables[0]))
+    if mapping is not None:
+        result.tidy.problems += _check_columns(result.tables, mapping)
+    return result
+
+
+def _read_beside(table: Table, strictly: bool) -> Batch:
+    """A table outside the mapping is read if it is tidy, and is otherwise named."""
+    shaped, problems = without_totals(table)
+    batch = read_tidy(shaped) if not strictly or _is_tidy(table) else None
+    if batch is None:
+        message = "this worksheet is not read; to read it, list it under `worksheets` in a mapping"
+        return Batch(problems=[Problem(table.name, message, "warning")] if table.rows else [])
+    batch.problems += problems
+    return batch
+
+
+def _is_tidy(table: Table) -> bool:
+    if table.find(*ID_NAMES) is None:
+        return False
+    if all(table.find(name) is not None for name in ("subject", "property", "object")):
+        return True
+    classes = table.find("class")
+    if classes is None:
+        known = {table.find(name) for name in ("id", *PAPER_FIELDS)} - {None}
+        return table.find("id") is not None and len(known) == len(table.header)
+    if any(
+        ";" in cell or "][" in cell or is_blank(cell or "x") for cell in set(table.column(classes))
+    ):
+        return False
+    others = set(range(len(table.header))) - {table.find(name) for name in _TIDY_NAMES}
+    if not others:
+        return True
+    # Beside a class a row, other columns are remarks, unless they give the facet or the paper.
+    proposal = propose(table, None)
+    faceted = any(coded.facet_column for coded in proposal.values.values())
+    described = not proposal.roles.keys().isdisjoint(PAPER_FIELDS)
+    repeats = len(set(table.column(table.find(*ID_NAMES) or 0))) < len(table.rows)
+    alone = len(proposal.values) + len(proposal.marks) <= 1
+    return (
+        not faceted and not described and (alone or (repeats and table.find("paper") is not None))
+    )
+
+
+def _proposed(tables: list[Table], matcher: Matcher | None) -> tuple[Mapping | None, list[Table]]:
+    proposals = []
+    for table in tables:
+        turned = has_a_column_per_paper(table)
+        shaped, _ = without_totals(transposed(table) if turned else table)
+        proposal = replace(propose(shaped, matcher), transposed=turned)
+        proposals.append((table, proposal, _ids(shaped, proposal)))
+    if not proposals:
+        return None, []
+    first, mapping, ids = max(proposals, key=lambda each: (bool(each[2]), bool(_coded(each[1]))))
+    if (
+        not _coded(mapping)
+        and first.find("id") is not None
+        and len(tables) == 1
+        and read_tidy(first)
+    ):
+        return None, []
+    chosen = [first]
+    for table, other, other_ids in proposals:
+        if table is not first and _joins(mapping, ids, other, other_ids, table, first):
+            chosen.append(table)
+            ids = ids | other_ids
+            mapping.roles = other.roles | mapping.roles
+            mapping.values |= other.values
+            mapping.marks |= other.marks
+            mapping.blank = list(dict.fromkeys(mapping.blank + other.blank))
+            ignored = (other.ignore | mapping.ignore).items()
+            mapping.ignore = {name: why for name, why in ignored if name not in mapping.columns()}
+    mapping.worksheets = [table.worksheet for table in chosen if table.worksheet]
+    return mapping, chosen
+
+
+def _coded(mapping: Mapping) -> set[str]:
+    return set(map(key, mapping.values | mapping.marks))
+
+
+def _ids(table: Table, mapping: Mapping) -> set[str]:
+    index = column_index(table)
+    columns = [table.column(index[key(name)]) for name in mapping.id]
+    return {" ".join(cells) for cells in zip(*columns, strict=True) if any(cells)}
+
+
+def _joins(
+    mapping: Mapping, ids: set[str], other: Mapping, other_ids: set[str], table: Table, first: Table
+) -> bool:
+    """Whether a worksheet has more papers in the same columns, or more columns for the papers."""
+    if list(map(key, other.id)) != list(map(key, mapping.id)) or not other_ids:
+        return False
+    if other.transposed != mapping.transposed or "exclu" in key(str(table.worksheet)):
+        return False
+    if set(map(key, table.header)) == set(map(key, first.header)):
+        return ids.isdisjoint(other_ids)
+    return _coded(other).isdisjoint(_coded(mapping)) and len(ids & other_ids) * 2 > len(other_ids)
+
+
+def _named(tables: list[Table], mapping: Mapping) -> list[Table]:
+    if not mapping.worksheets or tables[0].worksheet is None:
+        wanted = set(map(key, mapping.columns()))
+        return [max(tables, key=lambda table: len(wanted & column_index(table).keys()))]
+    by_name = {key(str(table.worksheet)): table for table in tables}
+    for name in mapping.worksheets:
+        if key(name) not in by_name:
+            present = ", ".join(str(table.worksheet) for table in tables)
+            raise DileoError(f"{mapping.path}: no worksheet is named {name!r}; there are {present}")
+    return [by_name[key(name)] for name in mapping.worksheets]
+
+
+def _check_columns(tables: list[Table], mapping: Mapping) -> list[Problem]:
+    """Refuse a mapping that names a missing column, and warn of columns that it does not name."""
+    indexes = [column_index(table) for table in tables]
+    for name in mapping.columns():
+        present = [key(name) in index for index in indexes]
+        if not (all(present) if name in mapping.id else any(present)):
+            table = tables[present.index(False)]
+            names = column_names(table)
+            close = get_close_matches(name, names, n=1)
+            remedy = f"did you mean {close[0]!r}?" if close else f"it has {', '.join(names)}"
+            raise DileoError(f"{mapping.path}: {table.name} has no column {name!r}; {remedy}")
+    problems = []
+    for table, index in zip(tables, indexes, strict=True):
+        named = {index.get(key(name)) for name in (*mapping.columns(), *mapping.ignore)}
+        problems += [
+            Problem(
+                table.where_column(c), f"{name!r} is not in the mapping, and is not read", "warning"
+            )
+            for c, name in enumerate(column_names(table))
+            if c not in named and any(table.column(c))
+        ]
+    return problems
