@@ -1,0 +1,123 @@
+"""Texts as flat arrays of hashed word stems, so that all later steps are array operations."""
+
+import functools
+import hashlib
+import re
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple, get_args
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dileo_mining.suggestion.model import Indices, Passage, Source, Text
+from dileo_mining.text.detection import detect_language
+from dileo_mining.text.document import LANGUAGES
+from dileo_mining.text.language import language
+from dileo_mining.text.segmentation import sentence_spans
+
+CHARACTERS_READ = 60_000  # of each field; about twenty pages
+_ROOT_LETTERS = 5
+_WORD = re.compile(r"[^\W_][\w\u0300-\u036f\u00ad]*[+#]*")
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+Hashes = NDArray[np.uint64]
+
+
+class Terms(NamedTuple):
+    """Occurrences of terms, each in a row: a text, a sentence or a name."""
+
+    rows: Indices
+    hashes: Hashes
+    height: int
+
+
+class Words:
+    """The content words of some phrases, end to end."""
+
+    def __init__(self, phrases: Sequence[tuple[str, str]]) -> None:
+        """`phrases` holds pairs of a text and its language."""
+        found = [b"".join(map(_hasher(lang).__getitem__, _WORD.findall(t))) for t, lang in phrases]
+        pairs = np.frombuffer(b"".join(found), np.uint64).reshape(-1, 2)
+        self.lengths = np.array([len(hashes) // 16 for hashes in found], np.intp)
+        self.rows = np.repeat(np.arange(len(found)), self.lengths)
+        self.stems: Hashes = pairs[:, 0]
+        self.roots: Hashes = pairs[:, 1]  # join "multilingual" to "multilinguality"
+
+    def runs(self, length: int) -> Terms:
+        """Every run of so many stems inside one phrase."""
+        count = max(len(self.stems) - length + 1, 0)
+        hashes = self.stems[:count]
+        for step in range(1, length):
+            hashes = hashes * _MIX + self.stems[step : step + count]
+        inside = self.rows[:count] == self.rows[length - 1 :]
+        return Terms(self.rows[:count][inside], hashes[inside], len(self.lengths))
+
+    def root_terms(self) -> Terms:
+        return Terms(self.rows, self.roots, len(self.lengths))
+
+
+class Corpus:
+    """Texts cut into sentences. A keyword counts as a sentence that cannot be quoted."""
+
+    def __init__(self, texts: Sequence[Text]) -> None:
+        self.size = len(texts)
+        self.langs = [_language_of(text) for text in texts]
+        cut = [_sentences(text, lang) for text, lang in zip(texts, self.langs, strict=True)]
+        self.passages = [passage for passage, _ in chain.from_iterable(cut)]
+        self.text_of = np.repeat(np.arange(self.size), np.array([len(c) for c in cut], np.intp))
+        self.in_title = np.array(
+            [p is not None and p.source == "title" for p in self.passages], bool
+        )
+        self.words = Words(
+            [(words, lang) for own, lang in zip(cut, self.langs, strict=True) for _, words in own]
+        )
+
+    def by_text(self, terms: Terms) -> Terms:
+        """The terms of sentences gathered by text."""
+        return Terms(self.text_of[terms.rows], terms.hashes, self.size)
+
+    def by_title(self, terms: Terms) -> Terms:
+        kept = self.in_title[terms.rows]
+        return Terms(self.text_of[terms.rows[kept]], terms.hashes[kept], self.size)
+
+
+def joined(*parts: Terms) -> Terms:
+    rows = np.concatenate([part.rows for part in parts])
+    return Terms(rows, np.concatenate([part.hashes for part in parts]), parts[0].height)
+
+
+def _language_of(text: Text) -> str:
+    code = text.lang or detect_language(f"{text.title}\n{text.abstract}\n{text.document}")
+    return code if code in LANGUAGES else "en"
+
+
+def _sentences(text: Text, lang: str) -> list[tuple[Passage | None, str]]:
+    found: list[tuple[Passage | None, str]] = []
+    for source in get_args(Source):
+        content = getattr(text, source)[:CHARACTERS_READ]
+        for start, end in sentence_spans(content, language(lang)):
+            found.append((Passage(source, start, end), content[start:end]))
+    return found + [(None, keyword) for keyword in text.keywords]
+
+
+class _Hasher(dict[str, bytes]):
+    """Gives the hashes of a word's stem and root, and nothing for a function word."""
+
+    def __init__(self, lang: str) -> None:
+        self._language = language(lang)
+
+    def __missing__(self, word: str) -> bytes:
+        hashes = b""
+        if self._language.fold(word) not in self._language.stop_words:
+            stem = self._language.key(word)
+            hashes = _hash(stem) + _hash(stem[:_ROOT_LETTERS])
+        self[word] = hashes
+        return hashes
+
+
+_hasher = functools.cache(_Hasher)
+
+
+def _hash(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="replace"), digest_size=8).digest()

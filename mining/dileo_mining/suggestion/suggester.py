@@ -1,0 +1,139 @@
+"""Putting the parts together: fit to coded texts, then score others and quote the evidence."""
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+import numpy as np
+from scipy import sparse
+
+from dileo_mining.errors import MiningError
+from dileo_mining.suggestion.blend import Blend
+from dileo_mining.suggestion.corpus import Corpus
+from dileo_mining.suggestion.examples import Examples
+from dileo_mining.suggestion.lexicon import Lexicon, Matches
+from dileo_mining.suggestion.model import Concept, Floats, Indices, Passage, Scored, Text
+from dileo_mining.suggestion.quality import Quality, f1_at
+from dileo_mining.suggestion.signals import Shortlist, Signals
+from dileo_mining.suggestion.vectors import picked
+
+MOST_EXAMPLES = 5000  # memory grows with the square of their number, and time with the cube
+FEWEST_FOR_QUALITY = 10
+_MOST_FOR_BLEND = 2000
+_SHORTLIST = 64
+_TEXTS_AT_ONCE, _CELLS_AT_ONCE = 1000, 2_000_000
+_FOLDS = 5
+
+
+class Suggester:
+    """Learns from `texts` and their `labels`, a 0/1 matrix with a column for each concept.
+
+    A row without labels is a text that is not coded yet: it shows only which words are rare.
+    With no coded text, the scores come from the concepts' names and definitions alone.
+    """
+
+    def __init__(
+        self, concepts: Sequence[Concept], texts: Sequence[Text], labels: sparse.sparray | Floats
+    ) -> None:
+        if not concepts:
+            raise MiningError("there are no classes to suggest")
+        if labels.shape != (len(texts), len(concepts)):
+            raise MiningError("the labels need one row for each text and one column for each class")
+        marks = sparse.csr_array(labels != 0, dtype=np.float32)
+        chosen = choose_examples(marks)
+        coded = [texts[row] for row in chosen]
+        uncoded = np.flatnonzero(marks.sum(axis=1) == 0)[: MOST_EXAMPLES - len(coded)]
+        self._batch = int(np.clip(_CELLS_AT_ONCE // len(concepts), 1, _TEXTS_AT_ONCE))
+        self._example_of = {int(row): place for place, row in enumerate(chosen)}
+        corpus = Corpus(coded)
+        sample = Corpus(coded + [texts[row] for row in uncoded]) if len(uncoded) else corpus
+        self._examples = Examples(corpus, marks[chosen])
+        self._lexicon = Lexicon(concepts, sample)
+        self._signals = Signals(concepts, self._examples, sample, self._lexicon.match(sample))
+        self._held_out = self._leave_each_out(coded[:_MOST_FOR_BLEND])
+        self._blend = Blend(self._signals, self._held_out)
+
+    def suggest(
+        self, texts: Sequence[Text], top: int, rows: Sequence[int | None] = ()
+    ) -> Iterator[list[Scored]]:
+        """The `top` best concepts for each text, best first.
+
+        `rows` says which of the fitted texts these are. Such a text is scored as if it had not
+        been coded, so its suggestions do not echo its coding.
+        """
+        places = [-1 if row is None else self._example_of.get(row, -1) for row in rows]
+        examples = np.array(places or [-1] * len(texts), np.intp)
+        for start in range(0, len(texts), self._batch):
+            batch = slice(start, start + self._batch)
+            yield from self._suggest(Corpus(texts[batch]), examples[batch], top)
+
+    def quality(self, top: int) -> Quality | None:
+        """The agreement with the coded texts under cross-validation; None if they are too few."""
+        held = self._held_out
+        size = len(held.own)
+        if size < FEWEST_FOR_QUALITY:
+            return None
+        scores = np.empty_like(held.own)
+        commonest = np.empty((size, len(self._examples.counts)), np.float32)
+        truth = self._examples.labels[:size].toarray()
+        for fold in range(_FOLDS):
+            tested = np.arange(size) % _FOLDS == fold
+            blend = Blend(self._signals, Shortlist._make(part[~tested] for part in held))
+            scores[tested] = blend.scores(Shortlist._make(part[tested] for part in held))
+            commonest[tested] = self._examples.counts - truth[tested].sum(axis=0)
+        top = min(top, _SHORTLIST)
+        own = f1_at(top, scores, held.own, truth.sum(axis=1))
+        return Quality(size, top, own, f1_at(top, commonest, truth), f1_at(top, truth, truth))
+
+    def _leave_each_out(self, coded: Sequence[Text]) -> Shortlist:
+        parts = []
+        for start in range(0, max(len(coded), 1), self._batch):
+            corpus = Corpus(coded[start : start + self._batch])
+            recall = self._examples.recall(corpus, start + np.arange(corpus.size))
+            parts.append(
+                self._signals.shortlist(corpus, self._lexicon.match(corpus), recall, _SHORTLIST)
+            )
+        return Shortlist._make(map(np.concatenate, zip(*parts, strict=True)))
+
+    def _suggest(self, corpus: Corpus, examples: Indices, top: int) -> Iterator[list[Scored]]:
+        matches = self._lexicon.match(corpus)
+        recall = self._examples.recall(corpus, examples)
+        shortlist = self._signals.shortlist(corpus, matches, recall, max(_SHORTLIST, top))
+        scores = self._blend.scores(shortlist)
+        order = np.argsort(-scores, axis=1, kind="stable")[:, :top]
+        concepts = np.take_along_axis(shortlist.concepts, order, axis=1)
+        passages = self._evidence(corpus, matches, concepts)
+        for row in zip(concepts.tolist(), picked(scores, order).tolist(), passages, strict=True):
+            yield list(map(Scored, *row))
+
+    def _evidence(
+        self, corpus: Corpus, matches: Matches, concepts: Indices
+    ) -> Iterator[list[Passage | None]]:
+        """For each text and class the sentence that names it, or else whose words go with it."""
+        support = (
+            2 * matches.sentence_mentions.sign()
+            + matches.sentence_likeness
+            + self._examples.cues(corpus).tanh() / 2
+        )
+        sentences = np.arange(len(corpus.passages))
+        wanted = support[sentences[:, None], concepts[corpus.text_of]].toarray()
+        wanted[[passage is None for passage in corpus.passages]] = 0
+        bounds = np.searchsorted(corpus.text_of, np.arange(corpus.size + 1)).tolist()
+        for start, end in pairwise(bounds):
+            if start == end:
+                yield [None] * concepts.shape[1]
+                continue
+            best = start + wanted[start:end].argmax(axis=0)
+            yield [
+                corpus.passages[s] if wanted[s, c] > 0 else None
+                for c, s in enumerate(best.tolist())
+            ]
+
+
+def choose_examples(labels: sparse.csr_array) -> Indices:
+    """The coded rows in a fixed random order; of too many, those with rare classes are favoured."""
+    coded = np.flatnonzero(labels.sum(axis=1))
+    random = np.random.default_rng(0)
+    if len(coded) > MOST_EXAMPLES:
+        need = labels[coded] @ (1 / np.sqrt(labels.sum(axis=0).clip(min=1), dtype=float))
+        coded = random.choice(coded, MOST_EXAMPLES, replace=False, p=need / need.sum())
+    return random.permutation(coded)
