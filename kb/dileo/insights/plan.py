@@ -44,11 +44,8 @@ def plan(coded: CodedPapers, classes: Sequence[str]) -> Plan:
     used: dict[tuple[str, ...], Set[str]] = {}
 
     def choice(steps: tuple[str, ...], everyone: Set[str]) -> Choice:
-        if len(steps) == 1 and matched == len(wanted):
-            papers: Set[str] = coded.together(*wanted, *steps)
-        else:
-            papers = everyone & similar
-        used[steps] = papers
+        near = coded.together(*wanted, *steps[::2]) if matched == len(wanted) else similar
+        papers = used[steps] = near & everyone
         shares = len(papers) / (len(similar) or 1), len(everyone) / (len(coded) or 1)
         return Choice(steps, len(papers), *shares, tuple(coded.newest(papers, _READING)))
 
