@@ -11,14 +11,26 @@ from typing import TYPE_CHECKING
 from pyoxigraph import Literal, RdfFormat, Triple, serialize
 
 from dileo_ontology.axioms import Axioms
-from dileo_ontology.classes import class_iris, concepts_as_classes, own_iris, read_classes
+from dileo_ontology.classes import class_iris, concepts_as_classes, read_classes
 from dileo_ontology.errors import OntologyError, UnknownTermError
 from dileo_ontology.index import TripleIndex, reachable, triple
+from dileo_ontology.individuals import individual_iris
 from dileo_ontology.lookup import Lookup
 from dileo_ontology.properties import property_kinds, read_properties
 from dileo_ontology.terms import OntologyClass, Property
 from dileo_ontology.turtle import TurtleWriter
-from dileo_ontology.vocabulary import CLASS, DC, DCTERMS, FACET, LABEL, OWL, PREFIXES, SKOS, TYPE
+from dileo_ontology.vocabulary import (
+    CLASS,
+    DC,
+    DCTERMS,
+    FACET,
+    LABEL,
+    OWL,
+    PREFIXES,
+    RDFS,
+    SKOS,
+    TYPE,
+)
 from dileo_ontology.wording import best_text, local_name, unique_names
 
 if TYPE_CHECKING:
@@ -59,7 +71,7 @@ class Ontology:
     def _read_terms(self) -> tuple[dict[str, OntologyClass], dict[str, Property]]:
         kinds = property_kinds(self.index)
         classes = class_iris(self.index, [iri for iri in kinds if kinds[iri] == "object"])
-        names = unique_names(classes | kinds.keys(), self.index, self.prefixes)
+        names = unique_names(classes | kinds.keys(), self.index)
         in_order = sorted(names, key=names.__getitem__)
         return (
             read_classes(self.index, {iri: names[iri] for iri in in_order if iri in classes}),
@@ -94,16 +106,19 @@ class Ontology:
                     raise OntologyError(f"{term.name}: ds:facet takes a whole number, not {text!r}")
         return tuple(dict.fromkeys(iri for _, _, iri in sorted(marked)))
 
-    @cached_property
+    @property
     def title(self) -> str | None:
-        headers = self.index.of_type(OWL + "Ontology", SKOS + "ConceptScheme")
-        titles = (
-            best_text(self.index, str(node), DCTERMS + "title", DC + "title", SKOS + "prefLabel")
-            or best_text(self.index, str(node), LABEL)
-            for node in self.index.by_subject(TYPE)
-            if node in headers
-        )
-        return " ".join((next(titles, None) or "").split()) or None
+        return self._header(DCTERMS + "title", DC + "title", SKOS + "prefLabel", LABEL)
+
+    @property
+    def description(self) -> str | None:
+        return self._header(DCTERMS + "description", DC + "description", RDFS + "comment")
+
+    def _header(self, *predicates: str) -> str | None:
+        """What the main file says of itself: its statements come first."""
+        kinds = (OWL + "Ontology", SKOS + "ConceptScheme")
+        header = next((node for node, kind in self.index.pairs(TYPE) if kind in kinds), "")
+        return " ".join((best_text(self.index, str(header), *predicates) or "").split()) or None
 
     @cached_property
     def digest(self) -> str:
@@ -113,23 +128,7 @@ class Ontology:
     @cached_property
     def individuals(self) -> frozenset[str]:
         """Every IRI that the ontology uses as an individual."""
-        index = self.index
-        nodes = [
-            node
-            for node, kind in index.pairs(TYPE)
-            if kind in (OWL + "NamedIndividual", OWL + "Thing")
-            or kind in self.classes
-            or not isinstance(kind, str)
-        ]
-        for predicate in (OWL + "sameAs", OWL + "differentFrom", *self.properties):
-            nodes += [node for pair in index.pairs(predicate) for node in pair]
-        for predicate in ("hasValue", "sourceIndividual", "targetIndividual"):
-            nodes += [value for _, value in index.pairs(OWL + predicate)]
-        for predicate in ("oneOf", "distinctMembers", "members"):
-            for owner, head in index.pairs(OWL + predicate):
-                if predicate != "members" or OWL + "AllDifferent" in index.objects(owner, TYPE):
-                    nodes += index.members(head)
-        return frozenset(own_iris(nodes))
+        return individual_iris(self.index, self.classes, self.properties)
 
     @cached_property
     def roots(self) -> tuple[str, ...]:

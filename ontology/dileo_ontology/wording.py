@@ -20,6 +20,7 @@ from dileo_ontology.vocabulary import (
     RDFS,
     SKOS,
     SKOSXL,
+    TYPE,
 )
 
 _LABELS = (SKOS + "prefLabel", SKOSXL + "prefLabel", LABEL)
@@ -68,23 +69,23 @@ def as_local_part(name: str) -> str:
     return re.sub(r"\.$", "%2E", escaped)  # rdflib cannot read Turtle's escape of a last dot
 
 
-def prefixed_name(iri: str, prefixes: Mapping[str, str]) -> str | None:
-    fitting = [
-        (len(iri) - len(namespace), not prefix, f"{prefix}:{iri[len(namespace) :]}")
-        for prefix, namespace in prefixes.items()
-        if iri.startswith(namespace) and not re.search("[/#]", iri[len(namespace) :])
-    ]
-    return min(fitting)[2] if fitting else None
+def _qualified(iri: str) -> str:
+    """Not by the file's prefixes, which differ from one syntax to the next."""
+    words = re.findall(r"(?<=/)[A-Za-z][\w-]*(?=[^/]*/|[^/]*#)", split_iri(iri)[0])
+    return f"{words[-1]}:{local_name(iri)}" if words else iri
 
 
-def unique_names(
-    iris: Iterable[str], index: TripleIndex, prefixes: Mapping[str, str]
-) -> dict[str, str]:
-    """Each term's OBO id or local name; where two share it, a prefixed name or the IRI."""
+def unique_names(iris: Iterable[str], index: TripleIndex) -> dict[str, str]:
+    """Each term's OBO id or local name. Namesakes get a word of their namespace, or the IRI."""
     names = {
         iri: best_text(index, iri, OBO_IN_OWL + "id") or local_name(iri) or iri for iri in iris
     }
-    for lengthen in (lambda iri: prefixed_name(iri, prefixes) or iri, str):
+    declared = index.by_subject(TYPE)
+    taken = {name for iri, name in names.items() if iri in declared}
+    for iri in names.keys() - declared.keys():
+        if names[iri] in taken:  # a term that is only mentioned gives way
+            names[iri] = _qualified(iri)
+    for lengthen in (_qualified, str):
         uses = Counter(names.values())
         names = {iri: name if uses[name] == 1 else lengthen(iri) for iri, name in names.items()}
     return names

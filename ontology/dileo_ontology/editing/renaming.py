@@ -1,7 +1,8 @@
 """Giving a term another name in the same namespace, in any syntax."""
 
+import contextlib
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from pyoxigraph import NamedNode, Triple
 
@@ -61,10 +62,13 @@ def renamed(source: Source, old: str, new: str) -> bytes:
         return source.data
     if index.objects(old, OBO_IN_OWL + "id"):
         raise UneditableError("the term has an OBO id, which is meant to stay; change its label")
-    spellings = {local_name(old): local_name(new), split_iri(old)[1]: split_iri(new)[1]}
-    edits = [
-        (*place.span(), replacement)
-        for spelling, replacement in spellings.items()
-        for place in _references(source, old, spelling)
-    ]
-    return source.verified(edited(source.text, edits), substituted(triples, old, new))
+    expected = list(substituted(triples, old, new))
+    with contextlib.suppress(UneditableError):
+        return source.verified(_respelled(source, old, new, lambda i: split_iri(i)[1]), expected)
+    # A scheme sheet spells names without an IRI's percent signs.
+    return source.verified(_respelled(source, old, new, local_name), expected)
+
+
+def _respelled(source: Source, old: str, new: str, spell: Callable[[str], str]) -> str:
+    places = _references(source, old, spell(old))
+    return edited(source.text, [(*place.span(), spell(new)) for place in places])

@@ -84,10 +84,11 @@ def _missing_declarations(ontology: PyIndexedOntology, triples: list[Triple]) ->
     used = re.findall(
         r'<(Class|Datatype|\w+Property) IRI="([^"]*)"', ontology.save_to_string("owx")
     )
+    base = str(ontology.get_iri())
     return [
         triple(iri, TYPE, _DECLARATIONS.get(kind, OWL + kind))
         for kind, written in dict.fromkeys(used)
-        if (iri := unescape(written)) not in typed
+        if (iri := base * written.startswith("#") + unescape(written)) not in typed
         and not iri.startswith((*BUILT_IN, _ALL_DISJOINT))
     ]
 

@@ -43,7 +43,8 @@ class _PlainXml:
         parser.EntityDeclHandler = self._entity
         parser.SkippedEntityHandler = lambda name, _: self._refuse(f"&{name}; is not defined")
         try:
-            parser.Parse(data, True)
+            # Blank lines before the declaration are not XML, but are what pasting leaves.
+            parser.Parse(re.sub(rb"^(\s+)(<\?xml.*?>)", rb"\2\1", data), True)
         except (expat.ExpatError, ValueError, LookupError) as error:
             raise OntologyError(f"not valid XML: {error}") from error
         self.text = "".join(self._parts)
