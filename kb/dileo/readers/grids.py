@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from dileo import limits
-from dileo.errors import DileoError
+from dileo.errors import DileoError, LimitError
 from dileo.readers.text import read_text
 from dileo.spreadsheets import unguard
 
@@ -136,6 +136,10 @@ def _worksheets(path: Path) -> list[Grid]:
             hidden = about.visible != calamine.SheetVisibleEnum.Visible
             grids.append(Grid(rows, about.name, merged, hidden))
     except calamine.CalamineError as error:
+        if "limit exceeded" in str(error):
+            raise LimitError(
+                f"{path}: {error}; is there a stray cell far from the table?"
+            ) from error
         raise DileoError(f"{path}: this is not a workbook that can be read ({error})") from error
     return grids
 

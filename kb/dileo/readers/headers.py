@@ -58,6 +58,12 @@ def _first_full_row(rows: Sequence[Row]) -> int:
         named < full or len(_filled(rows[full])) <= len(_filled(rows[named]))
     ):
         return named
+    # A header that leaves its last columns unnamed, with nothing like another header below it.
+    for index in reversed(range(full)):
+        if index not in used or usual_names(rows[index + 1]):
+            break
+        if usual_names(rows[index][:1]) and len(_filled(rows[index])) > 1:
+            return index
     # Two narrow columns of notes, set apart from the table by an empty row.
     if len(_filled(rows[full])) == 2:
         for index in used[: len(used) // 2 + 1][:10]:
@@ -88,4 +94,5 @@ def _spans_columns(upper: Row, lower: Row) -> bool:
     if not filled or _is_note(upper):
         return False
     start = _filled(lower)[0]
-    return filled[-1] > start + 1 or (filled == [start + 1] and len(_filled(lower)) > 2)
+    one_heading = filled[-1] == start + 1 and (len(filled) == 1 or usual_names(upper) > 0)
+    return filled[-1] > start + 1 or (one_heading and len(_filled(lower)) > 2)

@@ -17,7 +17,9 @@ PAPER_FIELDS = (
 )
 _LINK = ("subject", "property", "object")
 _NO_YEAR = re.compile(r"n\.?/?[ad]\.?|#n/a|nan|null|none|[-–?]+|in press|forthcoming|unknown", re.I)
-_YEAR = re.compile(r"(?<![\d.,])([12])[,. \xa0]?(\d{3})(?:[.,]0+)?(?!\d)|(?<=\.)([12]\d{3})$")
+_YEAR = re.compile(
+    r"(?<![\d.,])([12])[,. \xa0]?(\d{3})(?:[.,]0+)?(?!\d)|(?<=\.)(?<!^0\.)([12]\d{3})$"
+)
 
 
 def read_tidy(table: Table) -> Batch | None:

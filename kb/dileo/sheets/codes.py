@@ -12,10 +12,11 @@ from dileo.readers.tables import Table
 from dileo.readers.tidy import PAPER_FIELDS, read_papers
 from dileo.records import Batch
 from dileo.sheets import headings
-from dileo.sheets.cells import FORMULA_ERROR, Splitter, has_detail, is_blank, mark
+from dileo.sheets.cells import FORMULA_ERROR, is_blank, mark
 from dileo.sheets.identity import paper_ids, places
 from dileo.sheets.mapping import Coded, Mapping, column_index
 from dileo.sheets.spelling import key
+from dileo.sheets.splitting import Splitter, has_detail
 
 _DOI = re.compile(r"10\.\d{4,}/\S")
 
@@ -135,11 +136,15 @@ class Reader:
     def _kept(self, facet: str, texts: list[str]) -> list[Value]:
         renamed = (new for text in texts for new in self._renames.get(key(text), [text]))
         return [
-            Value(facet, text)
+            self._value(facet, text)
             for text in renamed
             if (key(text) not in self._blank or self._is_class(text))
             and not FORMULA_ERROR.match(text)
         ]
+
+    def _value(self, facet: str, text: str) -> Value:
+        split = None if facet or self._is_class(text) else headings.prefixed(text)
+        return Value(split[0], split[1]) if split and split[2] else Value(facet, text)
 
     def _marks(self) -> dict[int, list[list[Value]]]:
         read = {}

@@ -46,8 +46,11 @@ _HINT = re.compile(
     r"\(e?s\)|\s*\((y/n|yes/no|0/1|1/0|(select|check|tick|list|choose|full|e\.g|[01] ?=).*)\)|[\s?:*]+$",
     re.IGNORECASE,
 )
+_RATER = re.compile(r"[\s_.-]+\(?((coder|rater|reviewer|annotator)[ _]?\w|r\d)\)?$", re.IGNORECASE)
+_AGREED = re.compile(r"[\s_.-]+\(?(final|consensus|agreed|resolved)\)?$", re.IGNORECASE)
 _RANK = "main|primary|secondary|tertiary|other|additional|further|first|second|third|1st|2nd|3rd"
 _RANKED = re.compile(rf"^({_RANK})\b\s*|[\s_.#-]*\(?(\d{{1,2}}|\b({_RANK}))\)?$", re.IGNORECASE)
+_ENUMERATED = re.compile(r"\w{1,3}|question|item|criterion|variable|column", re.IGNORECASE)
 _CLEARLY_PREFIXED = re.compile(r"(.+?)\s*(?:\[(.+)\]|\(choice=(.+)\)|(?::+|\s>\s|___?)\s*(.+))")
 _PERHAPS_PREFIXED = re.compile(r"(.+?)(?:\s[-–]\s|[_./=|\\])\s*(.+)")
 
@@ -82,12 +85,20 @@ def names_values(name: str) -> bool:
 
 def plain(name: str) -> str:
     """A heading without its number and its hints: "RQ2: Source(s)?" gives "Source"."""
-    return _HINT.sub("", _HINT.sub("", _QUESTION_NUMBER.sub("", name))) or name
+    text = name
+    for pattern in (_QUESTION_NUMBER, _RATER, _AGREED, _HINT, _HINT):
+        text = pattern.sub("", text)
+    return text or name
+
+
+def is_of_a_rater(name: str) -> bool:
+    return bool(_RATER.search(name))
 
 
 def unranked(name: str) -> str:
     """What "Method 1", "Method (secondary)" and "Other method" share."""
-    return _RANKED.sub("", plain(name))
+    stem = _RANKED.sub("", plain(name))
+    return plain(name) if _ENUMERATED.fullmatch(stem) else stem
 
 
 def prefixed(name: str) -> tuple[str, str, bool] | None:

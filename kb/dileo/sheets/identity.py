@@ -1,7 +1,7 @@
 """Which paper each row of a coding sheet is about."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import groupby
@@ -102,7 +102,24 @@ def paper_ids(
         Problem(places(table, rows, columns[0]), f"the paper's id is missing; {fate}", "warning")
         for fate, rows in unnamed.items()
     ]
-    return ids, problems + _tell_apart(table, columns[0], ids, titles)
+    problems += _tell_apart(table, columns[0], ids, titles)
+    return ids, problems + _stray_repeats(table, columns[0], ids)
+
+
+def _stray_repeats(table: Table, column: int, ids: list[str]) -> list[Problem]:
+    """Where most papers have one row, an id that comes back further down may be another paper's."""
+    runs = Counter(paper for paper, _ in groupby(filter(None, ids)))
+    if len(runs) < 0.75 * sum(map(bool, ids)):
+        return []
+    rows_of = defaultdict(list)
+    for row, paper in enumerate(ids):
+        if runs[paper] > 1:
+            rows_of[paper].append(row)
+    message = "these rows have the same id, and are read as one paper"
+    return [
+        Problem(places(table, rows, column), message, "warning", paper)
+        for paper, rows in rows_of.items()
+    ]
 
 
 def _folded(paper: str) -> str:

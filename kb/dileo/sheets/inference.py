@@ -9,14 +9,13 @@ from pyoxigraph import Literal
 from dileo.records import Annotation
 from dileo.sheets import headings
 from dileo.sheets.codes import Value
-from dileo.sheets.proposal import DEFAULT_FACET
-from dileo.sheets.spelling import key, slug
+from dileo.sheets.mapping import DEFAULT_FACET
+from dileo.sheets.spelling import key, levels, slug
 from dileo_ontology import Ontology
 from dileo_ontology.index import reachable, triple
 from dileo_ontology.scheme import SCHEME, scheme_iri
 from dileo_ontology.vocabulary import CLASS, DS, FACET, LABEL, OWL, SKOS, SUBCLASS, TYPE
 
-_LEVELS = re.compile(r"\s+>\s+(?=\D)|\\+")
 _NEEDS_ITS_FACET = re.compile(
     r"yes|no|y|n|other|partial(ly)?|partly|both|multiple|mixed|unclear|unknown|high|medium|low|[\W\d]*|."
 )
@@ -33,9 +32,8 @@ class Inference:
         paths = {}
         for value, count in counts.items():
             facet = value.facet or DEFAULT_FACET
-            levels = [value.text] if keep_names else _LEVELS.split(value.text)
             path: Path = ()
-            for text in (facet, *(list(filter(None, levels)) or [value.text])):
+            for text in (facet, *([value.text] if keep_names else levels(value.text))):
                 path = (*path, key(text))
                 self._spellings[path][text] += count
             paths[value] = path

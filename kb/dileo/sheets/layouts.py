@@ -1,4 +1,4 @@
-"""Bringing a table into the usual shape: a row per paper, and no rows of totals."""
+"""Bringing a table into the usual shape: a row per paper, and no other rows."""
 
 import re
 from dataclasses import dataclass, replace
@@ -69,22 +69,83 @@ def transposed(table: Table) -> Table:
     )
 
 
-def without_totals(table: Table) -> tuple[Table, list[Problem]]:
+def paper_list_column(table: Table) -> int | None:
+    """The column that lists papers, in a table that has a row for each class."""
+    column = table.find("papers", "studies", "primary studies", "references", "refs", "articles")
+    if (
+        column is None
+        or column == 0
+        or headings.role(table.header[0]) in ("id", "title", "authors")
+    ):
+        return None
+    lists = [_papers(cell) for cell in table.column(column)]
+    papers = [paper for papers in lists for paper in papers]
+    cited = sum(bool(_CITATION.fullmatch(paper)) for paper in papers)
+    return column if cited >= 0.8 * len(papers) and len(papers) >= 2 * len(lists) > 0 else None
+
+
+def with_a_paper_a_row(table: Table, column: int) -> Table:
+    """Repeat each row for every paper in its list."""
+    rows = [
+        ((*row[:column], paper, *row[column + 1 :]), number)
+        for row, number in zip(table.rows, table.numbers, strict=True)
+        for paper in _papers(row[column]) or [""]
+    ]
+    return replace(table, rows=[row for row, _ in rows], numbers=[number for _, number in rows])
+
+
+def _papers(cell: str) -> list[str]:
+    """The papers in "S1, S4-S6", "[1][4]" or "Lee, 2004; Kim, 2010"."""
+    papers = []
+    for paper in map(str.strip, re.split(r"[;\n\[\]]|,(?! ?(?:19|20)\d\d)", cell)):
+        run = re.fullmatch(r"(\D*)(\d{1,3}) ?[-–] ?\1(\d{1,3})", paper)
+        if run and int(run[2]) < int(run[3]):
+            papers += [f"{run[1]}{n:0{len(run[2])}}" for n in range(int(run[2]), int(run[3]) + 1)]
+        elif paper:
+            papers.append(paper)
+    return papers
+
+
+def without_asides(table: Table) -> tuple[Table, list[Problem]]:
+    """Leave out rows of totals, and a first row that explains the columns."""
     foot = len(table.rows) - _ROWS_AT_THE_FOOT
     labels = {cell for cell in set(table.column(0)) if _TOTAL.fullmatch(cell)}
-    totals = {
-        index
+    asides = {
+        index: "these look like totals, and are left out"
         for index, row in enumerate(table.rows)
         if (index >= foot or row[0] in labels) and _is_total(row)
     }
-    if not totals:
+    if _explains_the_columns(table.rows[:1000]):
+        asides[0] = "this looks like a description of the columns, and is left out"
+    if not asides:
         return table, []
-    kept = [index for index in range(len(table.rows)) if index not in totals]
+    kept = [index for index in range(len(table.rows)) if index not in asides]
     rest = replace(
         table, rows=[table.rows[i] for i in kept], numbers=[table.numbers[i] for i in kept]
     )
-    message = "these look like totals, and are left out"
-    return rest, [Problem(table.where(index), message, "warning") for index in sorted(totals)]
+    return rest, [Problem(table.where(index), asides[index], "warning") for index in sorted(asides)]
+
+
+def _explains_the_columns(rows: list[tuple[str, ...]]) -> bool:
+    if len(rows) < 10 or re.search(r"\d", rows[0][0]):
+        return False
+    first, columns = rows[0], list(zip(*rows[1:], strict=True))
+    numbered = all(re.search(r"\d", cell) for cell in columns[0] if cell)
+    said = [(cell, column) for cell, column in zip(first, columns, strict=True) if cell]
+    wordy = sum(len(cell.split()) > 2 or cell[0] in "([" for cell, _ in said)
+    unique = not any(cell in column for cell, column in said)
+    return numbered and unique and len(said) > 1 and wordy * 2 > len(said)
+
+
+def lacks_a_header(table: Table) -> bool:
+    """Whether the first row is a paper's: it has an id, and values that recur below it."""
+    recurring = [
+        column
+        for column, name in enumerate(table.header)
+        if name and name in (cells := set(table.column(column))) and len(cells - {""}) > 1
+    ]
+    numbered = bool(re.search(r"\d", table.header[0]))
+    return numbered and bool(recurring) and len(recurring) * 2 >= len(table.header) - 1
 
 
 def _is_total(row: tuple[str, ...]) -> bool:

@@ -9,6 +9,7 @@ from dileo.readers.tidy import PAPER_FIELDS
 from dileo.sheets.cells import BLANKS
 from dileo.sheets.spelling import key
 
+DEFAULT_FACET = "Codes"  # for classes that the sheet puts in no facet
 ROLES = (*PAPER_FIELDS, "coder", "group", "include", "exclude")
 
 
@@ -16,7 +17,7 @@ ROLES = (*PAPER_FIELDS, "coder", "group", "include", "exclude")
 class Coded:
     """A column that holds codes."""
 
-    facet: str = ""  # empty: any facet of the ontology
+    facet: str = ""  # empty: any facet, or the one that a value names, as in "method: survey"
     label: str | None = None  # the class that a mark stands for; by default the column's name
     facet_column: str | None = None  # the column that names the facet, row by row
     split: str | None = None  # the separator of values; by default worked out from the cells
@@ -36,6 +37,7 @@ class Mapping:
     rename: dict[str, list[str]] = field(default_factory=dict)
     worksheets: list[str] = field(default_factory=list)
     transposed: bool = False  # a column per paper
+    paper_lists: bool = False  # a row per class, with a list of papers in the id column
     path: Path | None = None  # None for a proposal
 
     def columns(self) -> list[str]:

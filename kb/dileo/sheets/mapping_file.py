@@ -12,7 +12,8 @@ from dileo.errors import DileoError
 from dileo.readers.text import read_text
 from dileo.sheets.mapping import ROLES, Coded, Mapping
 
-_KEYS = ("worksheets", "transposed", "id", *ROLES, "ignore", "blank", "values", "marks", "rename")
+_SWITCHES = ("transposed", "paper_lists")
+_KEYS = ("worksheets", *_SWITCHES, "id", *ROLES, "ignore", "blank", "values", "marks", "rename")
 _COLUMN_KEYS = {"values": ("facet", "facet_column", "split", "strip"), "marks": ("facet", "class")}
 
 
@@ -26,8 +27,9 @@ def read_mapping(path: Path) -> Mapping:
 
 def _mapping(document: dict[str, Any], path: Path) -> Mapping:
     _only(document, _KEYS, "")
-    if not isinstance(document.get("transposed", False), bool):
-        raise ValueError("transposed is true or false, without quotes")
+    for name in _SWITCHES:
+        if not isinstance(document.get(name, False), bool):
+            raise ValueError(f"{name} is true or false, without quotes")
     mapping = Mapping(
         id=_texts(document.get("id", []), "id"),
         roles={role: _text(document[role], role) for role in ROLES if role in document},
@@ -37,6 +39,7 @@ def _mapping(document: dict[str, Any], path: Path) -> Mapping:
         rename={old: _texts(new, old) for old, new in _section(document, "rename").items()},
         worksheets=_texts(document.get("worksheets", []), "worksheets"),
         transposed=document.get("transposed", False),
+        paper_lists=document.get("paper_lists", False),
         path=path,
     )
     if "blank" in document:
@@ -88,6 +91,7 @@ def mapping_text(mapping: Mapping, fixes: dict[str, str]) -> str:
     """The mapping as TOML, with the fixes of likely misspellings as comments."""
     lines = [f"worksheets = {_toml(mapping.worksheets)}"] if mapping.worksheets else []
     lines += ["transposed = true  # a column per paper"] if mapping.transposed else []
+    lines += ["paper_lists = true  # a row per class"] if mapping.paper_lists else []
     lines.append(f"id = {_one_or_list(mapping.id)}" + ("" if mapping.id else "  # a paper a row"))
     lines += [f"{role} = {_toml(column)}" for role, column in mapping.roles.items()]
     lines.append(f"blank = {_toml(mapping.blank)}  # cells that code nothing")

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from dileo.sheets.spelling import key
+from dileo.sheets.spelling import key, levels
 from dileo_ontology import Ontology, OntologyClass, UnknownTermError
 
 _SIMILARITY_OF_A_SLIP = 85
@@ -42,7 +42,8 @@ class Matcher:
             current = [term for term in inside if not term.deprecated] or inside
             if current:
                 return current[0].name if len(current) == 1 else None
-        return None
+        *above, last = levels(text)
+        return self.find(last, self.find(above[-1], facet) or facet) if above else None
 
     def facet(self, text: str) -> str | None:
         """The class with subclasses that a heading names."""
@@ -56,6 +57,7 @@ class Matcher:
         return self.ontology.classes[iri].name if iri else ""
 
     def facets_with(self, text: str) -> list[str]:
+        text = text if self.knows(text) else levels(text)[-1]
         terms = self._exact.get(key(text)) or self._loose.get(_loose(text), [])
         return sorted({self.facet_above(term.name) for term in terms})
 
@@ -70,8 +72,8 @@ class Matcher:
 
     def covers(self, values: Collection[str]) -> bool:
         """Whether these are the ontology's terms, but for a few slips."""
-        unknown = [value for value in values if not self.knows(value)]
-        return 0 <= len(unknown) * 3 < len(values) and all(map(self.nearly, unknown))
+        unknown = [value for value in values if key(value) not in self._exact]
+        return len(unknown) * 3 < len(values) and all(map(self.nearly, unknown))
 
     def resolve(self, text: str, facet: str | None) -> str:
         """As `find`, but raises an UnknownTermError that says what to write."""

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 _PUNCTUATION = str.maketrans("’‘“”–—‐‑−", "''\"\"-----")
 # Gaps between digits tell "1-5" from "15", and a last "-" or "+" tells "A-" and "C++" from A and C.
-_GAP = re.compile(r"(?<=[^\W\d_])[\s_-]+(?=[^\W_])|(?<=[^\W_])[\s_-]+(?=[^\W\d_])")
+_GAP = re.compile(r"(?<=[^\W\d_])[\s-]+(?=[^\W_])|(?<=[^\W_])[\s-]+(?=[^\W\d_])")
 _SPACE = re.compile(r"(?<!\d)\s+|\s+(?!\d)")
 _WORD = re.compile(r"[^\W_]+[+#]*")
 _MOST_TARGETS = 2000
@@ -18,8 +18,14 @@ _ZIPF_OF_A_REAL_WORD = 2.3
 def key(text: str) -> str:
     """What is left of a value without its case, its spacing and a closing full stop."""
     folded = unicodedata.normalize("NFKC", text).casefold().translate(_PUNCTUATION)
+    folded = folded.replace("_", " ")
     folded = re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", folded)
     return _SPACE.sub("", _GAP.sub("", folded)).rstrip(".") or folded
+
+
+def levels(text: str) -> list[str]:
+    """The steps of a value that names its parents, as in "qualitative > interview"."""
+    return [level for level in re.split(r" > (?=\D)|\\", text) if level.strip()] or [text]
 
 
 def words(text: str) -> list[str]:

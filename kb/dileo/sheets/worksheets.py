@@ -3,12 +3,18 @@
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
-from dileo.errors import DileoError, Problem
+from dileo.errors import DileoError, InvalidDataError, Problem
 from dileo.readers.tables import Table
 from dileo.readers.tidy import ID_NAMES, PAPER_FIELDS, read_tidy
 from dileo.records import Batch
-from dileo.sheets.cells import is_blank
-from dileo.sheets.layouts import has_a_column_per_paper, transposed, without_totals
+from dileo.sheets.layouts import (
+    has_a_column_per_paper,
+    lacks_a_header,
+    paper_list_column,
+    transposed,
+    with_a_paper_a_row,
+    without_asides,
+)
 from dileo.sheets.mapping import Mapping, column_index, column_names
 from dileo.sheets.matching import Matcher
 from dileo.sheets.proposal import propose
@@ -29,27 +35,47 @@ def plan(tables: list[Table], mapping: Mapping | None, matcher: Matcher | None) 
     """Choose the tables that `mapping` applies to, or propose a mapping for the likeliest."""
     result = Plan(mapping)
     tables = [table for table in tables if table.worksheet != CODEBOOK] or tables
+    if mapping and all(
+        _is_tidy(t) and not _coded(mapping) & column_index(t).keys() for t in tables
+    ):
+        mapping = None  # it is meant for another of the files that are read together
     if mapping is None:
         result.mapping, chosen = _proposed([t for t in tables if not _is_tidy(t)], matcher)
     else:
         chosen = _named(tables, mapping)
     for table in tables:
         if result.mapping and any(table is each for each in chosen):
-            shaped, problems = without_totals(
-                transposed(table) if result.mapping.transposed else table
-            )
+            shaped, problems = _shaped(table, result.mapping)
             result.tables.append(shaped)
             result.tidy.problems += problems
         else:
             result.tidy.extend(_read_beside(table, strictly=bool(chosen) or table is not tables[0]))
     if mapping is not None:
         result.tidy.problems += _check_columns(result.tables, mapping)
+    elif result.mapping is not None:
+        result.tidy.problems += _ignored(chosen[0], result.mapping, matcher)
     return result
+
+
+def _shaped(table: Table, mapping: Mapping) -> tuple[Table, list[Problem]]:
+    table, problems = without_asides(transposed(table) if mapping.transposed else table)
+    if mapping.paper_lists and mapping.id:
+        column = column_index(table).get(key(mapping.id[0]))
+        table = table if column is None else with_a_paper_a_row(table, column)
+    return table, problems
+
+
+def _ignored(table: Table, proposal: Mapping, matcher: Matcher | None) -> list[Problem]:
+    names = [repr(name) for name, reason in proposal.ignore.items() if reason != "empty"]
+    message = f"the proposed mapping ignores {', '.join(names)}"
+    if matcher and not _coded(proposal):
+        message += "; no column has the ontology's classes, so nothing is coded"
+    return [Problem(table.name, message, "warning")] if names else []
 
 
 def _read_beside(table: Table, strictly: bool) -> Batch:
     """A table outside the mapping is read if it is tidy, and is otherwise named."""
-    shaped, problems = without_totals(table)
+    shaped, problems = without_asides(table)
     batch = read_tidy(shaped) if not strictly or _is_tidy(table) else None
     if batch is None:
         message = "this worksheet is not read; to read it, list it under `worksheets` in a mapping"
@@ -67,9 +93,7 @@ def _is_tidy(table: Table) -> bool:
     if classes is None:
         known = {table.find(name) for name in ("id", *PAPER_FIELDS)} - {None}
         return table.find("id") is not None and len(known) == len(table.header)
-    if any(
-        ";" in cell or "][" in cell or is_blank(cell or "x") for cell in set(table.column(classes))
-    ):
+    if any(";" in cell or "][" in cell for cell in set(table.column(classes))):
         return False
     others = set(range(len(table.header))) - {table.find(name) for name in _TIDY_NAMES}
     if not others:
@@ -86,12 +110,7 @@ def _is_tidy(table: Table) -> bool:
 
 
 def _proposed(tables: list[Table], matcher: Matcher | None) -> tuple[Mapping | None, list[Table]]:
-    proposals = []
-    for table in tables:
-        turned = has_a_column_per_paper(table)
-        shaped, _ = without_totals(transposed(table) if turned else table)
-        proposal = replace(propose(shaped, matcher), transposed=turned)
-        proposals.append((table, proposal, _ids(shaped, proposal)))
+    proposals = [(table, *_proposal_and_ids(table, matcher)) for table in tables]
     if not proposals:
         return None, []
     first, mapping, ids = max(proposals, key=lambda each: (bool(each[2]), bool(_coded(each[1]))))
@@ -102,6 +121,9 @@ def _proposed(tables: list[Table], matcher: Matcher | None) -> tuple[Mapping | N
         and read_tidy(first)
     ):
         return None, []
+    if not mapping.transposed and lacks_a_header(first):
+        where = f"{first.name}, row {first.header_number}"
+        raise InvalidDataError([Problem(where, "this looks like a paper; add a row of headings")])
     chosen = [first]
     for table, other, other_ids in proposals:
         if table is not first and _joins(mapping, ids, other, other_ids, table, first):
@@ -117,14 +139,20 @@ def _proposed(tables: list[Table], matcher: Matcher | None) -> tuple[Mapping | N
     return mapping, chosen
 
 
+def _proposal_and_ids(table: Table, matcher: Matcher | None) -> tuple[Mapping, set[str]]:
+    layout = Mapping(transposed=has_a_column_per_paper(table))
+    if not layout.transposed and (listing := paper_list_column(table)) is not None:
+        layout = Mapping(id=[column_names(table)[listing]], paper_lists=True)
+    shaped, _ = _shaped(table, layout)
+    index = column_index(shaped)
+    proposal = propose(shaped, matcher, [index[key(name)] for name in layout.id])
+    columns = [shaped.column(index[key(name)]) for name in proposal.id]
+    ids = {" ".join(cells) for cells in zip(*columns, strict=True) if any(cells)}
+    return replace(proposal, transposed=layout.transposed, paper_lists=layout.paper_lists), ids
+
+
 def _coded(mapping: Mapping) -> set[str]:
     return set(map(key, mapping.values | mapping.marks))
-
-
-def _ids(table: Table, mapping: Mapping) -> set[str]:
-    index = column_index(table)
-    columns = [table.column(index[key(name)]) for name in mapping.id]
-    return {" ".join(cells) for cells in zip(*columns, strict=True) if any(cells)}
 
 
 def _joins(

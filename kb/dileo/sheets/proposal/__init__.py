@@ -1,0 +1,141 @@
+"""Proposing a mapping from a table's headings and cells."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+
+from dileo.readers.tables import Table
+from dileo.sheets import headings
+from dileo.sheets.cells import NUMBER, is_blank
+from dileo.sheets.identity import id_columns, paper_ids
+from dileo.sheets.mapping import Coded, Mapping, column_names
+from dileo.sheets.matching import Matcher
+from dileo.sheets.proposal.column import Column
+from dileo.sheets.proposal.marks import as_marks, mark_columns
+from dileo.sheets.proposal.values import (
+    as_values,
+    facet_and_value,
+    names_classes,
+    papers_per_value,
+    value_facets,
+)
+from dileo.sheets.spelling import key
+
+_NAME = ("name", "papername", "articlename", "studyname")
+
+
+def propose(table: Table, matcher: Matcher | None, ids: Sequence[int] = ()) -> Mapping:
+    """Give every column a use, or a reason to ignore it. `matcher` knows the ontology, if any."""
+    columns = [
+        Column(index, name, table.header[index], table.groups[index], _said(table, index))
+        for index, name in enumerate(column_names(table))
+    ]
+    roles = _roles(columns)
+    ids = ids or id_columns(table, roles, {column.index for column in columns if column.is_marks})
+    papers, _ = paper_ids(table, ids, None, [True] * len(table.rows))
+    mapping = Mapping(id=[columns[index].name for index in ids])
+    if "coder" in roles and not _double_coded(papers, table.column(roles["coder"])):
+        mapping.ignore[columns[roles.pop("coder")].name] = "bookkeeping"
+    if "group" in roles and (
+        len(set(papers)) == len(papers) or not _numbered(columns[roles["group"]])
+    ):
+        del roles["group"]
+    mapping.roles = {role: columns[index].name for role, index in roles.items()}
+    taken = {*mapping.columns(), *mapping.ignore}
+    rest = [column for column in columns if column.name not in taken]
+    if pair := facet_and_value(table, rest, papers):
+        mapping.values[pair[1].name] = Coded(facet_column=pair[0].name)
+        rest = [column for column in rest if column not in pair]
+    mapping.ignore |= dict.fromkeys(_overruled(rest), "a rater's own; the agreed column is read")
+    _assign(mapping, table, [c for c in rest if c.name not in mapping.ignore], papers, matcher)
+    if not (mapping.values or mapping.marks or matcher) and "keywords" in mapping.roles:
+        mapping.values[mapping.roles.pop("keywords")] = Coded("Keywords")
+    coded = mapping.values | mapping.marks
+    mapping.blank = _blanks(table, [column.index for column in columns if column.name in coded])
+    return mapping
+
+
+def _said(table: Table, column: int) -> Counter[str]:
+    counts = Counter(table.column(column))
+    return Counter({cell: count for cell, count in counts.items() if not is_blank(cell)})
+
+
+def _blanks(table: Table, columns: list[int]) -> list[str]:
+    cells = {cell for column in columns for cell in set(table.column(column))}
+    parts = {part.strip(" []") for cell in cells for part in (cell, *re.split(r"[;,|\n\]]", cell))}
+    return list({key(part): part for part in sorted(parts) if part and is_blank(part)}.values())
+
+
+def _roles(columns: list[Column]) -> dict[str, int]:
+    roles: dict[str, int] = {}
+    for column in columns:
+        role = headings.role(column.heading)
+        if role in ("include", "exclude"):
+            fits = column.is_marks and not column.group
+        elif role == "label":
+            fits = len(column.cells) >= 0.9 * column.cells.total()
+        else:
+            fits = not column.is_marks or role in ("group", "coder")
+        if role and role != "id" and fits:
+            roles.setdefault(role, column.index)
+    for column in columns:
+        named = headings.role(column.heading) == "id" or key(column.heading) in _NAME
+        wordy = sum(len(cell.split()) for cell in column.cells) >= 5 * len(column.cells) > 0
+        if named and wordy and column.index not in roles.values():
+            roles.setdefault("title", column.index)
+    return roles
+
+
+def _numbered(column: Column) -> bool:
+    return column.share(re.compile(r"\D{0,12}\d+|\w")) > 0.9
+
+
+def _double_coded(papers: list[str], coders: list[str]) -> bool:
+    pairs = {(paper, key(coder)) for paper, coder in zip(papers, coders, strict=True) if coder}
+    return len(pairs) > 1.05 * len({paper for paper, _ in pairs})
+
+
+def _overruled(columns: list[Column]) -> list[str]:
+    """Columns such as "Method (coder 1)", where there is also a "Method (final)"."""
+    agreed = {
+        key(headings.plain(c.heading)) for c in columns if not headings.is_of_a_rater(c.heading)
+    }
+    return [
+        column.name
+        for column in columns
+        if headings.is_of_a_rater(column.heading) and key(headings.plain(column.heading)) in agreed
+    ]
+
+
+def _assign(
+    mapping: Mapping,
+    table: Table,
+    columns: list[Column],
+    papers: list[str],
+    matcher: Matcher | None,
+) -> None:
+    marks = mark_columns([c for c in columns if not (matcher and names_classes(c, matcher))])
+    facets = value_facets([column for column in columns if column.index not in marks])
+    siblings = defaultdict(list)
+    for index, facet in facets.items():
+        siblings[facet].append(index)
+    has_words = (
+        len(marks) > 2
+        or bool(mapping.values)
+        or any(
+            c.cells and c.share(NUMBER) < 0.5 and not headings.is_bookkeeping(c.heading)
+            for c in columns
+        )
+    )
+    for column in columns:
+        outcome: Coded | str
+        if column.index in marks:
+            outcome = as_marks(column, marks[column.index], len(table.rows), matcher)
+        else:
+            facet = facets[column.index]
+            uses = papers_per_value(table, siblings[facet], papers, matcher)
+            outcome = as_values(column, facet, uses, len(set(papers)), has_words, matcher)
+        if isinstance(outcome, str):
+            mapping.ignore[column.name] = outcome
+        else:
+            (mapping.marks if column.index in marks else mapping.values)[column.name] = outcome

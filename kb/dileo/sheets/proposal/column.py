@@ -1,0 +1,49 @@
+"""A summary of one column, from which its use is guessed."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+
+from dileo.sheets import headings
+from dileo.sheets.cells import mark
+from dileo.sheets.spelling import key
+
+FEW_PAPERS = 25  # among so few, even a true class may occur only once
+
+
+@dataclass
+class Column:
+    index: int
+    name: str  # as a mapping names it
+    heading: str
+    group: str
+    cells: Counter[str]  # those that say something
+
+    def share(self, pattern: re.Pattern[str]) -> float:
+        matching = sum(count for cell, count in self.cells.items() if pattern.fullmatch(cell))
+        return matching / (self.cells.total() or 1)
+
+    @cached_property
+    def is_marks(self) -> bool:
+        """Whether nearly every cell is a yes or a no."""
+        label = key(found[1] if (found := headings.prefixed(self.heading)) else self.heading)
+        marks = {
+            cell: count
+            for cell, count in self.cells.items()
+            if (
+                key(cell) in ("0", "1", label)
+                or (mark(cell) is not None and not key(cell).isdigit())
+            )
+        }
+        # Letters such as F, T and V are marks only beside their opposites.
+        letters = {key(cell) for cell in marks} & set("ftvojn")
+        coded = len(letters) > 2 or (letters == {"f"} and len(self.cells) > 1)
+        numbers = {key(cell) for cell in self.cells if key(cell).isdigit()} - {"0", "1"}
+        if coded or len(numbers) > 1 or (numbers and "0" not in map(key, marks)):
+            return False
+        return bool(marks) and sum(marks.values()) >= 0.85 * self.cells.total()
+
+    @cached_property
+    def is_counts(self) -> bool:
+        return bool(self.cells) and all(re.fullmatch(r"\d{1,3}", key(cell)) for cell in self.cells)

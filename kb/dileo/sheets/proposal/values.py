@@ -1,0 +1,165 @@
+"""Recognising the columns whose cells name classes, as against free text and numbers."""
+
+import re
+from collections import Counter
+
+from dileo.readers.tables import Table
+from dileo.sheets import headings
+from dileo.sheets.cells import NUMBER, is_blank
+from dileo.sheets.mapping import Coded
+from dileo.sheets.matching import Matcher
+from dileo.sheets.proposal.column import FEW_PAPERS, Column
+from dileo.sheets.spelling import key
+from dileo.sheets.splitting import Splitter
+
+_ROWS_SAMPLED = 5000
+_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|\d{1,2}:\d\d.*")
+_ADDRESS = re.compile(r"(https?://|www\.|10\.\d{4,}/)\S+|\S+@\S+\.\w+|.*\.pdf")
+_DATABASE = re.compile(
+    r"scopus|webofscience|wos|ieee|acm|pubmed|googlescholar|springer|sciencedirect|snowball"
+)
+_RUNNING_NUMBERS = r"^\d+\w?[:.)] | #\d+$"
+_KIND = re.compile(r"type|method|design|category|approach|level|class|code|kind|phase|stage", re.I)
+
+
+def facet_and_value(
+    table: Table, columns: list[Column], papers: list[str]
+) -> tuple[Column, Column] | None:
+    """The two columns of a sheet that has a row for each code."""
+    facet = next((column for column in columns if headings.names_facets(column.heading)), None)
+    value = next((column for column in columns if headings.names_values(column.heading)), None)
+    if not facet or not value or len(set(papers)) * 1.3 > len(papers):
+        return None
+    pairs = {(key(row[facet.index]), key(row[value.index])) for row in table.rows}
+    nested = len(pairs) <= 1.5 * len(value.cells)
+    return (
+        (facet, value) if nested or key(value.heading) in ("value", "answer", "response") else None
+    )
+
+
+def value_facets(columns: list[Column]) -> dict[int, str]:
+    """A facet's name for each column; "Method 1" and "Method 2" get the same."""
+    stems = {
+        c.index: headings.unranked(c.heading) or headings.plain(c.group or c.name) for c in columns
+    }
+    uses = Counter(key(stem).removesuffix("s") for stem in stems.values())
+    headed = Counter(key(column.heading) for column in columns)
+    facets: dict[int, str] = {}
+    first: dict[str, str] = {}
+    for column in columns:
+        stem = stems[column.index]
+        family = key(stem).removesuffix("s")
+        if not column.heading and column.index - 1 in facets and _shares_values(column, columns):
+            facets[column.index] = facets[column.index - 1]
+        elif column.group and headed[key(column.heading)] > 1 and headings.unranked(column.heading):
+            facets[column.index] = f"{headings.plain(column.group)} {stem}"
+        elif uses[family] > 1 and not _are_answers(column):
+            facets[column.index] = first.setdefault(family, stem[:1].upper() + stem[1:])
+        else:
+            facets[column.index] = headings.plain(column.heading or column.name)
+    return facets
+
+
+def _are_answers(column: Column) -> bool:
+    """A yes or a no means something only beside its own question."""
+    return any(key(cell) in ("yes", "no") for cell in column.cells)
+
+
+def _shares_values(column: Column, columns: list[Column]) -> bool:
+    before = next(other for other in columns if other.index == column.index - 1)
+    return not set(map(key, column.cells)).isdisjoint(map(key, before.cells))
+
+
+def papers_per_value(
+    table: Table, columns: list[int], papers: list[str], matcher: Matcher | None
+) -> Counter[str]:
+    """In how many papers each value of some columns occurs."""
+    step = len(table.rows) // _ROWS_SAMPLED + 1
+    rows = zip(papers[::step], table.rows[::step], strict=True)
+    said = {(paper, row[c]) for paper, row in rows for c in columns if not is_blank(row[c])}
+    cells = Counter(cell for _, cell in said)
+    splitter = Splitter(cells, matcher.knows) if matcher else Splitter(cells)
+    values = {cell: splitter.split(cell) for cell in cells}
+    spellings = {key(value): value for listed in values.values() for value in listed}
+    used = {(paper, key(value)) for paper, cell in said for value in values[cell]}
+    return Counter(spellings[name] for _, name in used if not is_blank(name))
+
+
+def as_values(
+    column: Column,
+    facet: str,
+    uses: Counter[str],
+    papers: int,
+    has_words: bool,
+    matcher: Matcher | None,
+) -> Coded | str:
+    if matcher:
+        return _as_values_of_the_ontology(column, facet, uses, matcher)
+    if not column.cells:
+        return "empty"
+    databases = sum(n for value, n in uses.items() if _DATABASE.match(key(value)))
+    searched = databases > 0.7 * uses.total() and re.search("source|database|library", key(facet))
+    if headings.is_bookkeeping(column.heading) or searched:
+        return "bookkeeping"
+    if headings.role(column.heading) in ("year", "authors", "venue", "coder", "title", "keywords"):
+        return "bookkeeping"
+    if column.share(_DATE) > 0.5 or column.share(_ADDRESS) > 0.5:
+        return "dates and addresses"
+    numbers = sum(count for value, count in uses.items() if NUMBER.fullmatch(value))
+    if numbers > 0.5 * uses.total():
+        is_code = len(uses) <= 12 and (not has_words or _KIND.search(column.heading))
+        return Coded(facet) if is_code and uses.total() >= 2 * len(uses) else "numbers"
+    if _recurs(uses, papers):
+        return Coded("" if _name_their_facets(uses) else facet)
+    unnumbered = Counter(re.sub(_RUNNING_NUMBERS, "", cell) for cell in column.cells.elements())
+    if len(unnumbered) * 4 < len(column.cells) and _recurs(unnumbered, papers):
+        return Coded(facet, split="", strip=_RUNNING_NUMBERS)
+    return "free text: few values recur"
+
+
+def _name_their_facets(uses: Counter[str]) -> bool:
+    """Whether the values are tags such as "method: survey" and "setting: lab"."""
+    splits = filter(None, map(headings.prefixed, uses))
+    facets = Counter(key(facet) for facet, _, certain in splits if certain)
+    return len(facets) > 1 and sum(n for n in facets.values() if n > 1) > 0.8 * len(uses)
+
+
+def _recurs(uses: Counter[str], papers: int) -> bool:
+    recurring = sum(count for count in uses.values() if count > 1) / (uses.total() or 1)
+    length = sum(len(value.split()) * count for value, count in uses.items()) / (uses.total() or 1)
+    if papers < FEW_PAPERS and length <= 3:
+        return recurring > 0 or papers < 6
+    varied = len(uses) > 0.7 * papers >= 0.7 * FEW_PAPERS
+    return recurring >= (0.8 if varied else 0.5 if length <= 4 else 0.7)
+
+
+def names_classes(column: Column, matcher: Matcher) -> bool:
+    """Whether a column holds a facet's classes, even if they are called "yes" or "1"."""
+    facet = _facet_named(column, matcher)
+    return facet is not None and all(matcher.find(cell, facet) for cell in column.cells)
+
+
+def _facet_named(column: Column, matcher: Matcher) -> str | None:
+    return matcher.facet(column.heading) or matcher.facet(re.sub(r" \d+$", "", column.heading))
+
+
+def _as_values_of_the_ontology(
+    column: Column, name: str, uses: Counter[str], matcher: Matcher
+) -> Coded | str:
+    facet = _facet_named(column, matcher) or matcher.facet(name)
+    found = {value: matcher.find(value, facet) for value in uses}
+    matched = sum(uses[value] for value, term in found.items() if term)
+    if facet and (not uses or matched or any(map(matcher.nearly, list(uses)[:50]))):
+        return Coded(facet)
+    if not column.cells:
+        return "empty"
+    homes = Counter(home for value in uses for home in matcher.facets_with(value))
+    known = [value for value in uses if matcher.facets_with(value)]
+    if _name_their_facets(uses) and any(
+        matcher.facet(split[0]) for split in map(headings.prefixed, uses) if split
+    ):
+        return Coded()
+    if sum(uses[value] for value in known) * 2 < uses.total() or not known:
+        return "no classes of the ontology"
+    home, count = homes.most_common(1)[0]
+    return Coded(home if count == len(known) else "")
