@@ -11,11 +11,11 @@ from dileo_ontology.reasoner import minimal_clash
 from dileo_ontology.turtle import TurtleWriter
 from dileo_ontology.vocabulary import CLASS, OWL, RDFS, TYPE
 
-_MOST_AXIOMS_SEARCHED = 500  # the search loads the ontology some dozens of times
+_MOST_AXIOMS_SEARCHED = 1500  # the search loads the ontology some dozens of times
 _DECLARATIONS = {
     CLASS,
     RDFS + "Datatype",
-    *(OWL + kind for kind in ("Ontology", "NamedIndividual")),
+    OWL + "NamedIndividual",
     *(f"{OWL}{kind}Property" for kind in ("Object", "Datatype", "Annotation")),
 }
 
@@ -23,11 +23,14 @@ _DECLARATIONS = {
 def why_inconsistent(ontology: Ontology) -> str:
     axioms = Axioms(ontology.index)
     declarations, claims = [], {}
-    for axiom in axioms:
-        lines = "\n".join(f"{statement} ." for statement in axioms.triples(axiom))
+    headers = ontology.index.of_type(OWL + "Ontology")
+    for axiom in (axiom for axiom in axioms if axiom.subject not in headers):
+        # Imports are merged in already, and HermiT would fetch them.
+        statements = (t for t in axioms.triples(axiom) if t.predicate.value != OWL + "imports")
+        lines = "\n".join(f"{statement} ." for statement in statements)
         if axiom.predicate == TYPE and axiom.value in _DECLARATIONS:
             declarations.append(lines)
-        elif not _is_wording(ontology, axiom):
+        elif lines and _is_claim(ontology, axiom):
             claims[lines] = axiom
     if len(claims) > _MOST_AXIOMS_SEARCHED:
         return "the ontology is inconsistent: its axioms cannot all be true"
@@ -37,8 +40,8 @@ def why_inconsistent(ontology: Ontology) -> str:
     return f"the ontology is inconsistent: these axioms cannot all be true:{listed}"
 
 
-def _is_wording(ontology: Ontology, axiom: Axiom) -> bool:
-    return isinstance(axiom.value, Literal) and axiom.predicate not in ontology.properties
+def _is_claim(ontology: Ontology, axiom: Axiom) -> bool:
+    return not isinstance(axiom.value, Literal) or axiom.predicate in ontology.properties
 
 
 def why_unsatisfiable(ontology: Ontology, empty: Sequence[str]) -> Iterator[tuple[str, str]]:
@@ -56,4 +59,4 @@ def why_unsatisfiable(ontology: Ontology, empty: Sequence[str]) -> Iterator[tupl
             cause = f"it is both {clash[0]} and {clash[1]}, which are disjoint"
         else:
             cause = "its restrictions contradict one another or a domain, range or disjointness"
-        yield iri, f"unsatisfiable: it can have no instance, because {cause}"
+        yield iri, f"it can have no instance, because {cause}"

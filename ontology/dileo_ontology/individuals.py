@@ -25,4 +25,4 @@ def individual_iris(
         for owner, head in index.pairs(OWL + predicate):
             if predicate != "members" or OWL + "AllDifferent" in index.objects(owner, TYPE):
                 nodes += index.members(head)
-    return frozenset(own_iris(nodes))
+    return frozenset(own_iris(nodes) - index.of_type(OWL + "Ontology"))

@@ -8,7 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pyoxigraph import Literal, RdfFormat, Triple, serialize
+from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
 from dileo_ontology.axioms import Axioms
 from dileo_ontology.classes import class_iris, concepts_as_classes, read_classes
@@ -232,12 +232,21 @@ class Ontology:
         return TurtleWriter(self.index, self.prefixes).document()
 
     def ntriples(self) -> str:
-        return (serialize(self.triples, format=RdfFormat.N_TRIPLES) or b"").decode()
+        """The statements for a reasoner, without what the ontology says about itself.
+
+        That is metadata, even where it uses a data property, as FaBiO's date of creation does.
+        """
+        headers = set(map(NamedNode, self.index.of_type(OWL + "Ontology")))
+        return _lines(t for t in self.triples if t.subject not in headers)
 
     def graph(self) -> rdflib.Graph:
         import rdflib
 
-        graph = rdflib.Graph().parse(data=self.ntriples(), format="nt")
+        graph = rdflib.Graph().parse(data=_lines(self.triples), format="nt")
         for prefix, namespace in self.prefixes.items():
             graph.bind(prefix, namespace, replace=True)
         return graph
+
+
+def _lines(triples: Iterable[Triple]) -> str:
+    return (serialize(triples, format=RdfFormat.N_TRIPLES) or b"").decode()

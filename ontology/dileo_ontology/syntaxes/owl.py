@@ -45,14 +45,13 @@ def parse_owl(text: str, syntax: _Format, name: str) -> Parsed:
             ontology.prefix_mapping.remove_prefix(prefix)  # so that it writes whole IRIs
         if "DisjointClasses" in text:
             _protect_disjointness(ontology)
-        rdf = ontology.save_to_string("rdf")
+        triples = parse_rdf(ontology.save_to_string("rdf"), RdfFormat.RDF_XML, DEFAULT_BASE).triples
+        triples += _missing_declarations(ontology, triples)
     except BaseException as error:
         # A panic in Rust arrives as a BaseException whose class cannot be imported.
         if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
             raise
         raise OntologyError(_explain(str(error), text, name)) from error
-    triples = parse_rdf(rdf, RdfFormat.RDF_XML, DEFAULT_BASE).triples
-    triples += _missing_declarations(ontology, triples)
     return Parsed(list(_repaired(triples)), prefixes)
 
 

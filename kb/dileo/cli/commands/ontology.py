@@ -1,0 +1,130 @@
+from pathlib import Path
+from typing import Literal
+
+import click
+
+from dileo.cli import output
+
+_ontology_option = click.option(
+    "--ontology", type=output.FILE, help="Use this ontology or scheme, and no study."
+)
+
+
+@click.group("ontology")
+def command() -> None:
+    """Check, compare, edit and document an ontology."""
+
+
+@command.command()
+@click.argument("file", type=output.FILE, required=False)
+@click.option(
+    "--fail-on",
+    type=click.Choice(["error", "warning", "info"], case_sensitive=False),
+    default="error",
+    show_default=True,
+    help="Exit with 1 on a problem of this severity or a graver one.",
+)
+@output.json_option
+def check(file: Path | None, fail_on: Literal["error", "warning", "info"]) -> None:
+    """Find faults and gaps in FILE, or in the study's ontology."""
+    from dileo.engineering import wording
+    from dileo.readers.ontology import read_ontology
+    from dileo_ontology import checks
+
+    found = (
+        checks.check(read_ontology(file)) if file else output.current_study().engineering.check()
+    )
+    output.result(found, wording.checked(found))
+    click.get_current_context().exit(int(found.fails_on(fail_on)))
+
+
+@command.command()
+@click.argument("file", type=output.FILE, required=False)
+@click.argument("newer", type=output.FILE, required=False)
+@output.json_option
+def diff(file: Path | None, newer: Path | None) -> None:
+    """Show what changed, and which annotations and runs it breaks.
+
+    Alone, it shows the edits since the study was last valid. With FILE, it shows what that file
+    would do in place of the study's ontology. With two files, it compares them and needs no study.
+    Exits with 1 if annotations break.
+    """
+    from dileo.engineering import wording
+    from dileo.readers.ontology import read_ontology
+    from dileo_ontology.diff import compare
+
+    if file and newer:
+        changes = compare(read_ontology(file), read_ontology(newer))
+        output.result({"changes": changes}, wording.changes(changes))
+        return
+    impact = output.current_study().engineering.diff(file)
+    output.result(impact, wording.impact(impact))
+    click.get_current_context().exit(int(bool(impact.violations)))
+
+
+@command.command()
+@click.argument("old")
+@click.argument("new")
+@output.json_option
+def rename(old: str, new: str) -> None:
+    """Rename a class or property, in the file and in every coding.
+
+    If you have renamed it in the file already, only the annotations move.
+    """
+    from dileo.engineering import wording
+
+    moved = output.current_study().engineering.rename(old, new)
+    output.result(moved, wording.moved(moved))
+
+
+@command.command()
+@click.argument("old")
+@click.argument("into")
+@output.json_option
+def merge(old: str, into: str) -> None:
+    """Merge the class OLD into another, in the file and in every coding.
+
+    If you have removed OLD from the file already, only the annotations move.
+    """
+    from dileo.engineering import wording
+
+    moved = output.current_study().engineering.merge(old, into)
+    output.result(moved, wording.moved(moved))
+
+
+@command.command()
+@click.argument("file", type=output.NEW_FILE, default="codebook.html")
+@_ontology_option
+@output.json_option
+def docs(file: Path, ontology: Path | None) -> None:
+    """Write a codebook to FILE, with a class diagram and usage counts."""
+    from dileo.engineering.codebook import write_codebook
+    from dileo.readers.ontology import read_ontology
+
+    if ontology:
+        write_codebook(read_ontology(ontology), file)
+    else:
+        output.current_study().engineering.write_codebook(file)
+    output.result({"file": file}, f"Wrote {file}.")
+
+
+@command.command()
+@click.argument("file", type=output.NEW_FILE, default="coding.xlsx")
+@_ontology_option
+@output.json_option
+def template(file: Path, ontology: Path | None) -> None:
+    """Write an xlsx coding sheet with drop-down lists to FILE.
+
+    In a study, it has a row for each paper that is neither coded nor excluded.
+    """
+    from dileo.errors import DileoError
+    from dileo.readers.ontology import read_ontology
+    from dileo.sheets.template import write_template
+
+    if file.exists():
+        raise DileoError(f"{file} exists and may hold someone's coding; give another name")
+    if ontology:
+        write_template(read_ontology(ontology), file)
+    else:
+        output.current_study().engineering.write_template(file)
+    output.result({"file": file}, f"Wrote {file}.")

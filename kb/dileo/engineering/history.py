@@ -1,0 +1,70 @@
+"""What the store remembers of the ontology as it was before an edit."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from pyoxigraph import RdfFormat, Triple, parse
+
+from dileo import nodes, terms
+from dileo.terms import DEFAULT, Term
+from dileo.vocabulary import holds_annotations
+from dileo_ontology import Ontology, UnknownTermError
+from dileo_ontology.diff import Difference, compare
+from dileo_ontology.index import triple
+from dileo_ontology.vocabulary import BUILT_IN, CLASS, OWL, TYPE
+
+if TYPE_CHECKING:
+    from dileo.study import Study
+
+
+def _parsed(ntriples: str | None) -> list[Triple]:
+    return [quad.triple for quad in parse(ntriples or "", RdfFormat.N_TRIPLES)]
+
+
+def last_changes(study: Study) -> list[Difference]:
+    """From the last ontology under which the study was valid to the present one."""
+    now, facets = study.ontology, study.settings.facets
+    previous = _parsed(study.db.previous_ontology())
+    if not previous:
+        return []
+    try:
+        old = Ontology(previous, prefixes=now.prefixes, facets=facets)
+    except UnknownTermError:
+        old = Ontology(previous, prefixes=now.prefixes)
+    # The store respells some literals, so both versions are compared as it holds them.
+    stored = terms.lines(tuple(map(nodes.with_blanks, t)) for t in nodes.ontology_triples(now))
+    return compare(old, Ontology(_parsed(stored), prefixes=now.prefixes, facets=facets))
+
+
+def coding_graphs(study: Study) -> list[Term]:
+    return [DEFAULT, *filter(holds_annotations, study.db.graphs())]
+
+
+def lost_terms(study: Study) -> Ontology:
+    """The terms that the ontology had, or that annotations still use, and that it now lacks."""
+    now = study.ontology
+    statements = _parsed(study.db.previous_ontology())
+    if not study.validator.known_valid():
+        for kind, pattern in ((CLASS, "?s a ?term"), (OWL + "ObjectProperty", _LINK)):
+            statements += [triple(iri, TYPE, kind) for iri in _used(study, pattern)]
+    gone = [
+        statement
+        for statement in statements
+        if (iri := str(statement.subject)[1:-1]) not in now.classes and iri not in now.properties
+        if statement.predicate.value == TYPE or terms.is_literal(str(statement.object))
+    ]
+    return Ontology(gone, prefixes=now.prefixes)
+
+
+_LINK = "?s ?term ?o . ?paper ds:hasAnnotation ?o"
+
+
+def _used(study: Study, pattern: str) -> set[str]:
+    found = set()
+    for graph in coding_graphs(study):
+        where = terms.in_graph(graph, f"?paper ds:hasAnnotation ?s . {pattern}")
+        found |= {
+            terms.value(t) for (t,) in study.db.select(f"SELECT DISTINCT ?term {{ {where} }}")
+        }
+    return {iri for iri in found if not iri.startswith(BUILT_IN)}
