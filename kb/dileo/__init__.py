@@ -1,1 +1,27 @@
-"""A knowledge base that shows how a research field works."""
+"""A knowledge base that shows how a research field works. Start with `dileo.Study`."""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from dileo.errors import ConflictError, DileoError, InvalidDataError, Problem
+    from dileo.records import Annotation, Paper
+    from dileo.study import Study
+
+__all__ = [
+    "Annotation",
+    "ConflictError",
+    "DileoError",
+    "InvalidDataError",
+    "Paper",
+    "Problem",
+    "Study",
+]
+
+
+def __getattr__(name: str) -> Any:
+    """Import on first use, so that `dileo --help` loads nothing."""
+    if name not in __all__:
+        raise AttributeError(f"module 'dileo' has no attribute {name!r}")
+    module = {"Study": "study", "Annotation": "records", "Paper": "records"}.get(name, "errors")
+    return getattr(importlib.import_module(f"dileo.{module}"), name)

@@ -1,5 +1,6 @@
 """What can go wrong, as data that a door can show."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -20,6 +21,15 @@ class Problem:
         paper = f"paper {self.paper}" if self.paper else ""
         place = ", ".join(part for part in (self.where, paper) if part)
         return f"{place}: {self.message}" if place else self.message
+
+    def sort_key(self) -> tuple[list[str], str]:
+        """File by file, with row 9 before row 10."""
+        parts = re.split(r"(\d+)", self.where)
+        return [part.zfill(12) if part.isdigit() else part for part in parts], self.paper or ""
+
+
+def has_errors(problems: Sequence[Problem]) -> bool:
+    return any(problem.severity == "error" for problem in problems)
 
 
 class DileoError(Exception):

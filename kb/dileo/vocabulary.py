@@ -37,9 +37,17 @@ class Namespace:
         return term.startswith(self._base, 1)
 
 
-DCTERMS, DS, FABIO, OA, OWL, PRISM, PROV, RDF, RDFS, SH, SKOS = (
-    Namespace(prefix) for prefix in "dcterms ds fabio oa owl prism prov rdf rdfs sh skos".split()
-)
+DCTERMS = Namespace("dcterms")
+DS = Namespace("ds")
+FABIO = Namespace("fabio")
+OA = Namespace("oa")
+OWL = Namespace("owl")
+PRISM = Namespace("prism")
+PROV = Namespace("prov")
+RDF = Namespace("rdf")
+RDFS = Namespace("rdfs")
+SH = Namespace("sh")
+SKOS = Namespace("skos")
 TYPE = RDF.type
 
 OURS = "<urn:dileo:"

@@ -48,7 +48,9 @@ def reason(ntriples: str) -> Verdict:
             raise _failure(str(error)) from error
         inferences = io.BytesIO()
         world.get_ontology("http://inferrences/").save(inferences, format="ntriples")
-    empty = " <http://www.w3.org/2002/07/owl#equivalentClass> <http://www.w3.org/2002/07/owl#Nothing>"
+    empty = (
+        " <http://www.w3.org/2002/07/owl#equivalentClass> <http://www.w3.org/2002/07/owl#Nothing>"
+    )
     found = (line.partition(empty) for line in inferences.getvalue().decode().split("\n"))
     return Verdict(True, tuple(sorted(term[1:-1] for term, matched, _ in found if matched)))
 

@@ -1,1 +1,62 @@
-"""The shipped SPARQL queries."""
+"""The shipped SPARQL queries, and the binding of parameters in any query.
+
+A query opens with comment lines that say what it gives. A line `# $name kind = default: meaning`
+declares a parameter, which the query uses as `$name`.
+"""
+
+import functools
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+_DECLARATION = re.compile(
+    r"^#\s*\$(\w+)\s+(class|paper|run|number|text)\s*(?:=\s*(\S+?)\s*)?(?::\s+(.*))?$", re.MULTILINE
+)
+# Strings, IRIs and comments are matched only so that a `$` inside them is passed over.
+_TOKEN = re.compile(
+    r'''"""(?:[^\\]|\\.)*?"""|\'\'\'(?:[^\\]|\\.)*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*\''''
+    r"|<[^<>\s$]*>|<\w+:[^<>\s]*>|#[^\n]*|\$(\w+)",
+    re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class Parameter:
+    kind: str
+    default: str | None
+    meaning: str
+
+
+@dataclass(frozen=True)
+class Query:
+    name: str
+    summary: str
+    text: str
+    parameters: Mapping[str, Parameter]
+
+    def variables(self) -> set[str]:
+        """Every `$name` in the query."""
+        return {token[1] for token in _TOKEN.finditer(self.text) if token[1]}
+
+    def bind(self, terms: Mapping[str, str]) -> str:
+        """The text with parameters replaced by terms in SPARQL syntax."""
+        if not terms:
+            return self.text
+        return _TOKEN.sub(lambda token: terms.get(token[1], token[0]), self.text)
+
+
+def parse(name: str, text: str) -> Query:
+    parameters = {
+        match[1]: Parameter(match[2], match[3], match[4] or "")
+        for match in _DECLARATION.finditer(text.replace("\r\n", "\n"))
+    }
+    first_line = text.partition("\n")[0]
+    summary = first_line.lstrip("# ") if first_line.startswith("#") else ""
+    return Query(name, summary, text, parameters)
+
+
+@functools.cache
+def shipped() -> dict[str, Query]:
+    files = sorted(Path(__file__).parent.glob("*.rq"))
+    return {file.stem: parse(file.stem, file.read_text(encoding="utf-8")) for file in files}

@@ -52,8 +52,12 @@ def current_study() -> Study:
     return Study(study_folder())
 
 
+def to_json(value: object) -> str:
+    return json.dumps(value, default=_plain, ensure_ascii=False, allow_nan=False)
+
+
 def print_json(value: object) -> None:
-    click.echo(json.dumps(value, default=_plain, ensure_ascii=False, allow_nan=False))
+    click.echo(to_json(value))
 
 
 def _plain(value: Any) -> object:
@@ -85,6 +89,10 @@ def result(value: object, text: str) -> None:
         print_json(value)
     else:
         say(text)
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def problems(found: Sequence[Problem]) -> None:

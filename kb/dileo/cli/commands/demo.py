@@ -1,0 +1,22 @@
+from pathlib import Path
+
+import click
+
+from dileo.cli import output
+
+
+@click.command()
+@click.argument(
+    "folder", metavar="[DIR]", type=click.Path(file_okay=False, path_type=Path), default="demo"
+)
+@output.json_option
+def command(folder: Path) -> None:
+    """Make an example study of model-labelled JCDL papers, and mine it."""
+    from dileo.cli import run_output
+    from dileo.study import Study
+
+    output.note("Importing, validating and mining the model-labelled JCDL example...")
+    study = Study.demo(folder)
+    with output.progress() as progress:
+        run = study.runs.mine(progress=progress)
+    run_output.show(study, run, folder / "report.html")

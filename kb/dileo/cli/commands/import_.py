@@ -1,0 +1,42 @@
+from pathlib import Path
+
+import click
+
+from dileo.cli import output
+
+
+@click.command()
+@click.argument("files", metavar="FILE...", nargs=-1, required=True, type=output.FILE)
+@click.option("--coder", metavar="NAME", help="Keep the annotations as this coder's own.")
+@click.option("--mapping", type=output.FILE, help="How to read a coding sheet's columns.")
+@click.option("--replace", is_flag=True, help="Drop other annotations of the papers in the sheets.")
+@output.json_option
+def command(
+    files: tuple[Path, ...], coder: str | None, mapping: Path | None, replace: bool
+) -> None:
+    """Import sheets, bibliographies and RDF: all of it, or nothing if any is invalid."""
+    from dileo.errors import InvalidDataError
+
+    study = output.current_study()
+    try:
+        with output.progress() as progress:
+            done = study.import_files(files, coder, mapping, replace=replace, progress=progress)
+    except InvalidDataError as refusal:
+        output.problems(refusal.problems)
+        output.result(
+            {"papers": 0, "annotations": 0, "changed": False, "problems": refusal.problems},
+            "Nothing was stored.",
+        )
+        raise click.exceptions.Exit(1) from None
+    for sheet in done.sheets:
+        from dileo.sheets import keep_mapping
+
+        if text := keep_mapping(sheet):
+            output.note(text)
+    output.problems(done.problems + done.warnings)
+    counts = [output.count(done.papers, "paper"), output.count(done.annotations, "annotation")]
+    counts += [output.count(done.decisions, "screening decision")] * bool(done.decisions)
+    output.result(
+        {name: value for name, value in vars(done).items() if name != "sheets"},
+        f"Read {', '.join(counts)}. " + ("Stored." if done.changed else "Nothing was new."),
+    )

@@ -1,0 +1,25 @@
+from pathlib import Path
+
+import click
+
+from dileo.cli import output
+
+
+@click.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--ontology", type=output.FILE, help="An ontology or scheme, in place of DiLEO.")
+@output.json_option
+def command(folder: Path, ontology: Path | None) -> None:
+    """Make a new study in DIR."""
+    from dileo.study import Study
+
+    study = Study.create(folder, ontology)
+    for warning in study.ontology.warnings:
+        output.note(f"warning: {warning}")
+    facets = [study.ontology.classes[iri].name for iri in study.ontology.facets]
+    output.result(
+        {"study": study.folder, "ontology": study.settings.ontology, "facets": facets},
+        f"Made the study {folder}. Its facets are {', '.join(facets) or 'none'}.\n"
+        f"Its ontology is {folder / study.settings.ontology.relative_to(study.folder)}. "
+        f"Next: dileo -C {folder} import FILE...",
+    )

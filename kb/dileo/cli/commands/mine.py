@@ -1,0 +1,72 @@
+import contextlib
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import click
+
+from dileo.cli import output
+
+_AT_LEAST_ONE = click.IntRange(min=1)
+
+
+@click.command()
+@click.argument("sheet", type=output.FILE, required=False)
+@click.option("--ontology", type=output.FILE, help="SHEET's ontology; by default it is inferred.")
+@click.option("--mapping", type=output.FILE, help="How to read SHEET's columns.")
+@click.option(
+    "--method",
+    type=click.Choice(["stable", "paper"]),
+    default="stable",
+    help="Ours (the default), or that of the 2012 study.",
+)
+@click.option(
+    "--features",
+    type=click.Choice(["classes", "links"]),
+    default="classes",
+    help="What the papers are compared by.",
+)
+@click.option("--k", type=_AT_LEAST_ONE, help="The number of clusters; by default from the data.")
+@click.option("--weighting", type=click.Choice(["binary", "tfidf"]))
+@click.option("--clusters", type=output.FILE, help="A grouping to describe: paper,cluster.")
+@click.option("--query", metavar="FILE", help="A query for the ?paper and ?class pairs to mine.")
+@click.option("--min-papers", type=_AT_LEAST_ONE, default=1, help="Roll rarer classes up.")
+@click.option("--seed", type=click.IntRange(min=0), default=0)
+@click.option("--report", type=output.NEW_FILE, help="Write an HTML report.")
+@click.option("--scheduler", metavar="ADDRESS", help="Compute on a Dask cluster.")
+@output.json_option
+def command(
+    sheet: Path | None,
+    ontology: Path | None,
+    mapping: Path | None,
+    clusters: Path | None,
+    report: Path | None,
+    scheduler: str | None,
+    **settings: Any,
+) -> None:
+    """Find recurring practices in the study, or in a coding SHEET."""
+    from dileo.cli import run_output
+    from dileo_mining.parallel import on_scheduler
+
+    if not sheet and (ontology or mapping):
+        raise click.UsageError("--ontology and --mapping go with a SHEET; a study has its own")
+    if clusters:
+        from dileo.readers.tidy import read_clusters
+
+        settings["clusters"] = read_clusters(clusters)
+    with contextlib.ExitStack() as stack:
+        if sheet:
+            from dileo.quick import study_from_sheet
+            from dileo.sheets import keep_mapping
+
+            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+            study, read, imported = study_from_sheet(sheet, folder, ontology, mapping)
+            if text := keep_mapping(read):
+                output.note(text)
+            output.problems(imported.problems)
+            report = report or Path(f"{sheet.stem}-report.html")
+        else:
+            study = output.current_study()
+        with on_scheduler(scheduler), output.progress() as progress:
+            run = study.runs.mine(progress=progress, **settings)
+        run_output.show(study, run, report)

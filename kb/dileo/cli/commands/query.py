@@ -1,0 +1,73 @@
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import click
+
+from dileo.cli import output
+
+if TYPE_CHECKING:
+    from dileo.queries import Answer
+    from dileo.study import Study
+
+
+@click.command()
+@click.argument("query", metavar="[TEXT|FILE|NAME]", required=False)
+@click.option("-p", "--param", "pairs", metavar="NAME=VALUE", multiple=True, help="Fill in $NAME.")
+@click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
+@click.option("--show", is_flag=True, help="Print the query's text and do not run it.")
+@output.json_option
+def command(query: str | None, pairs: tuple[str, ...], form: str, show: bool) -> None:
+    """Run SPARQL; with no argument, list the shipped queries."""
+    if query is None:
+        _list_shipped()
+        return
+    if show:
+        from dileo.queries import find
+
+        output.result({"text": find(query).text}, find(query).text.rstrip())
+        return
+    if not all("=" in pair for pair in pairs):
+        raise click.UsageError("write a parameter as -p NAME=VALUE")
+    study = output.current_study()
+    answer = study.query(query, **dict(pair.split("=", 1) for pair in pairs))
+    if output.wants_json() or form == "json":
+        output.print_json(answer.json)
+    elif form == "csv":
+        from dileo.spreadsheets import csv_text
+
+        click.echo(csv_text(answer.variables, answer.rows), nl=False)
+    elif answer.is_graph:
+        output.say(answer.body.decode().rstrip())
+    else:
+        _print_table(study, answer)
+
+
+def _list_shipped() -> None:
+    import dileo_queries
+
+    shipped = dileo_queries.shipped().values()
+    if output.wants_json():
+        output.print_json(list(shipped))
+    else:
+        rows = ((query.name, " ".join(query.parameters), query.summary) for query in shipped)
+        output.table(("name", "parameters", "gives"), rows)
+
+
+def _print_table(study: Study, answer: Answer) -> None:
+    from dileo.vocabulary import paper_id, paper_iri
+
+    names = study.ontology.classes | study.ontology.properties
+    prefixes = study.queries.prefixes()
+
+    def short(value: object) -> object:
+        if not isinstance(value, str):
+            return round(value, 4) if isinstance(value, float) else value
+        if value in names:
+            return names[value].name
+        if (paper := paper_id(f"<{value}>")) and paper_iri(paper) == f"<{value}>":
+            return paper
+        bases = ((name, base) for name, base in prefixes.items() if value.startswith(base))
+        return next((f"{name}:{value.removeprefix(base)}" for name, base in bases), value)
+
+    output.table(answer.variables, (list(map(short, row)) for row in answer.rows))

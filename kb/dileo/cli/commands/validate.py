@@ -1,0 +1,37 @@
+import importlib
+import threading
+from pathlib import Path
+
+import click
+
+from dileo.cli import output
+
+
+@click.command()
+@click.option("--full", is_flag=True, help="Use no remembered verdict.")
+@click.option(
+    "--report",
+    "path",
+    type=output.NEW_FILE,
+    help="Where to write the SHACL report.  [default: validation-report.ttl in the study]",
+)
+@output.json_option
+def command(full: bool, path: Path | None) -> None:
+    """Check the study with SHACL and the reasoner."""
+    from dileo import files
+
+    study = output.current_study()
+    if full:  # pySHACL loads while the store is read
+        threading.Thread(target=importlib.import_module, args=["dileo.validation.engine"]).start()
+    report = study.validate(full=full)
+    path = path or study.folder / "validation-report.ttl"
+    files.write_text(path, report.shacl())
+    output.problems(report.warnings + report.violations)
+    verdict = "is not valid" if report.violations else "conforms to its shapes and is consistent"
+    output.result(
+        {name: value for name, value in vars(report).items() if name != "findings"}
+        | {"report": path},
+        f"The study {verdict}: {output.count(len(report.violations), 'violation')}, "
+        f"{output.count(len(report.warnings), 'warning')}. The SHACL report is {path}.",
+    )
+    raise click.exceptions.Exit(1 if report.violations else 0)

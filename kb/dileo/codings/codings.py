@@ -1,0 +1,218 @@
+"""Reading and changing codings. `coder=None` is the accepted coding, the only one that is mined."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING
+
+from dileo import terms
+from dileo.change import Change
+from dileo.codings import triples
+from dileo.codings.names import Resolver, with_ends
+from dileo.codings.triples import Coding, TermsByName
+from dileo.errors import ConflictError, InvalidDataError, Problem
+from dileo.records import Annotation, AnnotationRow
+from dileo.vocabulary import (
+    CODER_GRAPHS,
+    DS,
+    PROV,
+    PROVENANCE_GRAPH,
+    RDFS,
+    TYPE,
+    coder_graph,
+    last_part,
+    paper_id,
+    paper_iri,
+    person_iri,
+)
+
+if TYPE_CHECKING:
+    from dileo.study import Study
+
+
+class Codings:
+    """A write returns its warnings, and raises InvalidDataError rather than store a fault."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._db = study.db
+
+    def coders(self) -> list[str]:
+        graphs = self._db.graphs()
+        return sorted(last_part(graph) for graph in graphs if graph.startswith(CODER_GRAPHS))
+
+    def coded(self, coder: str | None = None) -> set[str]:
+        pattern = terms.in_graph(coder_graph(coder), "?paper ds:hasAnnotation ?annotation")
+        rows = self._db.select(f"SELECT DISTINCT ?paper {{ {pattern} }}")
+        return {paper_id(paper) or "" for (paper,) in rows}
+
+    def get(self, paper: str, coder: str | None = None) -> set[Annotation]:
+        """A paper's classes and links; each end of a link is listed as a class too."""
+        return self.all(coder, [paper]).get(paper, set())
+
+    def all(
+        self, coder: str | None = None, papers: Iterable[str] | None = None
+    ) -> dict[str, set[Annotation]]:
+        """The annotations of each coded paper."""
+        if papers is not None:
+            found = self._codings(coder, list(papers))
+            return {paper: set(held.annotations) for paper, held in found if held.annotations}
+        from dileo.codings import table
+
+        ontology = self._study.ontology
+        if coder:
+            return table.read_table(self._db, ontology, coder_graph(coder)).annotations(ontology)
+        return table.accepted_table(self._study).annotations(ontology)
+
+    def version(self, paper: str, coder: str | None = None) -> str:
+        """A value that changes with the paper's coding; pass it to `replace` as `expected`."""
+        text = "\n".join(sorted(map(repr, self.get(paper, coder))))
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    def add(
+        self, annotations: Iterable[Annotation], coder: str | None = None, by: str | None = None
+    ) -> list[Problem]:
+        """Add annotations, and any paper that they name."""
+        change = Change()
+        with self._db.session():
+            rows = [AnnotationRow(Annotation(*annotation), "", coder) for annotation in annotations]
+            return self._study.commit(change, self.stage(rows, change, by=by))
+
+    def remove(
+        self, annotations: Iterable[Annotation], coder: str | None = None, by: str | None = None
+    ) -> list[Problem]:
+        """Remove links, or classes together with their links."""
+        by_paper = defaultdict(list)
+        for annotation in annotations:
+            by_paper[annotation[0]].append(Annotation(*annotation))
+        change, resolve = Change(), Resolver(self._study.ontology)
+        with self._db.session():
+            for paper, coding in self._codings(coder, by_paper):
+                held = coding.annotations
+                named = [a if a in held else resolve(a) for a in by_paper[paper]]
+                for absent in (a for a in named if a and a not in held):
+                    group = f" in group {absent.group}" if absent.group else ""
+                    message = f"it has no annotation {' '.join(filter(None, absent[1:4]))}{group}"
+                    resolve.problems.append(Problem("", message, paper=paper))
+                change.remove(coding.remove(a for a in named if a and a in held))
+            self._stage_provenance(by_paper, coder, by, change)
+            return self._study.commit(change, resolve.problems)
+
+    def replace(
+        self,
+        paper: str,
+        annotations: Iterable[Annotation],
+        coder: str | None = None,
+        expected: str | None = None,
+        by: str | None = None,
+    ) -> list[Problem]:
+        """Make these the paper's only annotations, unless it has changed since `expected`."""
+        change = Change()
+        with self._db.session():
+            if expected is not None and expected != self.version(paper, coder):
+                raise ConflictError(f"someone else has changed the coding of {paper} meanwhile")
+            self.stage_replace({paper: annotations}, change, coder, by)
+            return self._study.commit(change)
+
+    def check(
+        self, paper: str, annotations: Iterable[Annotation], coder: str | None = None
+    ) -> list[Problem]:
+        """The errors and warnings that `replace` would give. Nothing is stored."""
+        change = Change()
+        with self._db.session():
+            try:
+                self.stage_replace({paper: annotations}, change, coder)
+                return self._study.validator.check_change(change)
+            except InvalidDataError as refusal:
+                return refusal.problems
+
+    def stage_replace(
+        self,
+        codings: Mapping[str, Iterable[Annotation]],
+        change: Change,
+        coder: str | None = None,
+        by: str | None = None,
+    ) -> None:
+        wanted = {
+            paper: [AnnotationRow(Annotation(paper, *a[1:]), "", coder) for a in annotations]
+            for paper, annotations in codings.items()
+        }
+        if problems := self._stage(wanted, coder, change, by, replace=True):
+            raise InvalidDataError(problems)
+
+    def stage(
+        self,
+        rows: Iterable[AnnotationRow],
+        change: Change,
+        *,
+        replace: bool = False,
+        by: str | None = None,
+    ) -> list[Problem]:
+        """Put rows into a change, each in its coder's coding. Returns what names no known term."""
+        spelling = {coder.casefold(): coder for coder in self.coders()}
+        wanted: dict[str | None, dict[str, list[AnnotationRow]]] = {}
+        for row in rows:
+            coder = spelling.setdefault(row.coder.casefold(), row.coder) if row.coder else None
+            wanted.setdefault(coder, {}).setdefault(row.annotation.paper, []).append(row)
+        return [
+            problem
+            for coder, by_paper in wanted.items()
+            for problem in self._stage(by_paper, coder, change, by, replace=replace)
+        ]
+
+    def _stage(
+        self,
+        wanted: Mapping[str, list[AnnotationRow]],
+        coder: str | None,
+        change: Change,
+        by: str | None,
+        *,
+        replace: bool,
+    ) -> list[Problem]:
+        ontology = self._study.ontology
+        resolve, names = Resolver(ontology), TermsByName(ontology)
+        new = self._study.papers.stage_missing(wanted, change)
+        changed = []
+        for paper, coding in self._codings(coder, wanted, new):
+            held = coding.annotations
+            rows = [(a if a in held else resolve(a, where), where) for a, where, _ in wanted[paper]]
+            dropped = set()
+            if replace:
+                dropped = set(held).difference(*(with_ends(a) for a, _ in rows if a))
+                change.remove(coding.remove(dropped))
+            added = [coding.add(a, names, change, where) for a, where in rows if a]
+            if dropped or any(added):
+                changed.append(paper)
+        self._stage_provenance(changed, coder, by, change)
+        return resolve.problems
+
+    def _codings(
+        self, coder: str | None, papers: Collection[str], new: Collection[str] = ()
+    ) -> Iterator[tuple[str, Coding]]:
+        graph, ontology = coder_graph(coder), self._study.ontology
+        stored = triples.read(self._db, graph, (paper for paper in papers if paper not in new))
+        for paper in papers:
+            yield paper, Coding(ontology, graph, paper, stored.pop(paper, []))
+
+    def _stage_provenance(
+        self, papers: Collection[str], coder: str | None, by: str | None, change: Change
+    ) -> None:
+        """Who last changed each coding, and when."""
+        person = by or coder
+        if not person or not papers:
+            return
+        graph, now = PROVENANCE_GRAPH, terms.now()
+        whose = ("coding", "by", coder) if coder else ("coding", "accepted", "all")
+        records = {paper: paper_iri(paper, *whose) for paper in papers}
+        change.remove(self._db.describe(records.values(), graph))
+        change.add(person_iri(person), TYPE, PROV.Agent, graph)
+        change.add(person_iri(person), RDFS.label, terms.text(person), graph)
+        for paper, record in records.items():
+            change.add(record, TYPE, DS.Coding, graph)
+            change.add(record, DS.paper, paper_iri(paper), graph)
+            change.add(record, PROV.wasAttributedTo, person_iri(person), graph)
+            change.add(record, PROV.generatedAtTime, now, graph)
+            if coder:
+                change.add(record, DS.inGraph, coder_graph(coder), graph)

@@ -1,0 +1,1 @@
+"""Files into a study, and a study into files."""

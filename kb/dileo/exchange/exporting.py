@@ -1,0 +1,96 @@
+"""Writing a study to a file, in the format that its extension names."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyoxigraph as ox
+
+from dileo import files, nodes, terms
+from dileo.errors import DileoError
+from dileo.exchange import study_files
+from dileo.terms import DEFAULT, Term
+from dileo.vocabulary import PREFIXES, PRIVATE_GRAPHS
+from dileo_ontology import Ontology
+
+if TYPE_CHECKING:
+    from dileo.study import Study
+
+_RDF = {
+    ".nq": ox.RdfFormat.N_QUADS,
+    ".trig": ox.RdfFormat.TRIG,
+    ".ttl": ox.RdfFormat.TURTLE,
+    ".nt": ox.RdfFormat.N_TRIPLES,
+    ".rdf": ox.RdfFormat.RDF_XML,
+    ".owl": ox.RdfFormat.RDF_XML,
+    ".jsonld": ox.RdfFormat.JSON_LD,
+}
+_BIBLIOGRAPHIES = (".bib", ".ris", ".csv")
+_SHEETS = (".tsv", ".xlsx")
+SUFFIXES = (*_RDF, *_BIBLIOGRAPHIES, *_SHEETS)
+
+
+def export(study: Study, path: Path, *, annotations: bool = False) -> None:
+    suffix = path.suffix.lower()
+    own = (study.settings.ontology, *study.ontology.files, *study.settings.shapes)
+    if path.exists() and any(path.samefile(file) for file in own):
+        raise DileoError(f"{path} is one of the study's own files; export to another")
+    if suffix in _SHEETS or (annotations and suffix == ".csv"):
+        _write_annotations(study, path)
+    elif suffix in _RDF:
+        _write_rdf(study, path, _RDF[suffix])
+    elif suffix in _BIBLIOGRAPHIES:
+        from dileo.bibliography.export import write_bibliography
+
+        write_bibliography(study.papers.list(), path)
+    else:
+        raise DileoError(f"{path}: the extension must be one of {' '.join(SUFFIXES)}")
+
+
+def _write_annotations(study: Study, path: Path) -> None:
+    from dileo import spreadsheets
+
+    rows = [row for coding in study.codings.all().values() for row in coding]
+    ends = {(a.paper, end, a.group) for a in rows if a.object for end in (a.subject, a.object)}
+    rows = [a for a in rows if a.object or (a.paper, a.subject, a.group) not in ends]
+    header = ("paper", "subject", "property", "object", "group")
+    spreadsheets.write_table(path, header, sorted(tuple(cell or "" for cell in a) for a in rows))
+
+
+def _write_rdf(study: Study, path: Path, syntax: ox.RdfFormat) -> None:
+    with study.session(), files.replacing(path) as scratch, scratch.open("wb") as file:
+        chunks = (text.encode() for text in _nquads(study, whole=syntax in _WHOLE))
+        if syntax in (ox.RdfFormat.N_QUADS, ox.RdfFormat.N_TRIPLES):
+            file.writelines(chunks)
+        else:
+            parsed = (quad for chunk in chunks for quad in ox.parse(chunk, ox.RdfFormat.N_QUADS))
+            ox.serialize(parsed, file, syntax, prefixes=study.ontology.prefixes | PREFIXES)
+
+
+_WHOLE = (ox.RdfFormat.N_QUADS, ox.RdfFormat.TRIG)
+
+
+def _nquads(study: Study, *, whole: bool) -> Iterator[str]:
+    yield _declarations(study.ontology)
+    stored = nodes.ontology_triples(study.ontology)
+    named = [graph for graph in study.db.graphs() if graph not in PRIVATE_GRAPHS] if whole else []
+    for graph in (DEFAULT, *named):
+        quads = sorted(quad for quad in study.db.quads(graph) if graph or quad[:3] not in stored)
+        for start in range(0, len(quads), 100_000):
+            yield terms.lines(quads[start : start + 100_000])
+    if whole:
+        yield terms.lines(study_files.quads(study))
+
+
+def _declarations(ontology: Ontology) -> str:
+    """The ontology, with blank nodes numbered in order so that two exports can be compared."""
+    numbers: dict[object, int] = {}
+
+    def term(node: object) -> Term:
+        if isinstance(node, ox.BlankNode):
+            return f"_:b{numbers.setdefault(node, len(numbers))}"
+        return nodes.term(node)
+
+    return terms.lines(tuple(map(term, triple)) for triple in ontology.triples)

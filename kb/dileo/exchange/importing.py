@@ -1,0 +1,140 @@
+"""Reading any files that a study takes, and storing them as one batch."""
+
+from __future__ import annotations
+
+import contextlib
+import dataclasses
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dileo import limits
+from dileo.change import Change
+from dileo.errors import DileoError, Problem
+from dileo.exchange import statements, study_files
+from dileo.readers import rdf
+from dileo.records import Batch
+from dileo.terms import Quad
+from dileo.vocabulary import FILES_GRAPH
+
+if TYPE_CHECKING:
+    from dileo.sheets import Sheet
+    from dileo.study import Study
+
+Progress = Callable[[str, int, int], None]
+
+
+@dataclass(frozen=True)
+class Imported:
+    """The counts are of what the files hold, whether or not the study had it."""
+
+    papers: int
+    annotations: int
+    decisions: int
+    changed: bool
+    problems: list[Problem]  # what was not read, or was read with a doubt
+    warnings: list[Problem]  # from validation, such as a facet that a paper lacks
+    sheets: list[Sheet] = dataclasses.field(default_factory=list, repr=False)
+
+
+def import_files(
+    study: Study,
+    paths: Sequence[Path],
+    *,
+    coder: str | None = None,
+    mapping: Path | None = None,
+    replace: bool = False,
+    progress: Progress | None = None,
+) -> Imported:
+    report = progress or (lambda stage, done, total: None)
+    for path in paths:
+        limits.check_file(path)
+    graphs = {path: rdf.read_quads(path) for path in paths if path.suffix.lower() in rdf.SUFFIXES}
+    batch, sheets = Batch(), []
+    with _restoring(study, graphs):
+        for done, path in enumerate(paths):
+            report("Importing", done, len(paths) + 1)
+            if path not in graphs:
+                found, sheet = _read(study, path, mapping)
+                batch.extend(found)
+                sheets += [dataclasses.replace(sheet, batch=Batch())] if sheet else []
+                del found, sheet
+        report("Importing", len(paths), len(paths) + 1)
+        imported = store(study, batch, graphs, coder=coder, replace=replace)
+    return dataclasses.replace(imported, sheets=sheets)
+
+
+def store(
+    study: Study,
+    batch: Batch,
+    graphs: dict[Path, list[Quad]] | None = None,
+    *,
+    coder: str | None = None,
+    replace: bool = False,
+) -> Imported:
+    """Commit records and RDF as one change. Both are emptied, to spare memory."""
+    change, problems = Change(), list(batch.problems)
+    with study.session():
+        before = study.db.revision()
+        ids, found = study.papers.stage(batch.papers, change)
+        problems += found
+        rows, decisions = batch.annotations, batch.decisions
+        if moved := {given: stored for given, stored in ids.items() if given != stored}:
+            rows = [
+                row._replace(annotation=a._replace(paper=moved.get(a.paper, a.paper)))
+                for row in rows
+                for a in [row.annotation]
+            ]
+            decisions = [row._replace(paper=moved.get(row.paper, row.paper)) for row in decisions]
+        if coder:
+            rows = [row._replace(coder=row.coder or coder) for row in rows]
+        problems += study.codings.stage(rows, change, replace=replace)
+        if decisions:
+            study.papers.stage_missing((row.paper for row in decisions), change)
+            problems += study.screening.stage(decisions, change)
+        papers = {*ids.values(), *(r.annotation.paper for r in rows), *(r.paper for r in decisions)}
+        annotations, decided = len({(row.annotation, row.coder) for row in rows}), len(decisions)
+        del rows, decisions
+        batch.papers, batch.annotations, batch.decisions = [], [], []
+        while graphs:
+            path, quads = graphs.popitem()
+            named, count, found = statements.stage(study, quads, change, str(path), coder)
+            papers, annotations = papers | named, annotations + count
+            problems += found
+            del quads
+        warnings = study.commit(change, problems)
+        changed = study.db.revision() != before
+    return Imported(len(papers), annotations, decided, changed, problems, warnings)
+
+
+def _restoring(study: Study, graphs: dict[Path, list[Quad]]) -> contextlib.ExitStack:
+    """An export brings its ontology and settings to an empty study; to another, only data."""
+    stack = contextlib.ExitStack()
+    exports = {}
+    for path, quads in graphs.items():
+        if carried := [quad for quad in quads if quad[3] == FILES_GRAPH]:
+            exports[path] = carried
+            graphs[path] = [quad for quad in quads if quad[3] != FILES_GRAPH]
+    if exports and not study.papers.count():
+        path, carried = next(iter(exports.items()))
+        stack.enter_context(study_files.restored(study, carried, str(path)))
+    return stack
+
+
+def _read(study: Study, path: Path, mapping: Path | None) -> tuple[Batch, Sheet | None]:
+    from dileo.readers.bibliographies import read_bibliography, read_bibliography_table
+    from dileo.readers.decisions import read_decisions
+    from dileo.readers.tables import read_table
+    from dileo.sheets import read_sheet
+
+    if path.suffix.lower() in (".pdf", ".docx", ".html", ".htm", ".md", ".jsonl"):
+        raise DileoError(f"{path}: this is a document; give it to a paper with `dileo attach`")
+    if (batch := read_bibliography(path)) is not None:
+        return batch, None
+    table = read_table(path)
+    for reader in () if mapping else (read_decisions, read_bibliography_table):
+        if (batch := reader(table)) is not None:
+            return batch, None
+    sheet = read_sheet(table, study.ontology, mapping)
+    return sheet.batch, sheet

@@ -1,0 +1,107 @@
+"""A study's settings, ontology, shapes and models, carried as literals in an .nq export."""
+
+from __future__ import annotations
+
+import base64
+import os
+import tomllib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import TYPE_CHECKING
+
+from dileo import files, terms
+from dileo.errors import DileoError
+from dileo.settings import FILE_NAME
+from dileo.store.database import FORMAT
+from dileo.terms import XSD, Quad
+from dileo.vocabulary import DS, FILES_GRAPH, last_part, mint
+from dileo_ontology import DILEO
+
+if TYPE_CHECKING:
+    from dileo.study import Study
+
+_FOLDERS = ("shapes", "models", "mappings")
+_RESERVED = ("store", "cache")
+
+
+def quads(study: Study) -> Iterator[Quad]:
+    import tomlkit
+
+    sources = [
+        Path(os.path.abspath(path)) for path in (study.settings.ontology, *study.ontology.files)
+    ]
+    inside = all(source.is_relative_to(study.folder) for source in sources)
+    root = study.folder if inside else Path(os.path.commonpath([s.parent for s in sources]))
+    names = {
+        source: Path("" if inside else "ontology", source.relative_to(root)) for source in sources
+    }
+    for folder in _FOLDERS:
+        found = (path for path in sorted((study.folder / folder).rglob("[!.]*")) if path.is_file())
+        names |= {path: path.relative_to(study.folder) for path in found}
+    contents = {name.as_posix(): path.read_bytes() for path, name in names.items()}
+    settings = tomlkit.parse(study.settings.path.read_text(encoding="utf-8-sig"))
+    settings.pop("store", None)
+    settings["ontology"] = names[sources[0]].as_posix()
+    contents[FILE_NAME] = tomlkit.dumps(settings).encode()
+    yield FILES_GRAPH, DS.formatVersion, terms.literal(FORMAT), FILES_GRAPH
+    for name, content in contents.items():
+        encoded = terms.text(base64.b64encode(content).decode(), datatype=XSD + "base64Binary")
+        yield mint("file", name), DS.content, encoded, FILES_GRAPH
+
+
+@contextmanager
+def restored(study: Study, carried: Collection[Quad], where: str) -> Iterator[None]:
+    """Put the files in place, and put the old ones back if the block fails."""
+    contents = _contents(carried, where)
+    store = study.settings.section("store")
+    before: dict[Path, bytes | None] = {}
+    try:
+        # The settings come last: they name the ontology, which must be there by then.
+        for name in sorted(contents, key=lambda name: name == FILE_NAME):
+            path, content = study.folder / name, contents[name]
+            old = before[path] = path.read_bytes() if path.exists() else None
+            if name == FILE_NAME:
+                content = _with_store(content, store)
+            elif old is not None and old not in (content, DILEO.read_bytes()):
+                _write(path.with_name(f"{path.name}.before-restore"), old)
+            _write(path, content)
+        yield
+    except BaseException:
+        for path, old in reversed(before.items()):
+            path.unlink(missing_ok=True) if old is None else _write(path, old)
+        raise
+
+
+def _contents(carried: Collection[Quad], where: str) -> dict[str, bytes]:
+    contents = {}
+    try:
+        for s, p, o, _ in carried:
+            if p == DS.formatVersion and int(terms.value(o)) > FORMAT:
+                raise DileoError(f"{where}: a later version of dileo wrote this; upgrade dileo")
+            if p == DS.content:
+                contents[last_part(s)] = base64.b64decode(terms.value(o), validate=True)
+        ontology = str(tomllib.loads(contents[FILE_NAME].decode())["ontology"])
+    except (ValueError, KeyError) as error:
+        raise DileoError(f"{where}: the study's files in this export are damaged") from error
+    for name in (*contents, ontology):
+        parts = PurePosixPath(name).parts
+        hidden = any(part.startswith((".", "/")) or "\\" in part or ":" in part for part in parts)
+        if not parts or hidden or parts[0].lower() in _RESERVED:
+            raise DileoError(f"{where}: it holds a file {name!r} that has no place in a study")
+    return contents
+
+
+def _with_store(settings: bytes, store: dict[str, object]) -> bytes:
+    """Where a study is stored is not the export's to say."""
+    import tomlkit
+
+    document = tomlkit.parse(settings.decode())
+    document.pop("store", None)
+    document.update({"store": store} if store else {})
+    return tomlkit.dumps(document).encode()
+
+
+def _write(path: Path, content: bytes) -> None:
+    with files.replacing(path) as scratch:
+        scratch.write_bytes(content)

@@ -1,0 +1,204 @@
+"""The papers of a study and their bibliographic details."""
+
+from __future__ import annotations
+
+import builtins
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from dileo import terms
+from dileo.bibliography.origins import Origins
+from dileo.change import Change
+from dileo.errors import DileoError, Problem
+from dileo.records import Paper, PaperRow
+from dileo.terms import DEFAULT, Quad, Term
+from dileo.vocabulary import (
+    DCTERMS,
+    DS,
+    FABIO,
+    PRISM,
+    PRIVATE_GRAPHS,
+    RDFS,
+    RUNS,
+    TYPE,
+    paper_id,
+    paper_iri,
+)
+
+if TYPE_CHECKING:
+    from dileo.bibliography.duplicates import Duplicates
+    from dileo.study import Study
+
+FIELDS = {
+    "title": DCTERMS.title,
+    "year": DS.year,
+    "abstract": DCTERMS.abstract,
+    "doi": PRISM.doi,
+    "label": RDFS.label,
+    "authors": DS.authors,
+    "venue": PRISM.publicationName,
+    "volume": PRISM.volume,
+    "issue": PRISM.issueIdentifier,
+    "pages": PRISM.pageRange,
+    "url": FABIO.hasURL,
+    "kind": DCTERMS.type,
+    "keywords": PRISM.keyword,
+}
+_NAMES = {predicate: name for name, predicate in FIELDS.items()}
+_FEW = 2_000
+
+
+class Papers:
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._db = study.db
+        self.origins = Origins(study)
+
+    @cached_property
+    def duplicates(self) -> Duplicates:
+        from dileo.bibliography.duplicates import Duplicates
+
+        return Duplicates(self._study)
+
+    def ids(self) -> builtins.list[str]:
+        return sorted(paper_id(s) or "" for (s,) in self._db.select("SELECT ?s { ?s a ds:Paper }"))
+
+    def count(self) -> int:
+        rows = self._db.select("SELECT (COUNT(*) AS ?n) { ?s a ds:Paper }")
+        return int(terms.value(rows[0][0]))
+
+    def list(self, fields: Iterable[str] = FIELDS) -> builtins.list[Paper]:
+        """Every paper, by id. Naming only the `fields` that are needed is quicker."""
+        with self._db.session():
+            values: dict[Term, builtins.list[tuple[Term, Term]]] = {
+                s: [] for (s,) in self._db.select("SELECT ?s { ?s a ds:Paper }")
+            }
+            for predicate in map(FIELDS.__getitem__, fields):
+                for s, o in self._db.select(f"SELECT ?s ?o {{ ?s {predicate} ?o }}"):
+                    if s in values:
+                        values[s].append((predicate, o))
+        return sorted((_paper(s, pairs) for s, pairs in values.items()), key=lambda p: p.id)
+
+    def get_many(self, ids: Iterable[str]) -> dict[str, Paper]:
+        """Those of the papers that exist."""
+        values = defaultdict(list)
+        for s, p, o, _ in self._described(ids):
+            values[s].append((p, o))
+        papers = (_paper(s, pairs) for s, pairs in values.items() if (TYPE, DS.Paper) in pairs)
+        return {paper.id: paper for paper in papers}
+
+    def get(self, id: str) -> Paper:
+        """A paper by its id, a former id or its DOI."""
+        if found := self.get_many([id]) or self.get_many(self.origins.resolve([id]).values()):
+            return found.popitem()[1]
+        raise DileoError(f"the study has no paper {id!r}")
+
+    def existing(self, ids: Iterable[str]) -> set[str]:
+        wanted = set(ids)
+        if len(wanted) > _FEW:
+            return wanted.intersection(self.ids())
+        query = "SELECT ?s { VALUES ?s { %s } ?s a ds:Paper }"
+        return {paper_id(s) or "" for (s,) in self._db.select_each(query, map(paper_iri, wanted))}
+
+    def add(self, *papers: Paper) -> None:
+        """Add papers, or correct the details given for ones that the study has."""
+        change = Change()
+        with self._db.session():
+            _, problems = self.stage([PaperRow(paper, "") for paper in papers], change)
+            self._study.commit(change, problems)
+
+    def remove(self, *ids: str) -> None:
+        """Remove papers with all that belongs to them. Runs keep them as members, and go stale."""
+        change = Change()
+        with self._db.session():
+            for missing in sorted(set(ids) - self.existing(ids)):
+                raise DileoError(f"the study has no paper {missing!r}")
+            change.remove(self.belongings(ids))
+            self._study.commit(change)
+
+    def belongings(self, ids: Iterable[str]) -> Iterator[Quad]:
+        """Every statement, in any graph, about these papers or about what belongs to them."""
+        wanted = set(ids)
+        for graph in (DEFAULT, *self._db.graphs()):
+            if graph in PRIVATE_GRAPHS:
+                continue
+            seen: set[Term] = set()
+            reached = set(map(paper_iri, wanted))
+            while reached:
+                seen |= reached
+                quads = self._db.describe(reached, graph) + self._db.mentions(reached, graph)
+                quads = [quad for quad in quads if not quad[0].startswith(RUNS)]
+                yield from quads
+                reached = {t for s, _, o, _ in quads for t in (s, o) if paper_id(t) in wanted}
+                reached |= {o for s, p, o, _ in quads if p == DS.hasAnnotation and s in seen}
+                reached -= seen
+
+    def stage(
+        self, rows: Sequence[PaperRow], change: Change
+    ) -> tuple[dict[str, str], builtins.list[Problem]]:
+        """Put papers into a change, and return the id that each row's id now stands for.
+
+        A sheet's detail replaces the stored one; a bibliography's only fills a gap.
+        """
+        matched = self.origins.stage(rows, change)
+        rows, problems = matched.rows, matched.problems
+        stored: dict[tuple[Term, Term], builtins.list[Quad]] = defaultdict(list)
+        for quad in self._described(self.existing(row.paper.id for row in rows)):
+            stored[quad[0], quad[1]].append(quad)
+        given: dict[tuple[str, str], PaperRow] = {}
+        for row in rows:
+            subject = _stage_identity(row.paper.id, change, row.where)
+            for name, predicate in FIELDS.items():
+                if (value := getattr(row.paper, name)) in (None, "", ()):
+                    continue
+                first = given.setdefault((row.paper.id, name), row)
+                if getattr(first.paper, name) != value:
+                    message = f"its {name} differs from that in {first.where}; keep one"
+                    problems.append(Problem(row.where, message, paper=row.paper.id))
+                    continue
+                change.remove(stored.get((subject, predicate), ()))
+                for term in _terms(name, value):
+                    change.add(subject, predicate, term, where=row.where)
+        return matched.former_ids | {row.paper.id: row.paper.id for row in rows}, problems
+
+    def stage_missing(self, ids: Iterable[str], change: Change) -> set[str]:
+        """Put papers that are only named into a change, and return the new ones."""
+        wanted = set(ids)
+        missing = wanted - self.existing(wanted)
+        for id in sorted(missing):
+            _stage_identity(id, change, "")
+        return missing
+
+    def _described(self, ids: Iterable[str]) -> builtins.list[Quad]:
+        query = "SELECT ?s ?p ?o { VALUES ?s { %s } ?s ?p ?o FILTER (?p != ds:hasAnnotation) }"
+        return [(s, p, o, DEFAULT) for s, p, o in self._db.select_each(query, map(paper_iri, ids))]
+
+
+def _stage_identity(id: str, change: Change, where: str) -> Term:
+    if not id.strip():
+        raise DileoError(f"{where or 'a paper'}: the paper's id is empty")
+    subject = paper_iri(id)
+    change.add(subject, TYPE, DS.Paper, where=where)
+    change.add(subject, DCTERMS.identifier, terms.text(id), where=where)
+    return subject
+
+
+def _terms(name: str, value: Any) -> list[Term]:
+    if name == "authors":  # one literal, because their order matters
+        return [terms.text("; ".join(author.replace(";", ",") for author in value))]
+    return [terms.text(word) for word in value] if name == "keywords" else [terms.literal(value)]
+
+
+def _paper(subject: Term, pairs: Iterable[tuple[Term, Term]]) -> Paper:
+    fields: dict[str, Any] = {}
+    for predicate, term in sorted(pairs):
+        name, value = _NAMES.get(predicate), terms.value(term)
+        if name == "keywords":
+            fields[name] = (*fields.get(name, ()), value)
+        elif name == "authors":
+            fields[name] = tuple(value.split("; "))
+        elif name:
+            fields[name] = int(value) if name == "year" else value
+    return Paper(paper_id(subject) or "", **fields)

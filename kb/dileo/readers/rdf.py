@@ -1,0 +1,44 @@
+"""Statements from RDF files."""
+
+import hashlib
+from collections.abc import Iterable
+from pathlib import Path
+
+import pyoxigraph as ox
+
+from dileo import limits, nodes
+from dileo.errors import DileoError
+from dileo.terms import Quad, Term
+from dileo.vocabulary import BLANKS
+from dileo_ontology.syntaxes import parse_file
+
+# These may be far larger than an ontology, so they are streamed.
+_STREAMED = {".nq": ox.RdfFormat.N_QUADS, ".nt": ox.RdfFormat.N_TRIPLES, ".trig": ox.RdfFormat.TRIG}
+SUFFIXES = (*_STREAMED, ".ttl", ".rdf", ".owl", ".jsonld", ".owx", ".ofn", ".omn")
+
+
+def read_quads(path: Path) -> list[Quad]:
+    limits.check_file(path)
+    with path.open("rb") as file:
+        scope = hashlib.file_digest(file, "sha256").hexdigest()[:12]
+        try:
+            if syntax := _STREAMED.get(path.suffix.lower()):
+                file.seek(0)
+                file.seek(3 if file.read(3) == b"\xef\xbb\xbf" else 0)
+                return to_quads(ox.parse(file, syntax), scope)
+            return to_quads((ox.Quad(*triple) for triple in parse_file(path).triples), scope)
+        except SyntaxError as error:
+            raise DileoError(f"{path}: {error.msg}") from error
+
+
+def to_quads(statements: Iterable[ox.Quad], scope: str) -> list[Quad]:
+    """Blank nodes are numbered as they come, so reading a file again gives the same IRIs."""
+    known: dict[object, Term] = {}
+
+    def term(node: object) -> Term:
+        if (found := known.get(node)) is None:
+            blank = isinstance(node, ox.BlankNode)
+            found = known[node] = f"{BLANKS}b{scope}n{len(known)}>" if blank else nodes.term(node)
+        return found
+
+    return [(term(s), term(p), term(o), term(g)) for s, p, o, g in nodes.as_stored(statements)]

@@ -1,0 +1,259 @@
+"""Checking a change before it is stored, or a whole study."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from dileo import terms
+from dileo.change import Change
+from dileo.errors import InvalidDataError, Problem, has_errors
+from dileo.terms import DEFAULT, Quad, Term, Triple
+from dileo.validation import consistency, facts, shacl, wording
+from dileo.validation.facts import Facts
+from dileo.validation.memory import Memory
+from dileo.validation.rules import Rules
+from dileo.validation.violation import Violation, shacl_report
+from dileo.vocabulary import CODER_GRAPHS, DS, TYPE, holds_annotations, last_part, mint
+from dileo_ontology import Ontology
+
+if TYPE_CHECKING:
+    from dileo.study import Study
+
+
+@dataclass(frozen=True)
+class Report:
+    conforms: bool  # to the shapes
+    consistent: bool  # for the reasoner
+    violations: list[Problem]
+    warnings: list[Problem]
+    findings: list[Violation] = field(repr=False)
+
+    def shacl(self) -> str:
+        """A standard SHACL validation report, in Turtle."""
+        return shacl_report(self.findings)
+
+
+@dataclass
+class Edit:
+    """The part of a change that falls in one graph."""
+
+    graph: Term
+    added: list[Quad] = field(default_factory=list)
+    removed: set[Quad] = field(default_factory=set)
+
+
+class Validator:
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._db = study.db
+        self._rules: Rules | None = None
+
+    @property
+    def rules(self) -> Rules:
+        ontology, own_shapes = self._study.ontology, self._study.settings.shapes
+        known = self._rules
+        if known is None or known.ontology is not ontology or known.own_shapes != own_shapes:
+            known = self._rules = Rules(ontology, own_shapes)
+        return known
+
+    def start(self) -> None:
+        """An empty study breaks no rule, and each write keeps it so."""
+        if not self._study.papers.count():
+            self._db.record({DS.validUnder: self.rules.digest()})
+
+    def known_valid(self) -> bool:
+        return self._db.state().get(DS.validUnder) == self.rules.digest()
+
+    def check_study(self, *, full: bool = False) -> Report:
+        with self._db.session():
+            report = self._check_everything(self.rules, remember=not full)
+            valid = report.conforms and report.consistent
+            if valid != self.known_valid():
+                self._db.record({DS.validUnder: self.rules.digest() if valid else ""})
+        return report
+
+    def check_against(self, ontology: Ontology) -> Report:
+        """What the stored annotations would be under another ontology."""
+        with self._db.session():
+            return self._check_everything(Rules(ontology, self.rules.own_shapes), remember=False)
+
+    def require_valid(self) -> None:
+        if not self.known_valid() and (report := self.check_study()).violations:
+            advice = Problem("", "the study is not valid; mend the ontology or the annotations")
+            raise InvalidDataError([*report.violations, advice], report.shacl())
+
+    def check_change(self, change: Change, earlier: Sequence[Problem] = ()) -> list[Problem]:
+        """Return the warnings, or raise InvalidDataError for the faults that the change brings."""
+        rules, found = self.rules, []
+        edits = _edits(change)
+        gone = {s for s, p, o, g in change.removed if (p, o, g) == (TYPE, DS.Paper, DEFAULT)}
+        for graph in self._graphs() if gone else ():
+            edits.setdefault(graph, Edit(graph))
+        for edit in edits.values():
+            found += self._check_edit(rules, edit, edits.get(DEFAULT, Edit(DEFAULT)), gone)
+        problems = _problems(found, change.added)
+        if has_errors(problems) or has_errors(earlier):
+            errors = [*earlier, *(problem for problem in problems if problem.severity == "error")]
+            raise InvalidDataError(sorted(errors, key=Problem.sort_key), shacl_report(found))
+        return problems
+
+    def _graphs(self) -> list[Term]:
+        return [DEFAULT, *filter(holds_annotations, self._db.graphs())]
+
+    def _memory(self, rules: Rules, name: str, remember: bool) -> Memory:
+        path = self._study.cache / f"{name}.json"
+        return Memory(path, rules.derived_digest) if remember else Memory()
+
+    def _check_everything(self, rules: Rules, *, remember: bool) -> Report:
+        found: list[Violation] = []
+        consistent = True
+        for graph in self._graphs():
+            stored = facts.whole_graph(self._db, rules, graph, self.rules.triples)
+            known = self._facts(rules, stored, Edit(graph), Edit(DEFAULT))
+            broken, holds = self._check_facts(rules, known, remember=remember, reason=True)
+            found += broken + self._check_own_shapes(rules, Edit(graph), Edit(DEFAULT))
+            if not holds:
+                clashes = _clashes(rules, known, broken)
+                found += clashes
+                stated = consistency.assertions(rules, known)
+                # A link that breaks its range is reported once, and may be a contradiction too.
+                if clashes or (_errors(broken) and not consistency.holds(rules, stated)):
+                    consistent = False
+        problems = _problems(found, {})
+        return Report(
+            conforms=not any(v.is_error and not v.is_clash for v in found),
+            consistent=consistent,
+            violations=[problem for problem in problems if problem.severity == "error"],
+            warnings=[problem for problem in problems if problem.severity == "warning"],
+            findings=found,
+        )
+
+    def _check_edit(self, rules: Rules, edit: Edit, main: Edit, gone: set[Term]) -> list[Violation]:
+        # Taking assertions away cannot make a contradiction.
+        logical = any(
+            p in rules.logical or (p == TYPE and o != DS.Paper) or o in rules.classes
+            for _, p, o, _ in edit.added
+        )
+        seeds = facts.seeds_of(rules, edit.added) | facts.seeds_of(rules, edit.removed) | gone
+        near = rules.local or not logical
+        stored = facts.neighbourhood(self._db, rules, edit.graph, seeds) if near else None
+        if stored is None:
+            stored = facts.whole_graph(self._db, rules, edit.graph, rules.triples)
+        after = self._facts(rules, stored, edit, main)
+        found, holds = self._check_facts(rules, after, remember=True, reason=logical)
+        clashes = [] if holds else _clashes(rules, after, found)
+        found += self._check_own_shapes(rules, edit, main)
+        if (clashes or _errors(found)) and not self.known_valid():
+            # An edit to the rules left faults behind; they must not block their own repair.
+            unchanged = Edit(edit.graph), Edit(DEFAULT)
+            before = self._facts(rules, stored, *unchanged)
+            old = set(self._check_facts(rules, before, remember=True, reason=False)[0])
+            old.update(self._check_own_shapes(rules, *unchanged))
+            found = [violation for violation in found if violation not in old]
+            new = {quad[:3] for quad in edit.added}.difference(
+                consistency.assertions(rules, before)
+            )
+            clashes = [clash for clash in clashes if not new.isdisjoint(clash.causes)]
+        if not all(violation.is_error for violation in found):
+            touched = {quad[0] for quads in (edit.added, edit.removed) for quad in quads}
+            found = [v for v in found if v.is_error or v.focus in touched]
+        return found + clashes
+
+    def _facts(self, rules: Rules, stored: facts.Stored, edit: Edit, main: Edit) -> Facts:
+        known = Facts(rules, edit.graph, stored, edit.added, edit.removed)
+        if edit.graph:
+            papers = self._papers({s for s, _ in known.pairs[DS.hasAnnotation]}, main)
+            known.add_types((s, o) for s, p, o in papers if p == TYPE)
+        return known
+
+    def _papers(self, papers: set[Term], main: Edit) -> list[Triple]:
+        """A coder's graph speaks of papers that the default graph describes."""
+        quads = [quad for quad in self._db.describe(papers) if quad not in main.removed]
+        quads += [quad for quad in main.added if quad[0] in papers]
+        return [(s, p, o) for s, p, o, _ in quads if p != DS.hasAnnotation]
+
+    def _check_facts(
+        self, rules: Rules, known: Facts, *, remember: bool, reason: bool
+    ) -> tuple[list[Violation], bool]:
+        """The derived shapes' findings, and whether the summary is consistent."""
+        with ThreadPoolExecutor(1) as beside:
+            holds = None
+            if reason:
+                merged, memory = (
+                    consistency.summary(rules, known),
+                    self._memory(rules, "summary", remember),
+                )
+                holds = beside.submit(consistency.summary_holds, rules, merged, memory)
+            found = shacl.check(rules, known, self._memory(rules, "kinds", remember))
+            return found, holds is None or holds.result()
+
+    def _check_own_shapes(self, rules: Rules, edit: Edit, main: Edit) -> list[Violation]:
+        if not rules.own_shapes:
+            return []
+        from dileo.validation import own_shapes
+
+        quads = (quad for quad in self._db.quads(edit.graph) if quad not in edit.removed)
+        data = {quad[:3] for quad in (*quads, *edit.added) if facts.is_data(quad)}
+        if edit.graph:
+            data.update(self._papers({s for s, p, _ in data if p == DS.hasAnnotation}, main))
+        return own_shapes.check(rules, edit.graph, data - self.rules.triples)
+
+
+def _edits(change: Change) -> dict[Term, Edit]:
+    graphs = {quad[3] for quads in (change.added, change.removed) for quad in quads}
+    edits = {graph: Edit(graph) for graph in sorted(graphs) if holds_annotations(graph)}
+    for quad in filter(facts.is_data, change.added):
+        if quad[3] in edits:
+            edits[quad[3]].added.append(quad)
+    for quad in filter(facts.is_data, change.removed):
+        if quad[3] in edits:
+            edits[quad[3]].removed.add(quad)
+    return {graph: edit for graph, edit in edits.items() if edit.added or edit.removed}
+
+
+def _errors(found: Iterable[Violation]) -> list[Violation]:
+    return [violation for violation in found if violation.is_error]
+
+
+def _clashes(rules: Rules, known: Facts, reported: Iterable[Violation]) -> list[Violation]:
+    """Contradictions among the assertions that the shapes have not already refused."""
+    refused = {cause for violation in _errors(reported) for cause in violation.causes}
+    stated = (triple for triple in consistency.assertions(rules, known) if triple not in refused)
+    found = []
+    for clash in consistency.clashes(rules, stated):
+        papers = sorted({known.paper_of(term) or "" for triple in clash for term in triple} - {""})
+        others = f" (papers {', '.join(papers)})" if len(papers) > 1 else ""
+        found.append(
+            Violation(
+                known.graph,
+                clash[0][0],
+                mint("shape", "consistent"),
+                DS.ConsistencyConstraintComponent,
+                causes=tuple(clash),
+                message=wording.clash(rules.ontology, clash, known.types) + others,
+                paper=papers[0] if papers else None,
+            )
+        )
+    return found
+
+
+def _problems(found: Collection[Violation], places: Mapping[Quad, str]) -> list[Problem]:
+    """One problem for each fault, at the place in the user's file that it came from."""
+    by_subject: dict[Term, str] = {}
+    for quad, place in places.items() if _errors(found) else ():
+        if place:
+            by_subject.setdefault(quad[0], place)
+    problems = []
+    for violation in found:
+        graph = violation.graph
+        exact = dict.fromkeys(places.get((*cause, graph), "") for cause in violation.causes)
+        where = " and ".join(filter(None, exact)) or by_subject.get(violation.focus, "")
+        if graph and not where:
+            coder = graph.startswith(CODER_GRAPHS)
+            where = f"the coding of {last_part(graph)}" if coder else terms.value(graph)
+        severity = "error" if violation.is_error else "warning"
+        problems.append(Problem(where, violation.message, severity, violation.paper))
+    return sorted(dict.fromkeys(problems), key=Problem.sort_key)

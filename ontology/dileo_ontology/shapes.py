@@ -1,0 +1,161 @@
+"""SHACL shapes derived from an ontology, so that the OWL file is the only file to edit.
+
+The shapes say what can be checked by looking: known terms, domains, ranges and single values.
+Disjointness and every other axiom are left to the reasoner.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+from urllib.parse import quote
+
+from dileo_ontology.ontology import Ontology
+from dileo_ontology.terms import Property
+from dileo_ontology.vocabulary import DCTERMS, DS, OWL, RDF, RDFS, SKOS, TYPE, XSD
+
+Check = Literal["domain", "range", "single", "required", "name", "class", "property", "facet"]
+
+HAS_ANNOTATION = DS + "hasAnnotation"
+PAPER_IRI = "^urn:dileo:paper:([A-Za-z0-9_.~-]|%[0-9A-F]{2})+$"
+_PRISM = "http://prismstandard.org/namespaces/basic/2.0/"
+_PROV = "http://www.w3.org/ns/prov#"
+_PAPER_FIELDS = {
+    DCTERMS + "identifier": XSD + "string",
+    DCTERMS + "title": RDFS + "Literal",
+    DS + "year": XSD + "integer",
+    _PRISM + "doi": XSD + "string",
+}
+# What may be said of an annotation, whatever the ontology.
+NOTES = (
+    *(DS + "group", RDFS + "label", RDFS + "comment", RDFS + "seeAlso", SKOS + "note"),
+    *(DCTERMS + name for name in ("source", "description", "creator", "created")),
+    *(_PROV + name for name in ("wasAttributedTo", "wasDerivedFrom", "generatedAtTime")),
+)
+IDENTITY = (OWL + "sameAs", OWL + "differentFrom")
+
+# The store keeps all of these as xsd:integer, so their bounds are what is left to check.
+INTEGER_BOUNDS: dict[str, tuple[int | None, int | None]] = {
+    XSD + "nonNegativeInteger": (0, None),
+    XSD + "positiveInteger": (1, None),
+    XSD + "nonPositiveInteger": (None, 0),
+    XSD + "negativeInteger": (None, -1),
+}
+for _name, _bits in (("byte", 8), ("short", 16), ("int", 32), ("long", 64)):
+    INTEGER_BOUNDS[XSD + _name] = (-(2 ** (_bits - 1)), 2 ** (_bits - 1) - 1)
+    INTEGER_BOUNDS[f"{XSD}unsigned{_name.title()}"] = (0, 2**_bits - 1)
+_EXACT = [
+    "string",
+    "boolean",
+    "integer",
+    "float",
+    "double",
+    "date",
+    "dateTime",
+    "time",
+    "gYear",
+    "anyURI",
+]
+
+
+@dataclass(frozen=True)
+class Shape:
+    iri: str
+    check: Check
+    about: str  # the property that it constrains, or the facet
+    expected: frozenset[str]  # the classes or datatypes that would do
+    turtle: str
+
+
+def own_properties(ontology: Ontology) -> dict[str, Property]:
+    """The ontology's properties, less those with which a study describes its papers."""
+    return {
+        iri: term
+        for iri, term in ontology.properties.items()
+        if not iri.startswith((DCTERMS, _PRISM)) and iri not in NOTES
+    }
+
+
+def derive(ontology: Ontology) -> list[Shape]:
+    properties = own_properties(ontology).values()
+    return [
+        *_paper_shapes(),
+        *_annotation_shapes(ontology),
+        *(shape for term in properties for shape in _property_shapes(term)),
+    ]
+
+
+def turtle(shapes: list[Shape]) -> str:
+    prefix = "@prefix sh: <http://www.w3.org/ns/shacl#> .\n\n"
+    return prefix + "\n".join(f"<{shape.iri}> {shape.turtle} .\n" for shape in shapes)
+
+
+def _shape(check: Check, about: str, *lines: str, expected: frozenset[str] = frozenset()) -> Shape:
+    kind = "PropertyShape" if any(line.startswith("sh:path") for line in lines) else "NodeShape"
+    name = "/".join(quote(part, safe=":/") for part in (check, about, *sorted(expected)) if part)
+    body = " ;\n    ".join((f"a sh:{kind}", *lines))
+    return Shape(f"urn:dileo:shape:{name}", check, about, expected, body)
+
+
+def _paper_shapes() -> Iterator[Shape]:
+    papers = f"sh:targetClass <{DS}Paper>"
+    yield _shape("name", "", papers, f'sh:pattern "{PAPER_IRI}"')
+    identifier = DCTERMS + "identifier"
+    yield _shape("required", identifier, papers, f"sh:path <{identifier}>", "sh:minCount 1")
+    for field, datatype in _PAPER_FIELDS.items():
+        path, expected = f"sh:path <{field}>", frozenset({datatype})
+        yield _shape("range", field, papers, path, _any_datatype(expected), expected=expected)
+        yield _shape("single", field, papers, path, "sh:maxCount 1")
+
+
+def _annotation_shapes(ontology: Ontology) -> Iterator[Shape]:
+    papers = f"sh:targetSubjectsOf <{HAS_ANNOTATION}>"
+    annotations = f"sh:targetObjectsOf <{HAS_ANNOTATION}>"
+    paper = frozenset({DS + "Paper"})
+    yield _shape("domain", HAS_ANNOTATION, papers, _any_class(paper), expected=paper)
+    classes = _list((*ontology.classes, OWL + "NamedIndividual", OWL + "Thing"))
+    yield _shape("class", "", annotations, f"sh:path <{TYPE}>", "sh:minCount 1", f"sh:in {classes}")
+    known = _list(
+        dict.fromkeys((TYPE, *ontology.properties, *NOTES, *IDENTITY))
+        | dict.fromkeys(sorted(map(str, ontology.index.of_type(OWL + "AnnotationProperty"))))
+    )
+    yield _shape("property", "", annotations, "sh:closed true", f"sh:ignoredProperties {known}")
+    for facet in ontology.facets:
+        yield _shape(
+            *("facet", facet, papers, f"sh:path <{HAS_ANNOTATION}>", "sh:severity sh:Warning"),
+            *(f"sh:qualifiedValueShape [ sh:class <{facet}> ]", "sh:qualifiedMinCount 1"),
+        )
+
+
+def _property_shapes(term: Property) -> Iterator[Shape]:
+    subjects, path = f"sh:targetSubjectsOf <{term.iri}>", f"sh:path <{term.iri}>"
+    for union in term.domains:
+        yield _shape("domain", term.iri, subjects, _any_class(union), expected=union)
+    any_of = _any_class if term.kind == "object" else _any_datatype
+    for union in term.ranges or (frozenset(),):
+        yield _shape("range", term.iri, subjects, path, any_of(union), expected=union)
+    if term.functional:
+        yield _shape("single", term.iri, subjects, path, "sh:maxCount 1")
+
+
+def _any_class(union: frozenset[str]) -> str:
+    return _either({f"sh:class <{iri}>" for iri in union} or {"sh:nodeKind sh:BlankNodeOrIRI"})
+
+
+def _any_datatype(union: frozenset[str]) -> str:
+    stored = {XSD + "integer" if iri in INTEGER_BOUNDS else iri for iri in union}
+    if XSD + "decimal" in stored:
+        stored.add(XSD + "integer")
+    exact = {XSD + "decimal", RDF + "langString", *(XSD + name for name in _EXACT)}
+    if not stored or not stored <= exact:
+        return "sh:nodeKind sh:Literal"
+    return _either({f"sh:datatype <{iri}>" for iri in stored})
+
+
+def _either(constraints: set[str]) -> str:
+    if len(constraints) == 1:
+        return next(iter(constraints))
+    return f"sh:or ( {' '.join(f'[ {constraint} ]' for constraint in sorted(constraints))} )"
+
+
+def _list(iris: "tuple[str, ...] | dict[str, None]") -> str:
+    return f"( {' '.join(f'<{iri}>' for iri in iris)} )"
