@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from dileo.study import Study
 
 
+_CITED = ("title", "year", "doi", "label", "authors", "venue", "url")
+
+
 class Insights:
     """Plans, trends and gaps, over the coded papers that screening has not excluded."""
 
@@ -82,7 +85,7 @@ class Insights:
     def _read(self, changed: set[str] | None) -> None:
         study = self._study
         if changed is None:
-            self._papers = {paper.id: paper for paper in study.papers.list()}
+            self._papers = {paper.id: paper for paper in study.papers.list(_CITED)}
             self._codings = study.codings.all()
             return
         for paper in changed:

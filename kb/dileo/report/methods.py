@@ -37,8 +37,8 @@ def _grouping(run: Run) -> str:
         return f"{text}We set K to {run.k}."
     if run.settings.method == "paper":
         return (
-            f"{text}Following Mitrelis et al. (2012), K = {run.k} was taken from near the knee of "
-            "the cost curve, by the best FI-measure."
+            f"{text}Following Mitrelis et al. (2012), we took K near the knee of the cost curve: "
+            f"K = {run.k} had the best FI-measure within two of it."
         )
     if not run.significant:
         return f"{text}No K was chosen, as the chance test found no structure."
@@ -59,7 +59,10 @@ def _description(run: Run) -> str:
             f"(coverage {run.coverage:.2f}, dissimilarity {run.dissimilarity:.2f}, "
             f"FI-measure {run.fi_measure:.3f})."
         )
-    return f"{text} Each group is described by its features of highest FI that survive resampling."
+    return (
+        f"{text} A group is described by its strongest features that reach an FI of "
+        f"{run.alpha:g}, in the data and in most resamples."
+    )
 
 
 def _tests(run: Run) -> str:
@@ -70,6 +73,10 @@ def _tests(run: Run) -> str:
         f"curveball shuffles of the {what}, which preserve how often each occurs and how many "
         f"each paper has in each facet{sample}. "
     )
+    if what == "links":
+        text += "The classes at their ends were shuffled likewise, and the larger p was taken. "
+    if run.settings.clusters is not None:
+        text += "The grouping was also compared with random ones, and the larger p was taken. "
     if not run.significant:
         return f"{text}The data did not differ from chance (p = {run.p_value:.3f})."
     statuses = [pattern.status for pattern in findings(run)]

@@ -47,6 +47,12 @@ def verdict(run: Run) -> Verdict:
     """The chance test shows that features go together; only stability shows distinct groups."""
     what = run.settings.features
     p = f"p = {run.p_value:.3f}"
+    if not run.significant and run.settings.clusters is not None:
+        return Verdict(
+            f"No patterns: this grouping of the data is no better than chance ({p})",
+            f"Either shuffled {what} make groups about as tight, or groups dealt at random fit "
+            "the papers about as well as yours. So no group is a finding.",
+        )
     if not run.significant:
         return Verdict(
             f"No patterns: the data is no better than chance ({p})",
