@@ -47,10 +47,12 @@ def bulgarian_words():
             yield [(word, "VERB")]
         elif any(form.endswith("ият") for form in paradigm) and len(paradigm) > 6:
             yield [(word, "ADJ")]
-        else:
-            yield [(word, "NOUN" if len(paradigm) > 2 else "ADV")]
-            if len(word) % 2:
-                yield [(word.title(), "PROPN" if len(paradigm) <= 2 or len(word) % 4 == 1 else "NOUN")]
+        elif len(paradigm) > 2 or word.endswith(("не", "ие")):
+            yield [(word, "NOUN")]
+        elif word.endswith(("о", "е")):
+            yield [(word, "ADV")]
+        else:  # the list is in lower case, and a name has no paradigm
+            yield [(word.title(), "PROPN")]
 
 
 def examples(sentences, code):
@@ -92,8 +94,9 @@ def accuracy(weights, traits, tags):
 def train(code):
     traits, tags = examples(list(treebank(code)), code)
     if code == "bg":
-        weights = fit(*examples(list(bulgarian_words()), code))
-        weights[tagger.BUCKETS :] = 0  # single words say nothing about neighbours
+        words, word_tags = examples(list(bulgarian_words()), code)
+        own = np.arange(words.shape[1]) < tagger.BUCKETS  # single words have no neighbours
+        weights = fit((words @ sparse.diags_array(own * 1.0)).tocsr(), word_tags)
         score = accuracy(weights, traits, tags)
     else:
         cut = len(tags) * 4 // 5

@@ -6,6 +6,7 @@
 - `abbreviations`: words whose full stop ends no sentence
 - `links`: the function words that may stand inside a keyword
 - `head`: whether the main noun of a phrase tends to come first or last
+- `capitalises_nouns`: whether a capital letter marks a noun, even in a title
 - `keyword_labels`: how authors head their own list of keywords
 - `relatives`: changes of ending (`old>new`) whose result, if it is a word, hints at a part of speech
 - `function_words`: the stop words, by Universal Dependencies part of speech
@@ -37,6 +38,7 @@ class Language:
         self.abbreviations = frozenset[str](facts["abbreviations"].split())
         self.links = frozenset[str](facts["links"].split())
         self.head_first: bool = facts["head"] == "first"
+        self.capitalises_nouns: bool = facts.get("capitalises_nouns", False)
         self.keyword_labels: list[str] = facts["keyword_labels"]
         self.relatives: list[list[str]] = [rule.split(">") for rule in facts["relatives"].split()]
         self.function_words: dict[str, str] = {

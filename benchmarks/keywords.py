@@ -1,0 +1,86 @@
+"""Keyword quality, as F1@10.
+
+python benchmarks/keywords.py [quality] [languages] [adapting]
+"""
+
+import re
+import sys
+import unicodedata
+from statistics import fmean, pstdev
+
+import Stemmer
+from measure import table
+from train_keywords import all_examples, read, train
+
+from dileo_mining.text.evaluation.keyword_gold import distinct_keys, f1_at
+from dileo_mining.text.keywords import extract_keywords, training
+
+SETS = ("en_semeval2010", "en_jcdl", "de_dhd", "pt_bn110", "pt_capes", "pl_pak2018", "en_inspec")
+FOLDS = 10
+
+
+def f1_scores(lists, gold, lang):
+    """Phrases match by their Snowball stems alone, without dileo's own spelling rules."""
+    stem = Stemmer.Stemmer(lang).stemWords
+
+    def key(phrase):
+        return " ".join(stem(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", phrase).lower())))
+
+    pairs = zip(lists, gold, strict=True)
+    return [100 * f1_at(10, distinct_keys(a, key), distinct_keys(b, key)) for a, b in pairs if b]
+
+
+def scores(documents, gold, **options):
+    lists = extract_keywords(documents, top=10, **options)
+    return f1_scores([[k.text for k in own] for own in lists], gold, documents[0].lang)
+
+
+def with_error(values):
+    return f"{fmean(values):.1f} ± {pstdev(values) / len(values) ** 0.5:.1f}"
+
+
+def quality(sets, examples):
+    """Each document is scored by a ranker that was trained without it."""
+    held_out = {name: [] for name in sets}
+    for fold in range(FOLDS):
+        rest = {n: [e for i, e in enumerate(own) if i % FOLDS != fold] for n, own in examples.items()}
+        ranker = train(rest)
+        for name, (documents, gold) in sets.items():
+            held_out[name] += scores(documents[fold::FOLDS], gold[fold::FOLDS], ranker=ranker)
+    methods = ("tfidf", "ridf", "adridf")
+    rows = (
+        (name, len(data[0]), with_error(held_out[name]), *(fmean(scores(*data, method=m)) for m in methods))
+        for name, data in sets.items()
+    )
+    table(["Set", "Documents", "Learned", "TF-IDF", "RIDF", "ADRIDF"], rows)
+
+
+def without(lang, examples):
+    return train({name: own for name, own in examples.items() if not name.startswith(lang)})
+
+
+def languages(sets, examples):
+    rankers = {lang: without(lang, examples) for lang in sorted({name[:2] for name in sets})}
+    rows = (
+        (name, fmean(scores(*data, ranker=rankers[name[:2]])), fmean(scores(*data, method="adridf")))
+        for name, data in sets.items()
+    )
+    table(["Set", "Learned without its language", "ADRIDF"], rows)
+
+
+def adapting(sets, examples):
+    """A ranker that never saw the set's language learns from its first papers."""
+    rows = []
+    for name in ("de_dhd", "pt_capes"):
+        ranker = without(name[:2], examples)
+        documents, gold = (column[40:] for column in sets[name])
+        rankers = [ranker, *(training.adapt(ranker, examples[name][:n]) for n in (3, 10, 40))]
+        rows.append((name, *(fmean(scores(documents, gold, ranker=each)) for each in rankers)))
+    table(["Set", "No papers", "3", "10", "40"], rows)
+
+
+if __name__ == "__main__":
+    sets, examples = {name: read(name) for name in SETS}, all_examples()
+    parts = {part.__name__: part for part in (quality, languages, adapting)}
+    for name in sys.argv[1:] or parts:
+        parts[name](sets, examples)

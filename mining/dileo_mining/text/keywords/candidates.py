@@ -1,0 +1,90 @@
+"""The phrases that could be keywords, with all the places where each occurs."""
+
+import numpy as np
+
+from dileo_mining.text.keywords.stream import Array, Stream
+
+_DOC_SALT = np.uint64(0xD6E8FEB86659FD93)
+
+
+def group(doc: Array, fingerprint: Array) -> tuple[Array, Array]:
+    """Number the distinct pairs of document and fingerprint; return the numbers and their counts."""
+    salted = fingerprint + doc.astype(np.uint64) * _DOC_SALT
+    _, number, count = np.unique(salted, return_inverse=True, return_counts=True)
+    return number, count
+
+
+class Candidates:
+    """Occurrences are sorted by candidate, then by place; `offset` is where each one's begin.
+
+    `firsts`, `lasts` and `owner` have an entry an occurrence, and the rest an entry a candidate.
+    """
+
+    def __init__(self, stream: Stream, firsts: Array, lasts: Array, fingerprints: Array) -> None:
+        self.stream = stream
+        number, self.count = group(stream.doc[firsts], fingerprints)
+        order = np.argsort(number * len(stream.word) + firsts)
+        self.firsts, self.lasts, self.owner = firsts[order], lasts[order], number[order]
+        self.offset = np.cumsum(self.count) - self.count
+        self.first, self.last = self.firsts[self.offset], self.lasts[self.offset]
+        self.fingerprint = fingerprints[order[self.offset]]
+        self.doc = stream.doc[self.first]
+        self.words = self.last - self.first + 1
+
+    def __len__(self) -> int:
+        return len(self.count)
+
+    def total(self, values: Array) -> Array:
+        """Sum over each candidate's occurrences."""
+        return np.bincount(self.owner, values, len(self))
+
+    def mean(self, values: Array) -> Array:
+        mean: Array = self.total(values) / self.count
+        return mean
+
+    def by_document(self) -> list[Array]:
+        """The candidates' numbers, for each document."""
+        sizes = np.bincount(self.doc, minlength=len(self.stream.documents))
+        return np.split(np.argsort(self.doc, kind="stable"), np.cumsum(sizes)[:-1])
+
+    def only(self, keep: Array) -> "Candidates":
+        kept = keep[self.owner]
+        fingerprints = self.fingerprint[self.owner[kept]]
+        return Candidates(self.stream, self.firsts[kept], self.lasts[kept], fingerprints)
+
+    def noun_phrase_odds(self) -> Array:
+        """How likely each candidate is to have the shape of a noun phrase, at its best place."""
+        stream = self.stream
+        noun, name, adjective, verb, _adverb = stream.odds
+        nominal = noun + name + 0.3 * stream.vocabulary.is_number[stream.word]
+        # A participle may qualify a noun, and links are never tagged.
+        fits = nominal + adjective + 0.3 * verb + stream.vocabulary.is_link[stream.word]
+        running = np.cumsum(np.log(fits.clip(1e-3, 1), dtype=np.float64))
+        odds = nominal[self.lasts]
+        if stream.language.head_first:
+            odds = np.maximum(odds, nominal[self.firsts])
+        odds = odds * np.exp(running[self.lasts] - running[self.firsts - 1])
+        best: Array = np.maximum.reduceat(odds, self.offset)
+        return best
+
+
+def find_candidates(stream: Stream, max_words: int) -> Candidates:
+    """Every run of content words, which may hold one link ("of") but no mark or other stop word."""
+    words = stream.vocabulary
+    is_edge = (words.is_content & (words.length > 1))[stream.word]
+    is_link = words.is_link[stream.word]
+    goes_on = (words.is_content | words.is_number | words.is_link)[stream.word]
+    firsts = np.flatnonzero(words.is_content[stream.word])
+    lasts, links = firsts, np.zeros(len(firsts), np.int8)
+    fingerprint, shift = words.fingerprint[stream.word[firsts]], words.shift[stream.word[firsts]]
+    found = []
+    for _ in range(max_words):
+        # A single letter may begin or end a phrase ("B cell", "vitamin D"), but not both.
+        whole = ~is_link[lasts] & (is_edge[firsts] | is_edge[lasts])
+        found.append((firsts[whole], lasts[whole], fingerprint[whole]))
+        links = links + is_link[lasts + 1]
+        longer = goes_on[lasts + 1] & (links <= 1)
+        firsts, lasts, links, shift = firsts[longer], lasts[longer] + 1, links[longer], shift[longer]
+        fingerprint = fingerprint[longer] + shift * words.fingerprint[stream.word[lasts]]
+        shift = shift * words.shift[stream.word[lasts]]
+    return Candidates(stream, *map(np.concatenate, zip(*found, strict=True)))

@@ -1,0 +1,108 @@
+"""Several documents of one language as a single run of token numbers, with what is known of each.
+
+Working on one array for a whole batch keeps Python's cost per token and per document small.
+"""
+
+import itertools
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dileo_mining.text.document import Document
+from dileo_mining.text.keywords.vocabulary import Vocabulary
+from dileo_mining.text.language import Language
+from dileo_mining.text.segmentation import TOKEN
+from dileo_mining.text.tagger import OPEN_TAGS, open_odds
+
+Array = NDArray[Any]
+BREAK = "\n\n"  # stands between documents, blocks, table cells and a tagger's sentences
+_TOKEN_OR_BREAK = re.compile(rf"({TOKEN.pattern} | \n[^\S\n]*\n | \t)", re.VERBOSE)
+_LONGEST_KEYWORD_LIST = 400
+_FRONT_MATTER = 10_000  # characters
+
+
+class Stream:
+    """Arrays have one entry a token, unless they are named `doc_...`."""
+
+    def __init__(self, documents: Sequence[Document], language: Language) -> None:
+        self.documents = documents
+        self.language = language
+        numbers: dict[Any, int] = defaultdict(itertools.count().__next__)
+        numbers[BREAK]
+        pieces = [(_read_tagged if d.tagged else _read_plain)(d, numbers) for d in documents]
+        pieces.append((np.zeros(2, np.int64),) * 3)  # so that every word has neighbours
+        self.word, self.start, self.end = map(np.concatenate, zip(*pieces, strict=True))
+        sizes = [len(piece[0]) for piece in pieces[:-1]]
+        self.doc_length = np.array(sizes)
+        self.doc_first = np.cumsum([0, *sizes[:-1]])
+        self.doc = np.repeat(np.arange(len(sizes)), [*sizes[:-1], sizes[-1] + 2])
+        self.position = np.arange(len(self.word)) - self.doc_first[self.doc]
+        self.vocabulary = Vocabulary(list(numbers), language)
+        self.layout = {kind: self._inside(kind) for kind in ("title", "heading", "emphasis")}
+        self.odds = self._odds()
+
+    def _odds(self) -> Array:
+        """The probabilities of `OPEN_TAGS`, one row a tag; all are 0 for a function word or mark."""
+        words = self.vocabulary
+        forms, sequence = words.forms, self.word.copy()
+        if not self.language.capitalises_nouns:  # Title Case Would Make Every Word A Name
+            in_title_case = (self.layout["title"] | self.layout["heading"]) & (
+                words.where(str.istitle) | words.where(str.isupper) & (words.length > 5)
+            )[self.word]
+            lowered, numbers = np.unique(self.word[in_title_case], return_inverse=True)
+            sequence[in_title_case] = len(forms) + numbers
+            forms = forms + [words.folded[number] for number in lowered]
+        odds = open_odds(forms, sequence, self.language)
+        given = words.given_tag[self.word]
+        odds[given >= 0] = np.eye(len(OPEN_TAGS))[given[given >= 0]]
+        return np.ascontiguousarray(odds.T) * words.is_content[self.word]
+
+    def opens_sentence(self) -> Array:
+        """Roughly: which tokens follow a full stop or a break."""
+        return np.roll(self.vocabulary.among({".", "?", "!", BREAK})[self.word], 1)
+
+    def _inside(self, kind: str) -> Array:
+        """Which tokens lie in a layout span of this kind."""
+        return self._covered([[s[:2] for s in d.layout if s.kind == kind] for d in self.documents])
+
+    def listed_as_keywords(self) -> Array:
+        """Which tokens lie in the author's own list of keywords."""
+        labels = "|".join(sorted({"Keywords", *self.language.keyword_labels}))
+        on_a_new_line = rf"\n(?i:{labels})(?:\s*[:.–—\n]|\s-\s|\s(?=[A-Z]))"
+        items = rf"(?:[^\n.]|\.(?=\S)){{1,{_LONGEST_KEYWORD_LIST}}}"
+        line = re.compile(rf"(?:{on_a_new_line}|(?:{labels}):)\s*({items})")
+        lists = [line.finditer(d.text, 0, _FRONT_MATTER) for d in self.documents]
+        return self._covered([[found.span(1) for found in own] for own in lists])
+
+    def _covered(self, spans: list[list[tuple[int, int]]]) -> Array:
+        places = (self.doc[:-2] << 32) + self.start[:-2]
+        edges = [(doc << 32) + edge for doc, own in enumerate(spans) for s in own for edge in s]
+        found = np.searchsorted(places, np.array(edges, np.int64))
+        opened, closed = (np.bincount(found[i::2], minlength=len(self.word)) for i in (0, 1))
+        covered: Array = np.cumsum(opened - closed) > 0
+        return covered
+
+
+def _read_plain(document: Document, numbers: dict[Any, int]) -> tuple[Array, Array, Array]:
+    parts = ["", *_TOKEN_OR_BREAK.split(document.text)]  # a token at each even place
+    ends = np.cumsum(np.fromiter(map(len, parts), np.int64, len(parts)))
+    parts[0] = BREAK
+    words = np.fromiter(map(numbers.__getitem__, parts[::2]), np.int64)
+    return words, np.append(0, ends[1:-1:2]), ends[::2]
+
+
+def _read_tagged(document: Document, numbers: dict[Any, int]) -> tuple[Array, Array, Array]:
+    rows, end = [(0, 0, 0)], 0
+    for sentence in document.tagged:
+        for word in sentence:
+            if word.start >= end:  # the parts of a contraction share one place
+                end = word.end
+                entry = (document.text[word.start : end], word.lemma, word.upos)
+                rows.append((numbers[entry], word.start, end))
+        rows.append((0, end, end))
+    words, starts, ends = np.array(rows).T
+    return words, starts, ends
