@@ -1,12 +1,15 @@
 """From a coding sheet to a study, in one step."""
 
+from collections import Counter, defaultdict
+from dataclasses import replace
 from pathlib import Path
 
 from dileo import files
-from dileo.errors import InvalidDataError, has_errors
+from dileo.errors import InvalidDataError, Problem, has_errors
 from dileo.exchange import importing
 from dileo.exchange.importing import Imported
 from dileo.readers.ontology import read_ontology
+from dileo.records import Annotation
 from dileo.sheets import Sheet, read_sheet
 from dileo.study import Study
 
@@ -22,4 +25,39 @@ def study_from_sheet(
         ontology = folder / "ontology.ttl"
         files.write_text(ontology, sheet.turtle)
     study = Study.create(folder, ontology, title=path.stem)
-    return study, sheet, importing.store(study, sheet.batch)
+    imported = importing.store(study, sheet.batch)
+    return study, sheet, replace(imported, problems=imported.problems + _settle(study, path))
+
+
+def _settle(study: Study, path: Path) -> list[Problem]:
+    """Accept, for each paper that has only coders' codings, what at least half of them coded."""
+    coders = study.codings.coders()
+    accepted = study.codings.coded() if coders else set()
+    codings: dict[str, dict[str, set[Annotation]]] = defaultdict(dict)
+    for coder in coders:
+        for paper, coding in study.codings.all(coder).items():
+            if paper not in accepted:
+                codings[paper][coder] = coding
+    if codings:
+        study.codings.add([found for each in codings.values() for found in _half_or_more(each)])
+    shared = sum(len(each) > 1 for each in codings.values())
+    message = (
+        f"papers with several coders ({shared}) are mined with what at least half of them coded; "
+        "to settle the differences yourself, import the sheet into a study"
+    )
+    return [Problem(path.name, message, "warning")] if shared else []
+
+
+def _half_or_more(codings: dict[str, set[Annotation]]) -> list[Annotation]:
+    votes = Counter(
+        code for coding in codings.values() for code in {a._replace(group=None) for a in coding}
+    )
+    # Two coders need not number a paper's rows alike.
+    return [
+        found._replace(group=f"{coder} {found.group}")
+        if found.group and len(codings) > 1
+        else found
+        for coder, coding in codings.items()
+        for found in coding
+        if 2 * votes[found._replace(group=None)] >= len(codings)
+    ]

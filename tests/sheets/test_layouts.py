@@ -15,7 +15,7 @@ SCHEME = {
     "Setting": ["Lab", "Field", "Online"],
 }
 PAIRS = [(facet, value) for facet, values in SCHEME.items() for value in values]
-WORDS = "search reading archive ranking mobile trust museum music tagging video maps law".split()  # noqa: SIM905
+WORDS = "search reading archive ranking mobile trust museum music tagging video maps law".split()
 
 
 class Paper:

@@ -8,7 +8,7 @@ from dileo.readers.grids import Row
 
 _LETTERS_AND_DIGITS = re.compile(r"[^\W_]+")
 _USUAL_NAMES = frozenset(
-    "id key ref reference citation paper paperid study studyid article recordid title authors "  # noqa: SIM905
+    "id key ref reference citation paper paperid study studyid article recordid title authors "
     "author year abstract doi label class parent definition subject property object coder group "
     "cluster item".split()
 )

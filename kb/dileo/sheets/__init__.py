@@ -5,6 +5,6 @@ table ─ proposal ─▶ mapping ─ codes ─▶ values ─ matching or infere
 
 from dileo.sheets.keeping import accept_fixes, keep_mapping
 from dileo.sheets.mapping import Mapping
-from dileo.sheets.reading import Sheet, read_sheet
+from dileo.sheets.reading import Sheet, holds_codes, read_sheet
 
-__all__ = ["Mapping", "Sheet", "accept_fixes", "keep_mapping", "read_sheet"]
+__all__ = ["Mapping", "Sheet", "accept_fixes", "holds_codes", "keep_mapping", "read_sheet"]

@@ -1,15 +1,16 @@
 """What one cell says: yes, no, a number, or nothing at all."""
 
 import re
+from itertools import accumulate
 
 from dileo.sheets.spelling import key
 
 _YES = frozenset(
-    "x y yes true t ✓ ✔ ✔️ ✅ ☑ ☒ √ • ● ■ * + v checked present selected "  # noqa: SIM905
+    "x y yes true t ✓ ✔ ✔️ ✅ ☑ ☒ √ • ● ■ * + v checked present selected "
     "ja j wahr waar sim verdadeiro tak prawda ano pravda da adevărat да х oui vrai sí si".split()
 )
 _NO = frozenset(
-    "n no false f ✗ ✘ ❌ ☐ □ ○ o unchecked absent notselected "  # noqa: SIM905
+    "n no false f ✗ ✘ ❌ ☐ □ ○ o unchecked absent notselected "
     "nein falsch nee onwaar não nao falso nie fałsz ne nepravda nu fals не non faux".split()
 )
 BLANKS = (
@@ -24,6 +25,15 @@ FORMULA_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!
 
 def is_blank(text: str) -> bool:
     return not text or (len(text) < 30 and key(text) in _BLANK_KEYS)
+
+
+def carried_down(cells: list[str]) -> list[str]:
+    """A column in which an empty cell means the same as the one above."""
+    return list(accumulate(cells, _later))
+
+
+def _later(above: str, cell: str) -> str:
+    return cell or above
 
 
 def mark(text: str) -> bool | None:

@@ -3,22 +3,20 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dileo.errors import Problem
 from dileo.readers.tables import Table
-from dileo.readers.tidy import PAPER_FIELDS, read_papers
 from dileo.records import Batch
 from dileo.sheets import headings
-from dileo.sheets.cells import FORMULA_ERROR, is_blank, mark
-from dileo.sheets.identity import paper_ids, places
+from dileo.sheets.cells import FORMULA_ERROR, carried_down, mark
 from dileo.sheets.mapping import Coded, Mapping, column_index
+from dileo.sheets.owners import read_owners
+from dileo.sheets.places import rows_with, warning_at
 from dileo.sheets.spelling import key
 from dileo.sheets.splitting import Splitter, has_detail
 
-_DOI = re.compile(r"10\.\d{4,}/\S")
+_DETAIL = 'the text after "other", "multiple" or "(specify)" is not read'
 
 
 class Value(NamedTuple):
@@ -44,56 +42,39 @@ class Codes:
 
 
 class Reader:
-    """Reads the columns of a mapping that one table has."""
+    """Reads into `found` those columns of a mapping that one table has."""
 
-    def __init__(self, table: Table, mapping: Mapping, is_known: Callable[[str], bool]) -> None:
-        self._table, self._mapping = table, mapping
+    def __init__(
+        self, table: Table, mapping: Mapping, is_class: Callable[[str], bool], found: Codes
+    ) -> None:
+        self._table, self._mapping, self._found = table, mapping, found
         self._index = column_index(table)
         self._blank = {"", *map(key, mapping.blank)}
         self._renames = {key(old): new for old, new in mapping.rename.items()}
         whole = {*self._renames, *(key(text) for new in mapping.rename.values() for text in new)}
-        self._is_class = is_known
-        self._is_known = lambda text: key(text) in whole or is_known(text)
+        self._is_class = is_class
+        self._is_known: Callable[[str], bool] = lambda text: key(text) in whole or is_class(text)
         self._roles = {
             role: self._index[key(name)]
             for role, name in mapping.roles.items()
             if key(name) in self._index
         }
-        self._found = Codes()
 
-    def read_into(self, found: Codes) -> None:
-        self._found = found
-        table = self._table
-        columns = self._values() | self._marks()
-        coded = [any(cells) for cells in zip(*columns.values(), strict=True)] or [False] * len(
-            table.rows
-        )
+    def read(self) -> None:
+        table, batch = self._table, self._found.batch
+        columns = dict(sorted((self._values() | self._marks()).items()))
+        filled = [sum(map(bool, cells)) for cells in zip(*columns.values(), strict=True)]
         id_columns = [self._index[key(name)] for name in self._mapping.id]
-        ids, problems = paper_ids(table, id_columns, self._roles.get("title"), coded)
-        found.batch.problems += problems
-        self._leave_out_excluded(ids)
-        self._papers(ids)
-        coders = self._coders(ids)
-        groups = self._groups(ids, coders, columns)
-        for row, paper in enumerate(ids):
-            if not paper:
-                continue
-            for column, cells in columns.items():
+        owners = read_owners(table, id_columns, self._roles, filled or [0] * len(table.rows), batch)
+        for row, (paper, group, coder) in enumerate(owners):
+            for column, cells in columns.items() if paper else ():
                 if cells[row]:
                     where = table.where(row, column)
-                    found.codes += [
-                        Code(v, paper, groups[row], coders[row], where) for v in cells[row]
-                    ]
+                    self._found.codes += [Code(v, paper, group, coder, where) for v in cells[row]]
 
-    def _warn(self, rows: list[int], column: int, message: str) -> None:
-        if rows:
-            problem = Problem(places(self._table, rows, column), message, "warning")
-            self._found.batch.problems.append(problem)
-
-    def _rows_with(self, column: int, test: Callable[[str], object]) -> list[int]:
-        cells = self._table.column(column)
-        wanted = set(filter(test, set(cells)))
-        return [row for row, cell in enumerate(cells) if cell in wanted] if wanted else []
+    def _warn(self, column: int, test: Callable[[str], object], message: str) -> None:
+        rows = rows_with(self._table, column, test)
+        self._found.batch.problems += warning_at(self._table, rows, column, message)
 
     def _present(self, columns: dict[str, Coded]) -> dict[int, Coded]:
         return {self._index[key(n)]: coded for n, coded in columns.items() if key(n) in self._index}
@@ -116,12 +97,8 @@ class Reader:
                 for facet, cell in set(cells)
             }
             read[column] = [values[cell] for cell in cells]
-            broken = self._rows_with(column, FORMULA_ERROR.fullmatch)
-            self._warn(broken, column, "a formula has failed here, so nothing is coded")
-            detailed = self._rows_with(column, lambda c: has_detail(c) and not self._is_known(c))
-            self._warn(
-                detailed, column, 'the text after "other", "multiple" or "(specify)" is not read'
-            )
+            self._warn(column, FORMULA_ERROR.fullmatch, "a formula failed here; nothing is coded")
+            self._warn(column, lambda cell: has_detail(cell) and not self._is_known(cell), _DETAIL)
         return read
 
     def _facets_and_cells(self, column: int, coded: Coded) -> list[tuple[str, str]]:
@@ -131,7 +108,7 @@ class Reader:
         if coded.facet_column is None or key(coded.facet_column) not in self._index:
             return [(coded.facet, cell) for cell in cells]
         facets = self._table.column(self._index[key(coded.facet_column)])
-        return list(zip(accumulate(facets, lambda above, name: name or above), cells, strict=True))
+        return list(zip(carried_down(facets), cells, strict=True))
 
     def _kept(self, facet: str, texts: list[str]) -> list[Value]:
         renamed = (new for text in texts for new in self._renames.get(key(text), [text]))
@@ -155,88 +132,21 @@ class Reader:
                 Value(coded.facet, new) for new in self._renames.get(key(label), [label]) if new
             ]
             self._found.unused += values
-            cells = self._table.column(column)
-            marks = {
-                cell: key(cell) == key(label) or (key(cell) not in self._blank and mark(cell))
-                for cell in set(cells)
-            }
-            numbers = [
-                cell for cell in marks if key(cell).isdecimal() and key(cell) not in ("0", "1")
-            ]
-            if (
-                len(numbers) == 1 and len(numbers[0]) > 1
-            ):  # a slip or a code for "missing", no count
-                marks[numbers[0]] = None
-            read[column] = [values if marks[cell] else [] for cell in cells]
-            unclear = defaultdict(list)
-            for row, cell in enumerate(cells):
-                if marks[cell] is None:
-                    unclear[cell].append(row)
-            for cell, rows in unclear.items():
-                self._warn(
-                    rows, column, f"{cell!r} is neither yes nor no, so {label!r} is not coded"
-                )
+            marked = self._marked(column, label)
+            read[column] = [values if cell in marked else [] for cell in self._table.column(column)]
         return read
 
-    def _leave_out_excluded(self, ids: list[str]) -> None:
-        for role, out in (("include", False), ("exclude", True)):
-            if role in self._roles:
-                column = self._roles[role]
-                rows = self._rows_with(column, lambda cell, out=out: mark(cell) is out)  # type: ignore[misc]
-                self._warn(rows, column, "the row is marked as excluded, and is left out")
-                for row in rows:
-                    ids[row] = ""
-
-    def _papers(self, ids: list[str]) -> None:
-        """Record each paper once, with the first thing that its rows say for each field."""
-        fields = {role: column for role, column in self._roles.items() if role in PAPER_FIELDS}
-        if "doi" in fields:
-            rows = self._rows_with(fields["doi"], lambda c: not is_blank(c) and not _DOI.search(c))
-            self._warn(
-                [row for row in rows if ids[row]], fields["doi"], "this is no DOI, and is not kept"
-            )
-        records: dict[str, list[str]] = {}
-        first_rows = []
-        for index, (paper, row) in enumerate(zip(ids, self._table.rows, strict=True)):
-            if paper not in records:
-                records[paper] = [""] * len(row)
-                first_rows.append(self._table.numbers[index])
-            for role, column in fields.items():
-                usable = (
-                    _DOI.search(row[column])
-                    if role == "doi"
-                    else len(row[column]) > 20 or not is_blank(row[column])
-                )
-                if usable and not records[paper][column]:
-                    records[paper][column] = row[column]
-        once = replace(self._table, rows=list(map(tuple, records.values())), numbers=first_rows)
-        batch = read_papers(once, list(records), fields)
-        self._found.batch.papers += batch.papers
-        # A year that cannot be read is no reason to refuse the codes.
-        self._found.batch.problems += [replace(p, severity="warning") for p in batch.problems]
-
-    def _coders(self, ids: list[str]) -> list[str | None]:
-        if "coder" not in self._roles:
-            return [None] * len(ids)
-        coders: list[str | None] = []
-        spellings: dict[str, str] = {}
-        for row, name in enumerate(self._table.column(self._roles["coder"])):
-            inherited = coders[-1] if row and ids[row] == ids[row - 1] else None
-            coders.append(spellings.setdefault(key(name), name) if name else inherited)
-        return coders
-
-    def _groups(
-        self, ids: list[str], coders: list[str | None], columns: dict[int, list[list[Value]]]
-    ) -> list[str | None]:
-        """Number the rows of a paper that has several, if a row can code several facets."""
-        if "group" in self._roles:
-            return [cell or None for cell in self._table.column(self._roles["group"])]
-        rows = list(zip(*columns.values(), strict=True))
-        if all(sum(map(bool, cells)) < 2 for cells in rows):
-            return [None] * len(ids)
-        seen: Counter[tuple[str, str | None]] = Counter()
-        numbers = []
-        for coding, cells in zip(zip(ids, coders, strict=True), rows, strict=True):
-            seen[coding] += any(cells)
-            numbers.append((coding, seen[coding]))
-        return [str(number) if seen[coding] > 1 else None for coding, number in numbers]
+    def _marked(self, column: int, label: str) -> set[str]:
+        """The cells that say yes. A cell may also repeat the label, as forms export it."""
+        cells = {cell for cell in set(self._table.column(column)) if key(cell) not in self._blank}
+        marks = {cell: key(cell) == key(label) or mark(cell) for cell in sorted(cells)}
+        numbers = [cell for cell in cells if key(cell).isdecimal() and key(cell) not in ("0", "1")]
+        if len(numbers) == 1 and len(key(numbers[0])) > 1:  # a slip or a code for "missing"
+            marks[numbers[0]] = None
+        unclear = defaultdict(list)
+        for row in rows_with(self._table, column, lambda cell: marks.get(cell, False) is None):
+            unclear[self._table.rows[row][column]].append(row)
+        for cell, rows in unclear.items():
+            message = f"{cell!r} is neither yes nor no, so {label!r} is not coded"
+            self._found.batch.problems += warning_at(self._table, rows, column, message)
+        return {cell for cell, yes in marks.items() if yes}

@@ -9,24 +9,30 @@ _ROLES = {
     "id": rf"({_PAPER}|ref|reference|bibtex|bib|cite|citation|covidence)?"
     r"(id|key|identifier|no|nr|num|number|ref|reference|citation|authoryear|authorsyear)"
     rf"|{_PAPER}s?(code)?|bibtex|pmid|studie|artikel|artigo|estudo|artyku[lł]|quelle|lp",
-    "title": rf"({_PAPER}|full)?title(of(the)?{_PAPER})?|titel|t[ií]tulo|titre|tytu[lł]|titlu|n[aá]zev|заглавие",
-    "year": rf"({_PAPER}|published)?year(of{_PAPER}|published)?|jahr|jaar|a[nñ]o|année|rok|an|година",
+    "title": rf"({_PAPER}|full)?title(of(the)?{_PAPER})?"
+    r"|titel|t[ií]tulo|titre|tytu[lł]|titlu|n[aá]zev|заглавие",
+    "year": rf"({_PAPER}|published)?year(of{_PAPER}|published)?"
+    r"|jahr|jaar|a[nñ]o|année|rok|an|година",
     "authors": r"(first|lead)?authors?|autor(en|es|zy|i)?|auteurs?|автори?",
     "abstract": r"abstract(note)?|resumo",
     "doi": rf"{_PAPER}?doi(link)?",
     "url": rf"({_PAPER}|pdf)?(url|link)",
-    "venue": r"(publication)?venue(name)?|journal(name|conference)?|conference(journal)?|sourcetitle|booktitle|publishedin",
+    "venue": r"(publication)?venue(name)?|journal(name|conference)?|conference(journal)?"
+    r"|sourcetitle|booktitle|publishedin",
     "keywords": r"(author)?keywords",
     "label": r"label|shortcitation",
-    "coder": r"(coder|annotator|rater|reviewer|extractor|assessor)(id|name|initials)?|(coded|extracted|reviewed)by|kodierer",
+    "coder": r"(coder|annotator|rater|reviewer|extractor|assessor)(id|name|initials)?"
+    r"|(coded|extracted|reviewed)by|kodierer",
     "group": r"group",
-    "include": rf"(include|included|inclusion|eligible|relevant|inscope)({_PAPER}|inreview|yn|yesno)?",
+    "include": rf"(include|included|inclusion|eligible|relevant|inscope)"
+    rf"({_PAPER}|inreview|yn|yesno)?",
     "exclude": rf"(exclude|excluded|exclusion|duplicate)({_PAPER}|flag.*|yn|yesno)?",
 }
 _ROLE_PATTERNS = {name: re.compile(pattern) for name, pattern in _ROLES.items()}
 _WORKFLOW = re.compile(
     r"done|read|checked|doublechecked|verified|coded|extracted|completed?|pilot|status|assignedto"
-    r"|(fulltext|pdf)(available|found|retrieved)?|snowball(ed|ing)?|.*reasonforexclusion|exclusionreason"
+    r"|(fulltext|pdf)(available|found|retrieved)?|snowball(ed|ing)?"
+    r"|.*reasonforexclusion|exclusionreason"
 )
 _BOOKKEEPING = re.compile(
     r"(.*\b)?(notes?|comments?|remarks?|quotes?|memo|timestamp|e-?mail( address)?|date|acronym"
@@ -43,7 +49,8 @@ _QUESTION_NUMBER = re.compile(
     r"^(r?q ?\d+[a-z]?([.-]\d+)*[.:)_ -]+|\d+[a-z]?([.-]\d+)*[.:)] +)", re.I
 )
 _HINT = re.compile(
-    r"\(e?s\)|\s*\((y/n|yes/no|0/1|1/0|(select|check|tick|list|choose|full|e\.g|[01] ?=).*)\)|[\s?:*]+$",
+    r"\(e?s\)|\s*\((y/n|yes/no|0/1|1/0|(select|check|tick|list|choose|full|e\.g|[01] ?=).*)\)"
+    r"|[\s?:*]+$",
     re.IGNORECASE,
 )
 _RATER = re.compile(r"[\s_.-]+\(?((coder|rater|reviewer|annotator)[ _]?\w|r\d)\)?$", re.IGNORECASE)

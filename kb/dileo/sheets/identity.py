@@ -11,10 +11,10 @@ from dileo.errors import Problem
 from dileo.readers.tables import Table
 from dileo.sheets import headings
 from dileo.sheets.cells import is_blank
+from dileo.sheets.places import places
 from dileo.sheets.spelling import key
 
 _SIMILARITY_OF_ONE_TITLE = 85
-_PLACES_LISTED = 8
 
 
 def id_columns(table: Table, roles: dict[str, int], marks: set[int]) -> list[int]:
@@ -138,7 +138,7 @@ def _tell_apart(table: Table, column: int, ids: list[str], titles: list[str]) ->
         if not paper or len({titles[row] for row in rows} - {""}) < 2:
             continue
         distinct: list[str] = []
-        chosen = []
+        chosen: list[str] = []
         for title in (titles[row] for row in rows):
             same = process.extractOne(
                 title,
@@ -161,16 +161,3 @@ def _tell_apart(table: Table, column: int, ids: list[str], titles: list[str]) ->
             )
             problems.append(Problem(places(table, rows, column), message, "warning"))
     return problems
-
-
-def places(table: Table, rows: Sequence[int], column: int) -> str:
-    """The cells of one column that share a problem, with runs written as ranges."""
-    if len(rows) == 1:
-        return table.where(rows[0], column)
-    runs = [[row for _, row in run] for _, run in groupby(enumerate(rows), lambda p: p[1] - p[0])]
-    ranges = [
-        ":".join(dict.fromkeys((table.cell(run[0], column), table.cell(run[-1], column))))
-        for run in runs[:_PLACES_LISTED]
-    ]
-    more = sum(map(len, runs[_PLACES_LISTED:]))
-    return f"{table.name}, cells {', '.join(ranges)}" + (f" and {more} more" if more else "")

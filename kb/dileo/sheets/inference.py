@@ -64,7 +64,7 @@ class Inference:
         labels = {path: self._label(path) for path in self._typed}
         uses = Counter(map(key, labels.values()))
         triples = [triple(SCHEME.removesuffix("#"), TYPE, OWL + "Ontology")]
-        facets = [path for path in self._typed if len(path) == 1]
+        facets: list[Path] = [path for path in self._typed if len(path) == 1]
         for path in sorted(self._typed, key=lambda path: (facets.index(path[:1]), path)):
             iri, label = scheme_iri(self._names[path]), labels[path]
             triples.append(triple(iri, TYPE, CLASS))

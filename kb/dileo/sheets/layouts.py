@@ -2,12 +2,11 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import accumulate
 
 from dileo.errors import Problem
 from dileo.readers.tables import Table
 from dileo.sheets import headings
-from dileo.sheets.cells import NUMBER
+from dileo.sheets.cells import NUMBER, carried_down
 
 _TOTAL = re.compile(
     r"((grand |sub-?)?totals?|totaal|sum|summe|suma|gesamt|count|n|%|percent(age)?|mean|average)"
@@ -55,7 +54,7 @@ def transposed(table: Table) -> Table:
         above = table.column(0)
     else:  # a name with nothing beside it heads the rows below
         above = [row[0] if not any(row[1:]) else "" for row in table.rows]
-    groups = accumulate(above, lambda earlier, name: name or earlier)
+    groups = carried_down(above)
     columns = range(int(grouped) + 1, len(table.header))
     return _Transposed(
         table.path,

@@ -1,22 +1,26 @@
 """From a sheet in any layout to records, with the mapping and the ontology that were used."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from dileo.errors import Problem
+from dileo.errors import Problem, has_errors
 from dileo.readers.tables import Table, read_tables
 from dileo.records import Annotation, AnnotationRow, Batch
 from dileo.sheets import companions
 from dileo.sheets.codes import Codes, Reader, Value
+from dileo.sheets.headings import unranked
 from dileo.sheets.inference import Inference, tidy_facets
 from dileo.sheets.mapping import Mapping
 from dileo.sheets.mapping_file import read_mapping
 from dileo.sheets.matching import Matcher
+from dileo.sheets.proposal import propose
 from dileo.sheets.spelling import key, misspellings
 from dileo.sheets.worksheets import Plan, plan
 from dileo_ontology import DILEO, Ontology, UnknownTermError, load
+
+_ROWS_TO_RECOGNISE = 500
 
 
 @dataclass
@@ -55,13 +59,25 @@ def read_sheet(
     return _matched(path, chosen.mapping, _codes(chosen, matcher), matcher)
 
 
+def holds_codes(table: Table, ontology: Ontology) -> bool:
+    """Whether a table is a coding sheet, even if it began as a database's export."""
+    if companions.edited_mapping(table.path):
+        return True
+    matcher = Matcher(ontology)
+    start = replace(
+        table, rows=table.rows[:_ROWS_TO_RECOGNISE], numbers=table.numbers[:_ROWS_TO_RECOGNISE]
+    )
+    proposal = propose(start, matcher)
+    return bool(proposal.marks) or any(matcher.facet(unranked(name)) for name in proposal.values)
+
+
 def _codes(chosen: Plan, matcher: Matcher | None) -> Codes:
     found = Codes(chosen.tidy)
     if chosen.mapping:
         for table in chosen.tables:
-            Reader(table, chosen.mapping, matcher.knows if matcher else lambda _: False).read_into(
-                found
-            )
+            Reader(
+                table, chosen.mapping, matcher.knows if matcher else lambda _: False, found
+            ).read()
     return found
 
 
@@ -106,8 +122,9 @@ def _matched(path: Path, mapping: Mapping | None, found: Codes, matcher: Matcher
             batch.problems.append(Problem(where, str(name), paper=paper))
             if value.text not in fixes:
                 fixes[value.text] = matcher.nearly(value.text, matcher.facet(value.facet))
-    if mapping and not mapping.values and not mapping.marks and not batch.papers:
-        batch.problems.append(Problem(path.name, "the sheet names no papers and no classes"))
+    if mapping and not mapping.path and has_errors(batch.problems):
+        hint = "`dileo mapping` shows how the columns were read, and saves that for you to edit"
+        batch.problems.append(Problem(path.name, hint, "warning"))
     return Sheet(
         path, batch, mapping, matcher.ontology, fixes={k: v for k, v in fixes.items() if v}
     )
@@ -126,7 +143,8 @@ def _inferred(path: Path, mapping: Mapping | None, found: Codes) -> Sheet:
     fixes = {
         old: new for family in inference.siblings() for old, new in misspellings(family).items()
     }
-    fixes = {old: new for old, new in fixes.items() if old not in {v.text for v in found.unused}}
+    for heading in found.unused:
+        fixes.pop(heading.text, None)
     batch.problems += _slips(fixes, found, path if mapping else None)
     names = {text: inference.names[value] for text, value in values.items()}
     if any(text != name for text, name in names.items()) or len(links) < len(_properties(batch)):
