@@ -46,6 +46,6 @@ def surname(author: str) -> str:
 
 def fingerprint(paper: Paper) -> str:
     """The same for two records only if they agree in every detail that tells papers apart."""
-    details = (paper.title, paper.year, paper.doi, paper.venue, paper.volume, paper.issue)
-    text = repr((*details, paper.pages, paper.authors, paper.abstract, paper.url))
+    details = (paper.id, paper.title, paper.year, paper.doi, paper.venue, paper.volume)
+    text = repr((*details, paper.issue, paper.pages, paper.authors, paper.abstract, paper.url))
     return hashlib.blake2s(text.encode(), digest_size=8).hexdigest()

@@ -9,11 +9,18 @@ from dileo.cli import output
 if TYPE_CHECKING:
     from dileo_mining.agreement import Agreement
 
+HEADINGS = ("Observed", "Cohen", "Fleiss", "AC1", "Alpha")
 _PAIRS_SHOWN = 45
 
 
-def number(value: float | None) -> str:
+def _number(value: float | None) -> str:
     return "-" if value is None else f"{value:.3f}"
+
+
+def values(result: Agreement) -> list[str]:
+    """The cells under HEADINGS."""
+    estimates = (result.observed, result.cohen_kappa, result.fleiss_kappa, result.ac1, result.alpha)
+    return [_number(estimate.value) for estimate in estimates]
 
 
 def show(result: Agreement) -> None:
@@ -24,7 +31,7 @@ def show(result: Agreement) -> None:
     for field, name in COEFFICIENTS.items():
         estimate = getattr(result, field)
         interval = "-" if estimate.se is None else f"{estimate.low:.3f} to {estimate.high:.3f}"
-        rows.append((name, number(estimate.value), number(estimate.se), interval))
+        rows.append((name, _number(estimate.value), _number(estimate.se), interval))
         if estimate.undefined:
             undefined.setdefault(estimate.undefined, []).append(name)
     output.table(("Coefficient", "Value", "SE", "95% interval"), rows)
@@ -41,7 +48,7 @@ def _show_raters(result: Agreement) -> None:
     output.table(
         ("Rater's mean", *measures),
         [
-            (r.rater, r.items, *map(number, (r.observed, r.cohen_kappa, r.ac1)))
+            (r.rater, r.items, *map(_number, (r.observed, r.cohen_kappa, r.ac1)))
             for r in result.raters
         ],
     )
@@ -50,7 +57,7 @@ def _show_raters(result: Agreement) -> None:
         output.table(
             ("Pair", *measures),
             [
-                (" and ".join(p.raters), p.items, *map(number, (p.observed, p.cohen_kappa, p.ac1)))
+                (" and ".join(p.raters), p.items, *map(_number, (p.observed, p.cohen_kappa, p.ac1)))
                 for p in result.pairs
             ],
         )

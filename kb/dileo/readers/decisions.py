@@ -10,7 +10,7 @@ from dileo.errors import DileoError, InvalidDataError, Problem
 from dileo.readers.bibliographies import sheets
 from dileo.readers.bibliographies.entries import to_paper
 from dileo.readers.headers import column_key
-from dileo.readers.ratings import CONSENSUS, RATER_NAMES, RATING_NAMES, rating
+from dileo.readers.ratings import RATER_NAMES, RATING_NAMES, is_consensus, rating
 from dileo.readers.tables import Table
 from dileo.records import Batch, DecisionRow, Paper, PaperRow
 
@@ -83,6 +83,9 @@ def read_review(table: Table, label: str) -> Review:
     ]
     if problems:
         raise InvalidDataError(problems[:20])
+    if len(set(included)) < 2:
+        where = table.where_column(column)
+        raise InvalidDataError([Problem(where, "an included and an excluded record are needed")])
     papers = [to_paper(entry.fields) for entry in sheets.entries(details)]
     return Review(
         [paper.title or "" for paper in papers],
@@ -110,7 +113,7 @@ def _holds(table: Table, column: int, words: dict[str, bool]) -> bool:
 
 def _is_rater(table: Table, column: int) -> bool:
     key = column_key(table.header[column])
-    named = _HEADING.fullmatch(key) or CONSENSUS.fullmatch(key)
+    named = _HEADING.fullmatch(key) or is_consensus(key)
     return _holds(table, column, _WORDS if named else _PLAIN)
 
 

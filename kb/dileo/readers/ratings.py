@@ -12,13 +12,14 @@ from dileo.readers.tables import Table
 
 RATER_NAMES = ("rater", "reviewer", "screener", "coder", "annotator", "judge")
 RATING_NAMES = ("decision", "rating", "vote", "verdict", "include", "included", "label", "value")
-CONSENSUS = re.compile(r"(final|consensus|resolved|agreed|adjudicated)(decision|label|included)?")
+_CONSENSUS = re.compile(r"(final|consensus|resolved|agreed|adjudicated)(decision|label|included)?")
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—", ".", "\\n"}
 _SAME = {
     **dict.fromkeys(["included", "incl", "incl.", "inc"], "include"),
     **dict.fromkeys(["excluded", "excl", "excl.", "exc"], "exclude"),
-    **{"y": "yes", "n": "no"},
+    "y": "yes",
+    "n": "no",
 }
 _NUMBER = re.compile(r"[+-]?\d{1,12}(?:[.,]\d+)?")
 _DESCRIBES = re.compile(
@@ -40,6 +41,12 @@ def rating(cell: str) -> str | None:
     if _NUMBER.fullmatch(text):
         return f"{float(text.replace(',', '.')):.15g}"
     return None if text in _MISSING else _SAME.get(text, text)
+
+
+@lru_cache(maxsize=1024)
+def is_consensus(name: str) -> bool:
+    """Whether a name stands for the raters' joint result, and not for one of them."""
+    return bool(_CONSENSUS.fullmatch(column_key(name)))
 
 
 def read_ratings(table: Table, raters: Sequence[str] = ()) -> Ratings:
@@ -77,7 +84,7 @@ def _rater_columns(table: Table) -> tuple[list[int], list[Problem]]:
         own, key = values[column], column_key(name)
         shared = any(not own.keys().isdisjoint(o) for o in values[1:] if o is not own)
         free_text = len(table.header) > 3 and not shared and len(own) > 0.8 * own.total() > 0
-        if free_text or _DESCRIBES.fullmatch(key) or CONSENSUS.fullmatch(key):
+        if free_text or _DESCRIBES.fullmatch(key) or is_consensus(name):
             message = f"{name!r} is not taken for a rater; --raters chooses the columns"
             warnings.append(Problem(table.where_column(column), message, "warning"))
         else:
@@ -129,6 +136,6 @@ def _by_row(table: Table, who: int, what: int, chosen: Sequence[str]) -> Ratings
             present = ", ".join(spellings.values())
             raise DileoError(f"{table.name}: no rater is named {name!r}; the raters are {present}")
     raters = [spellings[name.casefold()] for name in chosen] or [
-        name for name in spellings.values() if name and not CONSENSUS.fullmatch(column_key(name))
+        name for name in spellings.values() if name and not is_consensus(name)
     ]
     return Ratings(raters, [list(map(given.get, raters)) for given in items.values()], [])

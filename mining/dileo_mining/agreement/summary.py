@@ -140,7 +140,8 @@ def _two_raters(codes: Codes, names: list[str]) -> tuple[Estimate, Estimate, tup
         return Estimate(None, undefined=why), Estimate(None, undefined=why), ()
     remark = (
         f"Cohen's kappa compares {names[first]} and {names[second]}, since anyone else only broke "
-        "their ties. The other coefficients count every rating."
+        "their ties. The other coefficients count every rating, which can flatter them: for a "
+        "report, compare those two alone."
     )
     both = _shared(codes, first, second).T
     return cohen_kappa(*both), kappa_max(*both), (remark,) if others.any() else ()

@@ -19,7 +19,7 @@ Integers = NDArray[np.int64]
 
 _TAG = re.compile(r"</?[a-z][^<>]{0,20}>")
 _WORD = re.compile(r"[\u3040-\u9fff]|\w\w+")  # Chinese and Japanese go character by character
-_STEM_LETTERS = 6  # cutting words short needs no knowledge of their language
+_STEM_LETTERS = 7  # cutting words short needs no knowledge of their language
 _SHARES = {"words": 0.32, "phrases": 0.32, "title": 0.16, "neighbours": 0.2}
 _NEIGHBOURS = 30
 _LANDMARKS = 2500  # neighbours are sought among this many records, so the cost stays linear

@@ -10,7 +10,7 @@ from scipy.sparse.linalg import LinearOperator, cg
 from dileo_mining.errors import MiningError
 from dileo_mining.screening.features import Features, Floats, Integers
 
-_COST = 0.05
+_COST = 0.07
 _INCLUDED_WEIGHT = 10  # all the included records together, against all the excluded ones
 _BENEFIT_OF_DOUBT = 0.3  # standard deviations granted to a record that has no text to judge by
 _STAND_INS = 100

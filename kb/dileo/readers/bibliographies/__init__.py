@@ -30,6 +30,8 @@ def read_bibliography(path: Path) -> Batch | None:
         return None if entries is None else to_batch(entries)
     if sheets.WEB_OF_SCIENCE.match(text):
         return to_batch(sheets.web_of_science_entries(text, path.name))
+    if sheets.EMBASE.search(text, 0, _HEAD):
+        return to_batch(sheets.embase_entries(text, path.name))
     start = _first_record(text)
     if start is None:
         return None

@@ -52,10 +52,11 @@ OTHERS = frozenset(
     _keys(
         "issn, isbn, eissn, publisher, language, month, day, location, address, place, editor,"
         "editors, edition, series, notes, note, comment, comments, pubmed id, pmcid, citation,"
-        "first author, create date, cited by, cites, times cited, citations, affiliations, database,"
-        "accession number, open access, index keywords, mesh terms, subjects, art. no., page count,"
+        "first author, create date, cited by, cites, times cited, citations, affiliations,"
+        "accession number, open access, index keywords, mesh terms, subjects, art. no.,"
+        "page count, database, decided at,"
         "num pages, funding details, references, publication stage, openalex id, date added,"
-        "duplicate record id, label abstract screening, tags, ref, entry type, file, no, copyright"
+        "duplicate record id, label abstract screening, tags, entry type, file, copyright"
     )
 )
 KNOWN = OTHERS.union(VENDORS, *SOURCES.values())

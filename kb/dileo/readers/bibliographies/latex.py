@@ -21,13 +21,26 @@ _MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
-_MATH = re.compile(r"(?<![\\\w])\$(?! )([^$]{1,200})(?<![\\ ])\$(?!\d)|\$([_^\\][^$]{1,200})\$")
+_MATH = re.compile(
+    r"(?<![\\\w])\$(?! )([^$]{1,200})(?<![\\ ])\$(?!\d)"
+    r"|(?<!\\)\$([_^\\][^$]{1,200})(?<!\\)\$"  # CO$_2$
+)
 _SIGNS = {"--": "–", "---": "—", "``": "“", "''": "”", "~": " "}
 _ESCAPED = {"\\": " ", ",": " ", ";": " ", "-": "", "/": "", "!": "", "(": "", ")": ""}
 _NAMED = {
-    **{"textbackslash": "\\", "textasciitilde": "~", "textasciicircum": "^", "textbar": "|"},
-    **{"textbraceleft": "{", "textbraceright": "}", "textless": "<", "textgreater": ">"},
-    **{"textunderscore": "_", "th": "þ", "TH": "Þ", "LaTeX": "LaTeX", "TeX": "TeX"},
+    "textbackslash": "\\",
+    "textasciitilde": "~",
+    "textasciicircum": "^",
+    "textbar": "|",
+    "textbraceleft": "{",
+    "textbraceright": "}",
+    "textless": "<",
+    "textgreater": ">",
+    "textunderscore": "_",
+    "th": "þ",
+    "TH": "Þ",
+    "LaTeX": "LaTeX",
+    "TeX": "TeX",
     **dict.fromkeys(["em", "it", "bf", "sc", "rm", "tt", "sl", "sf", "relax", "itshape"], ""),
 }
 

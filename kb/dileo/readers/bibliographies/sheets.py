@@ -1,5 +1,6 @@
-"""Exports with one record a row."""
+"""Exports that are tables."""
 
+import csv
 import re
 from collections.abc import Iterator
 
@@ -12,6 +13,7 @@ from dileo.readers.tidy import PAPER_FIELDS
 from dileo.records import Batch
 
 WEB_OF_SCIENCE = re.compile(r"\s*PT\t(?:[A-Z][A-Z0-9]\t){3}")
+EMBASE = re.compile(r'^"?TITLE"?,.*\n(?:.*\n){0,2}"?AUTHOR NAMES"?,', re.MULTILINE)
 
 _INITIALS = re.compile(r"(?:[A-ZÀ-Þ]\.?[ -]?){1,4}|Jr\.?")
 
@@ -94,3 +96,16 @@ def web_of_science_entries(text: str, file: str) -> Iterator[Entry]:
             fields = pick(record, dialects.WEB_OF_SCIENCE.sources)
             fields["authors"] = "".join(fields.get("authors", ())).split(";")
             yield Entry(f"{file}, line {number}", fields)
+
+
+def embase_entries(text: str, file: str) -> Iterator[Entry]:
+    """The CSV export with one field a line: its name, then its values."""
+    records: list[tuple[int, dict[str, list[str]]]] = []
+    for number, line in enumerate(text.split("\n"), 1):
+        name, *values = next(csv.reader([line[: csv.field_size_limit()]]), None) or [""]
+        if name == "TITLE":
+            records.append((number, {}))
+        if records:
+            records[-1][1][column_key(name)] = list(filter(None, values))
+    for number, record in records:
+        yield Entry(f"{file}, line {number}", pick(record, columns.SOURCES))

@@ -1,0 +1,99 @@
+"""Pairs of papers that may be one, for a person to decide on."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+from dileo.bibliography.identity import doi_key, folded, surname
+from dileo.records import Paper
+
+_SIMILAR = 0.9
+_WINDOW = 4  # each paper is compared with this many neighbours in each order
+DISTINCTIVE_WORDS = 4  # "Editorial" or "Keynote address" names many different papers
+_YEARS_APART = 2  # a preprint, an early-access version and the printed issue
+_LETTERS_COMPARED = 400
+
+
+@dataclass(frozen=True, slots=True)
+class Duplicate:
+    first: Paper
+    second: Paper
+    similarity: float  # of the titles, from 0 to 1
+    reason: str
+
+
+class _Key(NamedTuple):
+    letters: str
+    words: frozenset[str]
+    doi: str
+    paper: Paper
+
+
+# Two titles that differ at one end still lie close together in one of these orders.
+_ORDERS: tuple[Callable[[_Key], str], ...] = (
+    lambda key: key.letters,
+    lambda key: key.letters[::-1],
+    lambda key: " ".join(sorted(key.words, key=lambda word: (-len(word), word))),
+    lambda key: key.doi or f"~{key.letters[8:]}",
+)
+
+
+def near_duplicates(papers: Iterable[Paper]) -> list[Duplicate]:
+    """The likeliest first. Time grows with the number of papers, not with its square."""
+    keys = []
+    for paper in sorted(papers, key=lambda paper: (paper.year or 0, paper.authors, paper.id)):
+        words = folded((paper.title or "")[:_LETTERS_COMPARED]).split()
+        keys.append(_Key("".join(words), frozenset(words), doi_key(paper) or "", paper))
+    pairs = {(one.paper.id, other.paper.id): (one, other) for one, other in _candidates(keys)}
+    found = filter(None, (_judged(*pair) for pair in pairs.values()))
+    return sorted(found, key=lambda pair: (-pair.similarity, pair.first.id, pair.second.id))
+
+
+def _candidates(keys: list[_Key]) -> Iterator[tuple[_Key, _Key]]:
+    for order in _ORDERS:
+        line = sorted(keys, key=order)
+        for distance in range(1, _WINDOW + 1):
+            for one, other in zip(line, line[distance:], strict=False):
+                shared = len(one.words & other.words)
+                if (
+                    (shared and 5 * shared >= 3 * min(len(one.words), len(other.words)))
+                    or (one.letters and one.letters == other.letters)
+                    or (one.doi and one.doi == other.doi)
+                ):
+                    yield (one, other) if one.paper.id < other.paper.id else (other, one)
+
+
+def _judged(one: _Key, other: _Key) -> Duplicate | None:
+    same_doi = bool(one.doi) and one.doi == other.doi
+    if not same_doi and _contradicted(one, other):
+        return None
+    matcher = SequenceMatcher(None, one.letters, other.letters, autojunk=False)
+    shorter, longer = sorted((one, other), key=lambda key: len(key.letters))
+    if same_doi:
+        reason = "same DOI"
+    elif one.letters == other.letters:
+        reason = "same title"
+    elif matcher.quick_ratio() >= _SIMILAR and matcher.ratio() >= _SIMILAR:
+        reason = "similar title"
+    elif len(shorter.words) >= DISTINCTIVE_WORDS and longer.letters.startswith(shorter.letters):
+        reason = "title cut short"
+    else:
+        return None
+    return Duplicate(one.paper, other.paper, round(matcher.ratio(), 3), reason)
+
+
+def _contradicted(one: _Key, other: _Key) -> bool:
+    first, second = one.paper, other.paper
+    apart = abs(first.year - second.year) if first.year and second.year else 0
+    vague = min(len(one.words), len(other.words)) < DISTINCTIVE_WORDS
+    if apart > _YEARS_APART or (vague and (apart > 1 or (one.doi and other.doi))):
+        return True
+    if not (first.authors and second.authors):
+        return False
+    return not (_names_an_author(first, second) or _names_an_author(second, first))
+
+
+def _names_an_author(paper: Paper, other: Paper) -> bool:
+    names = folded(" ".join(other.authors)).replace(" ", "")
+    return any(surname(author).replace(" ", "") in names for author in paper.authors[:10])

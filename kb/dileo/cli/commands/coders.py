@@ -1,0 +1,132 @@
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from dileo.cli import output
+
+if TYPE_CHECKING:
+    from dileo.adjudication import Difference
+    from dileo.records import Annotation
+
+
+@click.group("coders", invoke_without_command=True)
+@output.json_option
+@click.pass_context
+def command(ctx: click.Context) -> None:
+    """List the coders, cross-check their work, and settle it."""
+    if ctx.invoked_subcommand:
+        return
+    codings = output.current_study().codings
+    counts = [{"coder": name, "papers": len(codings.coded(name))} for name in codings.coders()]
+    if output.wants_json() or not counts:
+        output.result(counts, "Nobody has a coding of their own; see `dileo import --coder`.")
+    else:
+        output.table(("Coder", "Papers"), [list(row.values()) for row in counts])
+
+
+@command.command()
+@click.option("--size", type=click.IntRange(1), help="How many papers.  [default: a fifth]")
+@click.option("--seed", type=int, default=0, help="The same seed draws the same papers.")
+@output.json_option
+def sample(size: int | None, seed: int) -> None:
+    """Draw a random sample of the coded papers, for a second coder."""
+    papers = output.current_study().adjudication.sample(size, seed)
+    output.result({"seed": seed, "papers": papers}, "\n".join(papers))
+
+
+@command.command()
+@click.argument("paper", required=False)
+@click.option("--sheet", type=output.NEW_FILE, help="Write them to a sheet to adjudicate in.")
+@output.json_option
+def diff(paper: str | None, sheet: Path | None) -> None:
+    """List the differences that wait for adjudication."""
+    from dileo.adjudication.sheet import spelt, write_differences
+
+    found = output.current_study().adjudication.differences(paper)
+    if sheet:
+        write_differences(found, sheet)
+    if output.wants_json():
+        output.print_json([_plain(difference) for difference in found])
+    elif sheet or not found:
+        output.say(f"{len(found)} differences wait{f' in {sheet}' if sheet else ''}.")
+    else:
+        output.table(
+            ("Paper", "Annotation", "Coded by", "Accepted now"),
+            [
+                (d.annotation.paper, spelt(d.annotation), ", ".join(d.coded_by), "yes" * d.accepted)
+                for d in found
+            ],
+        )
+
+
+def _plain(found: Difference) -> dict[str, object]:
+    coders = {"coded_by": found.coded_by, "missed_by": found.missed_by}
+    return {**found.annotation._asdict(), **coders, "accepted": found.accepted}
+
+
+@command.command()
+@click.argument("coder")
+@click.argument("papers", nargs=-1, metavar="[PAPER]...")
+@click.option("--replace", is_flag=True, help="Also replace annotations that are already accepted.")
+@output.json_option
+def accept(coder: str, papers: tuple[str, ...], replace: bool) -> None:
+    """Accept a coder's work on the papers that have no accepted annotations yet."""
+    accepted = output.current_study().adjudication.accept(coder, papers or None, replace)
+    rest = "" if replace else " Papers that had accepted annotations keep them."
+    output.result(
+        {"papers": accepted}, f"Accepted {coder}'s coding of {len(accepted)} papers.{rest}"
+    )
+
+
+@command.command()
+@click.argument("papers", nargs=-1, metavar="[PAPER]...")
+@click.option("--by", required=True, metavar="NAME", help="Who adjudicates.")
+@click.option("--prefer", metavar="CODER", help="Settle every difference as this coder coded it.")
+@click.option("--sheet", type=output.FILE, help="Take the choices from a sheet of `coders diff`.")
+@output.json_option
+def adjudicate(papers: tuple[str, ...], by: str, prefer: str | None, sheet: Path | None) -> None:
+    """Settle the differences into the accepted coding; by default, ask about each."""
+    from dileo.adjudication.sheet import read_choices
+
+    if prefer and sheet:
+        raise click.UsageError("give --prefer or --sheet, not both")
+    study = output.current_study()
+    part = study.adjudication
+    waiting = part.waiting([study.papers.get(paper).id for paper in papers] or None)
+    keep: dict[str, list[Annotation]] = {paper: [] for paper, found in waiting.items() if not found}
+    if sheet:
+        keep |= read_choices(sheet, waiting)
+    elif prefer:
+        keep |= part.preferring(prefer, waiting)
+    part.adjudicate_many(keep, by)
+    settled = list(keep)
+    for paper in () if sheet or prefer else sorted(waiting.keys() - keep.keys()):
+        output.note(f"\n{paper}  {study.papers.get(paper).title or ''}")
+        try:
+            part.adjudicate(paper, _asked(waiting[paper]), by)
+        except click.Abort:
+            break
+        settled.append(paper)
+    left = len(waiting) - len(settled)
+    output.result(
+        {"papers": settled, "waiting": left}, f"Settled {len(settled)} papers; {left} wait."
+    )
+
+
+def _asked(differences: list[Difference]) -> list[Annotation]:
+    from dileo.adjudication.sheet import spelt
+    from dileo.codings.names import with_ends
+
+    kept, dropped = [], set()
+    for found in differences:
+        if not dropped.isdisjoint(with_ends(found.annotation)):
+            continue
+        output.note(f"{spelt(found.annotation)}: {', '.join(found.coded_by) or 'accepted earlier'}")
+        if click.confirm("  Keep it?", found.accepted, err=True):
+            kept.append(found.annotation)
+        else:
+            dropped.add(found.annotation)
+    return kept

@@ -1,0 +1,88 @@
+"""Decisions as triples, with a copy in memory that follows the store."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import cache
+from typing import TYPE_CHECKING
+
+from dileo.change import Change
+from dileo.screening.outcomes import Decision
+from dileo.terms import Term, literal, value
+from dileo.vocabulary import DS, PROV, TYPE, last_part, mint, paper_id, paper_iri, person_iri
+
+if TYPE_CHECKING:
+    from dileo.study import Study
+
+GRAPH = mint("graph", "screening")
+_SELECT = f"""SELECT ?paper ?rater ?include ?time ?reason {{ %s GRAPH {GRAPH} {{
+    ?decision ds:paper ?paper ; prov:wasAttributedTo ?rater ; ds:include ?include ;
+        prov:generatedAtTime ?time .
+    OPTIONAL {{ ?decision ds:reason ?reason }} }} }}"""
+
+
+class Ledger:
+    def __init__(self, study: Study) -> None:
+        self._study = study
+        self._revision = ""
+        self._papers: dict[str, list[Decision]] = {}
+
+    def by_paper(self) -> dict[str, list[Decision]]:
+        """Each screened paper's decisions, oldest first. The result is never changed afterwards."""
+        db = self._study.db
+        with self._study.session():
+            revision = db.revision()
+            if revision != self._revision:
+                changed = db.changed_since(self._revision) if self._revision else None
+                if changed is None:
+                    self._papers = _grouped(db.select(_SELECT % ""))
+                else:
+                    kept = {id_: found for id_, found in self._papers.items() if id_ not in changed}
+                    self._papers = kept | self.of(changed)
+                self._revision = revision
+            return self._papers
+
+    def of(self, papers: Iterable[str]) -> dict[str, list[Decision]]:
+        query = _SELECT % "VALUES ?paper { %s }"
+        return _grouped(self._study.db.select_each(query, list(map(paper_iri, papers))))
+
+    def stage_removal(self, decisions: Iterable[Decision], change: Change) -> None:
+        change.remove(self._study.db.describe(list(map(_node, decisions)), GRAPH))
+
+
+def stage_addition(decision: Decision, change: Change, where: str = "") -> None:
+    statements = {
+        TYPE: DS.Decision,
+        DS.paper: paper_iri(decision.paper),
+        PROV.wasAttributedTo: person_iri(decision.rater),
+        DS.include: literal(decision.include),
+        PROV.generatedAtTime: literal(datetime.fromisoformat(decision.time)),
+    }
+    if decision.reason:
+        statements[DS.reason] = literal(decision.reason)
+    node = _node(decision)
+    for predicate, term in statements.items():
+        change.add(node, predicate, term, GRAPH, where)
+
+
+def timestamp(moment: datetime) -> str:
+    """Of fixed width, so that text order is time order."""
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")
+
+
+def _node(decision: Decision) -> Term:
+    return paper_iri(decision.paper, "decision", decision.rater)
+
+
+def _grouped(rows: Iterable[tuple[Term, ...]]) -> dict[str, list[Decision]]:
+    name = cache(last_part)
+    when = cache(lambda term: timestamp(datetime.fromisoformat(value(term))))
+    papers: dict[str, list[Decision]] = {}
+    for paper, rater, include, time, reason in rows:
+        id_, included = paper_id(paper) or "", value(include) in ("true", "1")
+        decision = Decision(id_, name(rater), included, value(reason) or None, when(time))
+        papers.setdefault(id_, []).append(decision)
+    for decisions in papers.values():
+        decisions.sort(key=lambda decision: (decision.time, decision.rater))
+    return papers
