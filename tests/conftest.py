@@ -1,12 +1,19 @@
 import json
 import os
+import shutil
+import subprocess
+import sys
 from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
 from dileo.cli.main import main
+from dileo.study import Study
+
+PROGRAM = str(Path(sys.executable).with_name("dileo"))
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
@@ -37,6 +44,43 @@ def dileo():
         return json.loads(result.stdout) if "--json" in args else result
 
     return run
+
+
+class Served(NamedTuple):
+    url: str
+    token: str
+    link: str
+    coders: dict
+
+
+@pytest.fixture
+def serve():
+    """Start a real `dileo serve` on a free loopback port; it is stopped after the test."""
+    servers = []
+
+    def start(folder, *options):
+        command = [PROGRAM, "-C", str(folder), "serve", "--port", "0", "--json", *options]
+        servers.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        shown = json.loads(servers[-1].stdout.readline())
+        return Served(*(shown[name] for name in Served._fields))
+
+    yield start
+    for server in servers:
+        server.terminate()
+        server.communicate(timeout=30)
+
+
+@pytest.fixture(scope="session")
+def _demo(tmp_path_factory):
+    study = Study.demo(tmp_path_factory.mktemp("demo"))
+    study.runs.mine()
+    return study.folder
+
+
+@pytest.fixture
+def demo(_demo, tmp_path):
+    """A fresh copy of the demo study, with one run."""
+    return Study(shutil.copytree(_demo, tmp_path / "demo"))
 
 
 @pytest.hookimpl(wrapper=True)

@@ -52,5 +52,13 @@ class ConflictError(DileoError):
     """Someone else changed the data after it was read, so the write was not made."""
 
 
+class ForbiddenError(DileoError):
+    """The write touches something that this writer may not change."""
+
+
+class TimeLimitError(DileoError):
+    """A query was stopped because it took too long."""
+
+
 class LimitError(DileoError):
     """An input is past one of the limits in `dileo.limits`."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import dataclasses
 import json
 import re
 from collections.abc import Mapping
@@ -38,7 +39,7 @@ class Answer:
 
     @property
     def is_graph(self) -> bool:
-        return "sparql-results" not in self.media_type
+        return not re.search("sparql-results|csv|tab-separated", self.media_type)
 
     @cached_property
     def json(self) -> dict[str, Any]:
@@ -95,14 +96,17 @@ class Queries:
         return "".join(f"PREFIX {name}: <{base}>\n" for name, base in used) + text
 
     def run(self, query: str | Path, /, **parameters: object) -> Answer:
-        found = find(query)
-        text = self.prologue() + self._bound(found, parameters)
+        return self.ask(Request(self._bound(find(query), parameters)))
+
+    def ask(self, request: Request) -> Answer:
+        """Run SPARQL text, with a choice of format, dataset and time limit."""
+        text = self.prologue() + request.text
         try:
-            offline.check_query(text)
-            with self._study.session():
-                return Answer(*self._study.db.backend.answer(Request(text)))
+            return Answer(*self._study.db.answer(dataclasses.replace(request, text=text)))
         except SyntaxError as error:
-            raise DileoError(f"{found.name}: {offline.explain(error, text)}") from None
+            raise DileoError(offline.explain(error, text)) from None
+        except (RuntimeError, ValueError) as error:
+            raise DileoError(f"the query failed: {error}") from None
 
     def _bound(self, query: Query, given: Mapping[str, object]) -> str:
         used = query.variables()

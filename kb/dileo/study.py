@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from dileo.screening import Screening
     from dileo.search import Search
     from dileo.suggestions import Suggestions
+    from dileo.updates import Updates
     from dileo.validation.validator import Report, Validator
 
 StrPath = str | os.PathLike[str]
@@ -149,6 +150,12 @@ class Study:
         from dileo.queries import Queries
 
         return Queries(self)
+
+    @cached_property
+    def updates(self) -> Updates:
+        from dileo.updates import Updates
+
+        return Updates(self)
 
     @cached_property
     def runs(self) -> Runs:

@@ -13,12 +13,13 @@ from pathlib import Path
 _DECLARATION = re.compile(
     r"^#\s*\$(\w+)\s+(class|paper|run|number|text)\s*(?:=\s*(\S+?)\s*)?(?::\s+(.*))?$", re.MULTILINE
 )
-# Strings, IRIs and comments are matched only so that a `$` inside them is passed over.
-_TOKEN = re.compile(
-    r'''"""(?:[^\\]|\\.)*?"""|\'\'\'(?:[^\\]|\\.)*?\'\'\'|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*\''''
-    r"|<[^<>\s$]*>|<\w+:[^<>\s]*>|#[^\n]*|\$(\w+)",
-    re.DOTALL,
+_STRINGS = "|".join(
+    rf"{quote * 3}(?:[^\\]|\\.)*?{quote * 3}|{quote}(?:[^{quote}\\\n]|\\.)*{quote}"
+    for quote in "\"'"
 )
+# Strings, IRIs and comments: the parts of SPARQL in which no other character means anything.
+OPAQUE = rf'{_STRINGS}|<[^<>"{{}}\s$]*>|<\w+:[^<>"{{}}\s]*>|#[^\n\r]*'
+_TOKEN = re.compile(rf"{OPAQUE}|\$(\w+)", re.DOTALL)
 
 
 @dataclass(frozen=True)

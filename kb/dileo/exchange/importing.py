@@ -77,10 +77,12 @@ def store(
     change, problems = Change(), list(batch.problems)
     with study.session():
         before = study.db.revision()
+        rows, decisions = batch.annotations, batch.decisions
+        named = {*(row.annotation.paper for row in rows), *(row.paper for row in decisions)}
+        moved = study.papers.origins.resolve(named)  # by a DOI, or by an id from before a merge
         ids, found = study.papers.stage(batch.papers, change)
         problems += found
-        rows, decisions = batch.annotations, batch.decisions
-        if moved := {given: stored for given, stored in ids.items() if given != stored}:
+        if moved := {given: stored for given, stored in (moved | ids).items() if given != stored}:
             rows = [
                 row._replace(annotation=a._replace(paper=moved.get(a.paper, a.paper)))
                 for row in rows

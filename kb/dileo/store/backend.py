@@ -10,9 +10,12 @@ from typing import Protocol
 import pyoxigraph as ox
 
 from dileo import terms
+from dileo.store import offline
 from dileo.terms import XSD, Quad, Term
 
 Row = tuple[Term, ...]
+RESULTS_JSON = "application/sparql-results+json"
+N_TRIPLES = "application/n-triples"
 
 _BARE_LITERAL = re.compile(r"([\t\n])([-+.0-9tf][^\t\n]*)")
 
@@ -22,15 +25,16 @@ class Request:
     """A user's query, with the formats wanted for its answer."""
 
     text: str
-    results_type: str = "application/sparql-results+json"
-    graph_type: str = "application/n-triples"
+    results_type: str = RESULTS_JSON
+    graph_type: str = N_TRIPLES
     default_graphs: Sequence[str] = ()
     named_graphs: Sequence[str] = ()
+    seconds: float | None = None  # after which it is stopped
 
 
 class Backend(Protocol):
     def lock(self) -> AbstractContextManager[None]:
-        """Keep other writers out. A thread may take it again; the other calls need it held."""
+        """Keep other writers out. A thread may take it again; `select`, `apply` and `snapshot` need it."""
 
     def select(self, query: str) -> list[Row]:
         """Every solution of a SELECT query, with "" for an unbound variable."""
@@ -39,7 +43,10 @@ class Backend(Protocol):
         """The names of the study's graphs; some may be empty."""
 
     def answer(self, request: Request) -> tuple[str, bytes]:
-        """The media type and the body of the answer. A malformed query raises SyntaxError."""
+        """The media type and the body of the answer. It holds nobody else up.
+
+        A query that is malformed, or would reach the network, raises SyntaxError.
+        """
 
     def apply(self, added: Collection[Quad], removed: Collection[Quad]) -> None:
         """Remove, then add; all of it or none, whatever happens to the process."""
@@ -65,6 +72,7 @@ def _typed(match: re.Match[str]) -> str:
 
 
 def answer_from(store: ox.Store, request: Request) -> tuple[str, bytes]:
+    offline.check_query(request.text)
     default, named = (
         [ox.NamedNode(graph) for graph in graphs]
         for graphs in (request.default_graphs, request.named_graphs)

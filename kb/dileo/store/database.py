@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 from dileo import nodes, terms
 from dileo.errors import DileoError
-from dileo.store.backend import Backend, Row
+from dileo.store.backend import Backend, Request, Row
 from dileo.terms import DEFAULT, Quad, Term, Triple
 from dileo.vocabulary import (
     DS,
@@ -37,6 +37,7 @@ class Database:
         self.backend = backend
         self._ontology = ontology
         self._thread = threading.local()
+        self._in_step: tuple[str, str] | None = None
 
     @contextmanager
     def session(self) -> Iterator[None]:
@@ -56,6 +57,13 @@ class Database:
     def select(self, query: str) -> list[Row]:
         with self.session():
             return self.backend.select(_PROLOGUE + query)
+
+    def answer(self, request: Request) -> tuple[str, bytes]:
+        """A user's query. While nothing changes, this does not wait for the lock."""
+        if self._in_step != (now := (self._ontology().digest, self.backend.stamp())):
+            with self.session():
+                self._in_step = now
+        return self.backend.answer(request)
 
     def select_each(self, query: str, values: Iterable[Term]) -> list[Row]:
         """Run a query that has `%s` inside a VALUES block, for any number of values."""

@@ -4,6 +4,7 @@ pyoxigraph admits one writer and no reader beside it. So every use holds the loc
 a read-only handle, and the writable one lives for a single write.
 """
 
+import functools
 import itertools
 import shutil
 import uuid
@@ -15,9 +16,10 @@ import pyoxigraph as ox
 
 from dileo import files, terms
 from dileo.errors import DileoError
-from dileo.store import backend
+from dileo.store import backend, workers
 from dileo.store.backend import Request, Row
 from dileo.store.lock import lock_for
+from dileo.store.snapshot import Snapshot
 from dileo.terms import Quad, Term
 
 _LARGEST_TRANSACTION = 5_000
@@ -29,6 +31,7 @@ class EmbeddedStore:
         self._folder = folder
         self._lock = lock_for(folder)
         self._opened: tuple[str, ox.Store] | None = None
+        self._shared: tuple[str, Snapshot] | None = None
 
     @classmethod
     def create(cls, folder: Path) -> "EmbeddedStore":
@@ -54,7 +57,22 @@ class EmbeddedStore:
         return [str(graph) for graph in self._reader().named_graphs()]
 
     def answer(self, request: Request) -> tuple[str, bytes]:
-        return backend.answer_from(self._reader(), request)
+        try:
+            copy = self._shared_snapshot()
+        except (OSError, RuntimeError):  # the disk is full, or the folder read-only
+            with self.lock():
+                return backend.answer_from(self._reader(), request)
+        if request.seconds:
+            return workers.call(request.seconds, _answer_at, copy.path, request)
+        return _answer_at(copy.path, request)
+
+    def _shared_snapshot(self) -> Snapshot:
+        if (shared := self._shared) is None or shared[0] != self.stamp():
+            with self.lock():
+                if (shared := self._shared) is None or shared[0] != self.stamp():
+                    copy = Snapshot(self._folder / "snapshots", self.snapshot)
+                    shared = self._shared = self.stamp(), copy
+        return shared[1]
 
     def snapshot(self, folder: Path) -> None:
         self._reader().backup(folder)
@@ -126,6 +144,15 @@ class EmbeddedStore:
                 f"the store in {self._folder} is missing; "
                 "restore it with `dileo init` and `dileo import` of an .nq export"
             ) from None
+
+
+def _answer_at(snapshot: Path, request: Request) -> tuple[str, bytes]:
+    return backend.answer_from(_open_snapshot(snapshot), request)
+
+
+@functools.lru_cache(maxsize=1)
+def _open_snapshot(path: Path) -> ox.Store:
+    return ox.Store.read_only(str(path))
 
 
 def _chunks(quads: Collection[Quad], size: int) -> Iterator[list[Quad]]:

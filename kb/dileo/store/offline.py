@@ -1,43 +1,64 @@
 """Keeping users' SPARQL off the network, and within what the parser can take."""
 
 import re
+from collections.abc import Iterator
 
 import pyoxigraph as ox
 
 from dileo import limits
 from dileo.errors import LimitError
+from dileo_queries import OPAQUE
 
 _NETWORK_WORDS = re.compile(r"(?i)(servic)e|(loa)d")
+_TOKEN = re.compile(rf"{OPAQUE}|(?:\\.|[^{{}}()\[\];\"'<#\\])+|.", re.DOTALL)
 
 
-def disarmed(text: str) -> str:
+def tokens(text: str) -> Iterator[str]:
+    """Strings, IRIs, comments, brackets, semicolons, and the runs of text between them."""
+    return (match[0] for match in _TOKEN.finditer(text))
+
+
+def check_query(text: str) -> None:
+    """Raise SyntaxError for a query that would reach the network."""
+    _check_size(text)
+    if _NETWORK_WORDS.search(text):
+        ox.Store().query(_disarmed(text))
+
+
+def check_update(text: str) -> None:
+    """Raise SyntaxError for an update that is malformed or would reach the network."""
+    _check_size(text)
+    try:
+        ox.Store().update(_disarmed(text))
+    except RuntimeError:  # it is well formed, and names a graph that an empty store lacks
+        return
+
+
+def _disarmed(text: str) -> str:
     """The text with SERVICE and LOAD misspelt wherever they occur.
 
     In a name or a string that does no harm; as a keyword it is a syntax error. So the store's own
     parser tells which is which, and no tokenizer of ours can disagree with it.
     """
-    return _NETWORK_WORDS.sub(
-        lambda match: f"{match[1] or match[2]}{'qQ'[match[0][-1].isupper()]}", text
-    )
+    return _NETWORK_WORDS.sub(lambda word: word[0][:-1] + "qQ"[word[0][-1].isupper()], text)
 
 
-def check_query(text: str) -> None:
-    """Raise SyntaxError for a query that would reach the network."""
-    check_size(text)
-    if _NETWORK_WORDS.search(text):
-        ox.Store().query(disarmed(text))
-
-
-def check_size(text: str) -> None:
+def _check_size(text: str) -> None:
     if len(text) > limits.QUERY_CHARACTERS:
         raise LimitError(f"the query is over the limit of {limits.QUERY_CHARACTERS:,} characters")
+    depth = 0
+    for token in tokens(text):
+        depth += (token in ("{", "(", "[")) - (token in ("}", ")", "]"))
+        if depth > limits.QUERY_NESTING:
+            raise LimitError(f"the query is nested over the limit of {limits.QUERY_NESTING} levels")
 
 
 def explain(error: SyntaxError, text: str) -> str:
-    """The error in a query whose first line is our prologue."""
-    if word := re.search(r"(?i)(?<![\w?$:/#\"'-])(service|load)\s*(silent\s*)?[<?$]", text):
+    """The error in a request whose first line is our prologue."""
+    code = " ".join(token for token in tokens(text) if token[0] not in "\"'<#")
+    if word := re.search(r"(?i)(?<![\w?$:-])(service|load)(?![\w:-])", code):
         return f"{word[1].upper()} is turned off, because it would reach the network"
-    if re.search(r"(?i)\b(insert|delete)\s*(data|where)?\s*{", text) and "CONSTRUCT" in str(error):
+    if "expected CONSTRUCT" in str(error) and re.search(r"(?i)(?<![\w?$:])(insert|delete)\b", code):
         return "this is an update and not a query; send it as an update to `dileo serve`"
     place = re.match(r"error at (\d+):(\d+): (.*)", str(error), re.DOTALL)
     if not place:

@@ -97,7 +97,9 @@ class Validator:
         problems = _problems(found, change.added)
         if has_errors(problems) or has_errors(earlier):
             errors = [*earlier, *(problem for problem in problems if problem.severity == "error")]
-            raise InvalidDataError(sorted(errors, key=Problem.sort_key), shacl_report(found))
+            raise InvalidDataError(
+                sorted(errors, key=Problem.sort_key), shacl_report(found, earlier)
+            )
         return problems
 
     def _graphs(self) -> list[Term]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 import pyoxigraph as ox
 
 from dileo import nodes, terms
+from dileo.errors import Problem
 from dileo.terms import Term, Triple
-from dileo.vocabulary import BLANKS, DS, PREFIXES, SH, TYPE
+from dileo.vocabulary import BLANKS, DS, PREFIXES, SH, TYPE, mint
 
 
 @dataclass(frozen=True)
@@ -32,8 +33,14 @@ class Violation:
         return self.component == DS.ConsistencyConstraintComponent
 
 
-def shacl_report(violations: Iterable[Violation]) -> str:
+def shacl_report(violations: Iterable[Violation], others: Iterable[Problem] = ()) -> str:
     """A SHACL validation report in Turtle. Warnings are listed, and do not stop conformance."""
+    unread = (mint("shape", "readable"), DS.ReadableConstraintComponent)
+    violations = [*violations] + [
+        Violation("", terms.text(str(problem)), *unread, message=problem.message)
+        for problem in others
+        if problem.severity == "error"
+    ]
     results = {
         (v.graph, v.focus, v.shape, v.component, v.path, v.value, v.is_clash and v.causes): v
         for v in violations

@@ -1,5 +1,7 @@
 from __future__ import annotations
 
+import signal
+import threading
 from typing import TYPE_CHECKING
 
 import click
@@ -30,6 +32,10 @@ def command(query: str | None, pairs: tuple[str, ...], form: str, show: bool) ->
     if not all("=" in pair for pair in pairs):
         raise click.UsageError("write a parameter as -p NAME=VALUE")
     study = output.current_study()
+    if threading.current_thread() is threading.main_thread():
+        # Python would see Ctrl-C only when the query ends.
+        before = signal.signal(signal.SIGINT, signal.SIG_DFL)
+        click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGINT, before))
     answer = study.query(query, **dict(pair.split("=", 1) for pair in pairs))
     if output.wants_json() or form == "json":
         output.print_json(answer.json)

@@ -1,0 +1,108 @@
+"""SPARQL updates and whole-graph writes, which pass the same validation as any other write."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import pyoxigraph as ox
+
+from dileo import nodes, terms
+from dileo.change import Change
+from dileo.errors import DileoError, ForbiddenError, Problem
+from dileo.exchange import statements
+from dileo.readers.rdf import to_quads
+from dileo.store import offline, updates, workers
+from dileo.store.snapshot import Snapshot
+from dileo.terms import DEFAULT, Quad, Term
+from dileo.vocabulary import RUNS, coder_graph, holds_annotations
+from dileo_ontology.syntaxes import parse_bytes
+
+if TYPE_CHECKING:
+    from dileo.study import Study
+
+
+class Updates:
+    """With `coder`, a write may touch that coder's own graph and nothing else."""
+
+    def __init__(self, study: Study) -> None:
+        self._study = study
+
+    def run(
+        self,
+        update: str,
+        *,
+        using: Sequence[str] = (),
+        using_named: Sequence[str] = (),
+        coder: str | None = None,
+        seconds: float | None = None,
+    ) -> list[Problem]:
+        """Run a SPARQL update, all of it or none, and return the warnings."""
+        study = self._study
+        text = study.queries.prologue() + update
+        dataset = [f"USING {terms.iri(graph)}" for graph in using]
+        dataset += [f"USING NAMED {terms.iri(graph)}" for graph in using_named]
+        # The first try leaves the store free, so that a runaway update holds nobody up.
+        revision, change = self._try(text, dataset, seconds)
+        with study.session():
+            if study.db.revision() != revision:
+                _, change = self._try(text, dataset, seconds)
+            return self._commit(change, [], coder)
+
+    def write_graph(
+        self, graph: Term, content: bytes, *, replace: bool, coder: str | None = None
+    ) -> list[Problem]:
+        """Add RDF to a graph, or replace the graph's data. The ontology and the runs stay."""
+        study, change = self._study, Change()
+        self._check_allowed([("", "", "", graph)], coder)
+        name = ox.NamedNode(terms.value(graph)) if graph else ox.DefaultGraph()
+        parsed = (ox.Quad(s, p, o, name) for s, p, o in parse_bytes(content).triples)
+        quads = to_quads(parsed, hashlib.sha256(content).hexdigest()[:12])
+        with study.session():
+            if replace:
+                change.remove(filter(self._is_data, study.db.quads(graph)))
+            data = [quad for quad in quads if not quad[0].startswith(RUNS)]
+            _, _, problems = statements.stage(study, data, change, "the request")
+            return self._commit(change, problems, coder)
+
+    def _try(self, text: str, dataset: list[str], seconds: float | None) -> tuple[str, Change]:
+        study = self._study
+        with study.session():
+            revision = study.db.revision()
+            copy = Snapshot(study.cache / "snapshots", study.db.backend.snapshot)
+        try:
+            if seconds:
+                added, removed = workers.call(seconds, updates.effect, copy.path, text, dataset)
+            else:
+                added, removed = updates.effect(copy.path, text, dataset)
+        except SyntaxError as error:
+            raise DileoError(offline.explain(error, text)) from None
+        except (RuntimeError, ValueError) as error:
+            raise DileoError(f"the update failed: {error}") from None
+        return revision, Change(dict.fromkeys(sorted(added), ""), removed)
+
+    def _commit(self, change: Change, problems: list[Problem], coder: str | None) -> list[Problem]:
+        self._check_allowed((*change.added, *change.removed), coder)
+        problems += [
+            statements.axiom_problem(q, "") for q in change.added if statements.is_axiom(q)
+        ]
+        return self._study.commit(change, problems)
+
+    def _is_data(self, quad: Quad) -> bool:
+        in_ontology = quad[3] == DEFAULT and quad[:3] in nodes.ontology_triples(
+            self._study.ontology
+        )
+        return not in_ontology and not quad[0].startswith(RUNS)
+
+    def _check_allowed(self, quads: Iterable[Quad], coder: str | None) -> None:
+        for quad in quads:
+            if coder and quad[3] != coder_graph(coder):
+                raise ForbiddenError(f"{coder} may write only to the graph {coder_graph(coder)}")
+            if not holds_annotations(quad[3]):
+                raise ForbiddenError(f"the graph {quad[3]} is the study's own record")
+            if not self._is_data(quad):
+                raise ForbiddenError(
+                    f"{quad[0]} belongs to the ontology or to a run; "
+                    "edit the ontology's file, or use `dileo runs delete`"
+                )

@@ -1,0 +1,1 @@
+"""The server: a thin door onto `dileo.Study`, for scripts and for browsers."""
