@@ -1,0 +1,109 @@
+"""Scores of the definition extractor by sentence. With --train, first retrain the shipped filter.
+
+Sets that the filter trains on are scored by cross-validation, and the others by the shipped filter.
+"""
+
+import json
+import sys
+from pathlib import Path
+from statistics import mean
+from typing import NamedTuple
+
+from measure import data_folder, table
+
+from dileo.readers.documents.plain import parse
+from dileo_mining.text.definitions.candidates import find_candidates
+from dileo_mining.text.definitions.filter import SHIPPED, THRESHOLD, shipped_filter
+from dileo_mining.text.definitions.training import Example, train
+from dileo_mining.text.document import LANGUAGES
+
+FOLDS = 5
+# The weight of a set's definitions, and of its other sentences. W00 leaves many definitions
+# unmarked, and WCL's are much alike.
+TRAINING = {
+    "w00": (1.5, 1.0),
+    "wcl": (0.5, 1.0),
+    "de_bgb": (0.3, 0.3),
+    "pl_wiki_weak": (0.3, 0.3),
+    "model-written": (2.0, 2.0),
+    "treebanks": (0.0, 0.2),
+}
+UNSEEN = ["deft", *(f"model_labelled_{lang}" for lang in LANGUAGES)]
+TREEBANK_SENTENCES = 300
+
+
+class Sentence(NamedTuple):
+    candidates: list
+    is_definition: bool
+    term: str | None
+
+
+def rows(name):
+    if name == "model-written":
+        for file in sorted(Path(__file__).with_name("definition_sentences").glob("*.txt")):
+            for line in file.read_text(encoding="utf-8").splitlines()[1:]:
+                yield {"text": line[2:], "lang": file.stem, "definition": line[0] == "+"}
+    elif name == "treebanks":  # running text, in which hardly a sentence is a definition
+        for lang in sorted(set(LANGUAGES) - {"bg"}):  # Bulgarian is for evaluation only
+            lines = (data_folder() / f"treebanks/{lang}.txt").read_text("utf-8").splitlines()
+            for line in [line for line in lines if len(line) >= 60][::3][:TREEBANK_SENTENCES]:
+                yield {"text": line, "lang": lang, "definition": False}
+    else:
+        with (data_folder() / f"definitions/{name}.jsonl").open(encoding="utf-8") as lines:
+            yield from map(json.loads, lines)
+
+
+def load(name):
+    return [
+        Sentence(
+            list(find_candidates(parse("", row["text"], row["lang"]))),
+            row["definition"],
+            row.get("term"),
+        )
+        for row in rows(name)
+    ]
+
+
+def examples(sets, left_out=None):
+    for name, sentences in sets.items():
+        for index, (candidates, is_definition, term) in enumerate(sentences):
+            if index % FOLDS == left_out:
+                continue
+            if is_definition:  # a labelled text may hold several sentences
+                candidates = sorted(candidates, key=lambda c: (c.term != term, c.start - c.end))[:1]
+            for candidate in candidates:
+                yield Example(candidate, is_definition, TRAINING[name][not is_definition])
+
+
+def scores(sentences, filters):
+    """Precision, recall, F1 and LT4eL's F; then the F1 of the grammar alone."""
+    found = [
+        any(filters[index % len(filters)].score(each) >= THRESHOLD for each in sentence.candidates)
+        for index, sentence in enumerate(sentences)
+    ]
+    grammar = [bool(sentence.candidates) for sentence in sentences]
+    return *measures(sentences, found), measures(sentences, grammar)[2]
+
+
+def measures(sentences, found):
+    gold = [sentence.is_definition for sentence in sentences]
+    hits = sum(a and b for a, b in zip(gold, found, strict=True))
+    p, r = hits / max(1, sum(found)), hits / sum(gold)
+    return (p, r, 2 * p * r / (p + r), 3 * p * r / (2 * p + r)) if hits else (0.0,) * 4
+
+
+def main():
+    sets = {name: load(name) for name in TRAINING}
+    if "--train" in sys.argv:
+        SHIPPED.write_text(train(list(examples(sets))).table(), encoding="utf-8")
+    filters = [train(list(examples(sets, fold))) for fold in range(FOLDS)]
+    results = {name: scores(sets[name], filters) for name in TRAINING if name != "treebanks"}
+    results |= {name: scores(load(name), [shipped_filter()]) for name in UNSEEN}
+    eight = [result for name, result in results.items() if name.startswith("model_labelled")]
+    results["mean of the eight"] = [mean(column) for column in zip(*eight, strict=True)]
+    header = ["Set", "Precision", "Recall", "F1", "LT4eL's F", "F1 without the filter"]
+    table(header, ([name, *(f"{x:.3f}" for x in result)] for name, result in results.items()))
+
+
+if __name__ == "__main__":
+    main()
