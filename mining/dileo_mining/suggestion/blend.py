@@ -11,6 +11,7 @@ from dileo_mining.suggestion.model import Floats
 from dileo_mining.suggestion.signals import (
     CONTEXT_WEIGHTS,
     EXAMPLE_WEIGHTS,
+    PRODUCTS,
     SCHEME_WEIGHTS,
     Shortlist,
     Signals,
@@ -28,6 +29,7 @@ class Blend:
         self._signals = signals
         trust = len(examples.own) / (len(examples.own) + _FEWEST_TO_LEARN)
         direct = [*SCHEME_WEIGHTS.values(), *(trust * w for w in EXAMPLE_WEIGHTS.values())]
+        direct += [0.0] * len(PRODUCTS)
         start = np.array([*direct, *CONTEXT_WEIGHTS.values()], np.float32)
         self._first = _fit(examples.direct, examples.own, start[: len(direct)])
         self._second = _fit(self._with_context(examples), examples.own, start)

@@ -5,7 +5,7 @@ import hashlib
 import re
 from collections.abc import Sequence
 from itertools import chain
-from typing import NamedTuple, get_args
+from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,6 +22,9 @@ _WORD = re.compile(r"[^\W_][\w\u0300-\u036f\u00ad]*[+#]*")
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 Hashes = NDArray[np.uint64]
+# A root is the start of a stem: it joins "multilingual" to "multilinguality".
+Form = Literal["spelling", "stem", "root"]
+_FORMS = get_args(Form)
 
 
 class Terms(NamedTuple):
@@ -38,23 +41,20 @@ class Words:
     def __init__(self, phrases: Sequence[tuple[str, str]]) -> None:
         """`phrases` holds pairs of a text and its language."""
         found = [b"".join(map(_hasher(lang).__getitem__, _WORD.findall(t))) for t, lang in phrases]
-        pairs = np.frombuffer(b"".join(found), np.uint64).reshape(-1, 2)
-        self.lengths = np.array([len(hashes) // 16 for hashes in found], np.intp)
-        self.rows = np.repeat(np.arange(len(found)), self.lengths)
-        self.stems: Hashes = pairs[:, 0]
-        self.roots: Hashes = pairs[:, 1]  # join "multilingual" to "multilinguality"
+        columns = np.frombuffer(b"".join(found), np.uint64).reshape(-1, len(_FORMS)).T
+        self._hashes = dict(zip(_FORMS, columns, strict=True))
+        self.lengths = np.array([len(each) // (8 * len(_FORMS)) for each in found], np.intp)
+        self._rows = np.repeat(np.arange(len(found)), self.lengths)
 
-    def runs(self, length: int) -> Terms:
-        """Every run of so many stems inside one phrase."""
-        count = max(len(self.stems) - length + 1, 0)
-        hashes = self.stems[:count]
+    def runs(self, length: int, form: Form = "stem") -> Terms:
+        """Every run of so many words inside one phrase."""
+        words = self._hashes[form]
+        count = max(len(words) - length + 1, 0)
+        hashes = words[:count]
         for step in range(1, length):
-            hashes = hashes * _MIX + self.stems[step : step + count]
-        inside = self.rows[:count] == self.rows[length - 1 :]
-        return Terms(self.rows[:count][inside], hashes[inside], len(self.lengths))
-
-    def root_terms(self) -> Terms:
-        return Terms(self.rows, self.roots, len(self.lengths))
+            hashes = hashes * _MIX + words[step : step + count]
+        inside = self._rows[:count] == self._rows[length - 1 :]
+        return Terms(self._rows[:count][inside], hashes[inside], len(self.lengths))
 
 
 class Corpus:
@@ -102,16 +102,16 @@ def _sentences(text: Text, lang: str) -> list[tuple[Passage | None, str]]:
 
 
 class _Hasher(dict[str, bytes]):
-    """Gives the hashes of a word's stem and root, and nothing for a function word."""
+    """Gives the hashes of a word's forms, and nothing for a function word."""
 
     def __init__(self, lang: str) -> None:
         self._language = language(lang)
 
     def __missing__(self, word: str) -> bytes:
-        hashes = b""
-        if self._language.fold(word) not in self._language.stop_words:
+        hashes, folded = b"", self._language.fold(word)
+        if folded not in self._language.stop_words:
             stem = self._language.key(word)
-            hashes = _hash(stem) + _hash(stem[:_ROOT_LETTERS])
+            hashes = _hash(folded.removesuffix("s")) + _hash(stem) + _hash(stem[:_ROOT_LETTERS])
         self[word] = hashes
         return hashes
 

@@ -1,13 +1,12 @@
 """The signals that the blend weighs, for each text and each class on its shortlist."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.special import expit, logit
 
-from dileo_mining.suggestion.corpus import Corpus
 from dileo_mining.suggestion.examples import Examples, Recall
 from dileo_mining.suggestion.lexicon import Matches
 from dileo_mining.suggestion.model import Concept, Flags, Floats, Indices
@@ -20,7 +19,9 @@ SCHEME_WEIGHTS = {
     "has_subclasses": -1.5,
     "marginal": -1.5,
     "mentioned": 0.0,
-    "mentions": 0.5,
+    "mentions": 0.3,
+    "exactly_mentioned": 0.3,
+    "exact_mentions": 0.2,
     "rare_mention": 1.0,
     "coverage": 0.7,
     "title_coverage": 0.7,
@@ -36,6 +37,13 @@ EXAMPLE_WEIGHTS = {
     "missing_mention": 0.3,
 }
 CONTEXT_WEIGHTS = {"companions": 0.0, "subclasses": 0.0, "implied": 0.0, "parent": 0.0}
+# Products of signals start at weight 0. With them a rare class can lean on its name and a common
+# one on its examples, and two signals that say the same need not count twice.
+PRODUCTS = (
+    *(("commonness", name) for name in ("likeness", "coverage", "mentions", "vote")),
+    *(("commonness", name) for name in ("estimate", "relative_estimate")),
+    *(("relative_estimate", name) for name in ("likeness", "mentioned", "vote")),
+)
 _FIRST_GUESS = 0.125  # at the share of texts that have a class
 _LEADERS = 8
 
@@ -44,62 +52,69 @@ class Shortlist(NamedTuple):
     """One row a text, one column a place on its shortlist."""
 
     concepts: Indices
-    direct: Floats  # has a third axis, for the signals of the scheme and the examples
+    direct: Floats  # has a third axis, for the signals of the scheme and the examples, and products
     own: Floats
     counts: Floats  # of the other examples that have the class
     commonness: Floats
 
 
 class Signals:
-    def __init__(
-        self, concepts: Sequence[Concept], examples: Examples, sample: Corpus, matches: Matches
-    ) -> None:
-        """`sample` holds the examples, then other texts; `matches` are its matches."""
+    def __init__(self, concepts: Sequence[Concept], examples: Examples, matches: Matches) -> None:
+        """`matches` are those of the examples, and then of some other texts."""
         self._examples = examples
         edges = np.array([(i, p) for i, c in enumerate(concepts) for p in c.parents], np.intp)
         self._parents = ones_at(*edges.reshape(-1, 2).T, (len(concepts), len(concepts)))
         self._has_subclasses = self._parents.sum(axis=0) > 0
         self._marginal = np.array([not concept.central for concept in concepts])
-        texts, mentioned = sample.size, mentions_by_text(sample, matches).sign()
+        texts, mentioned = matches.mentions.shape[0], matches.mentions.sign()
         self._rarity = np.log((texts + 2) / (mentioned.sum(axis=0) + 1)) / np.log(texts + 2)
         self._mentions = mentioned[: examples.size].sum(axis=0)
         self._coded_mentions = (mentioned[: examples.size] * examples.labels).sum(axis=0)
 
-    def shortlist(self, corpus: Corpus, matches: Matches, recall: Recall, length: int) -> Shortlist:
-        all_mentions = mentions_by_text(corpus, matches).toarray()
-        likeness = matches.likeness.toarray()
-        promise = recall.estimate + recall.vote / 2 + likeness + all_mentions.clip(max=1) / 4
+    def shortlist(self, matches: Matches, recall: Recall, length: int) -> Shortlist:
+        promise = (
+            recall.estimate + recall.vote / 2 + (matches.likeness + matches.mentions.sign() / 4)
+        )
         concepts = largest(promise, length)
-        own, mentions = picked(recall.own, concepts), picked(all_mentions, concepts)
+        own = picked(recall.own, concepts)
         is_example = recall.own.sum(axis=1, keepdims=True) > 0
-        others = self._examples.size - is_example
         counts = self._examples.counts[concepts] - own
+        others = np.float32(self._examples.size) - is_example
         commonness = (counts + 2 * _FIRST_GUESS) / (others + 2)
         variance = commonness * (1 - commonness)
         surplus = picked(recall.estimate, concepts) - counts / (others + 1)
         vote = (picked(recall.vote, concepts) + 0.2 * commonness + 0.001) / 1.21
-        signals = {
+        signals = self._wording(matches, concepts) | {
             "constant": np.ones_like(own),
-            "commonness": logit(commonness) - logit(_FIRST_GUESS),
-            "never_coded": counts == 0,
             "has_subclasses": self._has_subclasses[concepts] / (1 + counts),
             "marginal": self._marginal[concepts] / (1 + counts),
+            "commonness": logit(commonness) - logit(_FIRST_GUESS),
+            "never_coded": counts == 0,
             "estimate": surplus / np.sqrt(variance),
             "relative_estimate": np.arcsinh(surplus / (variance + 0.01)),
             "vote": logit(vote) - logit(commonness),
+        }
+        signals |= self._mention_record(concepts, signals["mentioned"], own, is_example)
+        columns = [signals[name] for name in (*SCHEME_WEIGHTS, *EXAMPLE_WEIGHTS)]
+        columns += [signals[one] * signals[other] / 2 for one, other in PRODUCTS]
+        direct = np.stack(columns, axis=-1, dtype=np.float32)
+        return Shortlist(concepts, direct, own, counts, commonness)
+
+    def _wording(self, matches: Matches, concepts: Indices) -> dict[str, Any]:
+        mentions, exact = (
+            picked(matches.mentions, concepts),
+            picked(matches.exact_mentions, concepts),
+        )
+        return {
             "mentioned": mentions > 0,
             "mentions": np.log1p(mentions),
+            "exactly_mentioned": exact > 0,
+            "exact_mentions": np.log1p(exact),
             "rare_mention": (mentions > 0) * self._rarity[concepts],
             "coverage": picked(matches.coverage, concepts) ** 2,
             "title_coverage": picked(matches.title_coverage, concepts) ** 2,
-            "likeness": np.sqrt(picked(likeness, concepts)),
-        } | self._mention_record(concepts, mentions > 0, own, is_example)
-        direct = np.stack(
-            [signals[name] for name in (*SCHEME_WEIGHTS, *EXAMPLE_WEIGHTS)],
-            axis=-1,
-            dtype=np.float32,
-        )
-        return Shortlist(concepts, direct, own, counts, commonness)
+            "likeness": np.sqrt(picked(matches.likeness, concepts)),
+        }
 
     def _mention_record(
         self, concepts: Indices, mentioned: Flags, own: Floats, is_example: Flags
@@ -150,11 +165,3 @@ class Signals:
             ((weights * lift).sum(axis=1) + 0.5) / (weights.sum(axis=1) + 0.5)
         )
         return companions
-
-
-def mentions_by_text(corpus: Corpus, matches: Matches) -> sparse.csr_array:
-    sentences = np.arange(len(corpus.text_of))
-    return (
-        ones_at(corpus.text_of, sentences, (corpus.size, len(sentences)))
-        @ matches.sentence_mentions
-    )

@@ -48,7 +48,7 @@ class Suggester:
         sample = Corpus(coded + [texts[row] for row in uncoded]) if len(uncoded) else corpus
         self._examples = Examples(corpus, marks[chosen])
         self._lexicon = Lexicon(concepts, sample)
-        self._signals = Signals(concepts, self._examples, sample, self._lexicon.match(sample))
+        self._signals = Signals(concepts, self._examples, self._lexicon.match(sample))
         self._held_out = self._leave_each_out(coded[:_MOST_FOR_BLEND])
         self._blend = Blend(self._signals, self._held_out)
 
@@ -89,15 +89,13 @@ class Suggester:
         for start in range(0, max(len(coded), 1), self._batch):
             corpus = Corpus(coded[start : start + self._batch])
             recall = self._examples.recall(corpus, start + np.arange(corpus.size))
-            parts.append(
-                self._signals.shortlist(corpus, self._lexicon.match(corpus), recall, _SHORTLIST)
-            )
+            parts.append(self._signals.shortlist(self._lexicon.match(corpus), recall, _SHORTLIST))
         return Shortlist._make(map(np.concatenate, zip(*parts, strict=True)))
 
     def _suggest(self, corpus: Corpus, examples: Indices, top: int) -> Iterator[list[Scored]]:
         matches = self._lexicon.match(corpus)
         recall = self._examples.recall(corpus, examples)
-        shortlist = self._signals.shortlist(corpus, matches, recall, max(_SHORTLIST, top))
+        shortlist = self._signals.shortlist(matches, recall, max(_SHORTLIST, top))
         scores = self._blend.scores(shortlist)
         order = np.argsort(-scores, axis=1, kind="stable")[:, :top]
         concepts = np.take_along_axis(shortlist.concepts, order, axis=1)
