@@ -7,8 +7,7 @@ from dileo import files
 from dileo.engineering import diagram, outline
 from dileo.engineering.usage import Usage
 from dileo.errors import DileoError
-from dileo.report.html import _style as style_sheet
-from dileo.report.templating import environment
+from dileo.report.templating import environment, style_sheet
 from dileo_ontology import Ontology
 
 

@@ -66,8 +66,10 @@ class CodedPapers:
         }
 
     def by_use(self, facet: str) -> list[str]:
-        """A facet's classes, the commonest first."""
-        return sorted(self.names.members(facet), key=lambda name: -len(self.having(name)))
+        """A facet's classes, the commonest first. A deprecated one that nobody used is no gap."""
+        terms, members = self.names.classes, self.names.members(facet)
+        current = [name for name in members if self.having(name) or not terms[name].deprecated]
+        return sorted(current or [facet], key=lambda name: -len(self.having(name)))
 
     @cached_property
     def years(self) -> dict[str, int]:

@@ -66,8 +66,8 @@ class Names:
     @cached_property
     def _members(self) -> dict[str, list[str]]:
         members: dict[str, list[str]] = {}
-        for name, term in self.classes.items():
-            if (facet := self.facet(name)) and facet != name and not term.deprecated:
+        for name in self.classes:
+            if (facet := self.facet(name)) and facet != name:
                 members.setdefault(facet, []).append(name)
         return members
 

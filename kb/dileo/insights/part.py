@@ -78,7 +78,13 @@ class Insights:
             else:
                 return self._coded
             excluded = study.screening.excluded()
-            kept = {id: coding for id, coding in self._codings.items() if id not in excluded}
+            # A paper with no class of any facet would count as having done none of them.
+            classes = {name for facet in names.facets for name in names.members(facet)}
+            kept = {
+                id: coding
+                for id, coding in self._codings.items()
+                if id not in excluded and any(a.subject in classes for a in coding)
+            }
             self._coded, self._revision = CodedPapers(names, kept, dict(self._papers)), revision
             return self._coded
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import base64
 from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -12,7 +11,7 @@ from markupsafe import Markup
 from dileo import files
 from dileo.insights.coded import CodedPapers
 from dileo.report import contents, wording
-from dileo.report.templating import STATIC, address, environment
+from dileo.report.templating import address, environment, static_text, style_sheet
 from dileo.runs.model import Run
 
 if TYPE_CHECKING:
@@ -54,17 +53,7 @@ def write_report(study: Study, run: Run, path: Path | str) -> None:
         trend_count=len(trends),
         gap_maps=contents.gap_maps(coded),
         cell_papers=CellPapers(coded),
-        style=_style(),
-        script=Markup(_static("report.js")),
+        style=style_sheet(),
+        script=Markup(static_text("report.js")),
     )
     files.write_text(Path(path), text)
-
-
-def _static(name: str) -> str:
-    return (STATIC / name).read_text(encoding="utf-8")
-
-
-def _style() -> Markup:
-    font = base64.b64encode((STATIC / "inter.woff2").read_bytes()).decode()
-    design = _static("design.css").replace("inter.woff2", f"data:font/woff2;base64,{font}")
-    return Markup(design + _static("report.css"))

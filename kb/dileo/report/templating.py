@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+import base64
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote
+
+from markupsafe import Markup
 
 from dileo.records import Paper
 from dileo.report import wording
@@ -43,6 +46,17 @@ def environment(*more_templates: Path) -> Environment:
         methods_paragraph=methods_paragraph,
     )
     return jinja
+
+
+def static_text(name: str) -> str:
+    return (STATIC / name).read_text(encoding="utf-8")
+
+
+def style_sheet() -> Markup:
+    """The design with its font inside, for a page that is one file."""
+    font = base64.b64encode((STATIC / "inter.woff2").read_bytes()).decode()
+    design = static_text("design.css").replace("inter.woff2", f"data:font/woff2;base64,{font}")
+    return Markup(design + static_text("report.css"))
 
 
 def address(paper: Paper) -> str | None:

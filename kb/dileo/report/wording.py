@@ -66,8 +66,8 @@ def verdict(run: Run) -> Verdict:
         return Verdict(
             headline,
             "But no pattern holds up when the papers are resampled, so there is no evidence of "
-            f"distinct groups: one pair of related {what} could explain the result. "
-            "A tentative pattern is only a lead.",
+            f"distinct groups: one pair of related {what} could explain the result."
+            + (" A tentative pattern is only a lead." if tentative else ""),
         )
     explanation = (
         f"{counted(solid, 'pattern is', 'patterns are')} solid: much the same papers group "
@@ -127,8 +127,8 @@ def _traits(pattern: Pattern, names: Names) -> str:
 
 def _words(steps: tuple[str, ...], names: Names) -> str:
     if len(steps) == 1:
-        return names.label(steps[0])
-    return f"“{names.label(steps[0])} {names.verb(steps[1])} {names.label(steps[2])}”"
+        return names.title(steps[0])
+    return f"“{names.title(steps[0])} {names.verb(steps[1])} {names.title(steps[2])}”"
 
 
 def support(path: Path, size: int) -> str:
@@ -146,9 +146,9 @@ def citation(paper: Paper) -> str:
 
 
 def plan_basis(plan: Plan, names: Names) -> str:
-    wanted = listed(map(names.label, plan.classes))
+    wanted = listed(map(names.title, plan.classes))
     if not plan.similar:
-        return f"No coded paper has {' or '.join(map(names.label, plan.classes))}."
+        return f"No coded paper has {' or '.join(map(names.title, plan.classes))}."
     papers = counted(plan.similar, "paper has", "papers have")
     if plan.matched == len(plan.classes):
         return f"{papers} {wanted}."

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from markupsafe import Markup
@@ -70,44 +70,47 @@ def _link(name: str, coded: bool, names: Names) -> tuple[Markup, float]:
     return svg.element("g", svg.arrow(18, 0, down=_LINK) if coded else dotted, label), _LINK
 
 
-def flow_diagram(flow: Flow, mined: int) -> Markup:
-    """How the records became the mined papers, laid out as a PRISMA flow diagram."""
-    waiting = flow.pending + flow.conflicts
-    kept = flow.papers - flow.excluded
-    undecided = {"not screened": flow.unscreened, "still undecided": waiting}
-    screened = flow.papers > flow.unscreened
-    stages = [
-        (
-            [f"{counted(flow.identified, 'record')} identified", *_breakdown(flow.sources)],
-            [f"{counted(flow.duplicates, 'duplicate')} removed"],
-        ),
-        (
-            [f"{counted(flow.papers, 'paper')} {'to screen' if flow.unscreened else 'screened'}"],
-            [f"{flow.excluded:,} excluded", *_breakdown(flow.reasons)],
-        ),
-        (
-            [f"{counted(kept, 'paper')} kept", *_breakdown({"included": flow.included} | undecided)]
-            if kept > flow.included
-            else [f"{counted(kept, 'paper')} included"],
-            [f"{kept - mined:,} not coded"],
-        ),
-        ([f"{counted(mined, 'paper')} coded"], []),
-    ]
-    if not screened:
-        stages[1:3] = [([f"{counted(kept, 'paper')}, none screened"], stages[2][1])]
-    parts, y = [], 1.0
-    for main, aside in stages:
+def flow_diagram(flow: Flow, coded: int) -> Markup:
+    """How the records became the coded papers, laid out as a PRISMA flow diagram."""
+    stages = list(_stages(flow, coded))
+    parts, y = [], 20.0
+    for phase, main, aside in stages:
         height = 25 + _LINE * max(len(main), len(aside))
-        parts.append(_stage(1, y, 222, height, main, "#fff" if aside else svg.WASH))
+        parts += [
+            svg.text(2, y - 6, phase, font_size=11, fill=svg.MUTED),
+            _stage(1, y, 222, height, main, "#fff" if aside else svg.WASH),
+        ]
         if aside:
             parts += [
                 svg.arrow(223, y + height / 2, right=28),
                 _stage(251, y, 188, height, aside, "#f4f3ee"),
-                svg.arrow(112, y + height, down=26),
+                svg.arrow(112, y + height, down=_LINK),
             ]
-        y += height + 26
-    title = "; ".join(line for main, aside in stages for line in (main[0], *aside[:1]))
-    return svg.drawing(440, y - 25, f"Selection flow: {title}", parts)
+        y += height + _LINK
+    title = "; ".join(line for _, main, aside in stages for line in (main[0], *aside[:1]))
+    return svg.drawing(440, y - _LINK + 1, f"Selection flow: {title}", parts)
+
+
+def _stages(flow: Flow, coded: int) -> Iterator[tuple[str, list[str], list[str]]]:
+    """Each phase, the lines of its box, and the lines of what leaves the flow there."""
+    identified = [f"{counted(flow.identified, 'record')} identified", *_breakdown(flow.sources)]
+    yield "Identification", identified, [f"{counted(flow.duplicates, 'duplicate')} removed"]
+    if flow.papers > flow.unscreened:
+        screened = (
+            f"{counted(flow.papers, 'paper')} {'to screen' if flow.unscreened else 'screened'}"
+        )
+        yield "Screening", [screened], [f"{flow.excluded:,} excluded", *_breakdown(flow.reasons)]
+    kept = flow.papers - flow.excluded
+    standing = {
+        "included": flow.included,
+        "undecided": flow.pending + flow.conflicts,
+        "not screened": flow.unscreened,
+    }
+    lines = [f"{counted(kept, 'paper')} included"]
+    if kept > flow.included:
+        lines = [f"{counted(kept, 'paper')} not excluded", *_breakdown(standing)]
+    yield "Coding", lines, [f"{kept - coded:,} not coded"]
+    yield "Included", [f"{counted(coded, 'paper')} coded"], []
 
 
 def _breakdown(counts: dict[str, int]) -> list[str]:

@@ -1,0 +1,35 @@
+"""The workbench: pages that are thin doors onto the parts of a `Study`."""
+
+from pathlib import Path
+
+from starlette.routing import BaseRoute, Mount
+from starlette.staticfiles import StaticFiles
+
+from dileo.report.templating import STATIC
+from dileo.web.workbench.pages import (
+    adjudicate,
+    annotate,
+    glossary,
+    insights,
+    keywords,
+    overview,
+    papers,
+    patterns,
+    query,
+    screen,
+)
+
+routes: list[BaseRoute] = [
+    *overview.routes,
+    *papers.routes,
+    *screen.routes,
+    *annotate.routes,
+    *adjudicate.routes,
+    *keywords.routes,
+    *glossary.routes,
+    *patterns.routes,
+    *insights.routes,
+    *query.routes,
+    Mount("/design", StaticFiles(directory=STATIC)),
+    Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")),
+]

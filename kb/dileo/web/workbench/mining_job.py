@@ -1,0 +1,45 @@
+"""Mining in the background, so that a page can show its progress."""
+
+from __future__ import annotations
+
+import threading
+from typing import TYPE_CHECKING, Any
+
+from dileo.errors import ConflictError
+from dileo.web.workbench.visit import FAILURES
+
+if TYPE_CHECKING:
+    from dileo.study import Study
+
+
+class MiningJob:
+    """One run at a time."""
+
+    def __init__(self) -> None:
+        self._running = threading.Lock()
+        self.progress = ("", 0, 1)  # the stage, the steps done, and all its steps
+        self.error: str | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._running.locked()
+
+    def start(self, study: Study, **settings: Any) -> None:
+        if not self._running.acquire(blocking=False):
+            raise ConflictError("the study is being mined already; wait for that run to end")
+        self.progress, self.error = ("Starting", 0, 1), None
+        threading.Thread(target=self._mine, args=(study, settings), daemon=True).start()
+
+    def _mine(self, study: Study, settings: dict[str, Any]) -> None:
+        try:
+            study.runs.mine(progress=self._advance, **settings)
+        except FAILURES as error:
+            self.error = str(error)
+        except Exception as error:
+            self.error = f"this is a fault in dileo: {error!r}"
+            raise
+        finally:
+            self._running.release()
+
+    def _advance(self, stage: str, done: int, total: int) -> None:
+        self.progress = (stage, done, total)

@@ -1,0 +1,37 @@
+"""All papers, those of a search, or those of a pattern."""
+
+from starlette.responses import Response
+
+from dileo.errors import DileoError
+from dileo.web.workbench.visit import PAGE_SIZE, Visit, get
+
+
+def papers(visit: Visit) -> Response:
+    study = visit.study
+    text, classes = visit.value("q").strip(), visit.values("class")
+    years = visit.number("since"), visit.number("until")
+    hits, total = {}, None
+    if text or classes or any(years):
+        found = study.search.find(
+            text, classes=classes, years=years, limit=PAGE_SIZE + 1, offset=visit.offset
+        )
+        hits = {hit.paper: hit for hit in found[:PAGE_SIZE]}
+        ids, more = list(hits), len(found) > PAGE_SIZE
+    else:
+        every = _members(visit) if visit.value("pattern") else sorted(study.papers.ids())
+        ids, total = list(visit.window(every)), len(every)
+        more = visit.offset + PAGE_SIZE < total
+    known = study.papers.get_many(ids)
+    shown = [known[id] for id in ids if id in known]
+    return visit.page("papers.html", papers=shown, hits=hits, total=total, more=more)
+
+
+def _members(visit: Visit) -> list[str]:
+    run = visit.study.runs.get(visit.value("run") or "latest")
+    for pattern in run.patterns:
+        if pattern.number == visit.number("pattern"):
+            return list(pattern.papers)
+    raise DileoError(f"run {run.id} has no pattern {visit.value('pattern')}")
+
+
+routes = [get("/papers", papers)]

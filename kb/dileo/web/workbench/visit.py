@@ -1,0 +1,154 @@
+"""One request to the workbench: who asks, with what, and the ways to answer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import quote, unquote, urlencode
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import FormData
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, RedirectResponse, Response
+from starlette.routing import Route
+
+from dileo.errors import ConflictError, DileoError, ForbiddenError, InvalidDataError
+from dileo.report.templating import environment
+from dileo.web.workbench.marks import marked
+from dileo_mining.errors import MiningError
+from dileo_ontology.errors import OntologyError
+
+if TYPE_CHECKING:
+    from dileo.study import Study
+
+FAILURES = (DileoError, OntologyError, MiningError)
+PAGE_SIZE = 50
+NAME_COOKIE, OWN_CODING_COOKIE, _NOTICE_COOKIE = "dileo-name", "dileo-own-coding", "dileo-notice"
+_NOTICE_LENGTH = 300  # quoted, it must fit in a cookie
+_LARGEST_NUMBER = 2**32 - 1
+_FORM_FIELDS = 20_000
+
+
+def url(path: str, **query: object) -> str:
+    given = {key: value for key, value in query.items() if value not in (None, "", [], ())}
+    return f"{path}?{urlencode(given, doseq=True)}" if given else path
+
+
+_templates = environment(Path(__file__).parent / "templates")
+_templates.globals.update(url=url, marked=marked, PAGE_SIZE=PAGE_SIZE)
+
+
+@dataclass(frozen=True)
+class Visit:
+    request: Request
+    form: FormData
+    revision: str = ""  # of the study, before anything was read for this page
+
+    @property
+    def study(self) -> Study:
+        study: Study = self.request.app.state.study
+        return study
+
+    @property
+    def may_write(self) -> bool:
+        return bool(self.request.state.user.may_write)
+
+    @property
+    def signed_in_coder(self) -> str | None:
+        coder: str | None = self.request.state.user.coder
+        return coder
+
+    @property
+    def name(self) -> str | None:
+        """Who is working: a coder's token says, and the owner may pick any name."""
+        return self.signed_in_coder or unquote(self.request.cookies.get(NAME_COOKIE, "")) or None
+
+    @property
+    def coder(self) -> str | None:
+        """Whose coding is being edited; None is the accepted one."""
+        own = self.signed_in_coder or self.request.cookies.get(OWN_CODING_COOKIE)
+        return self.name if own else None
+
+    def require_owner(self) -> None:
+        if self.signed_in_coder:
+            raise ForbiddenError("only the study's owner can do this, not a coder")
+
+    def values(self, key: str) -> list[str]:
+        """From the form, or else from the address."""
+        found = self.form.getlist(key) or self.request.query_params.getlist(key)
+        return [value for value in found if isinstance(value, str) and value]
+
+    def value(self, key: str) -> str:
+        return next(iter(self.values(key)), "")
+
+    def number(self, key: str) -> int | None:
+        if not (text := self.value(key).strip()):
+            return None
+        if not text.isdecimal() or len(text) > 10 or int(text) > _LARGEST_NUMBER:
+            raise DileoError(f"{key} must be a whole number from 0 to {_LARGEST_NUMBER}")
+        return int(text)
+
+    @property
+    def offset(self) -> int:
+        return self.number("from") or 0
+
+    def window(self, items: Sequence[str]) -> Sequence[str]:
+        """The part of a long list that this page shows."""
+        return items[self.offset : self.offset + PAGE_SIZE]
+
+    def here(self, **changes: object) -> str:
+        """This page's address, with some parameters changed."""
+        query = self.request.query_params
+        return url(self.request.url.path, **{key: query.getlist(key) for key in query} | changes)
+
+    def page(self, template: str, status: int = 200, **context: object) -> Response:
+        notice = unquote(self.request.cookies.get(_NOTICE_COOKIE, ""))
+        context = {"visit": self, "title": self.study.settings.title, "notice": notice} | context
+        if template != "error.html":  # which must work while the ontology file is broken
+            context["names"] = self.study.insights.names
+        text = _templates.get_template(template).render(context)
+        response = HTMLResponse(text, status, {"Cache-Control": "no-store"})
+        if notice:
+            response.delete_cookie(_NOTICE_COOKIE)
+        return response
+
+
+def redirect(address: str, notice: str = "") -> Response:
+    """Go on to a page, which shows `notice` once."""
+    response = RedirectResponse(address, 303)
+    if notice:
+        response.set_cookie(_NOTICE_COOKIE, quote(notice[:_NOTICE_LENGTH]), samesite="strict")
+    return response
+
+
+def status_of(error: Exception) -> int:
+    statuses = {ForbiddenError: 403, ConflictError: 409, InvalidDataError: 422}
+    return statuses.get(type(error), 400)
+
+
+def get(path: str, handler: Callable[[Visit], Response]) -> Route:
+    return _route(path, handler, "GET")
+
+
+def post(path: str, handler: Callable[[Visit], Response]) -> Route:
+    return _route(path, handler, "POST")
+
+
+def _route(path: str, handler: Callable[[Visit], Response], method: str) -> Route:
+    def answer(visit: Visit) -> Response:
+        try:
+            if method == "GET":
+                study = visit.study
+                visit = replace(visit, revision=study.db.revision() + study.ontology.digest)
+            return handler(visit)
+        except FAILURES as error:
+            problems = error.problems if isinstance(error, InvalidDataError) else []
+            return visit.page("error.html", status_of(error), error=error, problems=problems)
+
+    async def endpoint(request: Request) -> Response:
+        async with request.form(max_fields=_FORM_FIELDS) as form:
+            return await run_in_threadpool(answer, Visit(request, form))
+
+    return Route(path, endpoint, methods=[method])

@@ -1,0 +1,55 @@
+"""A real Chromium, for the tests of the report and the workbench."""
+
+import shutil
+
+import pytest
+from playwright.sync_api import sync_playwright
+
+LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Playwright runs an event loop in this thread, so it must not outlive the module."""
+    found = shutil.which("chromium") or shutil.which("chromium-browser")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=found, args=["--disable-background-networking"]
+        )
+
+
+@pytest.fixture
+def open_page(browser):
+    """Open an address as a new visitor. A console error or outside request fails the test."""
+    faults, contexts = [], []
+
+    def visit(address, viewport=LAPTOP, refusals=()):
+        """`refusals` are statuses that the test expects, which Chromium logs as errors."""
+        home = "file:" if address.startswith("file:") else "/".join(address.split("/")[:3]) + "/"
+
+        def logged(message):
+            if message.type == "error" and not any(f"of {n} " in message.text for n in refusals):
+                faults.append(message.text)
+
+        def outside(route):
+            faults.append(f"a request to {route.request.url}")
+            route.abort()
+
+        contexts.append(browser.new_context(viewport=viewport))
+        contexts[-1].route(lambda url: not url.startswith(home), outside)
+        page = contexts[-1].new_page()
+        page.set_default_timeout(60_000)
+        page.on("console", logged)
+        page.on("pageerror", lambda error: faults.append(str(error)))
+        page.goto(address)
+        return page
+
+    yield visit
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+def overflow(page):
+    """How many pixels wider than its window a page is."""
+    return page.evaluate("document.documentElement.scrollWidth - innerWidth")

@@ -1,0 +1,81 @@
+from playwright.sync_api import expect
+
+from browsing import PHONE, overflow
+from dileo.records import Annotation
+from dileo.report import summary, write_report
+
+
+def report_of(study, run, folder):
+    write_report(study, run, folder / "report.html")
+    return (folder / "report.html").as_uri()
+
+
+def test_the_demo_report_shows_the_run_offline(demo, dileo, open_page):
+    run = demo.runs.get()
+    dileo("-C", demo.folder, "report")
+    page = open_page((demo.folder / "report.html").as_uri())
+
+    expect(page.locator("main header").first).to_contain_text("model-labelled")
+    expect(page.locator(".verdict")).to_contain_text("go together more than chance allows")
+    expect(page.locator(".pattern")).to_have_count(len(run.patterns))
+    pattern, card = run.patterns[0], page.locator("#pattern-1")
+    feature, path = pattern.features[0], pattern.paths[0]
+    numbers = [f"{feature.fi:.2f}", feature.inside, feature.outside, f"{feature.stability:.2f}"]
+    expect(card.locator("tbody tr").first.locator("td")).to_have_text(list(map(str, numbers)))
+    expect(card.locator(".paths svg").first).to_contain_text(f"{path.support} of ")
+    links = card.locator(".papers a").evaluate_all("links => links.map(link => link.href)")
+    assert links == [f"https://doi.org/{paper}" for paper in pattern.papers]
+    expect(page.locator("#method figure svg")).to_have_count(3)
+    for words in ("243 papers screened", "108 excluded", "135 papers coded"):
+        expect(page.locator("#selection")).to_contain_text(words)
+
+    page.select_option("#facets", "Activity × Means")
+    cell = page.locator(".facet-pair:visible tr", has_text="Record").locator("a").first
+    cell.press("Enter")
+    expect(page.locator("#cell-papers li")).to_have_count(int(cell.inner_text()))
+    page.set_viewport_size(PHONE)
+    assert overflow(page) == 0
+
+
+def test_any_scheme_fits_a_phone_and_its_text_stays_text(awkward, open_page, tmp_path):
+    page = open_page(report_of(*awkward, tmp_path), PHONE)
+    page.locator(".gap-map a").first.click()
+    expect(page.locator("#cell-papers li").first).to_contain_text("</script><img")
+    expect(page.locator("img, [href^=javascript], #trends")).to_have_count(0)
+    expect(page.locator(".paths svg").first).to_contain_text("coded with")
+    expect(page.locator("#gaps")).to_contain_text("40 rarer classes are not shown")
+    expect(page.locator(".figures div", has_text="not coded").locator("dd")).to_have_text("1")
+    assert overflow(page) == 0
+
+
+def test_noise_shows_no_pattern_but_the_published_table_stays(noise, open_page, tmp_path):
+    for method, tables in (("stable", 0), ("paper", 1)):
+        run = noise.runs.mine(method=method)
+        text = summary(noise, run)
+        assert text.startswith("No patterns: the data is no better than chance")
+        assert "Pattern 1" not in text
+        assert text.count("no row of it is a finding") == tables
+        page = open_page(report_of(noise, run, tmp_path))
+        expect(page.locator(".verdict h2")).to_contain_text("No patterns")
+        expect(page.locator(".pattern")).to_have_count(0)
+        expect(page.get_by_text("no row of it is a finding")).to_have_count(tables)
+
+
+def test_a_stale_run_says_so_even_after_its_papers_are_gone(demo, tmp_path):
+    demo.papers.remove(demo.runs.get().patterns[0].papers[0])
+    demo.codings.add([Annotation("new", "Design")])
+    run = demo.runs.get()
+    write_report(demo, run, tmp_path / "report.html")
+    assert "This run is stale" in summary(demo, run)
+    assert "This run is stale" in (tmp_path / "report.html").read_text(encoding="utf-8")
+
+
+def test_links_read_as_words(demo):
+    text = summary(demo, demo.runs.mine(features="links"))
+    assert text.startswith("The links go together")
+    assert "“Performance measurement is aiming at Documentation”" in " ".join(text.split())
+
+
+def test_a_study_without_a_run_is_told_to_mine(dileo, tmp_path):
+    dileo("init", tmp_path)
+    assert "dileo mine" in dileo("-C", tmp_path, "report", code=2).stderr
