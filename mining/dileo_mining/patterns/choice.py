@@ -9,7 +9,7 @@ from dileo_mining.patterns.stability import Stability
 
 RESTARTS = 200
 FEWEST_RESTARTS = 10
-FULL_EFFORT_ROWS = 1000
+EFFORT = 10_000_000  # distinct rows × restarts × clusterings
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,7 +24,7 @@ class Choice:
     restarts: int
 
 
-def restarts_for(vectors: Vectors) -> int:
+def restarts_for(vectors: Vectors, clusterings: int) -> int:
     """The published 200, or fewer on many distinct rows, where restarts differ far less."""
-    affordable = RESTARTS * FULL_EFFORT_ROWS // len(vectors.lengths)
+    affordable = EFFORT // (len(vectors.lengths) * clusterings)
     return max(FEWEST_RESTARTS, min(RESTARTS, affordable))

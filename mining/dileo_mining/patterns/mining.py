@@ -11,7 +11,6 @@ from dileo_mining.patterns.corpus import Corpus, Hierarchy, Link
 from dileo_mining.patterns.frequency import quality
 from dileo_mining.patterns.result import Integers, Method, Progress, Result, Weighting
 from dileo_mining.patterns.rows import Vectors
-from dileo_mining.patterns.stability import RESAMPLES
 
 MOST_CLUSTERS = 500
 
@@ -78,7 +77,7 @@ def mine(
         candidates=choice.candidates,
         restarts=choice.restarts,
         shuffles=chance.SHUFFLES,
-        resamples=RESAMPLES,
+        resamples=choice.stability.resamples,
         sample=chance.SAMPLE if len(rows) > chance.SAMPLE else None,
     )
 

@@ -7,13 +7,14 @@ import numpy as np
 
 from dileo_mining.parallel import parallel_map
 from dileo_mining.patterns.chance import SAMPLE
-from dileo_mining.patterns.frequency import increase, reaches
+from dileo_mining.patterns.frequency import Descriptions, increase, reaches
 from dileo_mining.patterns.kmeans import search
 from dileo_mining.patterns.result import Floats, Integers, Progress
 from dileo_mining.patterns.rows import Vectors
 from dileo_mining.patterns.seeds import stream
 
 RESAMPLES = 100
+MOST_RESAMPLES = 2000
 RESTARTS = 5
 SWAPS = 10
 BATCH = 10  # resamples in one task
@@ -23,25 +24,47 @@ SOLID = 0.75
 class Stability(NamedTuple):
     clusters: Floats  # mean best Jaccard overlap with a cluster of the resample
     features: Floats  # clusters × features: how often its FI in that cluster reaches α
+    resamples: int
 
 
 def bootstrap(
-    vectors: Vectors, labels: Integers, alpha: float, seed: int, progress: Progress
+    vectors: Vectors,
+    labels: Integers,
+    alpha: float,
+    seed: int,
+    progress: Progress,
+    threshold: float | None = None,
 ) -> Stability:
-    batches = [range(start, start + BATCH) for start in range(0, RESAMPLES, BATCH)]
+    """Resample, and go on while it is in doubt on which side of `threshold` the mean lies."""
+    task = partial(_batch, vectors, labels, alpha, seed)
     stage = partial(progress, f"Resampling at K = {labels.max() + 1}")
-    done = parallel_map(partial(_batch, vectors, labels, alpha, seed), batches, progress=stage)
-    return Stability(*(np.sum(part, axis=0) / RESAMPLES for part in zip(*done, strict=True)))
+    overlaps: list[Floats] = []
+    features = np.zeros((labels.max() + 1, vectors.width))
+    while not overlaps or (len(overlaps) < MOST_RESAMPLES and _in_doubt(overlaps, threshold)):
+        starts = range(len(overlaps), len(overlaps) + RESAMPLES, BATCH)
+        for more_overlaps, more_features in parallel_map(task, starts, progress=stage):
+            overlaps += more_overlaps
+            features += more_features
+    return Stability(np.mean(overlaps, axis=0), features / len(overlaps), len(overlaps))
 
 
-def _batch(vectors: Vectors, labels: Integers, alpha: float, seed: int, batch: range) -> Stability:
-    done = [_resample(vectors, labels, alpha, stream(seed, "resample", n)) for n in batch]
-    return Stability(*(np.sum(part, axis=0) for part in zip(*done, strict=True)))
+def _in_doubt(overlaps: list[Floats], threshold: float | None) -> bool:
+    means = np.mean(overlaps, axis=1)
+    error = means.std() / np.sqrt(len(means))
+    return threshold is not None and bool(abs(means.mean() - threshold) < 2.5 * error)
+
+
+def _batch(
+    vectors: Vectors, labels: Integers, alpha: float, seed: int, start: int
+) -> tuple[list[Floats], Floats]:
+    streams = (stream(seed, "resample", number) for number in range(start, start + BATCH))
+    overlaps, features = zip(*(_resample(vectors, labels, alpha, s) for s in streams), strict=True)
+    return list(overlaps), np.sum(features, axis=0)
 
 
 def _resample(
     vectors: Vectors, labels: Integers, alpha: float, random: np.random.Generator
-) -> Stability:
+) -> tuple[Floats, Descriptions]:
     """Cluster one resample, and match each cluster. One that was not drawn overlaps with none."""
     k = int(labels.max()) + 1
     papers = random.integers(len(labels), size=min(len(labels), SAMPLE))
@@ -60,4 +83,4 @@ def _resample(
     inside = np.bincount(cells, np.repeat(rows.weights, lengths), len(sizes) * rows.width)
     represents = reaches(increase(inside.reshape(len(sizes), -1), sizes), alpha)
     matched = represents[overlap.argmax(axis=1)] & overlap.any(axis=1, keepdims=True)
-    return Stability(overlap.max(axis=1), matched.astype(np.float64))
+    return overlap.max(axis=1), matched

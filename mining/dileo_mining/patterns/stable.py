@@ -9,32 +9,29 @@ from dileo_mining.patterns.frequency import alpha_sweep
 from dileo_mining.patterns.kmeans import sweep
 from dileo_mining.patterns.result import Progress, Weighting
 from dileo_mining.patterns.rows import Vectors
-from dileo_mining.patterns.seeds import stream
-from dileo_mining.patterns.stability import Stability, bootstrap
+from dileo_mining.patterns.stability import SOLID, Stability, bootstrap
 
 ALPHA = 0.15
 LARGEST_K = 10
-SCORED_PAPERS = 5000
-ENOUGH = 0.7
 
 
 def choose(
     corpus: Corpus, k: int | None, weighting: Weighting, seed: int, progress: Progress
 ) -> Choice:
+    """Step down from the likeliest K until one is solid on average, or else take the stablest."""
     vectors = Vectors.of_features(corpus.features, weighting)
-    restarts = restarts_for(vectors)
+    restarts = restarts_for(vectors, LARGEST_K)
     ks = sorted({*range(1, min(LARGEST_K, len(vectors.lengths)) + 1), k or 1})
     found = {c.k: c for c in sweep(vectors, ks, restarts, seed, partial(progress, "Clustering"))}
-    papers = stream(seed, "scoring").permutation(len(corpus.asserted))[:SCORED_PAPERS]
-    scores = {n: mixture.score(corpus.asserted[papers], found[n].labels[papers]) for n in ks}
+    scores = mixture.scores(corpus, vectors.row_of, found.values(), seed)
     ranked = sorted(ks, key=lambda n: -scores[n])
 
     stabilities: dict[int, Stability] = {}
     for n in [k] if k else [n for n in ranked if n > 1]:
         if n > min(stabilities, default=n):
             continue
-        stabilities[n] = bootstrap(vectors, found[n].labels, ALPHA, seed, progress)
-        if stabilities[n].clusters.mean() >= ENOUGH:
+        stabilities[n] = bootstrap(vectors, found[n].labels, ALPHA, seed, progress, SOLID)
+        if stabilities[n].clusters.mean() >= SOLID:
             break
     means = {n: float(stability.clusters.mean()) for n, stability in stabilities.items()}
     chosen = max(means, key=lambda n: means[n])

@@ -23,13 +23,17 @@ from dileo_mining.patterns.kernels.lanes import (
 NOWHERE = -1
 DRAWS = 6  # rows from which each first member is picked
 SWEEPS = 300
+ONE = float32(1)
+# A descent's first sweep prices each row as if it were this much heavier. That favours small
+# clusters, lets new ones grow, and ends two to five times closer to the lowest cost known.
+BOOST = float32(3)
 
 
 @compiled
-def price(rows, work, row):
-    """The least that a paper of this row would add to the cost of a cluster not its own."""
+def price(rows, work, row, copies):
+    """The least that each of these copies of a row would add to a cluster not its own."""
     lanes = len(work.sizes)
-    norm, weight = spread(rows.norms[row]), spread(rows.weights[row])
+    norm, weight = spread(rows.norms[row]), spread(copies)
     own = work.labels[row]
     best = spread(np.inf)
     for first in range(0, lanes, WIDTH):
@@ -95,11 +99,11 @@ def found(rows, work, cluster):
         row = uint64(rows.tickets[below(work.random, len(rows.tickets))])
         while work.labels[row] != NOWHERE and work.sizes[work.labels[row]] == rows.weights[row]:
             row = uint64((np.int64(row) + 1) % len(work.labels))
-        odds = min(max(price(rows, work, row), 1e-20), 1e20) * (1 + rows.weights[row])
+        odds = min(max(price(rows, work, row, ONE), 1e-20), 1e20)
         total += odds
         chosen = row if uniform(work.random) * total <= odds else chosen
     if work.labels[chosen] != NOWHERE:
-        price(rows, work, chosen)
+        price(rows, work, chosen, ONE)
         own = uint64(work.labels[chosen])
         add(rows, work, chosen, own, -rows.weights[chosen], work.dots[own])
     add(rows, work, chosen, uint64(cluster), rows.weights[chosen], float32(0))
@@ -107,14 +111,14 @@ def found(rows, work, cluster):
 
 
 @compiled
-def sweep(rows, work):
+def sweep(rows, work, boost):
     """Offer every row a move; a row without a cluster takes the cheapest."""
     count = uint64(len(work.labels))
     row = uint64(below(work.random, count))
     for _ in range(count):
         row = row + uint64(1) if row + uint64(1) < count else uint64(0)
-        best = price(rows, work, row)
         weight = rows.weights[row]
+        best = price(rows, work, row, weight * boost)
         if work.labels[row] != NOWHERE:
             own = uint64(work.labels[row])
             size, norm = work.sizes[own], rows.norms[row]
@@ -146,8 +150,8 @@ def run(rows, work, k, seeds, dropped, tolerance, best, cost):
             if work.sizes[cluster] == 0:
                 found(rows, work, cluster)
         reached = np.inf
-        for _ in range(SWEEPS):
-            sweep(rows, work)
+        for number in range(SWEEPS):
+            sweep(rows, work, BOOST if dropped and number == 0 else ONE)
             before, reached = reached, rows.total
             for cluster in range(k):
                 reached -= work.squares[cluster] / work.sizes[cluster]
