@@ -1,6 +1,5 @@
 import pytest
 
-from dileo import files
 from dileo.errors import DileoError
 from dileo.sheets import keep_mapping, read_sheet
 
@@ -35,12 +34,13 @@ def test_edited_files_are_used_and_never_written_over(save, coding, tmp_path):
     assert {name: (tmp_path / name).read_text() for name in edited} == edited
 
 
-def test_folder_that_cannot_be_written(save, tmp_path):
+def test_read_only_folder(save, tmp_path):
     sheet = read_sheet(save(SHEET))
-    files.write_text(tmp_path / "file", "")
-    sheet.path = tmp_path / "file" / "sheet.csv"  # unlike permissions, this also stops root
+    tmp_path.chmod(0o555)
     told = keep_mapping(sheet)
+    tmp_path.chmod(0o755)
     assert "not saved" in told and "--mapping" in told and "[values]" in told
+    assert [path.name for path in tmp_path.iterdir()] == ["sheet.csv"]
 
 
 def test_misspellings_are_listed_and_merged_once_accepted(save, dileo, coding):

@@ -81,6 +81,11 @@ def test_sheet_without_headings_is_refused(save):
         read_sheet(save("p1,survey,lab\np2,logs,lab\np3,survey,field\n"))
 
 
+def test_file_that_is_no_sheet_is_refused(save, ontology):
+    with pytest.raises(InvalidDataError, match="no column names papers"):
+        read_sheet(save('{\n "a": 1,\n "b": 2\n}\n', "settings.json"), ontology)
+
+
 def test_inferred_ontology_is_owl_that_reads_the_sheet_alike(save, coding):
     path = save(
         "id,method,setting\np1,Qualitative > Interview,other\np2,other; C++,Lab\np3,C,lab\n"

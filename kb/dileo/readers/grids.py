@@ -44,7 +44,7 @@ class _Cleaned(dict[str, str]):
 
     def __missing__(self, cell: str) -> str:
         text = unicodedata.normalize("NFC", self.restore(cell).strip().strip(_PADDING))
-        self[cell] = text = text.replace("\r\n", "\n")
+        self[cell] = text = text.replace("\r\n", "\n").replace("\xa0", " ")
         return text
 
 

@@ -24,7 +24,7 @@ FORMULA_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!
 
 
 def is_blank(text: str) -> bool:
-    return not text or (len(text) < 30 and key(text) in _BLANK_KEYS)
+    return not text or (len(text) < 20 and not text[-1].isdigit() and key(text) in _BLANK_KEYS)
 
 
 def carried_down(cells: list[str]) -> list[str]:

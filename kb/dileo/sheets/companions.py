@@ -38,6 +38,8 @@ def keep(path: Path, text: str) -> str:
         if is_edited(path):
             return f"not saved, as {path} has been edited"
         if not path.exists() or read_text(path) != _signed(text):
+            if not path.parent.stat().st_mode & 0o222:  # the system would let root write anyway
+                return "not saved, as the sheet's folder is read-only"
             files.write_text(path, _signed(text))
     except (DileoError, OSError) as error:
         return f"not saved ({error})"

@@ -31,6 +31,7 @@ _ROLES = {
 _ROLE_PATTERNS = {name: re.compile(pattern) for name, pattern in _ROLES.items()}
 _WORKFLOW = re.compile(
     r"done|read|checked|doublechecked|verified|coded|extracted|completed?|pilot|status|assignedto"
+    r"|notes?|remarks?|comments?"
     r"|(fulltext|pdf)(available|found|retrieved)?|snowball(ed|ing)?"
     r"|.*reasonforexclusion|exclusionreason"
 )

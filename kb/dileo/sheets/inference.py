@@ -72,7 +72,8 @@ class Inference:
                 triples.append(triple(iri, FACET, Literal(facets.index(path) + 1)))
             else:
                 triples.append(triple(iri, SUBCLASS, scheme_iri(self._names[path[:-1]])))
-                if uses[key(label)] > 1 or _NEEDS_ITS_FACET.fullmatch(key(label)):
+                unclear = uses[key(label)] > 1 or _NEEDS_ITS_FACET.fullmatch(key(label))
+                if unclear and labels[path[:-1]] != DEFAULT_FACET:
                     triples.append(triple(iri, SKOS + "altLabel", Literal(label)))
                     label = f"{labels[path[:-1]]}: {label}"
             triples.append(triple(iri, LABEL, Literal(label)))

@@ -132,8 +132,8 @@ def _matched(path: Path, mapping: Mapping | None, found: Codes, matcher: Matcher
 
 def _inferred(path: Path, mapping: Mapping | None, found: Codes) -> Sheet:
     batch = found.batch
-    counts = Counter(dict.fromkeys(found.unused, 0))
-    counts.update(code.value for code in found.codes)
+    counts = Counter(code.value for code in found.codes)
+    counts.update(dict.fromkeys(found.unused, 0))
     homes = {key(value.text): value.facet for value in counts}
     facets = tidy_facets(row.annotation for row in batch.annotations)
     values = {text: Value(homes.get(key(text), facet), text) for text, facet in facets.items()}
@@ -177,7 +177,7 @@ def _slips(fixes: dict[str, str], found: Codes, mapped: Path | None) -> list[Pro
         for text in row.annotation[1:4:2]
         if text
     ]
-    remedy = "; `dileo mapping --accept` merges them" if mapped else ""
+    remedy = f"; `dileo mapping {mapped.name} --accept` merges them" if mapped else ""
     return [
         Problem(where, f"{text!r} may be a slip for {meant[key(text)]!r}{remedy}", "warning")
         for text, where in typed

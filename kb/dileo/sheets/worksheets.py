@@ -7,6 +7,7 @@ from dileo.errors import DileoError, InvalidDataError, Problem
 from dileo.readers.tables import Table
 from dileo.readers.tidy import ID_NAMES, PAPER_FIELDS, read_tidy
 from dileo.records import Batch
+from dileo.sheets.headings import role
 from dileo.sheets.layouts import (
     has_a_column_per_paper,
     lacks_a_header,
@@ -124,6 +125,11 @@ def _proposed(tables: list[Table], matcher: Matcher | None) -> tuple[Mapping | N
     if not mapping.transposed and lacks_a_header(first):
         where = f"{first.name}, row {first.header_number}"
         raise InvalidDataError([Problem(where, "this looks like a paper; add a row of headings")])
+    if not _coded(mapping) and not mapping.roles and not any(map(role, mapping.id)):
+        message = (
+            "no column names papers or holds codes; if this is a coding sheet, give a --mapping"
+        )
+        raise InvalidDataError([Problem(first.name, message)])
     chosen = [first]
     for table, other, other_ids in proposals:
         if table is not first and _joins(mapping, ids, other, other_ids, table, first):

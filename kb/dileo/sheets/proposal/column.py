@@ -9,6 +9,7 @@ from dileo.sheets import headings
 from dileo.sheets.cells import mark
 from dileo.sheets.spelling import key
 
+_MOST_SPELLINGS_OF_A_MARK = 500  # "yes (p. 4)" is one
 FEW_PAPERS = 25  # among so few, even a true class may occur only once
 
 
@@ -27,6 +28,8 @@ class Column:
     @cached_property
     def is_marks(self) -> bool:
         """Whether nearly every cell is a yes or a no."""
+        if len(self.cells) > _MOST_SPELLINGS_OF_A_MARK:
+            return False
         label = key(found[1] if (found := headings.prefixed(self.heading)) else self.heading)
         marks = {
             cell: count
