@@ -34,7 +34,7 @@ def reachable(start: _Vertex, step: Callable[[_Vertex], Iterable[_Vertex]]) -> s
     return seen
 
 
-def _node(term: object) -> Node:
+def as_node(term: object) -> Node:
     if type(term) is NamedNode:
         return term.value
     if isinstance(term, Literal | BlankNode):
@@ -57,11 +57,11 @@ class TripleIndex:
     def extend(self, triples: Iterable[Triple]) -> None:
         for statement in triples:
             values = self._by_predicate[statement.predicate.value]
-            values.setdefault(_node(statement.subject), []).append(_node(statement.object))
+            values.setdefault(as_node(statement.subject), []).append(as_node(statement.object))
 
     def __contains__(self, statement: Triple) -> bool:
-        values = self.objects(_node(statement.subject), statement.predicate.value)
-        return _node(statement.object) in values
+        values = self.objects(as_node(statement.subject), statement.predicate.value)
+        return as_node(statement.object) in values
 
     def __iter__(self) -> Iterator[tuple[Node, str, Node]]:
         for predicate in self._by_predicate:

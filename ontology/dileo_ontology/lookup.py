@@ -2,8 +2,7 @@
 
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Container, Iterable, Mapping
-from difflib import get_close_matches
+from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -35,7 +34,8 @@ class Lookup(Generic[_Term]):
         self._terms = terms
         self._prefixes = prefixes
         self._exact = {term.name: term for term in terms.values()} | dict(terms)
-        self._hints: dict[tuple[str, Container[str] | None], str] = {}
+        self._hints: dict[tuple[str, frozenset[str] | None], str] = {}
+        self._candidates: dict[frozenset[str] | None, list[str]] = {}
 
     def find(self, text: str, among: frozenset[str] | None = None) -> _Term:
         text = text.strip()
@@ -89,11 +89,16 @@ class Lookup(Generic[_Term]):
         return self._table(lambda term: map(_folded, wordings(term)))
 
     def _hint(self, text: str, among: frozenset[str] | None) -> str:
+        from rapidfuzz import fuzz, process
+
         table = self._near_misses
-        keys = [key for key in table if among is None or not among.isdisjoint(table[key])]
+        if among not in self._candidates:
+            within = (key for key in table if among is None or not among.isdisjoint(table[key]))
+            self._candidates[among] = list(within)
         wanted = _folded(local_name(text) if "://" in text else text)[:_LONGEST_MISSPELLING]
-        close = get_close_matches(wanted, keys, n=1, cutoff=0.7)
-        if not close:
+        keys = self._candidates[among]
+        close = process.extractOne(wanted, keys, scorer=fuzz.ratio, score_cutoff=70)
+        if close is None:
             return ""
         meant = table[close[0]] if among is None else table[close[0]] & among
         return f"; did you mean {self._either(meant)}?"

@@ -12,6 +12,7 @@ from dileo_ontology.vocabulary import FIRST, LABEL, NIL, REST, SUBCLASS, TYPE, X
 
 _LOCAL_PART = re.compile(r"(?!-|\.)(?:[\w:.-]|%[0-9A-F]{2})*(?<!\.)", re.ASCII)
 _BARE = {XSD + "integer": r"-?[0-9]+", XSD + "boolean": "true|false"}
+_SHORT_LINE = 70
 _FIRST_PREDICATES = {TYPE: 0, SUBCLASS: 1, LABEL: 2}
 
 
@@ -25,7 +26,7 @@ class TurtleWriter:
         self._prefixes = sorted(prefixes.items(), key=lambda entry: -len(entry[1]))
         self._used_prefixes: dict[str, str] = {}
         self._said: dict[Node, dict[str, list[Node]]] = defaultdict(dict)
-        self._uses = Counter(value for _, _, value in index if isinstance(value, BlankNode))
+        self._uses = Counter[Node](node for _, _, node in index if isinstance(node, BlankNode))
         self._written: set[Node] = set()
         self._labels: dict[Node, int] = {}
         for predicate in sorted(index.predicates(), key=lambda p: (_FIRST_PREDICATES.get(p, 3), p)):
@@ -63,11 +64,11 @@ class TurtleWriter:
         self._written.add(node)
         return f"[ {' ; '.join(self._predicates(node, depth + 1))} ]"
 
-    def _predicates(self, subject: Node, depth: int) -> list[str]:
-        return [
-            f"{self._predicate(predicate)} {', '.join(self.term(v, depth) for v in values)}"
-            for predicate, values in self._said.get(subject, {}).items()
-        ]
+    def _predicates(self, subject: Node, depth: int) -> Iterator[str]:
+        for predicate, values in self._said.get(subject, {}).items():
+            written = [self.term(value, depth) for value in values]
+            long = depth == 0 and sum(map(len, written)) > _SHORT_LINE
+            yield f"{self._predicate(predicate)} " + (",\n        " if long else ", ").join(written)
 
     def _predicate(self, iri: str) -> str:
         return "a" if iri == TYPE else self._atom(iri)

@@ -94,11 +94,12 @@ def test_obo_property_axioms_that_the_parser_skips_are_added():
 
 def test_obo_clauses_that_would_be_misread_are_left_out_and_reported(write):
     text = sample("obo").replace("part_of ME:1", 'part_of ME:1 {all_only="true"}')
-    ontology = load(write(text + "disjoint_over: part_of\n", "me.obo"))
+    ontology = load(write(text + "disjoint_over: part_of\nisa: part_of\n", "me.obo"))
     assert "someValuesFrom" not in ontology.turtle()
     assert ontology.warnings == (
         "me.obo: line 15: relationship is not carried over to OWL",
         "me.obo: line 31: disjoint_over is not carried over to OWL",
+        "me.obo: line 32: isa is not carried over to OWL",
     )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,16 +24,19 @@ if TYPE_CHECKING:
 class Plan:
     old: Term
     new: str  # an IRI
-    files: dict[Path, bytes] = field(default_factory=dict)  # their new contents
+    files: dict[Path, bytes]  # their new contents
 
 
 def make_plan(study: Study, old: str, new: str, *, merge: bool) -> Plan:
     ontology = study.ontology
     lost = _find(history.lost_terms(study), old)
     present = _find(ontology, old)
-    if lost and not (present and present.name == old != lost.name):
+    # A term that was renamed in the file still answers to its old label.
+    if lost and (lost.name == old or present in (None, _find(ontology, new))):
         find = ontology.find_property if isinstance(lost, Property) else ontology.find_class
-        return Plan(lost, find(new).iri)
+        heir = find(new)
+        facets = [heir.name if name == lost.name else name for name in study.settings.facets]
+        return Plan(lost, heir.iri, edits.settings_file(study, facets))
     term = present or ontology.find_class(old)
     target = _merge_target(study, term, new) if merge else _new_iri(ontology, term, new)
     files = edits.ontology_files(study, term.iri, target, merge=merge)

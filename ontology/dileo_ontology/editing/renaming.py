@@ -37,7 +37,9 @@ def _references(source: Source, iri: str, spelling: str) -> list[re.Match[str]]:
     Each place gets a number; the parser then shows which numbers end up in the term's IRI.
     """
     text = source.text
-    places, numbers, tags = [], [], dict[str, int]()
+    places: list[re.Match[str]] = []
+    numbers: list[int] = []
+    tags: dict[str, int] = {}
     for place in re.finditer(rf"(?<![\w-]){re.escape(spelling)}(?![\w-]|\.\w)", text):
         before = text[max(0, place.start() - 40) : place.start()]
         if not _STANDARD_PREFIX.search(before):

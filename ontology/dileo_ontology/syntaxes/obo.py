@@ -5,23 +5,27 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from pyoxigraph import Literal, Triple
+from pyoxigraph import Literal, NamedNode, Triple
 
 from dileo_ontology.index import TripleIndex, list_triples, triple
 from dileo_ontology.syntaxes.owl import parse_owl
 from dileo_ontology.syntaxes.parsed import Parsed
 from dileo_ontology.vocabulary import EQUIVALENT_PROPERTY, OBO, OBO_IN_OWL, OWL
 
+_ID = OBO_IN_OWL + "id"
+_WHY_OBSOLETE = OBO + "IAO_0000231"
 _MERGED = OBO + "IAO_0000227"
 _CHAINS = ("transitive_over", "holds_over_chain", "equivalent_to_chain")
 _PAIRS = {"equivalent_to": EQUIVALENT_PROPERTY, "disjoint_from": OWL + "propertyDisjointWith"}
-_NO_COUNTERPART = {
-    "header": ("owl-axioms", "treat-xrefs-as-"),
-    "Typedef": (
-        *("disjoint_over", "union_of", "intersection_of", "is_anti_symmetric"),
-        *("expand_assertion_to", "expand_expression_to"),
-    ),
+_NOTES = """name namespace alt_id def comment subset synonym xref property_value created_by
+    creation_date is_obsolete replaced_by consider is_anonymous builtin"""
+_READ = {
+    "Term": f"{_NOTES} is_a relationship intersection_of union_of equivalent_to disjoint_from",
+    "Instance": f"{_NOTES} instance_of relationship",
+    "Typedef": f"""{_NOTES} is_a domain range inverse_of is_transitive is_symmetric is_asymmetric
+        is_reflexive is_functional is_inverse_functional is_metadata_tag is_class_level""",
 }
+_TAGS_READ = {stanza: set(tags.split()) for stanza, tags in _READ.items()}
 _QUANTIFIER = re.compile(r"\{[^}]*\b(\w*[cC]ardinality|all_only)\s*=")
 
 
@@ -41,7 +45,7 @@ def _clauses(lines: list[str]) -> Iterator[_Clause]:
             stanza = tag[1:].partition("]")[0]
         elif tag == "id":
             identifier = next(iter(value.split()), "")
-        elif colon:
+        elif colon and not tag.startswith("!"):
             yield _Clause(number, stanza, identifier, tag, value)
 
 
@@ -52,21 +56,27 @@ def parse_obo(text: str) -> Parsed:
     for clause in left_out:
         lines[clause.line - 1] = ""
     parsed = parse_owl("\n".join(lines) + "\n", "obo", "OBO")
-    index = TripleIndex(parsed.triples)
+    index = TripleIndex(t for t in parsed.triples if t.predicate.value in (_ID, _WHY_OBSOLETE))
     # An alt_id is another name for its term, not a class of its own.
-    aliases = {f"<{iri}>" for iri, reason in index.pairs(OBO + "IAO_0000231") if reason == _MERGED}
-    parsed.triples = [t for t in parsed.triples if str(t.subject) not in aliases]
-    ids = {v.value: str(s) for s, v in index.pairs(OBO_IN_OWL + "id") if isinstance(v, Literal)}
+    aliases = {NamedNode(str(iri)) for iri, why in index.pairs(_WHY_OBSOLETE) if why == _MERGED}
+    parsed.triples = [t for t in parsed.triples if t.subject not in aliases]
+    ids = {v.value: str(iri) for iri, v in index.pairs(_ID) if isinstance(v, Literal)}
     for clause in clauses:
-        if clause.tag.startswith(_NO_COUNTERPART.get(clause.stanza, ())):
-            left_out.append(clause)
-        elif clause.stanza == "Typedef" and clause.tag in (*_CHAINS, *_PAIRS):
+        if clause.stanza == "Typedef" and clause.tag in (*_CHAINS, *_PAIRS):
             axiom = _property_axiom(clause, ids)
             parsed.triples += axiom
             if not axiom or clause.tag == "equivalent_to_chain":
                 left_out.append(clause)
+        elif _is_skipped(clause):
+            left_out.append(clause)
     parsed.warnings += _report(left_out)
     return parsed
+
+
+def _is_skipped(clause: _Clause) -> bool:
+    if clause.stanza == "header":
+        return clause.tag.startswith(("owl-axioms", "treat-xrefs-as-"))
+    return clause.tag not in _TAGS_READ.get(clause.stanza, ())
 
 
 def _quantified(clauses: list[_Clause]) -> list[_Clause]:
@@ -96,7 +106,7 @@ def _report(left_out: list[_Clause]) -> list[str]:
     for clause in sorted(left_out):
         lines[clause.tag].append(str(clause.line))
     return [
-        f"line{'s' * (len(numbers) > 1)} {', '.join(numbers)}: "
+        f"line {numbers[0]}{f' and {len(numbers) - 1:,} more' * (len(numbers) > 1)}: "
         f"{tag} is not carried over{' in full' * (tag == 'equivalent_to_chain')} to OWL"
         for tag, numbers in lines.items()
     ]

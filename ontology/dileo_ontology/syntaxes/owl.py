@@ -6,11 +6,12 @@ from html import unescape
 from typing import Literal
 
 import pyhornedowl
-from pyhornedowl import PyIndexedOntology, model
+import pyhornedowl.model as model
+from pyhornedowl import PyIndexedOntology
 from pyoxigraph import BlankNode, RdfFormat, Triple
 
 from dileo_ontology.errors import OntologyError
-from dileo_ontology.index import TripleIndex, triple
+from dileo_ontology.index import TripleIndex, as_node, triple
 from dileo_ontology.syntaxes.parsed import DEFAULT_BASE, Parsed
 from dileo_ontology.syntaxes.rdf import parse_rdf
 from dileo_ontology.vocabulary import (
@@ -24,6 +25,8 @@ from dileo_ontology.vocabulary import (
 
 _Format = Literal["ofn", "omn", "owx", "obo"]
 _ALL_DISJOINT = DS + "AllDisjointClasses"  # never leaves this module
+_ON = OWL + "onProperty"
+_FILLERS = (OWL + "onClass", OWL + "onDataRange")
 _DECLARATIONS = {"DataProperty": OWL + "DatatypeProperty", "Datatype": RDFS + "Datatype"}
 
 
@@ -46,13 +49,14 @@ def parse_owl(text: str, syntax: _Format, name: str) -> Parsed:
         if "DisjointClasses" in text:
             _protect_disjointness(ontology)
         triples = parse_rdf(ontology.save_to_string("rdf"), RdfFormat.RDF_XML, DEFAULT_BASE).triples
-        triples += _missing_declarations(ontology, triples)
+        if syntax != "obo":  # which has none of the constructs that need it
+            triples = [*_repaired(triples + _missing_declarations(ontology, triples))]
     except BaseException as error:
         # A panic in Rust arrives as a BaseException whose class cannot be imported.
         if not isinstance(error, ValueError) and type(error).__name__ != "PanicException":
             raise
         raise OntologyError(_explain(str(error), text, name)) from error
-    return Parsed(list(_repaired(triples)), prefixes)
+    return Parsed(triples, prefixes)
 
 
 def _explain(message: str, text: str, name: str) -> str:
@@ -93,27 +97,26 @@ def _missing_declarations(ontology: PyIndexedOntology, triples: list[Triple]) ->
 
 
 def _repaired(triples: list[Triple]) -> Iterator[Triple]:
-    index = TripleIndex(triples)
+    index = TripleIndex(t for t in triples if t.predicate.value in (TYPE, _ON, *_FILLERS))
     data_properties = index.of_type(OWL + "DatatypeProperty")
     unqualified = {
         node
-        for predicate in (OWL + "onClass", OWL + "onDataRange")
+        for predicate in _FILLERS
         for node, filler in index.pairs(predicate)
         if filler in (OWL + "Thing", RDFS + "Literal")
     }
-    for subject, predicate, value in index:
+    for statement in triples:
+        subject, predicate = as_node(statement.subject), statement.predicate.value
         if subject == _ALL_DISJOINT:
             axiom = BlankNode()
             yield triple(axiom, TYPE, OWL + "AllDisjointClasses")
-            yield triple(axiom, OWL + "members", value)
+            yield triple(axiom, OWL + "members", as_node(statement.object))
         elif subject in unqualified:
-            if predicate not in (OWL + "onClass", OWL + "onDataRange"):
+            if predicate not in _FILLERS:
                 plain = predicate.replace("Qualified", "").replace("qualifiedC", "c")
-                yield triple(subject, plain, value)
+                yield triple(subject, plain, as_node(statement.object))
         # In Manchester syntax, a cardinality is always taken to be on an object property.
-        elif predicate == OWL + "onClass" and data_properties.intersection(
-            index.objects(subject, OWL + "onProperty")
-        ):
-            yield triple(subject, OWL + "onDataRange", value)
+        elif predicate in _FILLERS and data_properties.intersection(index.objects(subject, _ON)):
+            yield triple(subject, OWL + "onDataRange", as_node(statement.object))
         else:
-            yield triple(subject, predicate, value)
+            yield statement

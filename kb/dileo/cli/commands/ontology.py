@@ -1,13 +1,27 @@
+from __future__ import annotations
+
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import click
 
 from dileo.cli import output
 
+if TYPE_CHECKING:
+    from dileo_ontology import Ontology
+
 _ontology_option = click.option(
     "--ontology", type=output.FILE, help="Use this ontology or scheme, and no study."
 )
+
+
+def _read(path: Path) -> Ontology:
+    from dileo.readers.ontology import read_ontology
+
+    ontology = read_ontology(path)
+    for warning in ontology.warnings:
+        output.note(f"warning: {warning}")
+    return ontology
 
 
 @click.group("ontology")
@@ -50,11 +64,10 @@ def diff(file: Path | None, newer: Path | None) -> None:
     Exits with 1 if annotations break.
     """
     from dileo.engineering import wording
-    from dileo.readers.ontology import read_ontology
     from dileo_ontology.diff import compare
 
     if file and newer:
-        changes = compare(read_ontology(file), read_ontology(newer))
+        changes = compare(_read(file), _read(newer))
         output.result({"changes": changes}, wording.changes(changes))
         return
     impact = output.current_study().engineering.diff(file)
@@ -99,10 +112,9 @@ def merge(old: str, into: str) -> None:
 def docs(file: Path, ontology: Path | None) -> None:
     """Write a codebook to FILE, with a class diagram and usage counts."""
     from dileo.engineering.codebook import write_codebook
-    from dileo.readers.ontology import read_ontology
 
     if ontology:
-        write_codebook(read_ontology(ontology), file)
+        write_codebook(_read(ontology), file)
     else:
         output.current_study().engineering.write_codebook(file)
     output.result({"file": file}, f"Wrote {file}.")
@@ -118,13 +130,12 @@ def template(file: Path, ontology: Path | None) -> None:
     In a study, it has a row for each paper that is neither coded nor excluded.
     """
     from dileo.errors import DileoError
-    from dileo.readers.ontology import read_ontology
     from dileo.sheets.template import write_template
 
     if file.exists():
         raise DileoError(f"{file} exists and may hold someone's coding; give another name")
     if ontology:
-        write_template(read_ontology(ontology), file)
+        write_template(_read(ontology), file)
     else:
         output.current_study().engineering.write_template(file)
     output.result({"file": file}, f"Wrote {file}.")
