@@ -10,7 +10,7 @@ from pyoxigraph import Literal, Triple
 from dileo_ontology.errors import OntologyError, UnknownTermError
 from dileo_ontology.index import triple
 from dileo_ontology.ontology import Ontology
-from dileo_ontology.vocabulary import CLASS, DEFINITION, LABEL, SUBCLASS, TYPE
+from dileo_ontology.vocabulary import CLASS, DEFINITION, DS, FACET, LABEL, SUBCLASS, TYPE
 from dileo_ontology.wording import as_local_part
 
 SCHEME = "https://w3id.org/dileo/scheme#"
@@ -55,12 +55,20 @@ def from_scheme(
             triples.append(triple(scheme_iri(row.name), SUBCLASS, iri))
             triples.append(triple(iri, TYPE, CLASS))
     return Ontology(
-        triples,
-        prefixes={"scheme": SCHEME},
+        triples + _facet_marks(triples),
+        prefixes={"scheme": SCHEME, "ds": DS},
         files=[source] if isinstance(source, Path) else [],
         warnings=list(warnings.values()),
         facets=facets,
     )
+
+
+def _facet_marks(triples: list[Triple]) -> list[Triple]:
+    """The top classes are the facets, in the order of their rows."""
+    unmarked = Ontology(triples, prefixes={})
+    roots = set(unmarked.roots)
+    in_order = (iri for iri in unmarked.index.by_subject(TYPE) if iri in roots)
+    return [triple(iri, FACET, Literal(place)) for place, iri in enumerate(in_order, 1)]
 
 
 def _describe(row: SchemeRow) -> Iterator[Triple]:

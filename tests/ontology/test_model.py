@@ -173,6 +173,12 @@ def test_a_scheme_has_several_parents_and_reports_an_unlisted_one():
         from_scheme([*rows, (7, "", "both", "", "")], source="scheme.csv")
 
 
+def test_a_schemes_facets_keep_the_order_of_its_rows():
+    rows = [(2, "task", "", "", ""), (3, "a", "input", "", ""), (4, "input", "", "", "")]
+    ontology = from_scheme(rows, source="scheme.csv")
+    assert list(map(ontology.name, ontology.facets)) == ["task", "input"]
+
+
 @given(st.text(st.characters(exclude_categories=["Cs"]), min_size=1).map(str.strip).filter(bool))
 def test_any_scheme_id_stays_the_name(name):
     written = from_scheme([(2, name, "", "", "")], source="scheme.csv").turtle()

@@ -62,8 +62,9 @@ def class_diagram(ontology: Ontology) -> Diagram:
             next_port[end] += _PORT
         parts.append(_connector(ontology, arrow, left, left - _LABEL - _LANE * lane, *heights))
     drawing = svg.drawing(_WIDTH, y - _GAP + 1, "Class diagram", parts)
+    linked = str(drawing).replace('role="img"', 'role="group"', 1)  # an image hides its links
     return Diagram(
-        drawing.replace('role="img"', 'role="group"') if rows else Markup(),
+        Markup(linked if rows else ""),
         complete=(rows, arrows) == (every_row, every_arrow),
     )
 

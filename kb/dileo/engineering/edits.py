@@ -16,7 +16,7 @@ from dileo.readers.ontology import read_ontology
 from dileo_ontology.editing import Source, UneditableError, merged, merged_triples, renamed
 from dileo_ontology.imports import CATALOG
 from dileo_ontology.syntaxes.parsed import Parsed
-from dileo_ontology.vocabulary import SKOS
+from dileo_ontology.vocabulary import FACET, SKOS
 from dileo_ontology.wording import local_name
 
 if TYPE_CHECKING:
@@ -59,9 +59,10 @@ def _read_scheme(name: str, data: bytes) -> Parsed:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, name).write_bytes(data)
         try:
-            return Parsed(read_ontology(Path(folder, name)).triples)
+            triples = read_ontology(Path(folder, name)).triples
         except DileoError as error:
             raise UneditableError("the sheet would no longer be a scheme") from error
+    return Parsed([t for t in triples if t.predicate.value != FACET])  # a merge may renumber them
 
 
 def _merged_scheme(path: Path, source: Source, old: str, into: str) -> bytes:

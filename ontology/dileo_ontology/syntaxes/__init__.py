@@ -30,7 +30,7 @@ _OPENINGS = {
     Syntax.JSON_LD: r"\{|\[\s*\{",
     Syntax.FUNCTIONAL: r"(Prefix|Ontology)\s*\(",
     Syntax.MANCHESTER: r"(Prefix|Ontology|Class|ObjectProperty):\s",
-    Syntax.OBO: r"!|\[(Term|Typedef|Instance)\]|(format-version|data-version|ontology): ",
+    Syntax.OBO: r"!|\[(Term|Typedef|Instance)\]|[a-z][\w-]*: ",
 }
 
 
