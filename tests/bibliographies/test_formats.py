@@ -8,7 +8,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dileo.errors import DileoError
-from dileo.readers.bibliographies import read_bibliography
+from dileo.readers.bibliographies import read_bibliography, read_bibliography_table
+from dileo.readers.tables import read_table
+from dileo_ontology import DILEO, load
 
 TITLE, ABSTRACT, DOI = "Maps & charts in archives", "We asked. They answered.", "10.1000/Ab_1"
 EXPORTS = {
@@ -17,7 +19,7 @@ EXPORTS = {
     "ovid.ris": f"1.\nTY  - JOUR\nDO  - https://dx.doi.org/{DOI}\nT1  - {TITLE}\nA1  - Müller, A.\n"
     f"A1  - Lee, B.\nY1  - 2020//\nN2  - {ABSTRACT}\nJF  - Shelves\nER  -\n\nLink to the text\n",
     "ebsco.ris": f"TY - JOUR\nAU - Müller, A.\nAU - Lee, B.\nT1 - {TITLE}\nJO - Shelves\n"
-    f"Y1 - 2020/03//\nM3 - Article\nL3 - {DOI}\nAB - We asked.\nAB - They answered.\nER -",
+    f"Y1 - 2020/03//\nM3 - Article\nL3 - {DOI}\nAB – We asked.\nAB - They answered.\nER -",
     "unclosed.ris": "TY  - JOUR\nTI  - Maps &amp; <i>charts</i>\n  in archives\nAU  - Müller, A.\n"
     "Lee, B.\nDA  - 20200301\nJA  - Shelves\nUR  - https://doi.org/10.1000%2FAb_1\n"
     "AB  - <p>We asked.</p><p>They answered.</p>",
@@ -120,6 +122,14 @@ def test_an_empty_tag_is_not_the_rest_of_the_one_before(read, fixtures):
     assert (row.paper.issue, row.paper.pages) == ("9", None)
 
 
+def test_an_export_with_a_coding_added_is_a_coding_sheet(tmp_path):
+    header, row = EXPORTS["scopus.csv"].splitlines()
+    for column, is_export in (("Funding", True), ("Means", False)):
+        (tmp_path / "a.csv").write_text(f"{header},{column}\n{row},x\n", encoding="utf-8")
+        batch = read_bibliography_table(read_table(tmp_path / "a.csv"), load(DILEO))
+        assert (batch is not None) == is_export
+
+
 def test_a_wrapped_line_that_looks_like_a_tag_stays_text(parse):
     [row] = parse("TY  - JOUR\nTI  - Libraries in the\nUK - a survey\nER  -").papers
     assert row.paper.title == "Libraries in the UK - a survey"
@@ -129,7 +139,7 @@ def test_records_without_substance_are_named(parse):
     batch = parse("TY  - JOUR\nER  -\nTY  - JOUR\nDO  - 10.1/a\nER  -\n")
     assert [row.paper.id for row in batch.papers] == ["10.1/a"]
     assert [str(problem) for problem in batch.problems] == [
-        "export.txt, line 1: not imported: the record has no title, author, abstract or DOI",
+        "export.txt, line 1: not imported: the record has no title, abstract or DOI",
         "export.txt, line 3: the record has no title",
     ]
 
@@ -146,13 +156,16 @@ def test_sheets_of_other_kinds_are_left_alone(parse, text):
     assert parse(text, "sheet.csv") is None
 
 
-@pytest.mark.parametrize("text", ["@prefix a: <x:> .", '{"@context": {}, "title": "x"}', "[1]"])
+@pytest.mark.parametrize("text", ["@prefix a: <x:> .", "[1]"])
 def test_other_files_are_left_alone(tmp_path, text):
     (tmp_path / "file").write_text(text)
     assert read_bibliography(tmp_path / "file") is None
 
 
-@pytest.mark.parametrize("text", ['[{"DOI": "10.1/a",\n}', '[{"title":' + "[" * 100_000])
+@pytest.mark.parametrize(
+    "text",
+    ['{"@context": {}, "title": "x"}', '[{"DOI": "10.1/a",\n}', '[{"title":' + "[" * 100_000],
+)
 def test_broken_json_is_explained(parse, text):
     with pytest.raises(DileoError, match="JSON"):
         parse(text)

@@ -79,7 +79,7 @@ def test_a_coder_is_not_compared_with_their_own_accepted_work(study, load):
 
 def test_samples_are_seeded_nested_and_free_of_excluded_papers(part, study, run):
     study.screening.decide("p1", "a", False)
-    assert part.sample(4) == ["p2", "p3", "p4", "p5"]
+    assert part.sample(4) == sorted(part.sampled()) == ["p2", "p3", "p4", "p5"]
     assert set(part.sample(2, seed=7)) < set(
         run("coders", "sample", "--size", 3, "--seed", 7, "--json")["papers"]
     )

@@ -66,6 +66,10 @@ def test_skew_is_explained_only_when_it_matters():
     assert agreement(rows_of_table([[47, 3], [3, 47]])).remarks == ()
 
 
+def test_many_lone_ratings_are_pointed_out():
+    assert "single rating (1)" in agreement(["aa", "bb", ("a", None)]).remarks[0]
+
+
 def test_kappa_of_three_raters_is_given_by_pair():
     result = agreement(["aaa", "bbb", "aab", "bba"], raters="xyz")
     assert "two raters" in result.cohen_kappa.undefined

@@ -26,6 +26,7 @@ def decisions(path):
         CLEAN,
         "Round 1\n\nitem;ann;bo\n1;Include; INCLUDED\n2;excl;exclude\n3;include;Exclude\n"
         "4;exclude;exclude\n5;NA;\n",
+        ",ann,id,bo\n0,1,a,1e+00\n1,0,b,0\n2,1,c,0\n3,0,d,0\n,2,Total,1\n",
         "item,ann,bo\n1,1,1.0\n2,0,0.0\n3,1,0.0\n4,0,0.0\n",
         "id,title,ann,bo,final,remark\n1,A,y,yes,y,p\n2,B,n,no,n,q\n3,C,y,no,y,r\n4,D,n,no,n,s\n",
         "item,rater,rating\n1,ann,a\n1,bo,a\n2,Ann,b\n2,bo,b\n3,ann,a\n3,bo,b\n4,ann,b\n4,bo,b\n",
@@ -79,7 +80,8 @@ def test_unusable_sheets_are_explained(dileo, sheet, text, options, message):
     "text",
     [
         "paper,AB,CD,CD reason\np1,include,exclude,too old\n",
-        "Ref;AB;CD\np1;Included;Exclude (too old)\n",
+        "paper,AB,CD,reason\np1,include,exclude,too old\n",
+        "Ref;AB;CD\np1;Included.;Exclude (too old)\n",
         "paper,AB,reason,CD,reason\np1,relevant,,irrelevant,too old\n",
         "Rater,Paper,Decision,Reason\nAB,p1,yes,\nCD,p1,no,too old\nEF,p1,,\n",
     ],

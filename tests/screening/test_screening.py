@@ -107,7 +107,7 @@ def test_sheets_go_out_and_come_back(screening, run, load, tmp_path):
 def test_screening_at_the_terminal(screening, run):
     result = run("screen", "start", "--rater", "a", input="i\ns\ne\nslip\nu\ne\nold\n")
     assert [(d.include, d.reason) for d in screening.decisions()] == [(True, None), (False, "old")]
-    assert "a has decided on 2 papers; 6 remain" in result.stdout
+    assert "a has decided on 2 papers; 6 left" in result.stdout
     [paper] = run("screen", "next", "--rater", "a", "--json")
     run("screen", "decide", paper["id"], "exclude", "--rater", "a", "--reason", "Old")
     assert sum(run("screen", "status", "--json")["reasons"].values()) == 2

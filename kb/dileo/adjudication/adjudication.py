@@ -58,6 +58,12 @@ class Adjudication:
                 study.commit(change)
         return drawn
 
+    def sampled(self) -> set[str]:
+        """The papers of every sample drawn so far."""
+        pattern = terms.in_graph(GRAPH, "?sample ds:member ?paper")
+        rows = self._study.db.select(f"SELECT ?paper {{ {pattern} }}")
+        return {paper_id(paper) or "" for (paper,) in rows}
+
     def waiting(self, papers: Iterable[str] | None = None) -> dict[str, list[Difference]]:
         """The papers with two codings or more that have not been adjudicated as they now stand."""
         with self._study.session():

@@ -32,7 +32,7 @@ class ClassAgreement:
     definition: str | None
     papers: int  # in which some coder found the class
     disagreements: int  # those of them in which another did not
-    confused_with: str | None  # what the others most often chose instead
+    confused_with: str | None  # what was chosen instead in half of the disputes or more
     agreement: Agreement
 
 
@@ -75,8 +75,9 @@ def coding_agreement(papers: Sequence[ByCoder], ontology: Ontology) -> CodingAgr
         below = (ontology.classes[iri].name for iri in ontology.descendants(terms[name].iri))
         found, disputed, result = grid.of_class({name, *below})
         instead = min(confusions[name], key=lambda n: (-confusions[name][n], n), default=None)
+        usual = instead is not None and 2 * confusions[name][instead] >= disputed > 0
         details = (name, facet_of[name], terms[name].definition, found, disputed)
-        classes.append(ClassAgreement(*details, instead if disputed else None, result))
+        classes.append(ClassAgreement(*details, instead if usual else None, result))
     classes.sort(key=lambda found: (-found.disagreements, found.papers, found.name))
     by_facet = {
         ontology.classes[facet].name: grid.pooled([name for name in used if facets[name] == facet])

@@ -146,9 +146,9 @@ def _moved(old: set[Quad], own: set[Quad], kept: Mapping[str, str]) -> Iterator[
         s, p, _, graph = quad
         if "/" not in s:
             return (s, p, graph) if p in _DETAILS else None
-        return None if s in annotations else (s, graph)
+        return None if s in individuals else (s, graph)
 
-    annotations = {renamed(o) for _, p, o, _ in old | own if p == DS.hasAnnotation}
+    individuals = {renamed(o) for _, p, o, _ in old | own if p == DS.hasAnnotation}
     holders = {slot(quad): quad[0] for quad in own}
     for s, p, o, graph in sorted(old):
         quad = (renamed(s), p, renamed(o), graph)

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Container
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from dileo.errors import DileoError, InvalidDataError, Problem
@@ -61,10 +62,13 @@ def read_decisions(table: Table) -> Batch | None:
 
     batch = Batch(problems=[sheets.unread(table, column) for column in unknown])
     reason_of = _reason_columns(table, columns, reasons)
+    shared = Counter(reason_of.values())
     for index, (paper, row) in enumerate(zip(_papers(details, batch), table.rows, strict=True)):
         for column in columns if paper else ():
             rater = _rater(table, column) if who is None else row[who]
             reason = row[reason_of[column]] if column in reason_of else None
+            if reason and shared[reason_of[column]] > 1 and _parse(row[column]).include:
+                reason = None  # one column for all raters says why a paper was excluded
             _add_decision(batch, table, index, column, DecisionRow(paper, rater, True, "", reason))
     return batch
 
@@ -101,14 +105,11 @@ def _parse(cell: str) -> _Decision:
 
 
 def _holds(table: Table, column: int, words: dict[str, bool]) -> bool:
-    """Whether most of a column's cells are among `words`; the others may be slips."""
-    known = total = 0
-    for cell, count in Counter(table.column(column)).items():
-        value = rating(cell) if len(cell) < 1000 else cell
-        if value and value not in _UNDECIDED:
-            total += count
-            known += count * (value in words or bool(_WITH_REASON.fullmatch(value)))
-    return 2 * known >= total > 0
+    """Whether most of a column's first cells are among `words`; the others may be slips."""
+    values = (rating(row[column]) for row in table.rows if row[column])
+    first = list(islice((value for value in values if value and value not in _UNDECIDED), 200))
+    known = sum(value in words or bool(_WITH_REASON.fullmatch(value[:1000])) for value in first)
+    return 2 * known >= len(first) > 0
 
 
 def _is_rater(table: Table, column: int) -> bool:
@@ -124,7 +125,7 @@ def _rater(table: Table, column: int) -> str:
     return name
 
 
-def _details(table: Table, taken: Container[int]) -> Table:
+def _details(table: Table, taken: Container[int | None]) -> Table:
     """The table with only the columns that describe the paper still named."""
     header = ["" if column in taken else name for column, name in enumerate(table.header)]
     details = replace(table, header=tuple(header))

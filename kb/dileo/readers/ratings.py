@@ -1,9 +1,10 @@
 """Sheets of ratings: a column for each rater, or a row for each rating."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from dileo.errors import DileoError, InvalidDataError, Problem
@@ -14,16 +15,18 @@ RATER_NAMES = ("rater", "reviewer", "screener", "coder", "annotator", "judge")
 RATING_NAMES = ("decision", "rating", "vote", "verdict", "include", "included", "label", "value")
 _CONSENSUS = re.compile(r"(final|consensus|resolved|agreed|adjudicated)(decision|label|included)?")
 
-_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—", ".", "\\n"}
+_MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—", "\\n"}
 _SAME = {
-    **dict.fromkeys(["included", "incl", "incl.", "inc"], "include"),
-    **dict.fromkeys(["excluded", "excl", "excl.", "exc"], "exclude"),
+    **dict.fromkeys(["included", "incl", "inc"], "include"),
+    **dict.fromkeys(["excluded", "excl", "exc"], "exclude"),
     "y": "yes",
     "n": "no",
 }
-_NUMBER = re.compile(r"[+-]?\d{1,12}(?:[.,]\d+)?")
+_NUMBER = re.compile(r"[+-]?\d{1,12}(?:[.,]\d+)?(?:e[+-]\d\d)?")
+_ITEM_NAMES = ("item", "item id", "id", "paper", "paper id", "record id")
+_SUMMARY = re.compile(r"(grand)?totals?|sum|mean|average|kappa")
 _DESCRIBES = re.compile(
-    r"title|abstract|year|doi|authors|url|journal|text|date|(notes?|comments?).*|.*(reason|notes).*"
+    r"title|abstract|year|doi|authors|url|journal|text|date|(notes?|comments?|remarks?).*|.*(reason|notes).*"
 )
 
 
@@ -37,7 +40,7 @@ class Ratings:
 @lru_cache(maxsize=4096)
 def rating(cell: str) -> str | None:
     """One spelling for each rating, whatever its case or number format; None if it is missing."""
-    text = " ".join(cell.casefold().split())
+    text = " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).removesuffix(".")
     if _NUMBER.fullmatch(text):
         return f"{float(text.replace(',', '.')):.15g}"
     return None if text in _MISSING else _SAME.get(text, text)
@@ -54,10 +57,14 @@ def read_ratings(table: Table, raters: Sequence[str] = ()) -> Ratings:
     who, what = table.find(*RATER_NAMES), table.find(*RATING_NAMES)
     if who is not None and what is not None and table.header.count(table.header[who]) == 1:
         return _by_row(table, who, what, raters)
+    item, warnings = table.find(*_ITEM_NAMES) or 0, []
+    if table.rows and _SUMMARY.fullmatch(column_key(table.rows[-1][item])):
+        warnings.append(Problem(table.where(-1), "this summary row is left out", "warning"))
+        table = replace(table, rows=table.rows[:-1], numbers=table.numbers[:-1])
     if raters:
-        columns, warnings = list(dict.fromkeys(_column(table, name) for name in raters)), []
+        columns = list(dict.fromkeys(_column(table, name) for name in raters))
     else:
-        columns, warnings = _rater_columns(table)
+        columns = _rater_columns(table, item, warnings)
     if len(columns) < 2:
         raise DileoError(
             f"{table.name}: agreement needs the item's id in the first column, then a column for "
@@ -77,28 +84,32 @@ def _column(table: Table, name: str) -> int:
     return table.header.index(name) if name in table.header else table.require(name)
 
 
-def _rater_columns(table: Table) -> tuple[list[int], list[Problem]]:
+def _rater_columns(table: Table, item: int, warnings: list[Problem]) -> list[int]:
+    """Every column but the item's, a consensus, and those that have no value in common with any."""
     values = [Counter(filter(None, map(rating, table.column(c)))) for c in range(len(table.header))]
-    columns, warnings = [], []
-    for column, name in list(enumerate(table.header))[1:]:
-        own, key = values[column], column_key(name)
-        shared = any(not own.keys().isdisjoint(o) for o in values[1:] if o is not own)
-        free_text = len(table.header) > 3 and not shared and len(own) > 0.8 * own.total() > 0
-        if free_text or _DESCRIBES.fullmatch(key) or is_consensus(name):
-            message = f"{name!r} is not taken for a rater; --raters chooses the columns"
-            warnings.append(Problem(table.where_column(column), message, "warning"))
-        else:
-            columns.append(column)
-    repeated = [item for item, count in values[0].items() if count > 1]
-    if repeated and values[0].keys() <= {value for c in columns for value in values[c]}:
+    candidates = [
+        column
+        for column, name in enumerate(table.header)
+        if column != item and not (_DESCRIBES.fullmatch(column_key(name)) or is_consensus(name))
+    ]
+    users = Counter(value for column in candidates for value in values[column])
+    sharing = [c for c in candidates if any(users[value] > 1 for value in values[c])]
+    columns = sharing or candidates
+    if len(columns) > 2 and columns[0] < item and max(values[columns[0]].values(), default=0) == 1:
+        del columns[0]  # row numbers
+    for column in (c for c, own in enumerate(values) if own and c != item and c not in columns):
+        message = f"{table.header[column]!r} is not taken for a rater; --raters chooses the columns"
+        warnings.append(Problem(table.where_column(column), message, "warning"))
+    repeated = [name for name, count in values[item].items() if count > 1]
+    if repeated and values[item].keys() <= users.keys():
         raise DileoError(
-            f"{table.where_column(0)}: the first column must name the item, but it holds ratings; "
-            "add a column of ids, or name the raters with --raters"
+            f"{table.where_column(item)}: the first column must name the item, but it holds "
+            "ratings; add a column of ids, or name the raters with --raters"
         )
     if repeated:
         message = f"{repeated[0]!r} has several rows, and each counts as an item"
-        warnings.append(Problem(table.where_column(0), message, "warning"))
-    return columns, warnings
+        warnings.append(Problem(table.where_column(item), message, "warning"))
+    return columns
 
 
 def _own_scales(table: Table, columns: list[int], cells: list[list[str | None]]) -> list[Problem]:

@@ -70,9 +70,10 @@ def reasons(excluded: Iterable[Sequence[Decision]]) -> dict[str, int]:
 def independent(
     papers: Iterable[Sequence[Decision]], raters: Collection[str]
 ) -> list[list[Decision]]:
-    """Each paper's decisions by `raters`, without those that only broke a tie."""
+    """The decisions on each paper that two of `raters` screened, without the tie-breaks."""
     own = [[d for d in decisions if d.rater in raters] for decisions in papers]
     load = Counter(decision.rater for decisions in own for decision in decisions)
+    own = [decisions for decisions in own if len(decisions) > 1]
     for decisions in own:
         decisions.sort(key=lambda decision: (decision.time, -load[decision.rater]))
     third_after_agreement = any(len(d) > 2 and d[0].include == d[1].include for d in own)

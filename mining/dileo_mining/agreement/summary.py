@@ -92,6 +92,7 @@ def agreement_of_codes(codes: Codes, raters: Sequence[str] | None = None) -> Agr
     kappa, ceiling, remarks = _two_raters(codes, names)
     ac1, fleiss = pooled.ac1(), pooled.fleiss_kappa()
     remarks += _skew(codes, fleiss if kappa.value is None else kappa, ac1)
+    remarks += _lone_ratings(codes, items)
     means = tuple(_mean(name, codes[:, column], pairs) for column, name in enumerate(names))
     return Agreement(
         items, pooled.observed(), kappa, ceiling, ac1, fleiss, pooled.alpha(), means, pairs, remarks
@@ -135,7 +136,7 @@ def _two_raters(codes: Codes, names: list[str]) -> tuple[Estimate, Estimate, tup
     first, second = sorted(np.argsort(-(codes >= 0).sum(axis=0), kind="stable")[:2])
     tied = (codes[:, first] != codes[:, second]) & (codes[:, [first, second]] >= 0).all(axis=1)
     others = (np.delete(codes, [first, second], axis=1) >= 0).any(axis=1)
-    if others.any() and (others[~tied].any() or tied.all()):
+    if others.any() and ((others & ~tied).any() or tied.all()):
         why = f"it compares two raters, and there are {len(names)}; see each pair"
         return Estimate(None, undefined=why), Estimate(None, undefined=why), ()
     remark = (
@@ -155,4 +156,14 @@ def _skew(codes: Codes, kappa: Estimate, ac1: Estimate) -> tuple[str, ...]:
         f"Kappa ({kappa.value:.2f}) is below AC1 ({ac1.value:.2f}) because the ratings are skewed: "
         f"{counts.max() / counts.sum():.1%} fall in one category, which makes kappa, but not AC1, "
         "expect much agreement by chance.",
+    )
+
+
+def _lone_ratings(codes: Codes, items: int) -> tuple[str, ...]:
+    lone = int((codes >= 0).any(axis=1).sum()) - items
+    if lone <= items / 10:
+        return ()
+    return (
+        f"Items with a single rating ({lone}) enter the chance agreement of Fleiss' kappa and AC1, "
+        "and widen their intervals; the other coefficients ignore them.",
     )

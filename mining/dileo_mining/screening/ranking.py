@@ -42,7 +42,8 @@ def _scores(features: Features, rows: Integers, included: NDArray[np.bool_]) -> 
     def system(dual: Floats) -> Floats:
         of_terms, of_landmarks = weights(dual)
         fitted: Floats = text @ of_terms + neighbours @ of_landmarks + dual.sum()
-        return fitted + ridge * dual
+        fitted += ridge * dual
+        return fitted
 
     importance = np.where(included, _INCLUDED_WEIGHT / included.sum(), 1 / max(sum(~included), 1))
     ridge = (0.5 / _COST * importance.mean() / importance).astype(np.float32)

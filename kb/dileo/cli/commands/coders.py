@@ -51,7 +51,8 @@ def diff(paper: str | None, sheet: Path | None) -> None:
     if output.wants_json():
         output.print_json([_plain(difference) for difference in found])
     elif sheet or not found:
-        output.say(f"{len(found)} differences wait{f' in {sheet}' if sheet else ''}.")
+        where = f" in {sheet}" if sheet else ""
+        output.say(f"{output.count(len(found), 'difference')} to settle{where}.")
     else:
         output.table(
             ("Paper", "Annotation", "Coded by", "Accepted now"),
@@ -75,10 +76,9 @@ def _plain(found: Difference) -> dict[str, object]:
 def accept(coder: str, papers: tuple[str, ...], replace: bool) -> None:
     """Accept a coder's work on the papers that have no accepted annotations yet."""
     accepted = output.current_study().adjudication.accept(coder, papers or None, replace)
+    count = output.count(len(accepted), "paper")
     rest = "" if replace else " Papers that had accepted annotations keep them."
-    output.result(
-        {"papers": accepted}, f"Accepted {coder}'s coding of {len(accepted)} papers.{rest}"
-    )
+    output.result({"papers": accepted}, f"Accepted {coder}'s coding of {count}.{rest}")
 
 
 @command.command()
@@ -111,16 +111,16 @@ def adjudicate(papers: tuple[str, ...], by: str, prefer: str | None, sheet: Path
             break
         settled.append(paper)
     left = len(waiting) - len(settled)
-    output.result(
-        {"papers": settled, "waiting": left}, f"Settled {len(settled)} papers; {left} wait."
-    )
+    text = f"Settled {output.count(len(settled), 'paper')}; {left} left."
+    output.result({"papers": settled, "waiting": left}, text)
 
 
 def _asked(differences: list[Difference]) -> list[Annotation]:
     from dileo.adjudication.sheet import spelt
     from dileo.codings.names import with_ends
 
-    kept, dropped = [], set()
+    kept: list[Annotation] = []
+    dropped: set[Annotation] = set()
     for found in differences:
         if not dropped.isdisjoint(with_ends(found.annotation)):
             continue

@@ -40,10 +40,11 @@ def start(rater: str) -> None:
         elif answer in ("q", None):
             break
     progress = screening.progress(rater)
-    output.say(f"{rater} has decided on {progress.decided} papers; {progress.remaining} remain.")
+    count = output.count(progress.decided, "paper")
+    output.say(f"{rater} has decided on {count}; {progress.remaining} left.")
 
 
-def _ask(question: str, kind: click.ParamType, default: str | None = None) -> str | None:
+def _ask(question: str, kind: click.ParamType[str], default: str | None = None) -> str | None:
     try:
         return str(
             click.prompt(question, default, type=kind, show_choices=False, show_default=False)
@@ -120,7 +121,7 @@ def status() -> None:
 def sheet(file: Path, rater: str | None) -> None:
     """Write every decision to a CSV or xlsx FILE, or a rater's waiting papers."""
     rows = output.current_study().screening.write_sheet(file, rater)
-    output.result({"file": file, "rows": rows}, f"Wrote {rows} rows to {file}.")
+    output.result({"file": file, "rows": rows}, f"Wrote {output.count(rows, 'row')} to {file}.")
 
 
 @command.command()

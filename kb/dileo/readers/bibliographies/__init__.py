@@ -26,8 +26,7 @@ def read_bibliography(path: Path) -> Batch | None:
     # Exports that were joined end to end have a byte-order mark at each seam.
     text = read_text(path).replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
     if csl.START.match(text):
-        entries = csl.entries(text, path.name)
-        return None if entries is None else to_batch(entries)
+        return to_batch(csl.entries(text, path.name))
     if sheets.WEB_OF_SCIENCE.match(text):
         return to_batch(sheets.web_of_science_entries(text, path.name))
     if sheets.EMBASE.search(text, 0, _HEAD):

@@ -6,7 +6,6 @@ Entries are therefore cut apart first, so that a fault in one cannot swallow the
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 
 from dileo.readers.bibliographies.entries import Entry, Sources, pick
 from dileo.readers.bibliographies.latex import to_unicode
@@ -46,9 +45,9 @@ def entries(text: str, file: str) -> Iterator[Entry]:
         if kind == "string":
             strings.update(_fields(body, 0, strings)[0])
         elif kind not in ("comment", "preamble"):
-            key = _KEY.match(body)
-            name = (key[1] or key[2] or "").strip() if key else ""
-            found.append((line, kind, name, *_fields(body, key.end() if key else 0, strings)))
+            head = _KEY.match(body)
+            key = (head[1] or head[2] or "").strip() if head else ""
+            found.append((line, kind, key, *_fields(body, head.end() if head else 0, strings)))
     by_key = {key.lower(): fields for _, _, key, fields, _ in found}
     for line, kind, key, fields, damaged in found:
         parent = by_key.get(fields["crossref"].lower(), {}) if "crossref" in fields else {}
@@ -68,10 +67,10 @@ def _blocks(text: str) -> Iterator[tuple[int, str, str]]:
         if not before or (before.rstrip(",").endswith("}") and not before.startswith("%")):
             starts.append(found)
     line, counted = 1, 0
-    for found, following in pairwise([*starts, None]):
-        if found:
-            line, counted = line + text.count("\n", counted, found.start()), found.start()
-            yield line, found[1].lower(), text[found.end() : following and following.start()]
+    ends = [*(found.start() for found in starts), len(text)][1:]
+    for found, end in zip(starts, ends, strict=True):
+        line, counted = line + text.count("\n", counted, found.start()), found.start()
+        yield line, found[1].lower(), text[found.end() : end]
 
 
 def _fields(body: str, at: int, strings: dict[str, str]) -> tuple[dict[str, str], bool]:

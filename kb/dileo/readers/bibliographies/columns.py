@@ -54,7 +54,7 @@ OTHERS = frozenset(
         "editors, edition, series, notes, note, comment, comments, pubmed id, pmcid, citation,"
         "first author, create date, cited by, cites, times cited, citations, affiliations,"
         "accession number, open access, index keywords, mesh terms, subjects, art. no.,"
-        "page count, database, decided at,"
+        "page count, database, decided at, remark, remarks,"
         "num pages, funding details, references, publication stage, openalex id, date added,"
         "duplicate record id, label abstract screening, tags, entry type, file, copyright"
     )

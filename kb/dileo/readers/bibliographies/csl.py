@@ -27,13 +27,10 @@ _SOURCES: Sources = {
 _NAME_PARTS = ("non-dropping-particle", "family", "lastName"), ("given", "firstName"), ("suffix",)
 
 
-def entries(text: str, file: str) -> list[Entry] | None:
-    """None for JSON that holds something else."""
+def entries(text: str, file: str) -> list[Entry]:
     try:
         document = json.loads(text)
     except json.JSONDecodeError as error:
-        if not re.search(r'"(issued|container-title|DOI)"', text):
-            return None
         raise DileoError(f"{file}, line {error.lineno}: the JSON is broken: {error.msg}") from error
     except (RecursionError, ValueError) as error:
         raise DileoError(
@@ -42,7 +39,7 @@ def entries(text: str, file: str) -> list[Entry] | None:
     if isinstance(document, dict):
         document = document.get("items", document.get("references", [document]))
     if not isinstance(document, list) or not any(map(_is_reference, document)):
-        return None
+        raise DileoError(f"{file}: this JSON holds no CSL references; name JSON-LD with .jsonld")
     return [Entry(f"{file}, item {n}", _fields(item)) for n, item in enumerate(document, 1)]
 
 

@@ -34,9 +34,9 @@ _RIS_SOURCES = _sources(
 )
 _RIS_TAGS = "|".join(["ER", "AD", "N1", "PB", "SN", *(t for s in _RIS_SOURCES.values() for t in s)])
 RIS = Dialect(
-    _at_line_start(r"[^\S\n]*TY[^\S\n]+-"),
+    _at_line_start(r"(?:[^\S\n]*TY[^\S\n]+[-–]|ER  -)"),
     # With fewer than the two spaces, "UK - a survey" inside an abstract must not count as a tag.
-    re.compile(rf"\s*([A-Z][A-Z0-9]{{1,3}}(?=\s\s+-)|(?:{_RIS_TAGS})(?=\s-)|ER$)(?:\s+-\s?)?"),
+    re.compile(rf"\s*([A-Z][A-Z0-9]{{1,3}}(?=\s\s+[-–])|(?:{_RIS_TAGS})(?=\s[-–])|ER$)(?:\s+.)?"),
     "TY",
     _RIS_SOURCES,
     closer="ER",

@@ -57,11 +57,11 @@ def to_batch(entries: Iterable[Entry]) -> Batch:
     batch = Batch()
     for entry in entries:
         paper, fault = to_paper(entry.fields), entry.fault
-        if paper.title or paper.doi or paper.authors or paper.abstract:
+        if paper.title or paper.doi or paper.abstract or (paper.authors and paper.year):
             batch.papers.append(PaperRow(paper, entry.where, proposed_id=True))
             fault = fault or (None if paper.title else "the record has no title")
         else:
-            fault = f"not imported: {fault or 'the record has no title, author, abstract or DOI'}"
+            fault = f"not imported: {fault or 'the record has no title, abstract or DOI'}"
         if fault:
             batch.problems.append(Problem(entry.where, fault, "warning"))
     return batch
@@ -104,7 +104,7 @@ def _plain(text: str) -> str:
     if "<" in text:
         text = _STYLE.sub("", _BREAK.sub(" ", text))
     if "  " in text or not text.isprintable():
-        text = " ".join(text.split()).encode(errors="replace").decode()
+        text = " ".join(text.replace("\0", "").split()).encode(errors="replace").decode()
     text = unicodedata.normalize("NFC", text.strip())
     return "" if len(text) < 30 and text.lower() in _NOTHING else text
 
