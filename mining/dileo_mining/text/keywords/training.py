@@ -76,7 +76,7 @@ def train(data: Sequence[Example], weights: Sequence[float], *, seed: int = 0) -
 
 def adapt(ranker: Ranker, data: Sequence[Example], *, seed: int = 0) -> Ranker:
     """`ranker`, moved towards these examples; the fewer they are, the less it moves."""
-    steps = min(2000, 5 + sum(map(usable, data)))
+    steps = min(2000, 30 + 2 * sum(map(usable, data)))
     schedule = _Schedule(steps, rate=1e-3, decay=0, lexical_rate=0.1, lexical_decay=0)
     fitted = _fit(ranker, data, [1.0] * len(data), schedule, np.random.default_rng(seed))
     return _favour_known_keywords(fitted, data)
