@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
@@ -13,9 +13,9 @@ from dileo_mining.errors import MiningError
 Item = TypeVar("Item")
 Value = TypeVar("Value")
 
-CONNECT_SECONDS = 10
+WAIT_SECONDS = 10
 
-_client: ContextVar[Any] = ContextVar("dask_client", default=None)
+_scheduler: ContextVar[tuple[Any, str] | None] = ContextVar("dask_scheduler", default=None)
 
 
 @contextmanager
@@ -25,11 +25,11 @@ def on_scheduler(address: str | None) -> Iterator[None]:
         yield
         return
     with _connect(address) as client:
-        token = _client.set(client)
+        token = _scheduler.set((client, address))
         try:
             yield
         finally:
-            _client.reset(token)
+            _scheduler.reset(token)
 
 
 def parallel_map(
@@ -67,26 +67,48 @@ def _values(
     function: Callable[[Item], Value], items: list[Item], processes: bool
 ) -> Iterator[Value]:
     workers = min(cores(), len(items))
-    if client := _client.get():
-        yield from _through_joblib(function, items, backend="dask", n_jobs=-1, client=client)
+    if scheduler := _scheduler.get():
+        yield from _on_workers(function, items, *scheduler)
     elif workers <= 1:
         yield from map(function, items)
     elif processes:
-        yield from _through_joblib(function, items, backend="loky", n_jobs=workers)
+        yield from _through_joblib(function, items, "loky", workers)
     else:
         with ThreadPoolExecutor(workers) as pool:
             yield from pool.map(function, items)
 
 
 def _through_joblib(
-    function: Callable[[Item], Value], items: list[Item], **settings: Any
+    function: Callable[[Item], Value], items: list[Item], backend: object, workers: int
 ) -> Iterator[Value]:
     import joblib
 
-    with joblib.parallel_config(**settings):
-        parallel = joblib.Parallel(return_as="generator")
     # joblib would scatter a large argument to one worker, and lose it if that worker died.
-    yield from parallel(joblib.delayed(partial(function, item))() for item in items)
+    calls = (joblib.delayed(partial(function, item))() for item in items)
+    yield from joblib.Parallel(workers, backend=backend, return_as="generator")(calls)
+
+
+def _on_workers(
+    function: Callable[[Item], Value], items: list[Item], client: Any, address: str
+) -> Iterator[Value]:
+    from distributed import KilledWorker
+    from joblib._dask import DaskDistributedBackend
+
+    class Backend(DaskDistributedBackend):  # type: ignore[misc]
+        def effective_n_jobs(self, n_jobs: int) -> int:
+            """joblib would keep the work here if the cluster had just one thread."""
+            return max(2, int(super().effective_n_jobs(n_jobs)))
+
+    if client.status != "running":
+        raise MiningError(f"The connection to the Dask scheduler at {address} was lost.")
+    try:
+        client.wait_for_workers(1, timeout=WAIT_SECONDS)
+    except OSError:
+        raise MiningError(f"The Dask scheduler at {address} has no workers, or is gone.") from None
+    try:
+        yield from _through_joblib(function, items, Backend(client=client), -1)
+    except (CancelledError, KilledWorker) as error:
+        raise MiningError(f"The Dask cluster at {address} lost the work: {error}") from None
 
 
 def _connect(address: str) -> Any:
@@ -95,6 +117,6 @@ def _connect(address: str) -> Any:
     except ImportError:
         raise MiningError("Running on a scheduler needs Dask: pip install 'dileo[dask]'.") from None
     try:
-        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        return Client(address, timeout=WAIT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise MiningError(f"No Dask scheduler answers at {address}: {error}") from None

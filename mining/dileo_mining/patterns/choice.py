@@ -26,5 +26,5 @@ class Choice:
 
 def restarts_for(vectors: Vectors, clusterings: int) -> int:
     """The published 200, or fewer on many distinct rows, where restarts differ far less."""
-    affordable = EFFORT // (len(vectors.lengths) * clusterings)
+    affordable = EFFORT // (vectors.distinct * clusterings)
     return max(FEWEST_RESTARTS, min(RESTARTS, affordable))

@@ -59,7 +59,7 @@ def kmeans_sweep(
     full = np.bincount(columns, minlength=shape[1]) == shape[0]
     vectors = Vectors.of_entries(papers, columns, values, shape)
     if full.any():
-        means = np.bincount(vectors.columns, vectors.values, shape[1]) / len(vectors.lengths)
+        means = np.bincount(vectors.columns, vectors.values, shape[1]) / vectors.distinct
         vectors = vectors._replace(values=vectors.values - (means * full)[vectors.columns])
     return sweep(vectors, ks, inputs.positive("restarts", restarts), inputs.seed(random_state))
 

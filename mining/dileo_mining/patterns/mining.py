@@ -111,8 +111,8 @@ def _checked_k(k: int | None, corpus: Corpus, labels: Integers | None) -> int | 
         k = count
     elif k is not None:
         k = inputs.positive("K", k)
-        if k > (kinds := len(np.unique(np.packbits(corpus.asserted, axis=1), axis=0))):
-            raise MiningError(f"K is {k}, but the papers are coded in only {kinds} different ways.")
+        if k > (kinds := Vectors.of_features(corpus.asserted).distinct):
+            raise MiningError(f"K is {k}, but only {kinds} of the papers' codings differ; lower K.")
     if k and k > MOST_CLUSTERS:
         raise MiningError(f"{k} clusters are too many; the limit is {MOST_CLUSTERS}.")
     return k

@@ -33,7 +33,7 @@ def choose(
     weightings: list[Weighting] = [weighting] if weighting else ["binary", "tfidf"]
     vectors = {name: Vectors.of_features(corpus.features, name) for name in weightings}
     restarts = restarts_for(vectors[weightings[0]], 2 * LARGEST_K)
-    ks = sorted({*range(1, min(LARGEST_K, len(vectors[weightings[0]].lengths)) + 1), k or 1})
+    ks = sorted({*range(1, min(LARGEST_K, vectors[weightings[0]].distinct) + 1), k or 1})
     costs: dict[str, list[tuple[int, float]]] = {}
     ranked: dict[Weighting, list[_Candidate]] = {}
     for name in weightings:

@@ -30,6 +30,10 @@ class Vectors(NamedTuple):
     width: int
     row_of: Integers
 
+    @property
+    def distinct(self) -> int:
+        return len(self.lengths)
+
     @classmethod
     def of_entries(
         cls, papers: Integers, columns: Integers, values: Floats, shape: tuple[int, ...]

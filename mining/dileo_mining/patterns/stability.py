@@ -7,9 +7,9 @@ import numpy as np
 
 from dileo_mining.parallel import parallel_map
 from dileo_mining.patterns.chance import SAMPLE
-from dileo_mining.patterns.frequency import Descriptions, increase, reaches
+from dileo_mining.patterns.frequency import Descriptions, counts, increase, reaches
 from dileo_mining.patterns.kmeans import search
-from dileo_mining.patterns.result import Floats, Integers, Progress
+from dileo_mining.patterns.result import Binary, Floats, Integers, Progress
 from dileo_mining.patterns.rows import Vectors
 from dileo_mining.patterns.seeds import stream
 
@@ -48,6 +48,15 @@ def bootstrap(
     return Stability(np.mean(overlaps, axis=0), features / len(overlaps), len(overlaps))
 
 
+def within_groups(X: Binary, labels: Integers, alpha: float, seed: int) -> Floats:
+    """How often each feature reaches α in a resample drawn inside each given group."""
+    sizes, random = np.bincount(labels), stream(seed, "groups")
+    shares = counts(X, labels) / sizes[:, None]
+    drawn = (random.binomial(sizes[:, None], shares) for _ in range(RESAMPLES))
+    often: Floats = np.mean([reaches(increase(inside, sizes), alpha) for inside in drawn], axis=0)
+    return often
+
+
 def _in_doubt(overlaps: list[Floats], threshold: float | None) -> bool:
     means = np.mean(overlaps, axis=1)
     error = means.std() / np.sqrt(len(means))
@@ -68,7 +77,7 @@ def _resample(
     """Cluster one resample, and match each cluster. One that was not drawn overlaps with none."""
     k = int(labels.max()) + 1
     papers = random.integers(len(labels), size=min(len(labels), SAMPLE))
-    copies = np.bincount(vectors.row_of[papers], minlength=len(vectors.lengths))
+    copies = np.bincount(vectors.row_of[papers], minlength=vectors.distinct)
     rows = vectors.rows(copies)
     found = search(rows, k, random, RESTARTS, SWAPS)[1].astype(np.int64)
     sizes = np.bincount(found, rows.weights)

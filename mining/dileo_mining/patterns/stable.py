@@ -21,7 +21,7 @@ def choose(
     """Step down from the likeliest K until one is solid on average, or else take the stablest."""
     vectors = Vectors.of_features(corpus.features, weighting)
     restarts = restarts_for(vectors, LARGEST_K)
-    ks = sorted({*range(1, min(LARGEST_K, len(vectors.lengths)) + 1), k or 1})
+    ks = sorted({*range(1, min(LARGEST_K, vectors.distinct) + 1), k or 1})
     found = {c.k: c for c in sweep(vectors, ks, restarts, seed, partial(progress, "Clustering"))}
     scores = mixture.scores(corpus, vectors.row_of, found.values(), seed)
     ranked = sorted(ks, key=lambda n: -scores[n])

@@ -5,7 +5,7 @@ from dileo_mining.patterns.corpus import Corpus
 from dileo_mining.patterns.frequency import alpha_sweep, best
 from dileo_mining.patterns.result import Integers, Progress, Weighting
 from dileo_mining.patterns.rows import Vectors
-from dileo_mining.patterns.stability import bootstrap
+from dileo_mining.patterns.stability import bootstrap, within_groups
 
 
 def accept(
@@ -21,6 +21,7 @@ def accept(
     alphas = alpha_sweep(corpus, labels)
     alpha = best(alphas).alpha if alpha is None else alpha
     stability = bootstrap(vectors, labels, alpha, seed, progress)
+    stability = stability._replace(features=within_groups(corpus.features, labels, alpha, seed))
     costs = [(k, vectors.cost(labels))]
     return Choice(
         labels, weighting, alpha, stability, {weighting: costs}, {weighting: alphas}, [], 0
