@@ -9,11 +9,11 @@ import unicodedata
 from statistics import fmean, pstdev
 
 import Stemmer
-from measure import table
-from train_keywords import all_examples, read, train
 
 from dileo_mining.text.evaluation.keyword_gold import distinct_keys, f1_at
 from dileo_mining.text.keywords import extract_keywords, training
+from measure import table
+from train_keywords import all_examples, read, train
 
 SETS = ("en_semeval2010", "en_jcdl", "de_dhd", "pt_bn110", "pt_capes", "pl_pak2018", "en_inspec")
 FOLDS = 10
@@ -43,13 +43,20 @@ def quality(sets, examples):
     """Each document is scored by a ranker that was trained without it."""
     held_out = {name: [] for name in sets}
     for fold in range(FOLDS):
-        rest = {n: [e for i, e in enumerate(own) if i % FOLDS != fold] for n, own in examples.items()}
+        rest = {
+            n: [e for i, e in enumerate(own) if i % FOLDS != fold] for n, own in examples.items()
+        }
         ranker = train(rest)
         for name, (documents, gold) in sets.items():
             held_out[name] += scores(documents[fold::FOLDS], gold[fold::FOLDS], ranker=ranker)
     methods = ("tfidf", "ridf", "adridf")
     rows = (
-        (name, len(data[0]), with_error(held_out[name]), *(fmean(scores(*data, method=m)) for m in methods))
+        (
+            name,
+            len(data[0]),
+            with_error(held_out[name]),
+            *(fmean(scores(*data, method=m)) for m in methods),
+        )
         for name, data in sets.items()
     )
     table(["Set", "Documents", "Learned", "TF-IDF", "RIDF", "ADRIDF"], rows)
@@ -62,7 +69,11 @@ def without(lang, examples):
 def languages(sets, examples):
     rankers = {lang: without(lang, examples) for lang in sorted({name[:2] for name in sets})}
     rows = (
-        (name, fmean(scores(*data, ranker=rankers[name[:2]])), fmean(scores(*data, method="adridf")))
+        (
+            name,
+            fmean(scores(*data, ranker=rankers[name[:2]])),
+            fmean(scores(*data, method="adridf")),
+        )
         for name, data in sets.items()
     )
     table(["Set", "Learned without its language", "ADRIDF"], rows)

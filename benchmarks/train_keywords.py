@@ -6,11 +6,10 @@ python benchmarks/train_keywords.py
 import json
 import re
 
-from measure import data_folder
-
 from dileo.readers.documents.plain import parse
 from dileo_mining.text.keywords import training
 from dileo_mining.text.keywords.ranker import SHIPPED
+from measure import data_folder
 
 # Each set's share of the training steps. Inspec is for evaluation only, and must stay out.
 SHARES = {
@@ -22,7 +21,9 @@ SHARES = {
     "pt_capes": 0.4,
     "pl_pak2018": 0.2,
 }
-ABSTRACT = re.compile(r"\nabstract\s(.{200,2500}?)\n(categories|general terms|keywords|1\.? )", re.I | re.S)
+ABSTRACT = re.compile(
+    r"\nabstract\s(.{200,2500}?)\n(categories|general terms|keywords|1\.? )", re.I | re.S
+)
 
 
 def records(name):
@@ -40,7 +41,9 @@ def read(name):
     """The documents as `dileo keywords` sees them, and their gold keywords."""
     cut = abstract if name.endswith("abstracts") else str
     found = records(name)
-    return [parse(r["id"], cut(r["text"]), r["lang"]) for r in found], [r["keywords"] for r in found]
+    return [parse(r["id"], cut(r["text"]), r["lang"]) for r in found], [
+        r["keywords"] for r in found
+    ]
 
 
 def all_examples():

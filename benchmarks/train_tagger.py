@@ -1,14 +1,16 @@
 """Train the part-of-speech weights in text/languages/, and print their held-out accuracy.
 
 python benchmarks/train_tagger.py [LANGUAGE...]
+
+English needs spaCy and its en_core_web_sm, which supply model-labelled scholarly prose.
 """
 
 import gzip
+import json
 import sys
 from collections import defaultdict
 
 import numpy as np
-from measure import data_folder, table
 from scipy import sparse
 from simplemma.strategies import DefaultDictionaryFactory
 from sklearn.linear_model import LogisticRegression
@@ -17,6 +19,8 @@ from dileo_mining.text import tagger
 from dileo_mining.text.document import LANGUAGES
 from dileo_mining.text.frequencies import zipf_frequencies
 from dileo_mining.text.language import DATA, language
+from dileo_mining.text.segmentation import sentence_spans, token_spans
+from measure import data_folder, table
 
 NEIGHBOUR_SCALE = 0.6  # shrinks the neighbours' weights more than the word's own
 
@@ -33,6 +37,31 @@ def treebank(code):
                 continue
             sentence.append((cells[1], cells[3]))
         yield sentence
+
+
+def scholarly_english():
+    """The English treebank is web text, with few of the verbs and compounds of a paper."""
+    import spacy
+
+    model = spacy.load("en_core_web_sm", enable=["tok2vec", "tagger", "attribute_ruler"])
+    texts = [
+        json.loads(line)["text"][start:end]
+        for name, start, end in (
+            ("keywords/en_jcdl", 0, None),
+            ("keywords/en_semeval2010", 500, 8000),
+            ("definitions/wcl", 0, None),
+        )
+        for line in (data_folder() / f"{name}.jsonl").read_bytes().splitlines()
+    ]
+    sentences = (
+        spacy.tokens.Doc(model.vocab, [text[a:b] for a, b in token_spans(text, *sentence)])
+        for text in texts
+        for sentence in sentence_spans(text, language("en"))
+    )
+    return [
+        [(token.text, token.pos_) for token in tagged]
+        for tagged in model.pipe(sentences, batch_size=128)
+    ]
 
 
 def bulgarian_words():
@@ -61,7 +90,9 @@ def examples(sentences, code):
     words, sequence = tagger.number_words([[word for word, _ in s] for s in sentences])
     tags = ["", *(tag for s in sentences for tag in [*(tag for _, tag in s), ""])]
     is_open = [not tagger.closed_tag(word, facts.fold(word), facts) for word in words]
-    rows = np.array([i for i, t in enumerate(tags) if t in tagger.OPEN_TAGS and is_open[sequence[i]]])
+    rows = np.array(
+        [i for i, t in enumerate(tags) if t in tagger.OPEN_TAGS and is_open[sequence[i]]]
+    )
     traits = tagger.traits(words, facts)
     shared = traits[:, : -tagger.OWN_ONLY]
     roles = [
@@ -80,7 +111,7 @@ def one_hot(buckets):
 
 def fit(traits, tags):
     used = np.unique(traits.indices)
-    model = LogisticRegression(C=0.7, fit_intercept=False, max_iter=300, tol=3e-4)
+    model = LogisticRegression(C=0.7, fit_intercept=False, max_iter=300, tol=5 / len(tags))
     weights = np.zeros((traits.shape[1], len(tagger.OPEN_TAGS)))
     weights[used] = model.fit(traits[:, used], tags).coef_.T
     return weights
@@ -99,7 +130,11 @@ def train(code):
         weights = fit((words @ sparse.diags_array(own * 1.0)).tocsr(), word_tags)
         score = accuracy(weights, traits, tags)
     else:
-        cut = len(tags) * 4 // 5
+        held_out = len(tags) // 5
+        if code == "en":
+            more, more_tags = examples(scholarly_english(), code)
+            traits, tags = sparse.vstack([more, traits]).tocsr(), np.append(more_tags, tags)
+        cut = len(tags) - held_out
         score = accuracy(fit(traits[:cut], tags[:cut]), traits[cut:], tags[cut:])
         weights = fit(traits, tags)
     weights[tagger.BUCKETS :] *= NEIGHBOUR_SCALE

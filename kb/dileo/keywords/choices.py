@@ -115,7 +115,9 @@ class Choices:
         self.change.remove(self._db.describe(nodes))
         self.change.remove((self._paper, DS.hasKeyword, node, terms.DEFAULT) for node in nodes)
         if key in self.rejected:
-            self.change.remove([(self._paper, DS.rejectedKeyword, terms.text(self.rejected[key]), GRAPH)])
+            self.change.remove(
+                [(self._paper, DS.rejectedKeyword, terms.text(self.rejected[key]), GRAPH)]
+            )
 
     def _tidy(self, text: str) -> str:
         text = " ".join(text.split())

@@ -42,7 +42,9 @@ def _analyse(texts: list[str], language: Language, lemmas: bool) -> list[Sentenc
     ]
     words = [[texts[number][start:end] for start, end in spans] for number, spans in places]
     analysed: list[list[tuple[Word, ...]]] = [[] for _ in texts]
-    for (number, spans), *sentence in zip(places, words, tag_sentences(words, language), strict=True):
+    for (number, spans), *sentence in zip(
+        places, words, tag_sentences(words, language), strict=True
+    ):
         analysed[number].append(
             tuple(
                 Word(start, end, language.lemma(word) if lemmas else "", tag)

@@ -120,7 +120,9 @@ def tag_sentences(sentences: Sequence[Sequence[str]], language: Language) -> lis
     words, sequence = number_words(sentences)
     closed = [closed_tag(word, language.fold(word), language) for word in words]
     best = open_odds(words, sequence, language).argmax(axis=1)
-    tags = [closed[w] or OPEN_TAGS[b] for w, b in zip(sequence.tolist(), best.tolist(), strict=True)]
+    tags = [
+        closed[w] or OPEN_TAGS[b] for w, b in zip(sequence.tolist(), best.tolist(), strict=True)
+    ]
     tagged, start = [], 1
     for sentence in sentences:
         tagged.append(tags[start : start + len(sentence)])

@@ -81,7 +81,9 @@ def score_keywords(
     if not rows:
         raise MiningError("no document has gold keywords")
     return [
-        KeywordScore(lang, setting.method, setting.words, len(own), *map(fmean, zip(*own, strict=True)))
+        KeywordScore(
+            lang, setting.method, setting.words, len(own), *map(fmean, zip(*own, strict=True))
+        )
         for lang, own in sorted(rows.items())
     ]
 

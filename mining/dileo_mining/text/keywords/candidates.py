@@ -84,7 +84,12 @@ def find_candidates(stream: Stream, max_words: int) -> Candidates:
         found.append((firsts[whole], lasts[whole], fingerprint[whole]))
         links = links + is_link[lasts + 1]
         longer = goes_on[lasts + 1] & (links <= 1)
-        firsts, lasts, links, shift = firsts[longer], lasts[longer] + 1, links[longer], shift[longer]
+        firsts, lasts, links, shift = (
+            firsts[longer],
+            lasts[longer] + 1,
+            links[longer],
+            shift[longer],
+        )
         fingerprint = fingerprint[longer] + shift * words.fingerprint[stream.word[lasts]]
         shift = shift * words.shift[stream.word[lasts]]
     return Candidates(stream, *map(np.concatenate, zip(*found, strict=True)))

@@ -61,7 +61,9 @@ def count_corpora(documents: Sequence[Document], max_words: int) -> dict[str, Co
 def _count(work: list[Batch], max_words: int) -> dict[str, Corpus]:
     counted = _each(partial(Corpus.of, max_words=max_words), work)
     return {
-        lang: Corpus.merged([c for c, batch in zip(counted, work, strict=True) if batch.lang == lang])
+        lang: Corpus.merged(
+            [c for c, batch in zip(counted, work, strict=True) if batch.lang == lang]
+        )
         for lang in {batch.lang for batch in work}
     }
 
@@ -70,7 +72,9 @@ def _each(function: Callable[[Batch], Value], work: list[Batch]) -> list[Value]:
     return parallel_map(function, work, processes=len(work) >= _BATCHES_THAT_REPAY_PROCESSES)
 
 
-def _by_ranker(ranker: Ranker | None, max_words: int, top: int, batch: Batch) -> list[list[Keyword]]:
+def _by_ranker(
+    ranker: Ranker | None, max_words: int, top: int, batch: Batch
+) -> list[list[Keyword]]:
     """A score is the candidate's share of its document's total."""
     found, names, values, buckets, listed = describe(batch.stream(), max_words)
     logits = (ranker or shipped_ranker()).scores(names, values, buckets) + _LISTED_BONUS * listed

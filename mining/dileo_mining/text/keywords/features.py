@@ -217,7 +217,10 @@ def _nesting(found: Candidates) -> Columns:
         np.maximum.at(longer, found.owner[inner], count[outer])
         np.maximum.at(shorter, found.owner[outer], count[inner])
         yield f"share in a longer phrase with its {side}", longer / found.count
-        yield f"share of a shorter phrase with its {side}", found.count / np.maximum(shorter, found.count)
+        yield (
+            f"share of a shorter phrase with its {side}",
+            found.count / np.maximum(shorter, found.count),
+        )
 
 
 def _chains(found: Candidates, title: Array) -> Columns:

@@ -51,7 +51,7 @@ def _occurrence_weights(found: Candidates) -> Array:
     """Prefer nouns, and places where a capital letter belongs to the word itself."""
     stream = found.stream
     heads = found.firsts if stream.language.head_first else found.lasts
-    forced = (stream.opens_sentence() | stream.layout["title"] | stream.layout["heading"])
+    forced = stream.opens_sentence() | stream.layout["title"] | stream.layout["heading"]
     weights: Array = 0.05 + stream.odds[0][heads] + stream.odds[1][heads]
     return np.where(forced[found.firsts], 0.4 * weights, weights)
 

@@ -17,7 +17,9 @@ class Setting:
         if self.method not in METHODS:
             raise MiningError(f"the method '{self.method}' is not one of {', '.join(METHODS)}")
         if self.max_words is not None and self.max_words not in range(1, MOST_WORDS + 1):
-            raise MiningError(f"max_words is {self.max_words!r}, not a number from 1 to {MOST_WORDS}")
+            raise MiningError(
+                f"max_words is {self.max_words!r}, not a number from 1 to {MOST_WORDS}"
+            )
 
     @property
     def words(self) -> int:

@@ -25,7 +25,9 @@ class Corpus:
     @classmethod
     def of(cls, batch: Batch, max_words: int) -> "Corpus":
         found = find_candidates(batch.stream(), max_words)
-        return cls._summed(len(batch.documents), found.fingerprint, np.ones(len(found)), found.count)
+        return cls._summed(
+            len(batch.documents), found.fingerprint, np.ones(len(found)), found.count
+        )
 
     @classmethod
     def merged(cls, parts: Sequence["Corpus"]) -> "Corpus":

@@ -62,7 +62,9 @@ def train(data: Sequence[Example], weights: Sequence[float], *, seed: int = 0) -
     """A ranker from nothing, as the mean of a few networks; `weights` are the documents' shares."""
     random = np.random.default_rng(seed)
     schedule = _Schedule(steps=2000, rate=6e-3)
-    parts = [_fit(_untrained(data, random), data, weights, schedule, random) for _ in range(_NETWORKS)]
+    parts = [
+        _fit(_untrained(data, random), data, weights, schedule, random) for _ in range(_NETWORKS)
+    ]
     merged = replace(
         parts[0],
         hidden=np.hstack([part.hidden for part in parts]),
@@ -152,5 +154,7 @@ def _favour_known_keywords(ranker: Ranker, data: Sequence[Example]) -> Ranker:
     """A phrase that was chosen before gains a little, even where the text lacked it."""
     times = Counter(np.concatenate([bucket(example.keywords, 0) for example in data]).tolist())
     lexical = ranker.lexical.copy()
-    lexical[list(times)] += _KNOWN_KEYWORD_BONUS / LEXICAL_SHARES[0] * np.log1p(list(times.values()))
+    lexical[list(times)] += (
+        _KNOWN_KEYWORD_BONUS / LEXICAL_SHARES[0] * np.log1p(list(times.values()))
+    )
     return replace(ranker, lexical=lexical)

@@ -1,0 +1,95 @@
+"""What the commands on documents share: their options, and where their documents come from."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import click
+
+from dileo.cli import output
+
+if TYPE_CHECKING:
+    from dileo.errors import Problem
+    from dileo_mining.text.document import Document
+    from dileo_mining.text.keywords import Keyword, Ranker, Setting
+
+Command = Callable[..., None]
+
+files_argument = click.argument("files", nargs=-1, type=click.Path(path_type=Path))
+lang_option = click.option("--lang", metavar="CODE", help="The language, instead of detecting it.")
+scheduler_option = click.option(
+    "--scheduler", metavar="ADDRESS", help="Do the work on this Dask scheduler's workers."
+)
+model_option = click.option(
+    "--model", type=output.FILE, help="A model that `dileo keywords train` wrote."
+)
+
+
+def setting_options(command: Command) -> Command:
+    method = click.option(
+        "--method",
+        type=click.Choice(["learned", "tfidf", "ridf", "adridf"], case_sensitive=False),
+        help="How to rank keywords.  [default: learned, or what the study keeps]",
+    )
+    max_words = click.option(
+        "--max-words",
+        type=click.IntRange(1, 8),
+        help="The longest keyword.  [default: 5 if learned, else 3]",
+    )
+    return method(max_words(model_option(command)))
+
+
+class Extractor(NamedTuple):
+    settings: dict[str, Setting]
+    ranker: Ranker | None
+
+    def extract(self, documents: Sequence[Document], top: int) -> list[list[Keyword]]:
+        from dileo.keywords.extractor import extract_by_language
+
+        return extract_by_language(documents, self.settings, self.ranker, top)
+
+
+def extractor(method: str | None, max_words: int | None, model: Path | None) -> Extractor:
+    """What the options ask for, and for the rest what the study keeps, if this is one."""
+    from dileo.keywords.extractor import kept_settings, own_ranker
+    from dileo.settings import Settings
+    from dileo_mining.text.document import LANGUAGES
+    from dileo_mining.text.keywords import Ranker, Setting
+
+    folder = output.study_folder()
+    in_study = folder != Path() or Settings(folder).path.exists()
+    kept = kept_settings(Settings(folder)) if in_study and not (method or model) else {}
+    settings = {}
+    for lang in LANGUAGES:
+        usual = kept.get(lang, Setting(method or "learned"))
+        settings[lang] = Setting(usual.method, max_words or usual.max_words)
+    if model:
+        return Extractor(settings, Ranker.load(model))
+    return Extractor(settings, own_ranker(folder) if in_study else None)
+
+
+def documents(
+    files: Sequence[Path], lang: str | None, scheduler: str | None
+) -> tuple[list[Document], list[Problem]]:
+    """The files' documents, or the study's if no file is named, each with a known language."""
+    from dataclasses import replace
+
+    from dileo.keywords.extractor import with_languages
+    from dileo.readers.documents import read_documents
+
+    if files:
+        read, problems = read_documents(files, lang, scheduler=scheduler)
+    else:
+        own = output.current_study().documents.all()
+        read, problems = [replace(each, lang=lang or each.lang) for each in own], []
+    usable, others = with_languages(read)
+    return usable, [*problems, *others]
+
+
+def finish(problems: Sequence[Problem]) -> None:
+    """Report what could not be read, after the results for the rest."""
+    output.problems(problems)
+    if any(problem.severity == "error" for problem in problems):
+        raise click.exceptions.Exit(1)

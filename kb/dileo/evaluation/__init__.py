@@ -1,0 +1,1 @@
+"""The files of an evaluation: gold labels, people's marks, and rating sheets."""
