@@ -15,7 +15,7 @@ from dileo_mining.patterns.corpus import Corpus, Hierarchy
 from measure import data_folder, table
 
 NOISE_SETS = 300
-LINK_SETS = 40
+LINK_SETS = 60
 SETS_FOR_EACH_K = 25
 
 

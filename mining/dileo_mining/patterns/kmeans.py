@@ -3,21 +3,18 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dileo_mining.errors import MiningError
 from dileo_mining.parallel import parallel_map
 from dileo_mining.patterns import inputs, kernels
-from dileo_mining.patterns.result import Floats, Integers
-from dileo_mining.patterns.rows import Rows, Vectors
+from dileo_mining.patterns.kernels.layouts import WIDTH, Clusters, Labels, Rows
+from dileo_mining.patterns.result import Integers
+from dileo_mining.patterns.rows import Vectors
 from dileo_mining.patterns.seeds import stream
 
-LANES = 8  # the kernel prices a row against this many clusters at once
-ROUGH = 1e-3  # a trial descent ends when a sweep gains less than this share of the cost
-FINE = 1e-6
 TASK_SIZE = 1_000_000  # entries × restarts worth a task of their own
 TASK_RESTARTS = 5  # and the fewest restarts that one gets
 
@@ -27,20 +24,6 @@ class Clustering:
     k: int
     cost: float  # the sum of squared distances from each row to its cluster's mean
     labels: Integers  # the largest cluster is 0
-
-
-class _Work(NamedTuple):
-    """The kernel's scratch space. Most arrays have one place for each cluster."""
-
-    labels: NDArray[np.int32]
-    random: NDArray[np.uint64]
-    squares: Floats  # squared length of the cluster's sum
-    sums: NDArray[np.float32]  # columns × clusters, flat
-    sizes: NDArray[np.float32]
-    scales: NDArray[np.float32]  # 2 / size
-    centres: NDArray[np.float32]  # squared length of the cluster's mean
-    dots: NDArray[np.float32]  # of the row last priced
-    prices: NDArray[np.float32]
 
 
 def kmeans_sweep(
@@ -86,13 +69,13 @@ def sweep(
 
 def search(
     rows: Rows, k: int, random: np.random.Generator, restarts: int, swaps: int
-) -> tuple[float, NDArray[np.int32]]:
+) -> tuple[float, Labels]:
     """The cheapest labels found for the distinct rows, and their cost on the rows' own scale."""
     count = len(rows.weights)
     if k >= count:
         return 0.0, np.arange(count, dtype=np.int32)
-    lanes = -(-k // LANES) * LANES
-    work = _Work(
+    lanes = -(-k // WIDTH) * WIDTH
+    clusters = Clusters(
         np.empty(count, np.int32),
         np.empty(1, np.uint64),
         np.empty(lanes),
@@ -100,12 +83,12 @@ def search(
         *np.empty((5, lanes), np.float32),
     )
     labels, cost = np.zeros(count, np.int32), np.array([np.inf])
-    for descents, dropped, tolerance in (restarts, k, ROUGH), (swaps, 1, ROUGH), (1, 0, FINE):
-        seeds = random.integers(2**63, size=descents if k > 1 else 1)
-        kernels.call("hartigan", rows, work, k, seeds, dropped, tolerance, labels, cost)
+    dropped = np.repeat([k, 1, 0], [restarts, swaps, 1] if k > 1 else [1, 0, 0])
+    seeds = random.integers(2**63, size=len(dropped))
+    kernels.call("hartigan", rows, clusters, k, seeds, dropped, labels, cost)
     return float(cost[0]), labels
 
 
-def _search(rows: Rows, seed: int, task: tuple[int, int, int]) -> tuple[float, NDArray[np.int32]]:
+def _search(rows: Rows, seed: int, task: tuple[int, int, int]) -> tuple[float, Labels]:
     k, part, restarts = task
     return search(rows, k, stream(seed, "k-means", k, part), restarts, swaps=restarts)

@@ -5,20 +5,8 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from dileo_mining.patterns.kernels.layouts import Rows
 from dileo_mining.patterns.result import Binary, Floats, Integers, Weighting
-
-
-class Rows(NamedTuple):
-    """What the kernel reads: single precision, scaled so that no value exceeds 1."""
-
-    starts: NDArray[np.uint64]  # row r has the entries from starts[r] to starts[r + 1]
-    columns: NDArray[np.uint32]
-    values: NDArray[np.float32]
-    weights: NDArray[np.float32]
-    norms: NDArray[np.float32]  # squared lengths
-    tickets: Integers  # each row once for each copy, to draw from
-    total: float  # the weighted sum of the norms
-    width: int
 
 
 class Vectors(NamedTuple):
@@ -111,4 +99,5 @@ def _mix(bits: NDArray[np.uint64]) -> NDArray[np.uint64]:
     """SplitMix64's scrambler. Among 100,000 rows, two hashes collide once in 3 billion times."""
     bits = (bits ^ (bits >> 30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> 27)) * np.uint64(0x94D049BB133111EB)
-    return bits ^ (bits >> 31)
+    bits ^= bits >> 31
+    return bits

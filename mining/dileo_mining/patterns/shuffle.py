@@ -4,27 +4,20 @@ from collections.abc import Hashable
 from typing import NamedTuple, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dileo_mining.patterns import inputs, kernels
 from dileo_mining.patterns.corpus import Corpus, Hierarchy
+from dileo_mining.patterns.kernels.layouts import Columns, Trade
 from dileo_mining.patterns.result import Binary, Floats, Integers
 
 ROUNDS = 10  # trades that a paper takes part in, on average, in each facet
-
-
-class _Work(NamedTuple):
-    held: Binary
-    places: Integers
-    before: NDArray[np.uint32]
-    random: NDArray[np.uint64]
 
 
 class Deck(NamedTuple):
     """The asserted classes, in hands: a hand is one paper's classes in one facet."""
 
     papers: Integers
-    columns: NDArray[np.uint32]
+    columns: Columns
     starts: Integers  # of each hand
     bounds: Integers  # the first hand of each facet
     related: Binary
@@ -49,7 +42,7 @@ class Deck(NamedTuple):
 
     def shuffled(self, random: np.random.Generator) -> Self:
         columns, width = self.columns.copy(), self.shape[1]
-        work = _Work(
+        work = Trade(
             np.zeros(width, np.uint8),
             np.empty(width + 1, np.int64),
             np.empty(width, np.uint32),
@@ -84,8 +77,8 @@ class LinkDeck(NamedTuple):
         first_at: dict[Hashable, int] = {}
         for (column, side), end in np.ndenumerate(ends):
             X[:, end] |= corpus.asserted[:, column]
-            first = first_at.setdefault((corpus.facets[column], links[column][1], side), end)
-            facets[facets == facets[end]] = facets[first]
+            role = int(corpus.facets[column]), links[column][1], side
+            facets[facets == facets[end]] = facets[first_at.setdefault(role, int(end))]
         rates = corpus.asserted.sum(axis=0) / np.maximum(X[:, ends].all(axis=2).sum(axis=0), 1)
         return cls(Deck.of(Corpus(X, facets, Hierarchy({}))), ends, rates)
 

@@ -9,7 +9,6 @@ nothing, and runs without the interpreter lock.
 import ctypes
 import hashlib
 import os
-import struct
 import threading
 from array import array
 from collections.abc import Callable
@@ -43,7 +42,7 @@ def _words(value: Any) -> list[int]:
     if isinstance(value, tuple):
         return [word for part in value for word in _words(part)]
     if isinstance(value, float):
-        return list(struct.unpack("q", struct.pack("d", value)))
+        return [array("q", array("d", [value]).tobytes())[0]]
     return [value]
 
 

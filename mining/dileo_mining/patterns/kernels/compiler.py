@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from itertools import count
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import llvmlite.binding as llvm
 import numba
@@ -11,16 +11,14 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 # No reference counts and no exceptions: either would call into numba's runtime.
 _OPTIONS = {"_nrt": False, "error_model": "numpy", "boundscheck": False, "no_cpython_wrapper": True}
 
 
-def compiled(function: Function) -> Function:
+def compiled(function: Callable[..., Any]) -> Callable[..., Any]:
     """Mark a function as part of a kernel."""
     jit = numba.njit(forceinline=True, no_cfunc_wrapper=True, **_OPTIONS)
-    return cast(Function, jit(function))
+    return cast(Callable[..., Any], jit(function))
 
 
 def object_code(kernel: str, arguments: tuple[Any, ...], machine: Any) -> bytes:

@@ -4,10 +4,20 @@ import numpy as np
 
 from dileo_mining.patterns.kernels.compiler import compiled
 from dileo_mining.patterns.kernels.draws import below
+from dileo_mining.patterns.kernels.layouts import Columns, Trade
+from dileo_mining.patterns.result import Binary, Integers
 
 
 @compiled
-def pool_unshared(columns, start, stop, other_start, other_stop, work, count):
+def pool_unshared(
+    columns: Columns,
+    start: int,
+    stop: int,
+    other_start: int,
+    other_stop: int,
+    work: Trade,
+    count: int,
+) -> int:
     """List the places from `start` to `stop` whose class the other paper lacks."""
     for place in range(other_start, other_stop):
         work.held[columns[place]] = 1
@@ -20,7 +30,7 @@ def pool_unshared(columns, start, stop, other_start, other_stop, work, count):
 
 
 @compiled
-def clashes(columns, start, stop, related):
+def clashes(columns: Columns, start: int, stop: int, related: Binary) -> bool:
     """Whether a paper holds a class together with one that it implies."""
     for place in range(start, stop):
         for other in range(start, place):
@@ -30,7 +40,7 @@ def clashes(columns, start, stop, related):
 
 
 @compiled
-def trade(starts, columns, related, a, b, work):
+def trade(starts: Integers, columns: Columns, related: Binary, a: int, b: int, work: Trade) -> None:
     a0, a1, b0, b1 = starts[a], starts[a + 1], starts[b], starts[b + 1]
     own = pool_unshared(columns, a0, a1, b0, b1, work, np.int64(0))
     count = pool_unshared(columns, b0, b1, a0, a1, work, own)
@@ -45,7 +55,9 @@ def trade(starts, columns, related, a, b, work):
 
 
 @compiled
-def run(starts, columns, bounds, related, rounds, work):
+def run(
+    starts: Integers, columns: Columns, bounds: Integers, related: Binary, rounds: int, work: Trade
+) -> None:
     """Shuffle `columns` in place.
 
     A hand is one paper's classes in one facet: hand h runs from starts[h] to starts[h + 1].

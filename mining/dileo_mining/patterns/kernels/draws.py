@@ -14,7 +14,7 @@ def uniform(state: Any) -> float:
     bits = state[0]
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.int64(bits >> np.uint64(32)) * 2.0**-32
+    return float(np.int64(bits >> np.uint64(32))) * 2.0**-32
 
 
 @compiled

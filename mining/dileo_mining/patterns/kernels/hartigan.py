@@ -10,7 +10,6 @@ from numpy import float32, uint64
 from dileo_mining.patterns.kernels.compiler import compiled
 from dileo_mining.patterns.kernels.draws import below, uniform
 from dileo_mining.patterns.kernels.lanes import (
-    WIDTH,
     find,
     least,
     lesser,
@@ -19,18 +18,22 @@ from dileo_mining.patterns.kernels.lanes import (
     store,
     without,
 )
+from dileo_mining.patterns.kernels.layouts import WIDTH, Clusters, Labels, Rows
+from dileo_mining.patterns.result import Floats, Integers
 
 NOWHERE = -1
 DRAWS = 6  # rows from which each first member is picked
 SWEEPS = 300
+ROUGH = 1e-3  # a trial descent ends when a sweep gains less than this share of the cost
+FINE = 1e-6
 ONE = float32(1)
-# A descent's first sweep prices each row as if it were this much heavier. That favours small
+# A trial's first sweep prices each row as if it were this much heavier. That favours small
 # clusters, lets new ones grow, and ends two to five times closer to the lowest cost known.
 BOOST = float32(3)
 
 
 @compiled
-def price(rows, work, row, copies):
+def price(rows: Rows, work: Clusters, row: uint64, copies: float32) -> float32:
     """The least that each of these copies of a row would add to a cluster not its own."""
     lanes = len(work.sizes)
     norm, weight = spread(rows.norms[row]), spread(copies)
@@ -47,11 +50,11 @@ def price(rows, work, row, copies):
         store(work.dots, first, dot)
         store(work.prices, first, prices)
         best = lesser(prices, best)
-    return least(best)
+    return float32(least(best))
 
 
 @compiled
-def priced_at(work, value):
+def priced_at(work: Clusters, value: float32) -> uint64:
     """The cluster for which `price` last returned `value`."""
     cluster = 0
     for first in range(0, len(work.sizes), WIDTH):
@@ -61,7 +64,9 @@ def priced_at(work, value):
 
 
 @compiled
-def add(rows, work, row, cluster, weight, dot):
+def add(
+    rows: Rows, work: Clusters, row: uint64, cluster: uint64, weight: float32, dot: float32
+) -> None:
     """Add a row to a cluster, or remove it with a negative weight; `dot` is row · sums."""
     lanes = uint64(len(work.sizes))
     for entry in range(rows.starts[row], rows.starts[row + uint64(1)]):
@@ -74,14 +79,14 @@ def add(rows, work, row, cluster, weight, dot):
 
 
 @compiled
-def gather(rows, work):
+def gather(rows: Rows, work: Clusters) -> None:
     """Rebuild the clusters from the labels. An empty one is infinitely far from every row."""
     lanes = uint64(len(work.sizes))
     for place in range(len(work.sums)):
         work.sums[place] = 0
-    for cluster in range(lanes):
-        work.sizes[cluster] = work.squares[cluster] = work.scales[cluster] = 0
-        work.centres[cluster] = np.inf
+    for lane in range(lanes):
+        work.sizes[lane] = work.squares[lane] = work.scales[lane] = 0
+        work.centres[lane] = np.inf
     for row in range(uint64(len(work.labels))):
         if work.labels[row] != NOWHERE:
             cluster = uint64(work.labels[row])
@@ -92,7 +97,7 @@ def gather(rows, work):
 
 
 @compiled
-def found(rows, work, cluster):
+def found(rows: Rows, work: Clusters, cluster: int) -> None:
     """Start an empty cluster with a free row, drawn by its squared distance as in k-means++."""
     chosen, total = uint64(0), 0.0
     for _ in range(DRAWS):
@@ -111,7 +116,7 @@ def found(rows, work, cluster):
 
 
 @compiled
-def sweep(rows, work, boost):
+def sweep(rows: Rows, work: Clusters, boost: float32) -> None:
     """Offer every row a move; a row without a cluster takes the cheapest."""
     count = uint64(len(work.labels))
     row = uint64(below(work.random, count))
@@ -133,31 +138,46 @@ def sweep(rows, work, boost):
 
 
 @compiled
-def run(rows, work, k, seeds, dropped, tolerance, best, cost):
-    """Descend once for each seed, and keep the cheapest labels in `best` and their cost in `cost`.
+def descend(rows: Rows, work: Clusters, k: int, trial: bool) -> float:
+    """Sweep until little more is gained, and return the cost."""
+    cost = np.inf
+    for number in range(SWEEPS):
+        sweep(rows, work, BOOST if trial and number == 0 else ONE)
+        before, cost = cost, rows.total
+        for cluster in range(k):
+            cost -= work.squares[cluster] / work.sizes[cluster]
+        if before - cost <= (ROUGH if trial else FINE) * abs(cost):
+            break
+    return cost
 
-    A descent starts from `best`, less `dropped` of its clusters, which are founded elsewhere.
-    It ends when a sweep gains no more than the share `tolerance` of the cost.
+
+@compiled
+def run(
+    rows: Rows,
+    work: Clusters,
+    k: int,
+    seeds: Integers,
+    dropped: Integers,
+    best: Labels,
+    lowest: Floats,
+) -> None:
+    """Descend once for each seed; keep the cheapest labels in `best` and their cost in `lowest`.
+
+    A descent starts from `best`, less its number of `dropped` clusters, which are founded anew:
+    all of them for a restart, one for a swap, and none to finish.
     """
-    for seed in seeds:
-        work.random[0] = seed
+    for step in range(len(seeds)):
+        work.random[0] = seeds[step]
         first = below(work.random, k)
         for row in range(len(best)):
             turn = best[row] - first + (k if best[row] < first else 0)
-            work.labels[row] = NOWHERE if turn < dropped else best[row]
+            work.labels[row] = NOWHERE if turn < dropped[step] else best[row]
         gather(rows, work)
         for cluster in range(k):
             if work.sizes[cluster] == 0:
                 found(rows, work, cluster)
-        reached = np.inf
-        for number in range(SWEEPS):
-            sweep(rows, work, BOOST if dropped and number == 0 else ONE)
-            before, reached = reached, rows.total
-            for cluster in range(k):
-                reached -= work.squares[cluster] / work.sizes[cluster]
-            if before - reached <= tolerance * abs(reached):
-                break
-        if reached < cost[0]:
-            cost[0] = reached
+        cost = descend(rows, work, k, dropped[step] > 0)
+        if cost < lowest[0]:
+            lowest[0] = cost
             for row in range(len(best)):
                 best[row] = work.labels[row]

@@ -9,10 +9,12 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core.datamodel import default_manager
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-WIDTH = 8
+from dileo_mining.patterns.kernels.layouts import WIDTH
 
+_DATA = default_manager[types.float32[::1]].get_field_position("data")
 _INT = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _PLACES = ir.VectorType(_INT, WIDTH)
@@ -64,7 +66,7 @@ def _lesser(builder: Any, a: Any, b: Any) -> Any:
 
 
 def _address(builder: Any, array: Any, start: Any) -> Any:
-    data = builder.extract_value(array, 4)
+    data = builder.extract_value(array, _DATA)
     return builder.bitcast(builder.gep(data, [start]), _VECTOR.as_pointer())
 
 
