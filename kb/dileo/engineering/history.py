@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from pyoxigraph import RdfFormat, Triple, parse
 
 from dileo import nodes, terms
-from dileo.terms import DEFAULT, Term
+from dileo.terms import DEFAULT
 from dileo.vocabulary import holds_annotations
 from dileo_ontology import Ontology, UnknownTermError
 from dileo_ontology.diff import Difference, compare
@@ -16,6 +16,11 @@ from dileo_ontology.vocabulary import BUILT_IN, CLASS, OWL, TYPE
 
 if TYPE_CHECKING:
     from dileo.study import Study
+
+_USES = {
+    CLASS: "?s a ?term",
+    OWL + "ObjectProperty": "?s ?term ?o FILTER EXISTS { ?paper ds:hasAnnotation ?o }",
+}
 
 
 def _parsed(ntriples: str | None) -> list[Triple]:
@@ -37,17 +42,21 @@ def last_changes(study: Study) -> list[Difference]:
     return compare(old, Ontology(_parsed(stored), prefixes=now.prefixes, facets=facets))
 
 
-def coding_graphs(study: Study) -> list[Term]:
-    return [DEFAULT, *filter(holds_annotations, study.db.graphs())]
+def former_terms(study: Study) -> Ontology:
+    """The terms that the last edits took out of the ontology."""
+    return _only_lost(study.ontology, _parsed(study.db.previous_ontology()))
 
 
-def lost_terms(study: Study) -> Ontology:
-    """The terms that the ontology had, or that annotations still use, and that it now lacks."""
-    now = study.ontology
-    statements = _parsed(study.db.previous_ontology())
+def orphaned_terms(study: Study) -> Ontology:
+    """The terms that annotations use and the ontology lacks, however long ago they went."""
+    statements = []
     if not study.validator.known_valid():
-        for kind, pattern in ((CLASS, "?s a ?term"), (OWL + "ObjectProperty", _LINK)):
+        for kind, pattern in _USES.items():
             statements += [triple(iri, TYPE, kind) for iri in _used(study, pattern)]
+    return _only_lost(study.ontology, statements)
+
+
+def _only_lost(now: Ontology, statements: list[Triple]) -> Ontology:
     gone = [
         statement
         for statement in statements
@@ -57,14 +66,10 @@ def lost_terms(study: Study) -> Ontology:
     return Ontology(gone, prefixes=now.prefixes)
 
 
-_LINK = "?s ?term ?o . ?paper ds:hasAnnotation ?o"
-
-
 def _used(study: Study, pattern: str) -> set[str]:
     found = set()
-    for graph in coding_graphs(study):
+    for graph in (DEFAULT, *filter(holds_annotations, study.db.graphs())):
         where = terms.in_graph(graph, f"?paper ds:hasAnnotation ?s . {pattern}")
-        found |= {
-            terms.value(t) for (t,) in study.db.select(f"SELECT DISTINCT ?term {{ {where} }}")
-        }
+        rows = study.db.select(f"SELECT DISTINCT ?term {{ {where} }}")
+        found |= {terms.value(term) for (term,) in rows}
     return {iri for iri in found if not iri.startswith(BUILT_IN)}

@@ -29,7 +29,7 @@ class Plan:
 
 def make_plan(study: Study, old: str, new: str, *, merge: bool) -> Plan:
     ontology = study.ontology
-    lost = _find(history.lost_terms(study), old)
+    lost = _find(history.former_terms(study), old) or _find(history.orphaned_terms(study), old)
     present = _find(ontology, old)
     # A term that was renamed in the file still answers to its old label.
     if lost and (lost.name == old or present in (None, _find(ontology, new))):
