@@ -9,13 +9,12 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
-from measure import data_folder, table
-
 from dileo.readers.documents.plain import parse
 from dileo_mining.text.definitions.candidates import find_candidates
 from dileo_mining.text.definitions.filter import SHIPPED, THRESHOLD, shipped_filter
 from dileo_mining.text.definitions.training import Example, train
 from dileo_mining.text.document import LANGUAGES
+from measure import data_folder, table
 
 FOLDS = 5
 # The weight of a set's definitions, and of its other sentences. W00 leaves many definitions

@@ -21,6 +21,11 @@ class Step:
     languages: tuple[str, ...] = ()  # none means any
 
 
+def with_language(document: Document) -> Document:
+    """The document with its language detected, unless it states one."""
+    return document if document.lang else replace(document, lang=detect_language(document.text))
+
+
 def plan(steps: Sequence[Step], source: str, target: str, lang: str | None = None) -> list[Step]:
     """The shortest chain that serves `lang`. Of two as short, the one with earlier steps wins."""
     usable = [step for step in steps if not (lang and step.languages) or lang in step.languages]
@@ -49,7 +54,7 @@ def run(
     while source != target:
         step = plan(steps, source, target, lang)[0]
         if step.languages and not lang and isinstance(value, Document):
-            lang = detect_language(value.text)
+            value = with_language(value)
         else:
             value, source = step.run(value), step.gives
             taken.append(step)

@@ -12,9 +12,9 @@ from dileo_mining.text.detection import language_of
 from dileo_mining.text.document import Document, Word
 
 _FEWEST_UNITS, _MOST_UNITS = 3, 100  # a longer sentence is judged by its beginning
+_MOST_FIGURES = 0.3
 _SENTENCES_IN_BRACKETS = 4
 _SEPARATORS = ("COLON", "DASH", "EQUALS", "STOP")
-_LONGEST_MARKED_TERM = 6
 
 
 class Candidate(NamedTuple):
@@ -43,10 +43,21 @@ def find_candidates(document: Document) -> Iterator[Candidate]:
     for words in _sentences(document):
         units = finder.grammar.lexicon.units(document.text, words)[:_MOST_UNITS]
         sentence = _Sentence(units, words[0].start, words[-1].end)
-        is_prose = len(units) >= _FEWEST_UNITS and not finder.setting.at("heading", sentence.start)
+        is_prose = _is_prose(units) and not finder.setting.at("heading", sentence.start)
         if is_prose and (candidate := finder.candidate(sentence, previous)):
             yield candidate
         previous = sentence
+
+
+def _is_prose(units: list[Unit]) -> bool:
+    """A row of figures or a formula is not."""
+    figures = sum(unit.symbol in ("NUM", "EQUALS") for unit in units)
+    return len(units) >= _FEWEST_UNITS and figures < _MOST_FIGURES * len(units)
+
+
+def _trimmed(units: list[Unit], symbols: tuple[str, ...]) -> list[Unit]:
+    kept = [index for index, unit in enumerate(units) if unit.symbol not in symbols]
+    return units[kept[0] : kept[-1] + 1] if kept else []
 
 
 def _sentences(document: Document) -> Iterator[tuple[Word, ...]]:
@@ -76,17 +87,16 @@ class _Finder(NamedTuple):
     def _by_layout(self, sentence: _Sentence, previous: _Sentence) -> Candidate | None:
         """Layout does the work of a colon: the entry is read as "term: definition"."""
         term, body = self._entry(sentence, previous)
-        term = [unit for unit in term if unit.symbol not in ("NUM", *_SEPARATORS)]
-        while body and body[0].symbol in _SEPARATORS:
-            body = body[1:]
-        if not (body and 0 < len(term) <= _LONGEST_MARKED_TERM):
+        term, body = _trimmed(term, ("NUM", *_SEPARATORS)), _trimmed(body, _SEPARATORS)
+        if not (self.grammar.find("headword", term) and self.grammar.find("gloss", body)):
             return None
         units = [*term, Unit("COLON", term[-1].end, term[-1].end), *body]
         matches = [match for match in self.grammar.matches(units) if match.rule.name == "colon"]
         if not matches:
             return None
         name = self._words(units[matches[0].term_start : matches[0].term_end])
-        return Candidate(name, "layout_def", *sentence[1:], self.lang, units, matches, True)
+        place = body[0].start, sentence.end
+        return Candidate(name, "layout_def", *place, self.lang, units, matches, True)
 
     def _entry(self, sentence: _Sentence, previous: _Sentence) -> tuple[list[Unit], list[Unit]]:
         """Split off a term that a cell, emphasis, a list item or a heading sets apart."""
@@ -100,7 +110,7 @@ class _Finder(NamedTuple):
                 return units[:length], units[length:]
         item = self.setting.at("item", start)
         if item and item.start == start:
-            length = next((i for i, unit in enumerate(units) if unit.symbol in _SEPARATORS), 0)
+            length = next((i for i, unit in enumerate(units) if unit.symbol in _SEPARATORS[:2]), 0)
             return units[:length], units[length:]
         return (previous.units if self._is_label(previous, start) else []), units
 
@@ -119,8 +129,8 @@ class _Finder(NamedTuple):
         if best.rule.type == "pron_def":
             term = self._antecedent(previous) or term
         emphasis = self.setting.at("emphasis", term[-1].start)
-        marked = emphasis is not None and term[0].start - 4 <= emphasis.start
-        marked = marked and emphasis is not None and emphasis.end <= term[-1].end + 1
+        around = range(term[0].start - len("the "), term[-1].end + 2)
+        marked = emphasis is not None and emphasis.start in around and emphasis.end in around
         return Candidate(
             self._words(term),
             best.rule.type,

@@ -1,9 +1,10 @@
 """The definitions in documents: a grammar proposes them, and the filter keeps the likely ones."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dileo_mining.parallel import parallel_map
+from dileo_mining.text.analysis import analyse_all
 from dileo_mining.text.definitions.candidates import find_candidates
 from dileo_mining.text.definitions.filter import THRESHOLD, shipped_filter
 from dileo_mining.text.definitions.layout import Setting
@@ -16,7 +17,7 @@ _CHUNK_CHARACTERS = 1_000_000  # enough work to repay starting a process
 @dataclass(frozen=True, slots=True)
 class Definition:
     term: str
-    text: str  # the defining sentence: `document.text[start:end]`
+    text: str  # the sentence, without a term that layout sets apart: `document.text[start:end]`
     type: str
     score: float
     start: int
@@ -51,7 +52,8 @@ def find_all_definitions(documents: Sequence[Document]) -> list[list[Definition]
 
 
 def _in_chunk(documents: list[Document]) -> list[list[Definition]]:
-    return [find_definitions(document) for document in documents]
+    analysed = zip(documents, analyse_all(documents, lemmas=False), strict=True)
+    return [find_definitions(replace(document, tagged=tagged)) for document, tagged in analysed]
 
 
 def _chunks(documents: Sequence[Document]) -> Iterator[list[Document]]:

@@ -41,6 +41,7 @@ class Grammar:
         symbols += english["verb_forms"]
         self._letters = {name: chr(_FIRST_LETTER + index) for index, name in enumerate(symbols)}
         self._phrases: dict[str, str] = common["phrases"]
+        self._compiled: dict[str, re.Pattern[str]] = {}
         self.rules = [
             Rule(rule["name"], rule["type"], re.compile(self._expression(rule["pattern"])))
             for rule in (*own.get("rules", ()), *common["rules"])
@@ -53,8 +54,10 @@ class Grammar:
         return [Match(rule, *match.span(), *match.span("term")) for rule, match in found if match]
 
     def find(self, phrase: str, units: Sequence[Unit]) -> list[tuple[int, int]]:
-        """Where a pattern in the rules' notation occurs."""
-        return [each.span() for each in re.finditer(self._expression(phrase), self._row(units))]
+        """Where one of the grammar's named phrases occurs."""
+        if phrase not in self._compiled:
+            self._compiled[phrase] = re.compile(self._expression(phrase))
+        return [each.span() for each in self._compiled[phrase].finditer(self._row(units))]
 
     def _row(self, units: Sequence[Unit]) -> str:
         return "".join([self._letters.get(unit.symbol, self._letters["X"]) for unit in units])

@@ -1,0 +1,48 @@
+"""`dileo attach`: give papers their full texts."""
+
+from pathlib import Path
+
+import click
+
+from dileo.cli import output
+
+
+@click.command()
+@click.argument("files", nargs=-1, type=click.Path(path_type=Path))
+@click.option("--paper", metavar="ID", help="The paper to attach one file to, without matching.")
+@click.option("--lang", metavar="L", help="The language, in place of the one detected.")
+@click.option("--remove", metavar="ID", help="Take this paper's document away instead.")
+@click.option("--scheduler", metavar="ADDRESS", help="Read on this Dask scheduler's workers.")
+@output.json_option
+def command(
+    files: tuple[Path, ...],
+    paper: str | None,
+    lang: str | None,
+    remove: str | None,
+    scheduler: str | None,
+) -> None:
+    """Attach documents to papers; without FILES, list what is attached.
+
+    A file is matched to a paper by id, DOI or title. One that matches none makes a new paper.
+    """
+    from dileo.documents import Attached
+    from dileo.errors import has_errors
+
+    if remove and files:
+        raise click.UsageError("give FILES or --remove, not both")
+    documents = output.current_study().documents
+    if remove:
+        documents.detach(remove)
+        output.result({"removed": remove}, f"Removed the document of {remove}.")
+        return
+    if files:
+        done = documents.attach(files, paper=paper, lang=lang, scheduler=scheduler)
+    else:
+        done = Attached(documents.list(), [])
+    if output.wants_json() or not done.attachments:
+        output.result(done, "No documents were attached.")
+    else:
+        rows = ((each.paper, each.file, each.matched_by, each.lang) for each in done.attachments)
+        output.table(("paper", "file", "matched by", "language"), rows)
+    output.problems(done.problems)
+    click.get_current_context().exit(int(has_errors(done.problems)))

@@ -1,0 +1,143 @@
+"""`dileo glossary`: find definitions, and keep the good ones."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from dileo.cli import output
+
+if TYPE_CHECKING:
+    from dileo.glossary import Entry
+
+_name = click.option("--name", default="main", show_default=True, help="The glossary.")
+_scheduler = click.option(
+    "--scheduler", metavar="ADDRESS", help="Work on this Dask scheduler's workers."
+)
+
+
+class _FilesByDefault(click.Group):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        first = next((arg for arg in args if arg != "--json"), None)
+        if first in self.commands:
+            args = [first, *args[: args.index(first)], *args[args.index(first) + 1 :]]
+        elif first not in ctx.help_option_names:
+            args = ["find" if first else "candidates", *args]
+        return super().parse_args(ctx, args)
+
+
+@click.group(cls=_FilesByDefault, subcommand_metavar="FILE... | COMMAND [ARGS]...")
+def command() -> None:
+    """Find definitions, and keep them in glossaries.
+
+    `dileo glossary FILE...` is short for `find`, and needs no study.
+    """
+
+
+@command.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--lang", metavar="L", help="The language, in place of the one detected.")
+@_scheduler
+@output.json_option
+def find(files: tuple[Path, ...], lang: str | None, scheduler: str | None) -> None:
+    """Find the definitions in documents, in the order of the text."""
+    from dileo.glossary.files import definitions_in_files
+
+    found, problems = definitions_in_files(files, lang, scheduler=scheduler)
+    if output.wants_json():
+        output.print_json([{"id": id, "definitions": definitions} for id, definitions in found])
+    else:
+        for id, definitions in found:
+            output.say(f"{id}: {len(definitions) or 'none'} found")
+            for each in definitions:
+                page = f", page {each.page}" if each.page else ""
+                output.say(f"  {each.term} ({each.type}, {each.score:.2f}{page})")
+                output.say(f"    {' '.join(each.text.split())}")
+    output.problems(problems)
+    click.get_current_context().exit(1 if problems else 0)
+
+
+@command.command()
+@click.argument("papers", nargs=-1)
+@click.option("--top", type=click.IntRange(1), metavar="N", help="Show only the N likeliest.")
+@_scheduler
+@output.json_option
+def candidates(papers: tuple[str, ...], top: int | None, scheduler: str | None) -> None:
+    """Show the undecided definitions in the study's papers, the likeliest first."""
+    found = output.current_study().glossary.candidates(papers or None, scheduler=scheduler)
+    _show(found[:top], "There are no candidates.")
+
+
+@command.command()
+@click.argument("ids", nargs=-1, required=True)
+@_name
+@output.json_option
+def accept(ids: tuple[str, ...], name: str) -> None:
+    """Put candidates into a glossary."""
+    _show(output.current_study().glossary.accept(ids, glossary=name))
+
+
+@command.command()
+@click.argument("ids", nargs=-1, required=True)
+@output.json_option
+def reject(ids: tuple[str, ...]) -> None:
+    """Stop offering candidates, or take entries out of every glossary."""
+    output.current_study().glossary.reject(ids)
+    output.result({"rejected": ids}, f"Rejected {', '.join(ids)}.")
+
+
+@command.command()
+@click.argument("id")
+@click.option("--term", help="The new term.")
+@click.option("--text", help="The new definition.")
+@click.option("--name", help="Also put it into this glossary.")
+@output.json_option
+def edit(id: str, term: str | None, text: str | None, name: str | None) -> None:
+    """Reword an entry, or reword a candidate and accept it."""
+    if term is None and text is None:
+        raise click.UsageError("give --term, --text or both")
+    _show([output.current_study().glossary.edit(id, term=term, text=text, glossary=name)])
+
+
+@command.command()
+@click.argument("term")
+@click.argument("text")
+@click.option("--paper", metavar="ID", help="The paper that it comes from.")
+@click.option("--lang", metavar="L", help="Its language.")
+@_name
+@output.json_option
+def add(term: str, text: str, paper: str | None, lang: str | None, name: str) -> None:
+    """Add a definition of your own."""
+    _show([output.current_study().glossary.add(term, text, paper=paper, lang=lang, glossary=name)])
+
+
+@command.command("list")
+@_name
+@output.json_option
+def list_entries(name: str) -> None:
+    """Show a glossary."""
+    glossary = output.current_study().glossary
+    _show(glossary.entries(name), f"The glossary '{name}' has no entries.")
+    if others := [other for other in glossary.names() if other != name]:
+        output.note(f"Other glossaries: {', '.join(others)}")
+
+
+@command.command()
+@click.argument("file", type=output.NEW_FILE)
+@_name
+@output.json_option
+def export(file: Path, name: str) -> None:
+    """Write a glossary as SKOS (.ttl, .rdf, .jsonld, .nt), Markdown (.md) or HTML (.html)."""
+    output.current_study().glossary.export(file, name)
+    output.result({"file": file}, f"Wrote {file}")
+
+
+def _show(entries: Sequence[Entry], if_none: str = "") -> None:
+    lines = []
+    for entry in entries:
+        details = "" if entry.score is None else f" ({entry.type}, {entry.score:.2f})"
+        lines += f"{entry.id}  {entry.term}{details}", f"    {entry.text}"
+    output.result(entries, "\n".join(lines) or if_none)
