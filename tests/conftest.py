@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+import servers
 from dileo.cli.main import main
 from dileo.study import Study
 
@@ -56,18 +57,42 @@ class Served(NamedTuple):
 @pytest.fixture
 def serve():
     """Start a real `dileo serve` on a free loopback port; it is stopped after the test."""
-    servers = []
+    started = []
 
     def start(folder, *options):
         command = [PROGRAM, "-C", str(folder), "serve", "--port", "0", "--json", *options]
-        servers.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-        shown = json.loads(servers[-1].stdout.readline())
+        started.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
+        shown = json.loads(started[-1].stdout.readline())
         return Served(*(shown[name] for name in Served._fields))
 
     yield start
-    for server in servers:
+    for server in started:
         server.terminate()
         server.communicate(timeout=30)
+
+
+@pytest.fixture(scope="session")
+def oxigraph(tmp_path_factory):
+    with servers.oxigraph(tmp_path_factory.mktemp("oxigraph")) as url:
+        yield url
+
+
+@pytest.fixture(scope="session")
+def virtuoso(tmp_path_factory):
+    """With a low row cap, so that ordinary tests meet it."""
+    if not servers.has_virtuoso():
+        pytest.skip("install Virtuoso (on Debian, virtuoso-opensource-7-bin)")
+    folder = tmp_path_factory.mktemp("virtuoso")
+    with servers.virtuoso(folder, row_cap=700) as url, pytest.MonkeyPatch.context() as patch:
+        for name, value in servers.VIRTUOSO_LOGIN.items():
+            patch.setenv(name, value)
+        yield url
+
+
+@pytest.fixture(params=["embedded", "oxigraph", "virtuoso"])
+def store(request):
+    """Each kind of store, as `Study.create` takes it."""
+    return None if request.param == "embedded" else request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="session")

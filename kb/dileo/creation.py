@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import uuid
 from pathlib import Path
 
 from dileo import files
@@ -24,7 +25,14 @@ ontology = {ontology}
 """
 
 
-def create_folder(folder: Path, ontology: Path | None, title: str, description: str) -> None:
+def create_folder(
+    folder: Path,
+    ontology: Path | None,
+    title: str,
+    description: str,
+    url: str | None,
+    update_url: str | None,
+) -> None:
     """study.toml is written last, so a folder is a whole study or none."""
     if (folder / FILE_NAME).exists():
         raise DileoError(f"{folder} is a study already")
@@ -34,14 +42,36 @@ def create_folder(folder: Path, ontology: Path | None, title: str, description: 
     for source, copy in copies.items():
         if copy.exists() and copy.read_bytes() != source.read_bytes():
             raise DileoError(f"{copy} is in the way; to use it, pass --ontology {copy}")
+    store = _server(url, update_url)
     for source, copy in copies.items():
         with files.replacing(copy) as scratch:
             shutil.copyfile(source, scratch)
-    EmbeddedStore.create(folder / "store")
+    if not store:
+        EmbeddedStore.create(folder / "store")
     main = next(iter(copies.values())).relative_to(folder).as_posix()
     values = {"title": title or folder.name, "description": description, "ontology": main}
     quoted = {key: json.dumps(value, ensure_ascii=False) for key, value in values.items()}
-    files.write_text(folder / FILE_NAME, _SETTINGS.format(**quoted))
+    files.write_text(folder / FILE_NAME, _SETTINGS.format(**quoted) + store)
+
+
+def _server(url: str | None, update_url: str | None) -> str:
+    """The settings of a remote store, once it has shown that it takes queries and updates."""
+    if not url:
+        if update_url:
+            raise DileoError("an update endpoint goes with a store's query endpoint")
+        return ""
+    from dileo.store.remote.client import Client
+
+    client = Client(url, update_url)
+    client.query("ASK {}")
+    client.update(
+        "DELETE DATA { GRAPH <urn:dileo:probe> { <urn:dileo:probe> <urn:dileo:probe> 0 } }"
+    )
+    values = {"url": url, "update_url": update_url, "name": uuid.uuid4().hex[:12]}
+    lines = (f"{key} = {json.dumps(value)}\n" for key, value in values.items() if value)
+    return "\n# Everyone with a copy of this folder works on the same study.\n[store]\n" + "".join(
+        lines
+    )
 
 
 def _ontology_copies(folder: Path, ontology: Path | None) -> dict[Path, Path]:

@@ -18,7 +18,7 @@ from dileo.papers import Papers
 from dileo.readers.ontology import read_ontology
 from dileo.settings import Settings
 from dileo.store.database import Database
-from dileo.store.embedded import EmbeddedStore
+from dileo.store.opening import open_backend
 from dileo_ontology import Ontology
 
 if TYPE_CHECKING:
@@ -49,8 +49,9 @@ class Study:
         self.cache = self.folder / "cache"
         self._loaded: tuple[object, Ontology] | None = None
         self._loading = threading.Lock()
-        self.settings.section("store")
-        self.db = Database(EmbeddedStore(self.folder / "store"), lambda: self.ontology)
+        self.db = Database(
+            open_backend(self.folder, self.settings.section("store")), lambda: self.ontology
+        )
         self.papers = Papers(self)
         self.codings = Codings(self)
 
@@ -59,15 +60,21 @@ class Study:
         cls,
         folder: StrPath,
         ontology: StrPath | None = None,
+        store: str | None = None,
         *,
+        update_url: str | None = None,
         title: str = "",
         description: str = "",
     ) -> Study:
-        """Make a study with a copy of `ontology`, which is DiLEO by default."""
+        """Make a study with a copy of `ontology`, which is DiLEO by default.
+
+        `store` is the query endpoint of a SPARQL server to keep it in, in place of the folder.
+        """
         from dileo.creation import create_folder
 
         folder = Path(os.path.abspath(folder))
-        create_folder(folder, Path(ontology) if ontology else None, title, description)
+        source = Path(ontology) if ontology else None
+        create_folder(folder, source, title, description, store, update_url)
         study = cls(folder)
         study.validator.start()
         return study

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import pyoxigraph as ox
 
-from dileo import nodes, terms
+from dileo import terms
 from dileo.change import Change
 from dileo.errors import DileoError, ForbiddenError, Problem
 from dileo.exchange import statements
 from dileo.readers.rdf import to_quads
 from dileo.store import offline, updates, workers
 from dileo.store.snapshot import Snapshot
-from dileo.terms import DEFAULT, Quad, Term
+from dileo.terms import DEFAULT, Quad, Term, Triple
 from dileo.vocabulary import RUNS, coder_graph, holds_annotations
 from dileo_ontology.syntaxes import parse_bytes
 
@@ -61,7 +61,8 @@ class Updates:
         quads = to_quads(parsed, hashlib.sha256(content).hexdigest()[:12])
         with study.session():
             if replace:
-                change.remove(filter(self._is_data, study.db.quads(graph)))
+                ontology = study.db.ontology_triples()
+                change.remove(quad for quad in study.db.quads(graph) if _is_data(quad, ontology))
             data = [quad for quad in quads if not quad[0].startswith(RUNS)]
             _, _, problems = statements.stage(study, data, change, "the request")
             return self._commit(change, problems, coder)
@@ -72,10 +73,7 @@ class Updates:
             revision = study.db.revision()
             copy = Snapshot(study.cache / "snapshots", study.db.backend.snapshot)
         try:
-            if seconds:
-                added, removed = workers.call(seconds, updates.effect, copy.path, text, dataset)
-            else:
-                added, removed = updates.effect(copy.path, text, dataset)
+            added, removed = workers.call(seconds, updates.effect, copy.path, text, dataset)
         except SyntaxError as error:
             raise DileoError(offline.explain(error, text)) from None
         except (RuntimeError, ValueError) as error:
@@ -89,20 +87,19 @@ class Updates:
         ]
         return self._study.commit(change, problems)
 
-    def _is_data(self, quad: Quad) -> bool:
-        in_ontology = quad[3] == DEFAULT and quad[:3] in nodes.ontology_triples(
-            self._study.ontology
-        )
-        return not in_ontology and not quad[0].startswith(RUNS)
-
     def _check_allowed(self, quads: Iterable[Quad], coder: str | None) -> None:
+        ontology = self._study.db.ontology_triples()
         for quad in quads:
             if coder and quad[3] != coder_graph(coder):
                 raise ForbiddenError(f"{coder} may write only to the graph {coder_graph(coder)}")
             if not holds_annotations(quad[3]):
                 raise ForbiddenError(f"the graph {quad[3]} is the study's own record")
-            if not self._is_data(quad):
+            if not _is_data(quad, ontology):
                 raise ForbiddenError(
                     f"{quad[0]} belongs to the ontology or to a run; "
                     "edit the ontology's file, or use `dileo runs delete`"
                 )
+
+
+def _is_data(quad: Quad, ontology: set[Triple]) -> bool:
+    return not quad[0].startswith(RUNS) and (quad[3] != DEFAULT or quad[:3] not in ontology)

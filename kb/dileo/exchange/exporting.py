@@ -74,7 +74,7 @@ _WHOLE = (ox.RdfFormat.N_QUADS, ox.RdfFormat.TRIG)
 
 def _nquads(study: Study, *, whole: bool) -> Iterator[str]:
     yield _declarations(study.ontology)
-    stored = nodes.ontology_triples(study.ontology)
+    stored = study.db.ontology_triples()
     named = [graph for graph in study.db.graphs() if graph not in PRIVATE_GRAPHS] if whole else []
     for graph in (DEFAULT, *named):
         quads = sorted(quad for quad in study.db.quads(graph) if graph or quad[:3] not in stored)

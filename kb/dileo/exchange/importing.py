@@ -128,7 +128,7 @@ def _read(study: Study, path: Path, mapping: Path | None) -> tuple[Batch, Sheet 
     from dileo.readers.bibliographies import read_bibliography, read_bibliography_table
     from dileo.readers.decisions import read_decisions
     from dileo.readers.tables import read_table
-    from dileo.sheets import read_sheet
+    from dileo.sheets import holds_codes, read_sheet
 
     if path.suffix.lower() in (".pdf", ".docx", ".html", ".htm", ".md", ".jsonl"):
         raise DileoError(f"{path}: this is a document; give it to a paper with `dileo attach`")
@@ -136,7 +136,8 @@ def _read(study: Study, path: Path, mapping: Path | None) -> tuple[Batch, Sheet 
         return batch, None
     table = read_table(path)
     for reader in () if mapping else (read_decisions, read_bibliography_table):
-        if (batch := reader(table)) is not None:
+        # People code in columns that they add to a database's export.
+        if (batch := reader(table)) is not None and not holds_codes(table, study.ontology):
             return batch, None
     sheet = read_sheet(table, study.ontology, mapping)
     return sheet.batch, sheet

@@ -84,6 +84,7 @@ def _cluster(cluster: Term, pattern: Pattern, iris: dict[str, Term]) -> Iterator
     for n, feature in enumerate(pattern.features, start=1):
         node = f"{cluster[:-1]}/feature/{n}>"
         yield from _part(cluster, DS.hasFeature, node, n, feature.steps)
+        yield node, TYPE, DS.Feature
         yield from _fields(node, feature, _FEATURE)
         ends = _ENDS if len(feature.steps) > 1 else (DS.featureClass,)
         yield from ((node, end, iris[name]) for end, name in zip(ends, feature.steps, strict=True))
@@ -95,6 +96,7 @@ def _cluster(cluster: Term, pattern: Pattern, iris: dict[str, Term]) -> Iterator
         for n, path in enumerate(paths, start=1):
             node = f"{cluster[:-1]}/{word}/{n}>"
             yield from _part(cluster, link, node, n, path.steps)
+            yield node, TYPE, DS.Path
             yield node, DS.support, terms.literal(path.support)
             for position, start in enumerate(range(0, len(path.steps) - 1, 2), start=1):
                 step, names = f"{node[:-1]}/{position}>", path.steps[start : start + 3]

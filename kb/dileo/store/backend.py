@@ -34,7 +34,7 @@ class Request:
 
 class Backend(Protocol):
     def lock(self) -> AbstractContextManager[None]:
-        """Keep other writers out. A thread may take it again; `select`, `apply` and `snapshot` need it."""
+        """Keep other writers out; all but `answer` and `stamp` need it. It is re-entrant."""
 
     def select(self, query: str) -> list[Row]:
         """Every solution of a SELECT query, with "" for an unbound variable."""

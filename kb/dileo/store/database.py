@@ -120,6 +120,10 @@ class Database:
         touched = {o for s, p, o, _ in log if p == DS.touched and s != _log_entry(first)}
         return None if _STATE in touched else {paper_id(paper) or "" for paper in touched}
 
+    def ontology_triples(self) -> set[Triple]:
+        """The part of the default graph that is the ontology, as its blank nodes are named here."""
+        return {quad[:3] for quad in self.quads(ONTOLOGY_GRAPH)}
+
     def previous_ontology(self) -> str | None:
         """The last ontology under which the study was valid, if the file has been edited since."""
         quads = self.quads(PREVIOUS_ONTOLOGY_GRAPH)
@@ -172,7 +176,7 @@ class Database:
 
     def _replace_ontology(self, ontology: Ontology, *, was_valid: bool) -> None:
         """The ontology is in the default graph for queries; a named copy says which part it is."""
-        old = [quad[:3] for quad in self.quads(ONTOLOGY_GRAPH)]
+        old = self.ontology_triples()
         added = _copies(nodes.ontology_triples(ontology), DEFAULT, ONTOLOGY_GRAPH)
         removed = _copies(old, DEFAULT, ONTOLOGY_GRAPH)
         if was_valid:

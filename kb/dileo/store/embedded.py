@@ -62,9 +62,7 @@ class EmbeddedStore:
         except (OSError, RuntimeError):  # the disk is full, or the folder read-only
             with self.lock():
                 return backend.answer_from(self._reader(), request)
-        if request.seconds:
-            return workers.call(request.seconds, _answer_at, copy.path, request)
-        return _answer_at(copy.path, request)
+        return workers.call(request.seconds, _answer_at, copy.path, request)
 
     def _shared_snapshot(self) -> Snapshot:
         if (shared := self._shared) is None or shared[0] != self.stamp():

@@ -18,11 +18,24 @@ def tokens(text: str) -> Iterator[str]:
     return (match[0] for match in _TOKEN.finditer(text))
 
 
+def keyword(text: str, words: str) -> str | None:
+    """The first of some |-separated words that stands outside strings, IRIs and comments."""
+    code = " ".join(token for token in tokens(text) if token[0] not in "\"'<#")
+    found = re.search(rf"(?i)(?<![\w?$:-])({words})(?![\w:-])", code)
+    return found[0] if found else None
+
+
 def check_query(text: str) -> None:
     """Raise SyntaxError for a query that would reach the network."""
     _check_size(text)
     if _NETWORK_WORDS.search(text):
         ox.Store().query(_disarmed(text))
+
+
+def check_syntax(text: str) -> None:
+    """Raise SyntaxError for a query that is malformed or would reach the network."""
+    _check_size(text)
+    ox.Store().query(_disarmed(text))
 
 
 def check_update(text: str) -> None:
@@ -55,10 +68,9 @@ def _check_size(text: str) -> None:
 
 def explain(error: SyntaxError, text: str) -> str:
     """The error in a request whose first line is our prologue."""
-    code = " ".join(token for token in tokens(text) if token[0] not in "\"'<#")
-    if word := re.search(r"(?i)(?<![\w?$:-])(service|load)(?![\w:-])", code):
-        return f"{word[1].upper()} is turned off, because it would reach the network"
-    if "expected CONSTRUCT" in str(error) and re.search(r"(?i)(?<![\w?$:])(insert|delete)\b", code):
+    if word := keyword(text, "service|load"):
+        return f"{word.upper()} is turned off, because it would reach the network"
+    if "expected CONSTRUCT" in str(error) and keyword(text, "insert|delete"):
         return "this is an update and not a query; send it as an update to `dileo serve`"
     place = re.match(r"error at (\d+):(\d+): (.*)", str(error), re.DOTALL)
     if not place:

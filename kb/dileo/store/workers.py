@@ -18,8 +18,13 @@ _idle: list["_Worker"] = []
 _places = threading.BoundedSemaphore(limits.QUERIES_AT_ONCE)
 
 
-def call(seconds: float, function: Callable[..., T], *arguments: object) -> T:
-    """Run a module-level function in another process, and kill it if it takes too long."""
+def call(seconds: float | None, function: Callable[..., T], *arguments: object) -> T:
+    """Run a module-level function in another process, and kill it if it takes too long.
+
+    With no time limit it runs here.
+    """
+    if not seconds:
+        return function(*arguments)
     if not _places.acquire(timeout=seconds):
         raise TimeLimitError(f"{limits.QUERIES_AT_ONCE} queries are running; try again later")
     try:

@@ -37,8 +37,11 @@ def graph_of(triples: Iterable[Triple]) -> rdflib.Graph:
 
 
 def run(data: Iterable[Triple], shapes: rdflib.Graph) -> list[Result]:
+    graph = graph_of(data)
+    for prefix, base in shapes.namespaces():  # a constraint's query takes its prefixes from here
+        graph.bind(prefix, base, replace=True)
     with _one_at_a_time:
-        _, report, _ = pyshacl.validate(graph_of(data), shacl_graph=shapes, inference="none")
+        _, report, _ = pyshacl.validate(graph, shacl_graph=shapes, inference="none")
     if isinstance(report, Exception):
         raise report
     fields = (

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 
 from dileo import terms
 from dileo.store.database import Database
-from dileo.terms import Quad, Term, Triple
+from dileo.terms import Quad, Term
 from dileo.validation.rules import Rules
 from dileo.vocabulary import DS, RUNS, TYPE, paper_id
 
@@ -59,18 +59,15 @@ class Facts:
         return self._owner
 
 
-def whole_graph(db: Database, rules: Rules, graph: Term, ontology: frozenset[Triple]) -> Stored:
-    """Everything in a graph that the derived shapes or the reasoner look at.
-
-    `ontology` is the store's copy of it, which is no part of the data.
-    """
+def whole_graph(db: Database, rules: Rules, graph: Term) -> Stored:
+    """Everything in a graph that the derived shapes or the reasoner look at."""
 
     def select(variables: str, pattern: str) -> list[tuple[Term, ...]]:
         return db.select(f"SELECT {variables} {{ {terms.in_graph(graph, pattern)} }}")
 
     predicates = {p for (p,) in select("DISTINCT ?p", "?s ?p ?o")} - rules.notes
     in_ontology: dict[Term, set[Pair]] = defaultdict(set)
-    for s, p, o in () if graph else ontology:
+    for s, p, o in () if graph else db.ontology_triples():
         in_ontology[p].add((s, o))
     stored: Stored = {}
     for p in predicates:

@@ -1,11 +1,9 @@
 """A study's own SHACL shapes. They may look at anything, so pySHACL gets the whole graph."""
 
-import re
 from collections.abc import Collection
 from pathlib import Path
 
 import rdflib
-from pyshacl.errors import ReportableRuntimeError
 
 from dileo import terms
 from dileo.errors import DileoError
@@ -16,6 +14,7 @@ from dileo.validation.rules import Rules
 from dileo.validation.violation import Violation
 from dileo.vocabulary import BLANKS, DS, PREFIXES, SH, TYPE, paper_id
 from dileo_ontology.shapes import INTEGER_BOUNDS
+from dileo_ontology.syntaxes import parse_file
 
 
 def check(rules: Rules, graph: Term, data: Collection[Triple]) -> list[Violation]:
@@ -23,9 +22,10 @@ def check(rules: Rules, graph: Term, data: Collection[Triple]) -> list[Violation
     objects = {o for _, _, o in data}
     borrowed = [triple for triple in rules.individual_types if triple[0] in objects]
     hierarchy = rules.hierarchy({o for _, p, o in (*data, *borrowed) if p == TYPE})
+    shapes = _shapes(rules.own_shapes)
     try:
-        results = engine.run([*data, *borrowed, *hierarchy], _shapes(rules.own_shapes))
-    except (ReportableRuntimeError, re.error) as error:
+        results = engine.run([*data, *borrowed, *hierarchy], shapes)
+    except Exception as error:  # rdflib raises the bare class for a fault in a query
         names = ", ".join(map(str, rules.own_shapes))
         raise DileoError(f"{names}: these shapes cannot be run: {error}") from error
     # The ontology's own nodes are there to be looked at, not to be judged.
@@ -62,6 +62,7 @@ def _shapes(paths: Collection[Path]) -> rdflib.Graph:
             o = terms.iri(XSD + "integer")
         triples.append((s, p, o))
     graph = engine.graph_of(triples)
-    for prefix, base in PREFIXES.items():
-        graph.bind(prefix, base)
+    for prefixes in (PREFIXES, *(parse_file(path).prefixes for path in paths)):
+        for prefix, base in prefixes.items():
+            graph.bind(prefix, base, replace=True)
     return graph

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from dileo import nodes, terms
 from dileo.terms import Term, Triple
-from dileo.vocabulary import DS, OWL, RDFS, TYPE
+from dileo.vocabulary import BLANKS, DS, OWL, RDFS, TYPE
 from dileo_ontology import Ontology, shapes
 
 # With any of these, a statement about one paper can clash with one about an unlinked paper.
@@ -58,7 +58,8 @@ class Rules:
     @cached_property
     def individual_types(self) -> list[Triple]:
         individuals = {terms.iri(iri) for iri in self.ontology.individuals}
-        return [(s, p, o) for s, p, o in self.triples if p == TYPE and s in individuals]
+        typed = (triple for triple in self.triples if triple[0] in individuals)
+        return [(s, p, o) for s, p, o in typed if p == TYPE and not o.startswith(BLANKS)]
 
     @cached_property
     def local(self) -> bool:

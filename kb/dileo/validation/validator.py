@@ -113,7 +113,7 @@ class Validator:
         found: list[Violation] = []
         consistent = True
         for graph in self._graphs():
-            stored = facts.whole_graph(self._db, rules, graph, self.rules.triples)
+            stored = facts.whole_graph(self._db, rules, graph)
             known = self._facts(rules, stored, Edit(graph), Edit(DEFAULT))
             broken, holds = self._check_facts(rules, known, remember=remember, reason=True)
             found += broken + self._check_own_shapes(rules, Edit(graph), Edit(DEFAULT))
@@ -124,7 +124,8 @@ class Validator:
                 # A link that breaks its range is reported once, and may be a contradiction too.
                 if clashes or (_errors(broken) and not consistency.holds(rules, stated)):
                     consistent = False
-        problems = _problems(found, {})
+        problems = [Problem("the ontology", text, "warning") for text in rules.ontology.warnings]
+        problems += _problems(found, {})
         return Report(
             conforms=not any(v.is_error and not v.is_clash for v in found),
             consistent=consistent,
@@ -143,7 +144,7 @@ class Validator:
         near = rules.local or not logical
         stored = facts.neighbourhood(self._db, rules, edit.graph, seeds) if near else None
         if stored is None:
-            stored = facts.whole_graph(self._db, rules, edit.graph, rules.triples)
+            stored = facts.whole_graph(self._db, rules, edit.graph)
         after = self._facts(rules, stored, edit, main)
         found, holds = self._check_facts(rules, after, remember=True, reason=logical)
         clashes = [] if holds else _clashes(rules, after, found)
@@ -201,7 +202,7 @@ class Validator:
         data = {quad[:3] for quad in (*quads, *edit.added) if facts.is_data(quad)}
         if edit.graph:
             data.update(self._papers({s for s, p, _ in data if p == DS.hasAnnotation}, main))
-        return own_shapes.check(rules, edit.graph, data - self.rules.triples)
+        return own_shapes.check(rules, edit.graph, data - self._db.ontology_triples())
 
 
 def _edits(change: Change) -> dict[Term, Edit]:
@@ -248,6 +249,7 @@ def _problems(found: Collection[Violation], places: Mapping[Quad, str]) -> list[
     for quad, place in places.items() if _errors(found) else ():
         if place:
             by_subject.setdefault(quad[0], place)
+            by_subject.setdefault(quad[2], place)
     problems = []
     for violation in found:
         graph = violation.graph

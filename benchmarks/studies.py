@@ -1,0 +1,43 @@
+"""Made-up DiLEO studies of any size: about 33 triples a paper, around five planted practices."""
+
+import csv
+import random
+
+from dileo_ontology import DILEO, load
+
+_WORDS = (
+    "digital library search retrieval user evaluation interface metadata collection archive query "
+    "ranking citation preservation repository annotation browsing relevance survey usability log "
+    "analysis catalogue image video music document scholarly teaching index cluster network"
+).split()
+
+
+def write_sheets(folder, papers, seed=0):
+    """Write papers.csv and links.csv, and return their paths."""
+    ontology, rng = load(DILEO), random.Random(seed)
+    facets = [[ontology.classes[c].name for c in ontology.children(f)] for f in ontology.facets]
+    sizes = (1, 2, 3, 2)
+    practices = [[rng.sample(f, n) for f, n in zip(facets, sizes, strict=True)] for _ in range(5)]
+    folder.mkdir(parents=True, exist_ok=True)
+    paths = folder / "papers.csv", folder / "links.csv"
+    with paths[0].open("w", newline="") as first, paths[1].open("w", newline="") as second:
+        listed, links = csv.writer(first), csv.writer(second)
+        listed.writerow(("id", "title", "year"))
+        links.writerow(("paper", "subject", "property", "object"))
+        for number in range(papers):
+            id = f"p{number}"
+            listed.writerow((id, " ".join(rng.sample(_WORDS, 6)), rng.randint(2001, 2026)))
+            goals, dimensions, activities, means = (
+                sorted(
+                    {c if rng.random() < 0.75 else rng.choice(facet) for c in usual}
+                    | ({rng.choice(facet)} if rng.random() < 0.3 else set())
+                )
+                for usual, facet in zip(rng.choice(practices), facets, strict=True)
+            )
+            for subjects, link, objects in (
+                (dimensions, "isAimingAt", goals),
+                (dimensions, "hasConstituent", activities),
+                (activities, "hasPerformed", means),
+            ):
+                links.writerows((id, s, link, o) for s in subjects for o in objects)
+    return paths

@@ -1,0 +1,84 @@
+import base64
+import filecmp
+
+import pytest
+import rdflib
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from dileo import Annotation, DileoError, Paper, Study
+from dileo_ontology import reasoner
+
+SCHEME = "class,parent,label,definition\nfruit,,,\nGO:1,fruit,apple,\nfruit.pear,fruit,,\n"
+
+
+def test_an_nq_export_restores_the_whole_study(demo, study, tmp_path):
+    demo.export(tmp_path / "a.nq")
+    study.import_files(tmp_path / "a.nq")
+    study.export(tmp_path / "b.nq")
+    assert filecmp.cmp(tmp_path / "a.nq", tmp_path / "b.nq", shallow=False)
+    assert study.runs.list() == demo.runs.list()
+    assert study.screening.flow() == demo.screening.flow()
+    assert study.settings.description == demo.settings.description
+    assert not study.import_files(tmp_path / "a.nq").changed
+
+
+def test_an_export_brings_its_ontology_and_shapes(study, write, tmp_path):
+    own = Study.create(tmp_path / "own", write("scheme.csv", SCHEME))
+    own.codings.add([Annotation("p1", "GO:1")])
+    (own.folder / "shapes").mkdir()
+    (own.folder / "shapes" / "mine.ttl").write_text("# none yet")
+    own.export(tmp_path / "own.nq")
+    study.import_files(tmp_path / "own.nq")
+    assert study.codings.all() == {"p1": {Annotation("p1", "GO:1")}}
+    assert (study.folder / "shapes" / "mine.ttl").read_text() == "# none yet"
+    assert study.validate(full=True).conforms
+
+
+def test_an_export_cannot_write_outside_the_study(demo, study, tmp_path):
+    demo.export(tmp_path / "a.nq")
+    content = base64.b64encode(b"x").decode()
+    with (tmp_path / "a.nq").open("a") as file:
+        file.write(
+            f'<urn:dileo:file:..%2Fout> <https://w3id.org/dileo/study#content> "{content}" '
+            "<urn:dileo:graph:files> .\n"
+        )
+    with pytest.raises(DileoError, match="no place in a study"):
+        study.import_files(tmp_path / "a.nq")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize("suffix", [".ttl", ".nt", ".rdf", ".jsonld", ".trig", ".xlsx", ".tsv"])
+def test_every_format_imports_back(demo, study, tmp_path, suffix):
+    demo.codings.add([Annotation(min(demo.codings.coded()), "Recommend", group="2")])
+    demo.export(tmp_path / f"out{suffix}")
+    study.import_files(tmp_path / f"out{suffix}")
+    assert study.codings.all() == demo.codings.all()
+
+
+def test_other_tools_understand_an_export(demo, tmp_path):
+    demo.export(tmp_path / "out.ttl")
+    graph = rdflib.Graph().parse(tmp_path / "out.ttl")
+    assert reasoner.first_inconsistent("", [graph.serialize(format="nt")]) is None
+    performed = rdflib.URIRef("https://w3id.org/dileo/ontology#hasPerformed")
+    coded = [a for paper in demo.codings.all().values() for a in paper]
+    assert len(list(graph.subject_objects(performed))) == sum(
+        a.property == "hasPerformed" for a in coded
+    )
+
+
+def test_an_export_never_replaces_the_ontology(study):
+    with pytest.raises(DileoError, match="own files"):
+        study.export(study.settings.ontology)
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=25)
+@given(
+    st.text(st.characters(codec="utf-8"), min_size=1).filter(str.strip),
+    st.text(st.sampled_from('a"\\\n\r\t>}{ u0041\u2028\x00é%s$x'), min_size=1),
+)
+def test_any_text_stays_text(study, id, title):
+    study.papers.add(Paper(id, title=title))
+    assert study.papers.get(id).title == title
+    query = "SELECT ?id { ?p dcterms:title $title ; dcterms:identifier ?id }"
+    assert (id,) in study.query("# $title text\n" + query, title=title).rows

@@ -1,0 +1,178 @@
+"""What only a study on a server must cope with. The other tests here run on servers too."""
+
+import dataclasses
+import http.client
+import http.server
+import shutil
+import threading
+import urllib.request
+from concurrent.futures import ThreadPoolExecutor
+from urllib.parse import urlsplit
+
+import pytest
+
+from dileo import Annotation, DileoError, Paper, Study
+from dileo.store.remote import lease
+from dileo.store.remote.client import Client
+
+
+@pytest.fixture(params=["oxigraph", "virtuoso"])
+def url(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def proxy(url):
+    """Stands before the server: it hides any row cap, and can drop the connection."""
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            body = self.rfile.read(int(self.headers["Content-Length"]))
+            challenged = self.path.endswith("-auth") and "Authorization" not in self.headers
+            server.budget -= body.startswith(b"update=") and not challenged
+            if server.budget < 0:
+                return
+            real = http.client.HTTPConnection(urlsplit(url).netloc)
+            real.request("POST", self.path, body, dict(self.headers))
+            reply = real.getresponse()
+            self.send_response_only(reply.status)
+            for name in ("Server", "WWW-Authenticate"):
+                self.send_header(name, reply.getheader(name, ""))
+            self.end_headers()
+            self.wfile.write(reply.read())
+            real.close()
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.budget = float("inf")
+        server.url = f"http://127.0.0.1:{server.server_port}{urlsplit(url).path}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def test_the_same_seed_gives_the_same_patterns_on_a_server(demo, url, tmp_path):
+    remote = Study.create(tmp_path / "remote", store=url)
+    demo.export(tmp_path / "demo.nq")
+    remote.import_files(tmp_path / "demo.nq")
+    ours, theirs = (
+        dataclasses.replace(s.runs.mine(), iri="", id="", created="") for s in (demo, remote)
+    )
+    assert ours == theirs
+    for name in (
+        "class-counts",
+        "link-counts",
+        "uncoded",
+        "unused-classes",
+        "coders",
+        "patterns",
+        "paths",
+    ):
+        assert remote.query(name).rows == demo.query(name).rows, name
+    for name, parameter in {"papers-with": "class", "by-year": "class", "lacking": "facet"}.items():
+        given = {parameter: "Means"}
+        assert remote.query(name, **given).rows == demo.query(name, **given).rows, name
+    assert remote.screening.flow() == demo.screening.flow()
+
+
+def test_a_silent_row_cap_cuts_nothing(proxy, tmp_path):
+    study = Study.create(tmp_path / "s", store=proxy.url)
+    ids = [f"p{n:04}" for n in range(1500)]
+    study.papers.add(*map(Paper, ids))
+    assert Study(study.folder).papers.ids() == ids
+    query = "SELECT ?id { ?paper a ds:Paper ; dcterms:identifier ?id } ORDER BY DESC(?id) # }"
+    assert [id for (id,) in study.query(query).rows] == ids[::-1]
+    assert len(study.query("CONSTRUCT WHERE { ?paper a ds:Paper }").graph()) == 1500
+
+
+def test_values_come_back_exactly(url, tmp_path):
+    study = Study.create(tmp_path / "s", store=url)
+    study.updates.run("INSERT DATA { <urn:a> <urn:b> true . <urn:c> <urn:b> 1.23456789e0 }")
+    rows = study.query("SELECT ?o { ?s <urn:b> ?o } ORDER BY ?s").rows
+    assert rows == [(True,), (1.23456789,)]
+    study.updates.run("DELETE WHERE { ?s <urn:b> ?o }")
+    assert study.query("ASK { ?s <urn:b> ?o }").rows == [(False,)]
+
+
+def test_a_lost_connection_leaves_no_half_of_a_batch(proxy, tmp_path):
+    study = Study.create(tmp_path / "s", store=proxy.url)
+    batch = [Annotation(f"p{n}", "Record", "hasPerformed", "FieldStudies") for n in range(200)]
+    outcomes = []
+    for updates in range(1, 10):
+        proxy.budget = updates
+        try:
+            study.codings.add(batch)
+        except DileoError as error:
+            assert "connection" in str(error)
+            outcomes.append("cut")
+        proxy.budget = float("inf")
+        seen = Study(study.folder)
+        assert (seen.papers.count(), len(seen.query("matrix").rows)) in ((0, 0), (200, 400))
+        if seen.papers.count():
+            break
+    assert len(outcomes) >= 4
+    assert study.validate().conforms
+    assert study.papers.count() == 200
+
+
+def test_other_graphs_and_other_studies_are_left_alone(url, tmp_path):
+    server = Client(url, None)
+    server.update(
+        "INSERT DATA { GRAPH <urn:theirs> { <urn:x> a <https://w3id.org/dileo/study#Paper> } }"
+    )
+    first, second = (Study.create(tmp_path / name, store=url) for name in "ab")
+    first.papers.add(Paper("p1"))
+    assert (first.papers.count(), second.papers.count()) == (1, 0)
+    for query in (
+        "ASK { GRAPH ?g { <urn:x> ?p ?o } }",
+        "ASK FROM <urn:theirs> { ?s ?p ?o }",
+        "ASK { GRAPH <urn:theirs> { ?s ?p ?o } }",
+    ):
+        assert second.query(query).rows == [(False,)]
+    first.updates.run("DELETE WHERE { ?paper a ds:Paper ; ?p ?o } ; DROP SILENT GRAPH <urn:theirs>")
+    with pytest.raises(DileoError, match="no graph of another name"):
+        first.updates.run("INSERT DATA { GRAPH <urn:theirs> { <urn:y> <urn:y> 1 } }")
+    kept = server.query("SELECT * { GRAPH <urn:theirs> { ?s ?p ?o } }").results
+    assert len(kept["results"]["bindings"]) == 1
+
+
+def test_two_copies_of_the_folder_take_turns(url, tmp_path):
+    here = Study.create(tmp_path / "here", store=url)
+    here.papers.add(Paper("counter", year=0))
+    there = Study(shutil.copytree(here.folder, tmp_path / "there"))
+
+    def count_up(study):
+        for _ in range(4):
+            with study.session():
+                study.papers.add(Paper("counter", year=study.papers.get("counter").year + 1))
+
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(count_up, (here, there)))
+    assert here.papers.get("counter").year == 8
+
+
+def test_a_dead_clients_turn_runs_out(oxigraph, tmp_path, monkeypatch):
+    monkeypatch.setattr(lease, "EXPIRY_SECONDS", 0.2)
+    study = Study.create(tmp_path / "s", store=oxigraph)
+    turns = f"<urn:dileo:study:{study.settings.section('store')['name']}:graph:turns>"
+    ticket = '<urn:dead> <https://w3id.org/dileo/study#ticket> "x"'
+    Client(oxigraph, None).update(f"INSERT DATA {{ GRAPH {turns} {{ {ticket} }} }}")
+    study.papers.add(Paper("p1"))
+    assert study.papers.ids() == ["p1"]
+
+
+def test_a_login_is_never_stored_printed_or_shared(virtuoso, tmp_path, dileo, monkeypatch):
+    dileo("init", tmp_path / "s", "--store", virtuoso)
+    assert "dba" not in (tmp_path / "s" / "study.toml").read_text().replace(
+        Study(tmp_path / "s").settings.section("store")["name"], ""
+    )
+    assert not any(
+        "Digest" in type(h).__name__ for h in getattr(urllib.request._opener, "handlers", ())
+    )
+    in_url = dileo("init", tmp_path / "t", "--store", virtuoso.replace("//", "//me:hush@"), code=2)
+    monkeypatch.setenv("DILEO_STORE_PASSWORD", "hush")
+    wrong = dileo("init", tmp_path / "t", "--store", virtuoso, code=2)
+    assert "DILEO_STORE_PASSWORD" in wrong.stderr
+    assert "hush" not in in_url.output + wrong.output
+    assert not (tmp_path / "t").exists()
+    monkeypatch.delenv("DILEO_STORE_USER")
+    assert dileo("-C", tmp_path / "s", "papers", "--json") == []  # reading needs no login here
