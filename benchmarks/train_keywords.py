@@ -14,8 +14,8 @@ from measure import data_folder
 # Each set's share of the training steps. Inspec is for evaluation only, and must stay out.
 SHARES = {
     "en_semeval2010": 3.0,
-    "en_semeval2010 abstracts": 0.6,
-    "en_jcdl": 5.0,
+    "en_semeval2010 abstracts": 0.45,
+    "en_jcdl": 6.0,
     "de_dhd": 2.5,
     "pt_bn110": 0.3,
     "pt_capes": 0.4,

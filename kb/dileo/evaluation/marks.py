@@ -76,6 +76,6 @@ def _count_once(sheet: MarkSheet, known: dict[str, Document], where: str) -> lis
         for rater, keywords in by_rater.items():
             keywords[:] = {key(keyword): keyword for keyword in keywords}.values()
             if len(keywords) > MOST_KEYWORDS:
-                message = f"{rater} chose {len(keywords)} keywords for {id}; the method allows {MOST_KEYWORDS}"
+                message = f"{rater} chose more than {MOST_KEYWORDS} keywords for {id}"
                 warnings.append(Problem(where, message, "warning"))
     return warnings

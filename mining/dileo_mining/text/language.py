@@ -1,14 +1,14 @@
 """What is known about each language. The facts are data, in `languages/<code>.toml`:
 
-- `stemmer`: a Snowball algorithm; without one, words are matched by their lemma
 - `letters`: other spellings of a letter
-- `rewrites`: patterns that undo the inflections which the stemmer misses
+- `lemmatise`, `irregular`, `rewrites`, `stemmer`: the steps from a word to its key, each optional:
+  a dictionary, listed forms (`form>base`), patterns with their replacements, a Snowball algorithm
 - `abbreviations`: words whose full stop ends no sentence
 - `links`: the function words that may stand inside a keyword
 - `head`: whether the main noun of a phrase tends to come first or last
 - `capitalises_nouns`: whether a capital letter marks a noun, even in a title
 - `keyword_labels`: how authors head their own list of keywords
-- `relatives`: changes of ending (`old>new`) whose result, if it is a word, hints at a part of speech
+- `relatives`: changes of ending (`old>new`) whose results, as words, hint at a part of speech
 - `function_words`: the stop words, by Universal Dependencies part of speech
 """
 
@@ -16,7 +16,6 @@ import functools
 import re
 import tomllib
 import unicodedata
-from collections.abc import Callable
 from pathlib import Path
 
 import Stemmer
@@ -27,6 +26,7 @@ from dileo_mining.text.document import LANGUAGES
 DATA = Path(__file__).with_name("languages")
 _PART = re.compile(r"[^\W_]+[+#]*")
 _POSSESSIVE = re.compile(r"'s\b")
+_LONGEST_WORD = 64  # bounds the time that the rewrites take
 _PUNCTUATION = {"’": "'", "\u2010": "-", "\u00ad": ""}
 
 
@@ -47,7 +47,9 @@ class Language:
         self.stop_words = frozenset(self.function_words)
         self._letters = str.maketrans(_PUNCTUATION | facts.get("letters", {}))
         self._rewrites = [(re.compile(old), new) for old, new in facts.get("rewrites", ())]
-        self._algorithm: str | None = facts.get("stemmer")
+        self._lemmatise: bool = facts.get("lemmatise", False)
+        self._irregular = dict(pair.split(">") for pair in facts.get("irregular", "").split())
+        self._stemmer = Stemmer.Stemmer(facts["stemmer"], 0) if "stemmer" in facts else None
 
     def fold(self, word: str) -> str:
         """The word in lower case, with one spelling for each letter and ligature."""
@@ -73,16 +75,15 @@ class Language:
         return simplemma.lemmatize(word, lang=self.code) if word else word
 
     def _stem_word(self, word: str) -> str:
+        key = word[:_LONGEST_WORD]
+        if self._lemmatise:
+            key = self.lemma(key).lower()
+        key = self._irregular.get(key, key)
         for pattern, replacement in self._rewrites:
-            word = pattern.sub(replacement, word)
-        return self._stem(word) or word
-
-    @functools.cached_property
-    def _stem(self) -> Callable[[str], str]:
-        if self._algorithm is None:
-            return lambda word: self.lemma(word).lower()
-        stem: Callable[[str], str] = Stemmer.Stemmer(self._algorithm, 0).stemWord
-        return stem
+            key = pattern.sub(replacement, key)
+        if self._stemmer:
+            key = self._stemmer.stemWord(key)
+        return key or word
 
 
 @functools.cache

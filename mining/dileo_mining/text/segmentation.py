@@ -8,7 +8,8 @@ from dileo_mining.text.language import Language
 _LETTERS = r"[\w\u0300-\u036f\u00ad]+"
 TOKEN = re.compile(
     rf"""
-    https?://\S*[\w/]
+    [A-Za-z]++(?=[ ,;)])  # most tokens, matched quickly
+    | https?://\S*[\w/]
     | (?:[^\W\d_]\.)+[^\W\d_]\b                       # e.g, U.S
     | \w(?:{_LETTERS})?
       (?: [-\u2010'’&]{_LETTERS} | (?<=\d)[.,]\d\w* )*   # SARS-CoV-2, don't, 3.14

@@ -8,7 +8,7 @@ _DOC_SALT = np.uint64(0xD6E8FEB86659FD93)
 
 
 def group(doc: Array, fingerprint: Array) -> tuple[Array, Array]:
-    """Number the distinct pairs of document and fingerprint; return the numbers and their counts."""
+    """Number the distinct pairs of document and fingerprint, and count each."""
     salted = fingerprint + doc.astype(np.uint64) * _DOC_SALT
     _, number, count = np.unique(salted, return_inverse=True, return_counts=True)
     return number, count

@@ -12,7 +12,7 @@ from dileo_mining.text.keywords.vocabulary import fingerprints
 
 Columns = Iterator[tuple[str, Array]]
 _OPENING = 500  # tokens; after them, a phrase that occurs once needs layout to be a candidate
-_LEAST_NOUN_PHRASE_ODDS = 0.05
+_LEAST_NOUN_PHRASE_ODDS = 0.07
 _PARTS = 16
 _QUOTES = frozenset("\"'“”„‘’«»")
 

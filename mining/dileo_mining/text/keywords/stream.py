@@ -46,7 +46,7 @@ class Stream:
         self.odds = self._odds()
 
     def _odds(self) -> Array:
-        """The probabilities of `OPEN_TAGS`, one row a tag; all are 0 for a function word or mark."""
+        """The probabilities of `OPEN_TAGS`, one row a tag; all 0 for a function word or mark."""
         words = self.vocabulary
         forms, sequence = words.forms, self.word.copy()
         if not self.language.capitalises_nouns:  # Title Case Would Make Every Word A Name

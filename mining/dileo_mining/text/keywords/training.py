@@ -106,7 +106,7 @@ def _fit(
     schedule: _Schedule,
     random: np.random.Generator,
 ) -> Ranker:
-    """AdamW for the network, and plain gradient steps for the words, so that rare ones stay small."""
+    """AdamW for the network; plain gradient steps for the words, so that rare ones stay small."""
     shares = np.array(weights) * [usable(example) for example in data]
     if not shares.any():
         raise MiningError("nothing to learn from: no keyword is a phrase of its document's text")
