@@ -6,9 +6,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import process, table
-
 from dileo.spreadsheets import write_table
+from measure import process, table
 
 READ = "import sys, pathlib; path = pathlib.Path(sys.argv[1]); "
 TABLE = READ + "from dileo.readers.tables import read_table; read_table(path)"
@@ -41,11 +40,12 @@ def coded(path, papers, draw):
 
 def measured(folder):
     for make, papers, suffix in [
-        (tidy, 10_000, ".csv"),
-        (tidy, 100_000, ".csv"),
-        (coded, 10_000, ".csv"),
-        (coded, 100_000, ".csv"),
+        # Smallest first: a child's peak memory starts from this process's.
         (coded, 10_000, ".xlsx"),
+        (coded, 10_000, ".csv"),
+        (tidy, 10_000, ".csv"),
+        (coded, 100_000, ".csv"),
+        (tidy, 100_000, ".csv"),
     ]:
         path = folder / f"{make.__name__}{suffix}"
         make(path, papers, random.Random(0))

@@ -225,6 +225,7 @@ LAYOUTS = {
     "python lists": by_facet(repr),
     "plus signs": by_facet(" + ".join),
     "ones and zeros": by_class("{}: {}", 1, 0),
+    "formatted numbers": by_class("{}: {}", "1.00E+00", "0.0"),
     "crosses": by_class("{} - {}", "X", ""),
     "yes and no": by_class("{} [{}]", "Yes", "no"),
     "check boxes": by_class("{}_{}", True, False),

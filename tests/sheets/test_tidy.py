@@ -25,6 +25,7 @@ def test_links_and_lone_classes(save):
     ("text", "where"),
     [
         ("paper,subject,property,object\np1,A,has,\n", "row 2, cell D2"),
+        ("paper,subject,property\np1,A,has\n", "row 2"),
         ("paper,class\np1,A\n,B\n", "row 3, cell A3"),
         ("id,year\np1,20x1\n", "row 2, cell B2"),
         ("paper,class,Class\np1,A,B\n", "column C"),

@@ -27,7 +27,7 @@ def test_sheet_goes_to_a_report(save, dileo, tmp_path):
     assert {frozenset(pattern["papers"]) for pattern in run["patterns"]} == {
         frozenset(f"p{n}" for n in range(start, 40, 2)) for start in (0, 1)
     }
-    assert "interview" in report.read_text(encoding="utf-8")
+    assert "interview" in report.read_text(encoding="utf-8").lower()
 
 
 def test_coders_are_mined_by_half_or_more(save, tmp_path):

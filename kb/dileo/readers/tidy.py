@@ -30,7 +30,7 @@ def read_tidy(table: Table) -> Batch | None:
     paper = table.find(*ID_NAMES)
     if paper is None:
         return None
-    if table.find("class") is not None or all(table.find(name) is not None for name in _LINK):
+    if table.find("class") is not None or holds_links(table):
         return _annotations(table, paper)
     fields = {name: column for name in PAPER_FIELDS if (column := table.find(name)) is not None}
     if table.find("id") != paper or not (fields or len(table.header) == 1):
@@ -38,6 +38,13 @@ def read_tidy(table: Table) -> Batch | None:
     batch = read_papers(table, table.column(paper), fields)
     batch.problems += _missing_ids(table, paper) + _unread(table, [paper, *fields.values()])
     return batch
+
+
+def holds_links(table: Table) -> bool:
+    """Whether a table is a links sheet, even one that has lost a column."""
+    present = [name for name in _LINK if table.find(name) is not None]
+    nothing_else = len(table.header) == 3 and "property" in present
+    return len(present) == 3 or (len(present) == 2 and nothing_else)
 
 
 def read_papers(table: Table, ids: Sequence[str], fields: dict[str, int]) -> Batch:

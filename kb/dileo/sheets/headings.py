@@ -1,6 +1,7 @@
 """What a column's name tells about it."""
 
 import re
+import unicodedata
 
 from dileo.readers.headers import column_key
 
@@ -59,6 +60,7 @@ _AGREED = re.compile(r"[\s_.-]+\(?(final|consensus|agreed|resolved)\)?$", re.IGN
 _RANK = "main|primary|secondary|tertiary|other|additional|further|first|second|third|1st|2nd|3rd"
 _RANKED = re.compile(rf"^({_RANK})\b\s*|[\s_.#-]*\(?(\d{{1,2}}|\b({_RANK}))\)?$", re.IGNORECASE)
 _ENUMERATED = re.compile(r"\w{1,3}|question|item|criterion|variable|column", re.IGNORECASE)
+_LONGEST_PREFIXED = 500
 _CLEARLY_PREFIXED = re.compile(r"(.+?)\s*(?:\[(.+)\]|\(choice=(.+)\)|(?::+|\s>\s|___?)\s*(.+))")
 _PERHAPS_PREFIXED = re.compile(r"(.+?)(?:\s[-–]\s|[_./=|\\])\s*(.+)")
 
@@ -93,7 +95,7 @@ def names_values(name: str) -> bool:
 
 def plain(name: str) -> str:
     """A heading without its number and its hints: "RQ2: Source(s)?" gives "Source"."""
-    text = name
+    text = unicodedata.normalize("NFKC", name)
     for pattern in (_QUESTION_NUMBER, _RATER, _AGREED, _HINT, _HINT):
         text = pattern.sub("", text)
     return text or name
@@ -111,6 +113,8 @@ def unranked(name: str) -> str:
 
 def prefixed(name: str) -> tuple[str, str, bool] | None:
     """The facet and the class in "Method: survey" or "method_survey", and whether it is certain."""
+    if len(name) > _LONGEST_PREFIXED:
+        return None
     for pattern in (_CLEARLY_PREFIXED, _PERHAPS_PREFIXED):
         if found := pattern.fullmatch(name):
             prefix, rest = filter(None, found.groups())

@@ -9,6 +9,7 @@ _PUNCTUATION = str.maketrans("’‘“”–—‐‑−", "''\"\"-----")
 # Gaps between digits tell "1-5" from "15", and a last "-" or "+" tells "A-" and "C++" from A and C.
 _GAP = re.compile(r"(?<=[^\W\d_])[\s-]+(?=[^\W_])|(?<=[^\W_])[\s-]+(?=[^\W\d_])")
 _SPACE = re.compile(r"(?<!\d)\s+|\s+(?!\d)")
+_WHOLE_NUMBER = re.compile(r"^(-?\d+)(?:[.,]00?|(?:[.,]0+)?e\+?0+)$")
 _WORD = re.compile(r"[^\W_]+[+#]*")
 _MOST_TARGETS = 2000
 _ZIPF_OF_A_REAL_WORD = 2.3
@@ -19,7 +20,7 @@ def key(text: str) -> str:
     """What is left of a value without its case, its spacing and a closing full stop."""
     folded = unicodedata.normalize("NFKC", text).casefold().translate(_PUNCTUATION)
     folded = folded.replace("_", " ")
-    folded = re.sub(r"^(-?\d+)[.,]0{1,2}$", r"\1", folded)
+    folded = _WHOLE_NUMBER.sub(r"\1", folded)
     return _SPACE.sub("", _GAP.sub("", folded)).rstrip(".") or folded
 
 

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from dileo.errors import DileoError, InvalidDataError, Problem
 from dileo.readers.tables import Table
-from dileo.readers.tidy import ID_NAMES, PAPER_FIELDS, read_tidy
+from dileo.readers.tidy import ID_NAMES, PAPER_FIELDS, holds_links, read_tidy
 from dileo.records import Batch
 from dileo.sheets.headings import role
 from dileo.sheets.layouts import (
@@ -88,7 +88,7 @@ def _read_beside(table: Table, strictly: bool) -> Batch:
 def _is_tidy(table: Table) -> bool:
     if table.find(*ID_NAMES) is None:
         return False
-    if all(table.find(name) is not None for name in ("subject", "property", "object")):
+    if holds_links(table):
         return True
     classes = table.find("class")
     if classes is None:

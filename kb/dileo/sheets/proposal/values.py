@@ -45,7 +45,9 @@ def value_facets(columns: list[Column]) -> dict[int, str]:
     uses = Counter(key(stem).removesuffix("s") for stem in stems.values())
     headed = Counter(key(column.heading) for column in columns)
     facets: dict[int, str] = {}
-    first: dict[str, str] = {}
+    shortest = {
+        key(stem).removesuffix("s"): stem for stem in sorted(stems.values(), key=len, reverse=True)
+    }
     for column in columns:
         stem = stems[column.index]
         family = key(stem).removesuffix("s")
@@ -54,7 +56,7 @@ def value_facets(columns: list[Column]) -> dict[int, str]:
         elif column.group and headed[key(column.heading)] > 1 and headings.unranked(column.heading):
             facets[column.index] = f"{headings.plain(column.group)} {stem}"
         elif uses[family] > 1 and not _are_answers(column):
-            facets[column.index] = first.setdefault(family, stem[:1].upper() + stem[1:])
+            facets[column.index] = shortest[family][:1].upper() + shortest[family][1:]
         else:
             facets[column.index] = headings.plain(column.heading or column.name)
     return facets
