@@ -116,8 +116,9 @@ def _traits(pattern: Pattern, names: Names) -> str:
     by_facet: dict[str | None, list[str]] = {}
     for feature in pattern.features[:_NAMED]:
         facet = names.facet(feature.name) if len(feature.steps) == 1 else None
-        key = None if facet == feature.name else facet
-        by_facet.setdefault(key, []).append(_words(feature.steps, names))
+        words = _words(feature.steps, names)
+        says_more = facet and names.facets[1:] and not words.startswith(names.title(facet))
+        by_facet.setdefault(facet if says_more else None, []).append(words)
     traits = [
         listed(words) + (f" ({names.label(facet)})" if facet else "")
         for facet, words in by_facet.items()

@@ -105,7 +105,10 @@ class Visit:
 
     def page(self, template: str, status: int = 200, **context: object) -> Response:
         notice = unquote(self.request.cookies.get(_NOTICE_COOKIE, ""))
-        context = {"visit": self, "title": self.study.settings.title, "notice": notice} | context
+        settings = self.study.settings
+        context.update(
+            visit=self, notice=notice, title=settings.title, description=settings.description
+        )
         if template != "error.html":  # which must work while the ontology file is broken
             context["names"] = self.study.insights.names
         text = _templates.get_template(template).render(context)

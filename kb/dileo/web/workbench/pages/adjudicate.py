@@ -1,7 +1,6 @@
 """Settling what raters and coders disagree on, and how far they agree. For the owner only."""
 
-from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from typing import TypeVar
 
 from starlette.responses import Response
@@ -14,6 +13,7 @@ from dileo_mining.agreement import COEFFICIENTS
 from dileo_mining.errors import MiningError
 
 T = TypeVar("T")
+_OWNER = "owner"  # who adjudicates before choosing a name
 
 
 def adjudicate(visit: Visit) -> Response:
@@ -21,36 +21,43 @@ def adjudicate(visit: Visit) -> Response:
     if paper := visit.value("paper"):
         return _side_by_side(visit, paper)
     study = visit.study
-    differences = Counter(found.annotation.paper for found in study.adjudication.differences())
     with study.session():
+        waiting = study.adjudication.waiting()
+        differing = {paper: len(found) for paper, found in waiting.items() if found}
         status = study.screening.status()
-        disputed = sorted(paper for paper, state in status.items() if state == "conflict")
-        settled = study.codings.coded() | study.screening.excluded() | differences.keys()
-        waiting = {name: study.codings.coded(name) - settled for name in study.codings.coders()}
-        shown = [*visit.window(sorted(differences)), *visit.window(disputed)]
-        papers = study.papers.get_many(shown)
-    return visit.page(
-        "adjudicate.html",
-        differences=differences,
-        disputed=disputed,
-        waiting=waiting,
-        papers=papers,
-    )
+        split = sorted(paper for paper, state in status.items() if state == "conflict")
+        return visit.page(
+            "adjudicate.html",
+            differing=differing,
+            agreed=len(waiting) - len(differing),
+            alone=_coded_alone(visit, waiting.keys()),
+            split=split,
+            papers=study.papers.get_many([*visit.window(list(differing)), *visit.window(split)]),
+        )
+
+
+def _coded_alone(visit: Visit, compared: Set[str]) -> dict[str, set[str]]:
+    """By coder, the papers that have no other coding, not even an accepted one."""
+    codings = visit.study.codings
+    taken = codings.coded() | compared
+    return {name: alone for name in codings.coders() if (alone := codings.coded(name) - taken)}
 
 
 def _side_by_side(visit: Visit, paper: str, conflict: bool = False) -> Response:
     study = visit.study
     with study.session():
-        codings = {name: study.codings.get(paper, name) for name in study.codings.coders()}
-        codings = {name: coding for name, coding in codings.items() if coding}
-        accepted, version = study.codings.get(paper), _version(visit, paper)
+        differences, version = study.adjudication.differences(paper), _version(visit, paper)
+        coders = sorted({name for d in differences for name in d.coded_by + d.missed_by})
+        coded = set().union(*(study.codings.get(paper, name) for name in coders))
+    if not differences and not conflict:
+        return redirect("/adjudicate", "Nothing is open in that paper.")
     return visit.page(
         "side_by_side.html",
         409 if conflict else 200,
         paper=study.papers.get(paper),
-        codings=codings,
-        accepted=accepted,
-        rows=sorted(accepted.union(*codings.values()), key=reading_order),
+        coders=coders,
+        differences=sorted(differences, key=lambda found: reading_order(found.annotation)),
+        shared=sorted(coded - {found.annotation for found in differences}, key=reading_order),
         version=version,
         conflict=conflict,
         encode=encode,
@@ -65,6 +72,7 @@ def _version(visit: Visit, paper: str) -> str:
 
 
 def changed(visit: Visit) -> Response:
+    visit.require_owner()
     stale = visit.value("version") != _version(visit, visit.value("paper"))
     return visit.page("annotate/changed.html", changed=stale)
 
@@ -76,24 +84,25 @@ def settle(visit: Visit) -> Response:
     with study.session():
         if visit.value("version") != _version(visit, paper):
             return _side_by_side(visit, paper, conflict=True)
-        study.adjudication.adjudicate(paper, keep, by=visit.name or "owner")
-    others = sorted({found.annotation.paper for found in study.adjudication.differences()})
-    following = next((other for other in others if other > paper), None)
+        study.adjudication.adjudicate(paper, keep, by=visit.name or _OWNER)
+    waiting = study.adjudication.waiting()
+    following = next((other for other, found in waiting.items() if found and other > paper), None)
     notice = f"Settled {citation(study.papers.get(paper))}."
     return redirect(url("/adjudicate", paper=following), notice)
 
 
 def accept(visit: Visit) -> Response:
-    """Take one coder's work where nobody differs and nothing is accepted yet."""
+    """Take the codings on which all agree, or those that only one coder has made."""
     visit.require_owner()
-    study, coder = visit.study, visit.value("coder")
-    with study.session():
-        differing = {found.annotation.paper for found in study.adjudication.differences()}
-        papers = study.codings.coded(coder) - study.codings.coded() - differing
-        accepted = study.adjudication.accept(coder, sorted(papers)) if papers else []
-    return redirect(
-        "/adjudicate", f"Accepted {coder}’s coding of {counted(len(accepted), 'paper')}."
-    )
+    adjudication = visit.study.adjudication
+    with visit.study.session():
+        waiting = adjudication.waiting()
+        if coder := visit.value("coder"):
+            papers = adjudication.accept(coder, _coded_alone(visit, waiting.keys()).get(coder, ()))
+        else:
+            papers = [paper for paper, differences in waiting.items() if not differences]
+            adjudication.adjudicate_many(dict.fromkeys(papers, ()), by=visit.name or _OWNER)
+    return redirect("/adjudicate", f"Accepted the coding of {counted(len(papers), 'paper')}.")
 
 
 def break_tie(visit: Visit) -> Response:

@@ -27,16 +27,17 @@ def annotate(visit: Visit) -> Response:
 
 
 def _next_paper(visit: Visit) -> str | None:
-    """An included paper before an undecided one, going on from the paper just left."""
+    """Papers drawn for cross-checking, then included ones, going on from the paper just left."""
     study, after = visit.study, visit.value("after")
     with study.session():
         waiting = set(study.papers.ids()) - study.codings.coded(visit.coder)
-        status = study.screening.status()
-    return min(
-        (paper for paper in waiting if status.get(paper) != "excluded"),
-        key=lambda paper: (status.get(paper) != "included", paper <= after, paper),
-        default=None,
-    )
+        status, sampled = study.screening.status(), study.adjudication.sampled()
+
+    def turn(paper: str) -> tuple[bool, ...]:
+        return paper == after, paper not in sampled, status.get(paper) != "included", paper < after
+
+    queue = (paper for paper in sorted(waiting) if status.get(paper) != "excluded")
+    return min(queue, key=turn, default=None)
 
 
 def _page(
@@ -61,7 +62,7 @@ def _page(
 
 
 def _full_text(visit: Visit, paper: str) -> str | None:
-    attached = visit.study.documents.attached(paper)
+    attached = visit.study.documents.attached([paper]).get(paper)
     return attached.text if attached else None
 
 
@@ -114,6 +115,9 @@ def changed(visit: Visit) -> Response:
 def suggestions(visit: Visit) -> Response:
     study = visit.study
     paper = study.papers.get(visit.value("paper"))
+    if visit.coder and study.codings.get(paper.id):
+        # They were learnt from this paper's accepted coding, and would give it away.
+        return visit.page("annotate/withheld.html")
     found = study.suggestions.for_paper(paper.id, top=_SUGGESTIONS)
     ranges: dict[str, list[tuple[int, int]]] = {"title": [], "abstract": [], "document": []}
     for suggestion in found.classes:

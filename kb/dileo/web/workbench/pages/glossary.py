@@ -2,14 +2,15 @@
 
 from starlette.responses import Response
 
-from dileo.web.workbench.visit import PAGE_SIZE, Visit, get, post, redirect, url
+from dileo.errors import ConflictError
+from dileo.web.workbench.visit import PAGE_SIZE, Visit, get, post, redirect
 
 _PAPERS_SEARCHED = 25
 
 
 def glossary(visit: Visit) -> Response:
     """The accepted entries."""
-    entries = sorted(visit.study.glossary.entries(), key=lambda entry: entry.term.casefold())
+    entries = visit.study.glossary.entries()
     shown = entries[visit.offset : visit.offset + PAGE_SIZE]
     return visit.page("glossary.html", entries=shown, total=len(entries))
 
@@ -31,15 +32,24 @@ def candidates(visit: Visit) -> Response:
 def change(visit: Visit) -> Response:
     part, id, action = visit.study.glossary, visit.value("id"), visit.value("action")
     term, text = visit.value("term").strip(), " ".join(visit.value("text").split())
-    if action == "reject":
-        part.reject([id])
-    elif action == "add":
-        part.add(term, text)
-    else:
-        part.edit(id, term=term, text=text)
-    verb = {"reject": "Left out", "edit": "Saved"}.get(action, "Added")
-    back = url(visit.request.url.path, paper=visit.value("paper"), **{"from": visit.offset or None})
-    return redirect(back, f"{verb} “{term}”.")
+    with visit.study.session():
+        _refuse_if_reworded(visit, id)
+        if action == "reject":
+            part.reject([id])
+        elif action == "add":
+            part.add(term, text)
+        else:
+            part.edit(id, term=term, text=text)
+    return redirect(visit.here(), f"{'Left out' if action == 'reject' else 'Saved'} “{term}”.")
+
+
+def _refuse_if_reworded(visit: Visit, id: str) -> None:
+    seen = visit.value("old_term").split(), visit.value("old_text").split()
+    for entry in visit.study.glossary.entries():
+        if entry.id == id and (entry.term.split(), entry.text.split()) != seen:
+            raise ConflictError(
+                f"someone has changed this entry meanwhile, to “{entry.term}: {entry.text}”"
+            )
 
 
 routes = [

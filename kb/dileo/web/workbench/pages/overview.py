@@ -41,7 +41,6 @@ def _overview(visit: Visit, outcome: str, problems: list[Problem]) -> Response:
     return visit.page(
         "overview.html",
         422 if failed else 200,
-        description=study.settings.description,
         flow=flow,
         coded=coded,
         coders=coders,

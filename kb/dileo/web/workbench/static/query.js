@@ -10,7 +10,6 @@ const yasgui = new Yasgui(editor, {
   populateFromUrl: false, // a link could otherwise name another endpoint
   persistenceId: null,
   autofocus: false,
-  yasqe: { createShareableLink: null, consumeShareLink: null },
 });
 const yasqe = yasgui.getTab().getYasqe();
 yasqe.collapsePrefixes(true);
