@@ -5,11 +5,13 @@ Sets that the filter trains on are scored by cross-validation, and the others by
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
 from dileo.readers.documents.plain import parse
+from dileo_mining.text.analysis import analyse_all
 from dileo_mining.text.definitions.candidates import find_candidates
 from dileo_mining.text.definitions.filter import SHIPPED, THRESHOLD, shipped_filter
 from dileo_mining.text.definitions.training import Example, train
@@ -24,7 +26,7 @@ TRAINING = {
     "wcl": (0.5, 1.0),
     "de_bgb": (0.3, 0.3),
     "pl_wiki_weak": (0.3, 0.3),
-    "model-written": (2.0, 2.0),
+    "model-written": (1.5, 1.5),
     "treebanks": (0.0, 0.2),
 }
 UNSEEN = ["deft", *(f"model_labelled_{lang}" for lang in LANGUAGES)]
@@ -53,13 +55,17 @@ def rows(name):
 
 
 def load(name):
+    labelled = list(rows(name))
+    documents = [parse("", row["text"], row["lang"]) for row in labelled]
     return [
         Sentence(
-            list(find_candidates(parse("", row["text"], row["lang"]))),
+            list(find_candidates(replace(document, tagged=tagged))),
             row["definition"],
             row.get("term"),
         )
-        for row in rows(name)
+        for row, document, tagged in zip(
+            labelled, documents, analyse_all(documents, lemmas=False), strict=True
+        )
     ]
 
 

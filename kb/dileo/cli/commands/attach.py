@@ -4,15 +4,15 @@ from pathlib import Path
 
 import click
 
-from dileo.cli import output
+from dileo.cli import output, text_input
 
 
 @click.command()
-@click.argument("files", nargs=-1, type=click.Path(path_type=Path))
+@text_input.files_argument
 @click.option("--paper", metavar="ID", help="The paper to attach one file to, without matching.")
-@click.option("--lang", metavar="L", help="The language, in place of the one detected.")
+@text_input.lang_option
 @click.option("--remove", metavar="ID", help="Take this paper's document away instead.")
-@click.option("--scheduler", metavar="ADDRESS", help="Read on this Dask scheduler's workers.")
+@text_input.scheduler_option
 @output.json_option
 def command(
     files: tuple[Path, ...],
@@ -26,7 +26,6 @@ def command(
     A file is matched to a paper by id, DOI or title. One that matches none makes a new paper.
     """
     from dileo.documents import Attached
-    from dileo.errors import has_errors
 
     if remove and files:
         raise click.UsageError("give FILES or --remove, not both")
@@ -44,5 +43,4 @@ def command(
     else:
         rows = ((each.paper, each.file, each.matched_by, each.lang) for each in done.attachments)
         output.table(("paper", "file", "matched by", "language"), rows)
-    output.problems(done.problems)
-    click.get_current_context().exit(int(has_errors(done.problems)))
+    text_input.finish(done.problems)

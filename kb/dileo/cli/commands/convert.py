@@ -4,16 +4,16 @@ from pathlib import Path
 
 import click
 
-from dileo.cli import output
+from dileo.cli import output, text_input
 
 
 @click.command()
-@click.argument("files", nargs=-1, type=click.Path(path_type=Path))
+@text_input.files_argument
 @click.option("--to", metavar="FORMAT", help="Such as text, conllu, keywords or definitions.")
-@click.option("--lang", metavar="L", help="The language, in place of the one detected.")
+@text_input.lang_option
 @click.option("--output", "-o", "target", type=output.NEW_FILE, help="Write to this file.")
 @click.option("--chain", is_flag=True, help="Show the steps taken; without FILES, all steps.")
-@click.option("--scheduler", metavar="ADDRESS", help="Work on this Dask scheduler's workers.")
+@text_input.scheduler_option
 @output.json_option
 def command(
     files: tuple[Path, ...],
@@ -52,8 +52,7 @@ def command(
         if target and converted:
             write_text(target, text)
         output.result(records, f"Wrote {target}" if target and converted else text[:-1])
-    output.problems(problems)
-    click.get_current_context().exit(1 if problems else 0)
+    text_input.finish(problems)
 
 
 def _show_steps() -> None:

@@ -8,28 +8,16 @@ from typing import TYPE_CHECKING
 
 import click
 
-from dileo.cli import output
+from dileo.cli import output, text_input
+from dileo.cli.default_group import DefaultGroup
 
 if TYPE_CHECKING:
     from dileo.glossary import Entry
 
 _name = click.option("--name", default="main", show_default=True, help="The glossary.")
-_scheduler = click.option(
-    "--scheduler", metavar="ADDRESS", help="Work on this Dask scheduler's workers."
-)
 
 
-class _FilesByDefault(click.Group):
-    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
-        first = next((arg for arg in args if arg != "--json"), None)
-        if first in self.commands:
-            args = [first, *args[: args.index(first)], *args[args.index(first) + 1 :]]
-        elif first not in ctx.help_option_names:
-            args = ["find" if first else "candidates", *args]
-        return super().parse_args(ctx, args)
-
-
-@click.group(cls=_FilesByDefault, subcommand_metavar="FILE... | COMMAND [ARGS]...")
+@click.group(cls=DefaultGroup, subcommand_metavar="FILE... | COMMAND [ARGS]...")
 def command() -> None:
     """Find definitions, and keep them in glossaries.
 
@@ -38,15 +26,18 @@ def command() -> None:
 
 
 @command.command()
-@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
-@click.option("--lang", metavar="L", help="The language, in place of the one detected.")
-@_scheduler
+@text_input.files_argument
+@text_input.lang_option
+@text_input.scheduler_option
 @output.json_option
 def find(files: tuple[Path, ...], lang: str | None, scheduler: str | None) -> None:
-    """Find the definitions in documents, in the order of the text."""
-    from dileo.glossary.files import definitions_in_files
+    """Find the definitions in FILES, or in the study's papers, in the order of the text."""
+    from dileo_mining.parallel import on_scheduler
+    from dileo_mining.text.definitions import find_all_definitions
 
-    found, problems = definitions_in_files(files, lang, scheduler=scheduler)
+    documents, problems = text_input.documents(files, lang, scheduler)
+    with on_scheduler(scheduler):
+        found = zip((each.id for each in documents), find_all_definitions(documents), strict=True)
     if output.wants_json():
         output.print_json([{"id": id, "definitions": definitions} for id, definitions in found])
     else:
@@ -56,14 +47,13 @@ def find(files: tuple[Path, ...], lang: str | None, scheduler: str | None) -> No
                 page = f", page {each.page}" if each.page else ""
                 output.say(f"  {each.term} ({each.type}, {each.score:.2f}{page})")
                 output.say(f"    {' '.join(each.text.split())}")
-    output.problems(problems)
-    click.get_current_context().exit(1 if problems else 0)
+    text_input.finish(problems)
 
 
 @command.command()
 @click.argument("papers", nargs=-1)
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Show only the N likeliest.")
-@_scheduler
+@text_input.scheduler_option
 @output.json_option
 def candidates(papers: tuple[str, ...], top: int | None, scheduler: str | None) -> None:
     """Show the undecided definitions in the study's papers, the likeliest first."""

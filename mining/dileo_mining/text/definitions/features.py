@@ -10,6 +10,8 @@ from dileo_mining.text.definitions.candidates import Candidate
 from dileo_mining.text.definitions.grammar import Match
 from dileo_mining.text.frequencies import RARE, zipf_frequencies
 
+_FINITE = ("IS", "WAS", "VERB", "PAST", "MODAL", "AUX", "DESCRIBES", "MEANS", "WE")
+
 
 def features(candidate: Candidate) -> set[str]:
     symbols = [unit.symbol for unit in candidate.units]
@@ -21,6 +23,9 @@ def features(candidate: Candidate) -> set[str]:
         f"length {len(symbols).bit_length()}",
         f"names {min(3, symbols.count('PROPN'))}",
         f"numbers {min(3, symbols.count('NUM'))}",
+        f"rules {min(4, len(candidate.matches))}",
+        f"first verb {next((symbol for symbol in symbols if symbol in _FINITE), 'none')}",
+        *(f"lead has {symbol}" for symbol in symbols[: best.term_start]),
         *(f"has {symbol}" for symbol in symbols),
         *(f"has {a} {b}" for a, b in pairwise(row)),
         *(f"has {a} {b} {c}" for a, b, c in zip(row, row[1:], row[2:], strict=False)),
@@ -64,6 +69,9 @@ def _termhood(candidate: Candidate) -> Iterator[str]:
         word.isupper() and len(word) > 1 for word in words[match.term_start : match.term_end + 2]
     ):
         yield "abbreviated"
+    yield f"abbreviations {min(3, sum(word.isupper() and len(word) > 1 for word in words))}"
+    if any(len(word) == 1 and word.isupper() for word in term):
+        yield "variable"
     if term[-1].lower() in map(str.lower, words[match.term_end :]):
         yield "repeated"
     if any("-" in word for word in term):
