@@ -81,7 +81,7 @@ def test_examples_teach_words_that_the_scheme_lacks():
 
 def test_leaving_one_out_equals_fitting_without_it():
     _, texts, labels = planted(15)
-    corpus = Corpus(texts)
+    corpus = Corpus(texts, 1000)
     examples = Examples(corpus, sparse.csr_array(labels, dtype=np.float32))
     vectors = examples._vectors(corpus).toarray()
     kernel = vectors @ vectors.T + 1

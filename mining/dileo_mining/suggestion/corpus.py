@@ -9,14 +9,13 @@ from typing import Literal, NamedTuple, get_args
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 
-from dileo_mining.suggestion.model import Indices, Passage, Source, Text
-from dileo_mining.text.detection import detect_language
-from dileo_mining.text.document import LANGUAGES
+from dileo_mining.suggestion.model import Flags, Indices, Passage, Source, Text
 from dileo_mining.text.language import language
+from dileo_mining.text.matching import matching_language
 from dileo_mining.text.segmentation import sentence_spans
 
-CHARACTERS_READ = 60_000  # of each field; about twenty pages
 _ROOT_LETTERS = 5
 _WORD = re.compile(r"[^\W_][\w\u0300-\u036f\u00ad]*[+#]*")
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -60,10 +59,13 @@ class Words:
 class Corpus:
     """Texts cut into sentences. A keyword counts as a sentence that cannot be quoted."""
 
-    def __init__(self, texts: Sequence[Text]) -> None:
+    def __init__(self, texts: Sequence[Text], characters: int) -> None:
+        """Only the first `characters` of each field are read."""
         self.size = len(texts)
         self.langs = [_language_of(text) for text in texts]
-        cut = [_sentences(text, lang) for text, lang in zip(texts, self.langs, strict=True)]
+        cut = [
+            _sentences(text, lang, characters) for text, lang in zip(texts, self.langs, strict=True)
+        ]
         self.passages = [passage for passage, _ in chain.from_iterable(cut)]
         self.text_of = np.repeat(np.arange(self.size), np.array([len(c) for c in cut], np.intp))
         self.in_title = np.array(
@@ -72,6 +74,16 @@ class Corpus:
         self.words = Words(
             [(words, lang) for own, lang in zip(cut, self.langs, strict=True) for _, words in own]
         )
+
+    def in_language(self, lang: str) -> Flags:
+        """Which sentences are in it."""
+        return np.array([own == lang for own in self.langs], bool)[self.text_of]
+
+    def summed(self, by_sentence: sparse.csr_array) -> sparse.csr_array:
+        """The rows of each text's sentences added up."""
+        cells = by_sentence.tocoo()
+        places = self.text_of[cells.row], cells.col
+        return sparse.csr_array((cells.data, places), shape=(self.size, cells.shape[1]))
 
     def by_text(self, terms: Terms) -> Terms:
         """The terms of sentences gathered by text."""
@@ -88,14 +100,13 @@ def joined(*parts: Terms) -> Terms:
 
 
 def _language_of(text: Text) -> str:
-    code = text.lang or detect_language(f"{text.title}\n{text.abstract}\n{text.document}")
-    return code if code in LANGUAGES else "en"
+    return matching_language(f"{text.title}\n{text.abstract}\n{text.document}", text.lang)
 
 
-def _sentences(text: Text, lang: str) -> list[tuple[Passage | None, str]]:
+def _sentences(text: Text, lang: str, characters: int) -> list[tuple[Passage | None, str]]:
     found: list[tuple[Passage | None, str]] = []
     for source in get_args(Source):
-        content = getattr(text, source)[:CHARACTERS_READ]
+        content = getattr(text, source)[:characters]
         for start, end in sentence_spans(content, language(lang)):
             found.append((Passage(source, start, end), content[start:end]))
     return found + [(None, keyword) for keyword in text.keywords]

@@ -69,8 +69,9 @@ class Examples:
             rows = slice(start, start + _ROWS_AT_ONCE)
             kernel[rows] += (vectors[rows] @ self._postings).toarray()
         kernel[np.diag_indices(self.size)] += _PENALTY
-        inverse = linalg.inv(kernel, overwrite_a=True, check_finite=False)
-        return inverse @ self.labels[:, self._used], inverse.diagonal().copy()
+        # The kernel is symmetric, and LAPACK inverts its transpose in place.
+        inverse = linalg.inv(kernel.T, overwrite_a=True, check_finite=False)
+        return (self.labels[:, self._used].T @ inverse.T).T, inverse.diagonal().copy()
 
     def _vote(self, similarity: Floats) -> Floats:
         nearest = largest(similarity, _NEIGHBOURS)

@@ -1,7 +1,7 @@
 """What the scheme's own words say about a text: labels, synonyms and definitions."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,13 +37,19 @@ class Lexicon:
         self._wordings: dict[str, _Wording] = {}
 
     def match(self, corpus: Corpus) -> Matches:
-        parts = [self._wording(lang).match(corpus) for lang in sorted(set(corpus.langs)) or ["en"]]
+        parts = [wording.match(corpus) for wording in self._wordings_for(corpus)]
         return Matches(*(sum(rest, start=first) for first, *rest in zip(*parts, strict=True)))
 
-    def _wording(self, lang: str) -> "_Wording":
-        if lang not in self._wordings:
-            self._wordings[lang] = _Wording(self._concepts, lang, self._sample)
-        return self._wordings[lang]
+    def mentions(self, corpus: Corpus) -> sparse.csr_array:
+        """The first of the matches alone, which is far cheaper than all."""
+        first, *rest = (wording.mentions(corpus) for wording in self._wordings_for(corpus))
+        return corpus.summed(sum(rest, start=first))
+
+    def _wordings_for(self, corpus: Corpus) -> Iterator["_Wording"]:
+        for lang in sorted(set(corpus.langs)) or ["en"]:
+            if lang not in self._wordings:
+                self._wordings[lang] = _Wording(self._concepts, lang, self._sample)
+            yield self._wordings[lang]
 
 
 class _Wording:
@@ -67,21 +73,22 @@ class _Wording:
 
     def match(self, corpus: Corpus) -> Matches:
         """The rows of texts in other languages are empty."""
-        sentences = (np.array(corpus.langs, str) == self._lang)[corpus.text_of]
+        sentences = corpus.in_language(self._lang)
         roots = _only(corpus.words.runs(1, "root"), sentences)
         whole, title = corpus.by_text(roots), corpus.by_title(roots)
-        numbers = np.arange(len(sentences))
-        by_text = ones_at(corpus.text_of, numbers, (corpus.size, len(sentences)))
-        mentions = self._inflected.count(corpus.words, sentences)
+        mentions = self.mentions(corpus)
         return Matches(
-            by_text @ mentions,
-            by_text @ self._exact.count(corpus.words, sentences),
+            corpus.summed(mentions),
+            corpus.summed(self._exact.count(corpus.words, sentences)),
             self._coverage(whole),
             self._coverage(title),
             self._vocabulary.vectors(joined(whole, title)) @ self._descriptions,
             mentions,
             self._vocabulary.vectors(roots) @ self._descriptions,
         )
+
+    def mentions(self, corpus: Corpus) -> sparse.csr_array:
+        return self._inflected.count(corpus.words, corpus.in_language(self._lang))
 
     def _coverage(self, roots: Terms) -> sparse.csr_array:
         by_name = (self._vocabulary.presence(roots) @ self._shares).tocoo()

@@ -59,14 +59,17 @@ class Shortlist(NamedTuple):
 
 
 class Signals:
-    def __init__(self, concepts: Sequence[Concept], examples: Examples, matches: Matches) -> None:
-        """`matches` are those of the examples, and then of some other texts."""
+    def __init__(
+        self, concepts: Sequence[Concept], examples: Examples, mentions: sparse.csr_array
+    ) -> None:
+        """`mentions` has a row for each example, and then for some other texts."""
         self._examples = examples
         edges = np.array([(i, p) for i, c in enumerate(concepts) for p in c.parents], np.intp)
-        self._parents = ones_at(*edges.reshape(-1, 2).T, (len(concepts), len(concepts)))
+        children, parents = edges.reshape(-1, 2).T
+        self._parents = ones_at(children, parents, (len(concepts), len(concepts)))
         self._has_subclasses = self._parents.sum(axis=0) > 0
         self._marginal = np.array([not concept.central for concept in concepts])
-        texts, mentioned = matches.mentions.shape[0], matches.mentions.sign()
+        texts, mentioned = mentions.shape[0], mentions.sign()
         self._rarity = np.log((texts + 2) / (mentioned.sum(axis=0) + 1)) / np.log(texts + 2)
         self._mentions = mentioned[: examples.size].sum(axis=0)
         self._coded_mentions = (mentioned[: examples.size] * examples.labels).sum(axis=0)
@@ -94,7 +97,7 @@ class Signals:
             "relative_estimate": np.arcsinh(surplus / (variance + 0.01)),
             "vote": logit(vote) - logit(commonness),
         }
-        signals |= self._mention_record(concepts, signals["mentioned"], own, is_example)
+        signals |= self._mention_record(concepts, signals["mentions"] > 0, own, is_example)
         columns = [signals[name] for name in (*SCHEME_WEIGHTS, *EXAMPLE_WEIGHTS)]
         columns += [signals[one] * signals[other] / 2 for one, other in PRODUCTS]
         direct = np.stack(columns, axis=-1, dtype=np.float32)

@@ -1,6 +1,7 @@
 """Putting the parts together: fit to coded texts, then score others and quote the evidence."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -21,6 +22,8 @@ FEWEST_FOR_QUALITY = 10
 _MOST_FOR_BLEND = 2000
 _SHORTLIST = 64
 _TEXTS_AT_ONCE, _CELLS_AT_ONCE = 1000, 2_000_000
+# Characters. Of very many long examples only the opening is read, and then of new texts too.
+_SHORT, _CHARACTERS_READ, _CHARACTERS_LEARNT = 3000, 60_000, 25_000_000
 _FOLDS = 5
 
 
@@ -42,13 +45,16 @@ class Suggester:
         chosen = choose_examples(marks)
         coded = [texts[row] for row in chosen]
         uncoded = np.flatnonzero(marks.sum(axis=1) == 0)[: MOST_EXAMPLES - len(coded)]
-        self._batch = int(np.clip(_CELLS_AT_ONCE // len(concepts), 1, _TEXTS_AT_ONCE))
+        self._texts_at_once = min(_CELLS_AT_ONCE // len(concepts), _TEXTS_AT_ONCE)
+        long = sum(len(text.abstract) + len(text.document) > _SHORT for text in coded)
+        self._characters = min(_CHARACTERS_LEARNT // max(long, 1), _CHARACTERS_READ)
         self._example_of = {int(row): place for place, row in enumerate(chosen)}
-        corpus = Corpus(coded)
-        sample = Corpus(coded + [texts[row] for row in uncoded]) if len(uncoded) else corpus
+        corpus = sample = Corpus(coded, self._characters)
+        if len(uncoded):
+            sample = Corpus(coded + [_opening(texts[row]) for row in uncoded], self._characters)
         self._examples = Examples(corpus, marks[chosen])
         self._lexicon = Lexicon(concepts, sample)
-        self._signals = Signals(concepts, self._examples, self._lexicon.match(sample))
+        self._signals = Signals(concepts, self._examples, self._lexicon.mentions(sample))
         self._held_out = self._leave_each_out(coded[:_MOST_FOR_BLEND])
         self._blend = Blend(self._signals, self._held_out)
 
@@ -62,9 +68,8 @@ class Suggester:
         """
         places = [-1 if row is None else self._example_of.get(row, -1) for row in rows]
         examples = np.array(places or [-1] * len(texts), np.intp)
-        for start in range(0, len(texts), self._batch):
-            batch = slice(start, start + self._batch)
-            yield from self._suggest(Corpus(texts[batch]), examples[batch], top)
+        for batch, corpus in self._batches(texts) if texts else ():
+            yield from self._suggest(corpus, examples[batch], top)
 
     def quality(self, top: int) -> Quality | None:
         """The agreement with the coded texts under cross-validation; None if they are too few."""
@@ -84,11 +89,20 @@ class Suggester:
         own = f1_at(top, scores, held.own, truth.sum(axis=1))
         return Quality(size, top, own, f1_at(top, commonest, truth), f1_at(top, truth, truth))
 
+    def _batches(self, texts: Sequence[Text]) -> Iterator[tuple[slice, Corpus]]:
+        """At least one, each small enough for a matrix of its sentences and all classes."""
+        lengths = [min(len(text.abstract) + len(text.document), self._characters) for text in texts]
+        size = max(
+            self._texts_at_once * _SHORT // max(sum(lengths) // (len(texts) or 1), _SHORT), 1
+        )
+        for start in range(0, len(texts) or 1, size):
+            batch = slice(start, start + size)
+            yield batch, Corpus(texts[batch], self._characters)
+
     def _leave_each_out(self, coded: Sequence[Text]) -> Shortlist:
         parts = []
-        for start in range(0, max(len(coded), 1), self._batch):
-            corpus = Corpus(coded[start : start + self._batch])
-            recall = self._examples.recall(corpus, start + np.arange(corpus.size))
+        for batch, corpus in self._batches(coded):
+            recall = self._examples.recall(corpus, np.arange(len(coded))[batch])
             parts.append(self._signals.shortlist(self._lexicon.match(corpus), recall, _SHORTLIST))
         return Shortlist._make(map(np.concatenate, zip(*parts, strict=True)))
 
@@ -125,6 +139,10 @@ class Suggester:
                 corpus.passages[s] if wanted[s, c] > 0 else None
                 for c, s in enumerate(best.tolist())
             ]
+
+
+def _opening(text: Text) -> Text:
+    return replace(text, abstract=text.abstract[:_SHORT], document=text.document[:_SHORT])
 
 
 def choose_examples(labels: sparse.csr_array) -> Indices:

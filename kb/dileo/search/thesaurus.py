@@ -1,0 +1,58 @@
+"""The ontology as a thesaurus: which classes some words name, and what else those are called."""
+
+import functools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from dileo.class_names import names_of
+from dileo.search.words import WORD, stems, unaccented
+from dileo_mining.text.document import LANGUAGES
+from dileo_ontology import Ontology
+
+_LETTERS = 3  # that an inflection leaves alone
+_MOST_CLASSES_BY_NAME = 200
+
+
+class Thesaurus:
+    def __init__(self, ontology: Ontology) -> None:
+        self.ontology = ontology
+        # Names are filed by their shape, so that only a few are ever stemmed.
+        self._by_shape: dict[tuple[str, ...], list[tuple[str, str, str]]] = defaultdict(list)
+        for iri, term in ontology.classes.items():
+            self._by_shape[_shape(term.name)].append((iri, "", term.name))
+            for lang, names in names_of(term).items():
+                for name in names:
+                    self._by_shape[_shape(name)].append((iri, lang, name))
+
+    def named(self, phrase: str, languages: Sequence[str]) -> set[str]:
+        """The classes that have this name, label or synonym, in any language and inflection."""
+        return {
+            iri
+            for iri, tag, name in self._by_shape.get(_shape(phrase), ())
+            for lang in ([tag] if tag in LANGUAGES else languages)
+            if stems(name, lang) == stems(phrase, lang)
+            or unaccented(name.lower()) == unaccented(phrase.lower())
+        }
+
+    def with_subclasses(self, classes: Iterable[str]) -> list[str]:
+        """The classes, and then those below them."""
+        given = sorted(classes)
+        below = {lower for iri in given for lower in self.ontology.descendants(iri)}
+        return given + sorted(below.difference(given))
+
+    def phrases(
+        self, classes: Sequence[str], languages: Sequence[str]
+    ) -> Iterator[tuple[str, ...]]:
+        """The stems of the classes' names in these languages."""
+        for iri in classes[:_MOST_CLASSES_BY_NAME]:
+            names = names_of(self.ontology.classes[iri])
+            for lang in languages:
+                for name in names.get(lang, []) + names.get("", []):
+                    yield tuple(stems(name, lang))
+
+
+def _shape(phrase: str) -> tuple[str, ...]:
+    return tuple(word[:_LETTERS] for word in WORD.findall(unaccented(phrase.lower())))
+
+
+thesaurus_of = functools.lru_cache(maxsize=2)(Thesaurus)
