@@ -4,7 +4,9 @@ python benchmarks/chance.py [noise] [links] [planted] [seeds]
 """
 
 import sys
+from functools import partial
 from itertools import combinations
+from unittest.mock import patch
 
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
@@ -15,7 +17,7 @@ from dileo_mining.patterns.corpus import Corpus, Hierarchy
 from measure import data_folder, table
 
 NOISE_SETS = 300
-LINK_SETS = 60
+LINK_SETS = 50
 SETS_FOR_EACH_K = 25
 
 
@@ -35,15 +37,18 @@ def noise():
 
 
 def links():
-    def planted_links(random):
-        return data.linked(random, data.planted(random, 4)[0], 0.8)
+    def planted_links(random, papers):
+        return data.linked(random, data.planted(random, 4, papers)[0], 0.8)
+
+    def row(name, make):
+        small, large = (partial(make, papers=papers) for papers in (150, 1500))
+        cases = (small, None), (small, data.LINKS), (large, data.LINKS)
+        return name, *(alarms(sized, LINK_SETS, data.LINK_FACETS, ends) for sized, ends in cases)
 
     kinds = {**data.LINK_NOISES, "four planted patterns": planted_links}
-    rows = (
-        (name, *(alarms(make, LINK_SETS, data.LINK_FACETS, ends) for ends in (None, data.LINKS)))
-        for name, make in kinds.items()
-    )
-    table([f"Links ({LINK_SETS} sets each)", "Shuffling links alone", "Both shuffles"], rows)
+    header = [f"Links ({LINK_SETS} sets each)", "Whole links only", "All three", "At 1,500 papers"]
+    with patch.object(chance, "SHUFFLES", 19):  # the fewest that can reach p = 0.05
+        table(header, (row(*kind) for kind in kinds.items()))
 
 
 def recovery(k, seed):

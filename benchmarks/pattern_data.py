@@ -112,16 +112,28 @@ def linked(random, classes, rates=1.0):
     return possible & (random.random(possible.shape) < rates)
 
 
+def independent_links(random, papers):
+    return random.random((papers, len(PAIRS))) < 0.4 * random.random(len(PAIRS)) ** 4
+
+
+def chains(random, papers, most):
+    """Each paper has from one to `most` chains of independent classes."""
+    links = linked(random, one_per_facet(random, papers * most)).reshape(papers, most, -1)
+    kept = np.arange(most) <= random.integers(most, size=(papers, 1))
+    return (links & kept[:, :, None]).any(axis=1)
+
+
 LINK_NOISES = {
-    "independent links": lambda random: (
-        random.random((150, len(PAIRS))) < 0.4 * random.random(len(PAIRS)) ** 4
+    "independent links": independent_links,
+    "independent classes, all linked": lambda random, papers: linked(
+        random, independent(random, papers)
     ),
-    "independent classes, all linked": lambda random: linked(random, independent(random)),
-    "independent classes, each pair linked at its own rate": lambda random: linked(
-        random, independent(random), random.random(len(PAIRS))
+    "independent classes, each pair linked at its own rate": lambda random, papers: linked(
+        random, independent(random, papers), random.random(len(PAIRS))
     ),
-    "one chain per paper": lambda random: linked(random, one_per_facet(random)),
-    "some papers coded more thoroughly, half linked": lambda random: linked(
-        random, uneven_coding(random), 0.5
+    "some papers coded more thoroughly, half linked": lambda random, papers: linked(
+        random, uneven_coding(random, papers), 0.5
     ),
+    "one chain per paper": lambda random, papers: chains(random, papers, 1),
+    "one to three chains per paper": lambda random, papers: chains(random, papers, 3),
 }

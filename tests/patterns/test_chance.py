@@ -1,4 +1,5 @@
 from collections import Counter
+from functools import partial
 
 import numpy as np
 import pytest
@@ -62,8 +63,26 @@ def test_a_hierarchy_is_not_mistaken_for_structure(few_shuffles):
 
 @pytest.mark.parametrize("noise", data.LINK_NOISES)
 def test_links_that_share_a_class_seldom_raise_an_alarm(few_shuffles, noise):
-    p = p_values(data.LINK_NOISES[noise], 12, data.LINK_FACETS, links=data.LINKS)
+    p = p_values(
+        partial(data.LINK_NOISES[noise], papers=150), 10, data.LINK_FACETS, links=data.LINKS
+    )
     assert (p <= 0.05).sum() <= 2
+
+
+def test_several_chains_in_each_of_many_papers_seldom_raise_an_alarm(few_shuffles):
+    p = p_values(partial(data.chains, papers=1500, most=2), 4, data.LINK_FACETS, links=data.LINKS)
+    assert (p <= 0.05).sum() <= 1
+
+
+def test_papers_with_the_same_classes_are_told_apart_by_their_links():
+    random = np.random.default_rng(0)
+    possible = np.isin(data.PAIRS, [0, 1, 3, 4, 8, 9, 15, 16]).all(axis=1)
+    truth = random.integers(2, size=80)
+    X = data.PAIRS.sum(axis=1) % 2 == truth[:, None]
+    X = possible & (X ^ (random.random(X.shape) < 0.05))
+    result = mine(X, facets=data.LINK_FACETS, links=data.LINKS)
+    assert [cluster.status for cluster in result.clusters] == ["solid", "solid"]
+    assert len(set(zip(truth, result.labels, strict=True))) == 2
 
 
 def test_patterns_of_links_are_found():

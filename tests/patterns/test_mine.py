@@ -182,6 +182,7 @@ def test_papers_that_are_all_alike_are_one_cluster():
         ([[1, 0], [1, 0], [0, 1]], {"k": 3}, "only 2 of the papers"),
         ([[1, 0], [0, 1]], {"k": 1, "groups": [1, 2]}, "the grouping has 2 groups"),
         ([[1, 0]] * 501, {"groups": range(501)}, "the limit is 500"),
+        ([[1, 0]], {"ancestors": [[1], []], "links": pattern_data.LINKS[:2]}, "no ancestors"),
         ([[1, 0]], {"k": 0}, "K must be"),
         ([[1, 0]], {"method": "best"}, "stable or paper, not 'best'"),
         ([[1, 0]], {"weighting": "idf"}, "binary or tfidf"),

@@ -9,10 +9,11 @@ from dileo_mining.parallel import parallel_map
 from dileo_mining.patterns.corpus import Corpus, Hierarchy
 from dileo_mining.patterns.frequency import counts
 from dileo_mining.patterns.kmeans import search
+from dileo_mining.patterns.link_shuffles import Relabelling, Relinking
 from dileo_mining.patterns.result import Binary, Floats, Integers, Progress
 from dileo_mining.patterns.rows import Vectors
 from dileo_mining.patterns.seeds import stream
-from dileo_mining.patterns.shuffle import Deck, LinkDeck
+from dileo_mining.patterns.shuffle import Deck
 
 LEVEL = 0.05
 SHUFFLES = 199
@@ -21,17 +22,20 @@ KS = (2, 3, 5, 8)
 RESTARTS = 3
 BATCH = 10  # shuffles in one task
 
+Shuffle = Deck | Relinking | Relabelling
+
 
 def p_value(corpus: Corpus, seed: int, progress: Progress) -> float:
     """How often chance does as well.
 
-    Links must beat two shuffles. That of whole links keeps their frequencies exactly, but by
+    Links must beat three shuffles. That of whole links keeps their frequencies exactly, but by
     itself would mistake links that share a class for a pattern.
     """
     corpus = corpus.sample(SAMPLE, stream(seed, "sample"))
-    decks: dict[str, Deck | LinkDeck] = {"Testing against chance": Deck.of(corpus)}
+    decks: dict[str, Shuffle] = {"Testing against chance": Deck.of(corpus)}
     if corpus.links is not None:
-        decks["Testing against relinked classes"] = LinkDeck.of(corpus)
+        decks["Testing against relinked classes"] = Relinking.of(corpus)
+        decks["Testing against relabelled links"] = Relabelling.of(corpus)
     return max(
         _against(deck, corpus, seed, partial(progress, stage)) for stage, deck in decks.items()
     )
@@ -48,7 +52,7 @@ def grouping_p_value(corpus: Corpus, labels: Integers, seed: int) -> float:
 
 
 def _against(
-    deck: Deck | LinkDeck, corpus: Corpus, seed: int, progress: Callable[[int, int], object]
+    deck: Shuffle, corpus: Corpus, seed: int, progress: Callable[[int, int], object]
 ) -> float:
     # Shuffles branch from one shuffle of the data, which makes the data exchangeable with them
     # however slowly the trades mix (Besag and Clifford's parallel method).
@@ -62,7 +66,7 @@ def _against(
 
 
 def _shuffled_costs(
-    hub: Deck | LinkDeck, hierarchy: Hierarchy, seed: int, batch: range
+    hub: Shuffle, hierarchy: Hierarchy, seed: int, batch: range
 ) -> list[list[float]]:
     shuffles = (hub.deal(stream(seed, "shuffle", number)) for number in batch)
     return [_costs(X | hierarchy.implied(X), seed) for X in shuffles]

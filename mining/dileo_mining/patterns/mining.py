@@ -97,6 +97,8 @@ def _prepare(
         inputs.one_each(name, values, X.shape[1], "columns")
     inputs.one_each("groups", groups, len(X), "rows")
     hierarchy = Hierarchy.of(() if ancestors is None else ancestors)
+    if links is not None and hierarchy.descendants:
+        raise MiningError("Links are mined as they were coded; give them no ancestors.")
     X &= ~hierarchy.implied(X)
     labels = np.unique([0] * len(X) if groups is None else groups, return_inverse=True)[1]
     rows = np.lexsort((labels, Vectors.of_features(X).row_of))

@@ -1,14 +1,13 @@
 """Shuffles that keep each class's frequency, and each paper's number of classes in each facet."""
 
-from collections.abc import Hashable
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from dileo_mining.patterns import inputs, kernels
-from dileo_mining.patterns.corpus import Corpus, Hierarchy
+from dileo_mining.patterns import kernels
+from dileo_mining.patterns.corpus import Corpus
 from dileo_mining.patterns.kernels.layouts import Columns, Trade
-from dileo_mining.patterns.result import Binary, Floats, Integers
+from dileo_mining.patterns.result import Binary, Integers
 
 ROUNDS = 10  # trades that a paper takes part in, on average, in each facet
 
@@ -55,39 +54,4 @@ class Deck(NamedTuple):
         """The matrix of one more shuffle."""
         X = np.zeros(self.shape, np.uint8)
         X[self.papers, self.shuffled(random).columns] = 1
-        return X
-
-
-class LinkDeck(NamedTuple):
-    """The classes at the ends of links. Once shuffled, they are linked anew at the rate at which
-    the study links each pair where both occur, so links that share a class still go together.
-    """
-
-    classes: Deck
-    ends: Integers  # links × (subject, object)
-    rates: Floats
-
-    @classmethod
-    def of(cls, corpus: Corpus) -> Self:
-        links = corpus.links or ()
-        ends = inputs.codes(link[side] for link in links for side in (0, 2)).reshape(-1, 2)
-        X = np.zeros((len(corpus.asserted), ends.max() + 1), np.uint8)
-        # Classes that can stand at the same end of the same kind of link form a facet.
-        facets = np.arange(X.shape[1])
-        first_at: dict[Hashable, int] = {}
-        for (column, side), end in np.ndenumerate(ends):
-            X[:, end] |= corpus.asserted[:, column]
-            role = int(corpus.facets[column]), links[column][1], side
-            facets[facets == facets[end]] = facets[first_at.setdefault(role, int(end))]
-        rates = corpus.asserted.sum(axis=0) / np.maximum(X[:, ends].all(axis=2).sum(axis=0), 1)
-        return cls(Deck.of(Corpus(X, facets, Hierarchy({}))), ends, rates)
-
-    def shuffled(self, random: np.random.Generator) -> Self:
-        return self._replace(classes=self.classes.shuffled(random))
-
-    def deal(self, random: np.random.Generator) -> Binary:
-        classes = self.classes.deal(random)
-        X: Binary = np.ascontiguousarray(classes[:, self.ends[:, 0]] & classes[:, self.ends[:, 1]])
-        papers, links = np.nonzero(X)
-        X[papers, links] = random.random(len(links)) < self.rates[links]
         return X
