@@ -12,6 +12,7 @@ from dileo.cli import output
 
 if TYPE_CHECKING:
     from dileo.errors import Problem
+    from dileo.study import Study
     from dileo_mining.text.document import Document
     from dileo_mining.text.keywords import Keyword, Ranker, Setting
 
@@ -51,6 +52,19 @@ class Extractor(NamedTuple):
         return extract_by_language(documents, self.settings, self.ranker, top)
 
 
+def _in_study() -> bool:
+    from dileo.settings import FILE_NAME
+
+    return output.study_folder() != Path() or Path(FILE_NAME).exists()
+
+
+def study_without_files() -> Study:
+    """The study that a command falls back on when it is given no file."""
+    if not _in_study():
+        raise click.UsageError("name some files, or run this in a study")
+    return output.current_study()
+
+
 def extractor(method: str | None, max_words: int | None, model: Path | None) -> Extractor:
     """What the options ask for, and for the rest what the study keeps, if this is one."""
     from dileo.keywords.extractor import kept_settings, own_ranker
@@ -58,8 +72,7 @@ def extractor(method: str | None, max_words: int | None, model: Path | None) -> 
     from dileo_mining.text.document import LANGUAGES
     from dileo_mining.text.keywords import Ranker, Setting
 
-    folder = output.study_folder()
-    in_study = folder != Path() or Settings(folder).path.exists()
+    folder, in_study = output.study_folder(), _in_study()
     kept = kept_settings(Settings(folder)) if in_study and not (method or model) else {}
     settings = {}
     for lang in LANGUAGES:
@@ -82,7 +95,7 @@ def documents(
     if files:
         read, problems = read_documents(files, lang, scheduler=scheduler)
     else:
-        own = output.current_study().documents.all()
+        own = study_without_files().documents.all()
         read, problems = [replace(each, lang=lang or each.lang) for each in own], []
     usable, others = with_languages(read)
     return usable, [*problems, *others]

@@ -39,7 +39,9 @@ def gold(
             scores = score_labelled(read_labelled(files, lang), settings, ranker)
         else:
             # The study's own model has seen the accepted keywords, and would flatter itself.
-            scores = score_accepted(output.current_study(), settings, ranker if model else None)
+            scores = score_accepted(
+                text_input.study_without_files(), settings, ranker if model else None
+            )
     if output.wants_json():
         output.print_json(scores)
     else:

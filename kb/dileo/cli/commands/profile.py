@@ -25,7 +25,7 @@ def command(files: Sequence[Path], translated: Sequence[Path], lang: str | None)
     if files or translated:
         profiles, problems = profile_files(files, translated, lang)
     else:
-        profiles, problems = profile_study(output.current_study(), lang), []
+        profiles, problems = profile_study(text_input.study_without_files(), lang), []
     if output.wants_json():
         output.print_json(profiles)
     elif profiles:

@@ -87,7 +87,9 @@ def definition_agreement(
     """People's marks are quotations, and `found` has the places of the extractor's definitions."""
     items = []
     for document, own, places in zip(documents, marks, found, strict=True):
-        words, sentences = Words(document), sentence_spans(document.text, language_of(document))
+        words = Words(document)
+        given = [(sentence[0].start, sentence[-1].end) for sentence in document.tagged if sentence]
+        sentences = given or sentence_spans(document.text, language_of(document))
         quoted = {
             rater: [
                 (words.spans[run[0]][0], words.spans[run[-1]][1])

@@ -1,7 +1,6 @@
 """What is known of each distinct word, as arrays."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +16,7 @@ _LONGEST_WORD = 64
 def fingerprints(keys: Sequence[str]) -> tuple[NDArray[np.uint64], NDArray[np.uint64]]:
     """A polynomial hash of each key, and the factor by which it shifts a following key's hash.
 
-    Spaces do not count, so "web site", "web-site" and "website" are one keyword.
+    Spaces do not count, so "data set", "data-set" and "dataset" are one keyword.
     """
     letters = [key.replace(" ", "") or "." for key in keys]
     lengths = np.array([len(key) for key in letters], np.int64)
@@ -57,7 +56,7 @@ class Vocabulary:
     def among(self, words: frozenset[str] | set[str]) -> NDArray[np.bool_]:
         return np.fromiter(map(words.__contains__, self.folded), bool)
 
-    def where(self, test: Any) -> NDArray[np.bool_]:
+    def where(self, test: Callable[[str], bool]) -> NDArray[np.bool_]:
         """Which written forms pass a test such as `str.isupper`."""
         return np.fromiter(map(test, self.forms), bool)
 

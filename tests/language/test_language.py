@@ -1,0 +1,141 @@
+import gzip
+
+import pytest
+import wordfreq
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dileo_mining.errors import MiningError
+from dileo_mining.text.analysis import analyse, analyse_all
+from dileo_mining.text.detection import detect_language
+from dileo_mining.text.document import LANGUAGES, Document, Word
+from dileo_mining.text.frequencies import zipf_frequencies
+from dileo_mining.text.language import language
+from dileo_mining.text.segmentation import TOKEN, sentence_spans, token_spans
+from dileo_mining.text.tagger import tag_sentences
+
+SAMPLES = {
+    "bg": "Библиотеката пази книгите, които са дарени от читателите, и ги описва в каталог.",
+    "cs": "Knihovna uchovává knihy, které jí darovali čtenáři, a popisuje je v katalogu.",
+    "de": "Die Bibliothek bewahrt die Bücher ihrer Leser auf und beschreibt sie in einem Katalog.",
+    "en": "The library keeps the books that its readers gave, and describes them in a catalogue.",
+    "nl": "De bibliotheek bewaart de boeken van haar lezers en beschrijft ze in een catalogus.",
+    "pl": "Biblioteka przechowuje książki, które podarowali czytelnicy, i opisuje je w katalogu.",
+    "pt": "A biblioteca guarda os livros que os leitores doaram e descreve-os em um catálogo.",
+    "ro": "Biblioteca păstrează cărțile care au fost donate de cititori și le descrie în catalog.",
+}
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_each_language_is_detected(code):
+    assert detect_language(SAMPLES[code]) == code
+
+
+def test_a_neighbouring_language_is_not_taken_for_ours():
+    spanish = (
+        "La biblioteca guarda los libros que sus lectores donaron, y los describe en un catálogo "
+        "para que se puedan encontrar por título o por autor, como se hace en toda la región."
+    )
+    assert detect_language(spanish) == "es"
+
+
+def test_a_few_words_get_one_of_our_languages():
+    assert detect_language("") == "en"
+    assert detect_language("Metadata harvesting") in LANGUAGES
+
+
+def test_language_codes():
+    assert language(" PT-br") is language("pt")
+    with pytest.raises(MiningError, match="'fr' is not one of bg, cs"):
+        language("fr")
+
+
+@pytest.mark.parametrize(
+    ("code", "forms"),
+    [
+        ("bg", "невронна мрежа|невронните мрежи|Невронната мрежа"),
+        ("cs", "neuronová síť|neuronové sítě|neuronových sítích|neuronovými sítěmi"),
+        ("cs", "knihovna|knihoven|knihovnám"),
+        ("de", "neuronales Netz|neuronalen Netzen|Neuronale Netze"),
+        ("de", "Problem|Problemen|Problems"),
+        ("en", "real-time analysis|Real time analyses|real\u2010time ANALYSIS"),
+        ("en", "user's ﬁle|users’ files"),
+        ("nl", "sociaal netwerk|sociale netwerken"),
+        ("nl", "bibliotheek|bibliotheken"),
+        ("pl", "sieć neuronowa|sieci neuronowych|sieciami neuronowymi"),
+        ("pl", "system|systemów|systemie|systemem"),
+        ("pl", "przypadek|przypadku|przypadków"),
+        ("pt", "rede neural|redes neurais"),
+        ("pt", "avaliação|avaliações"),
+        ("ro", "rețea neuronală|reţelelor neuronale|rețeaua neuronală"),
+    ],
+)
+def test_inflections_share_a_key(code, forms):
+    assert len(set(map(language(code).key, forms.split("|")))) == 1
+
+
+def test_different_terms_keep_different_keys():
+    assert len(set(map(language("en").key, ["C", "C++", "C#", "COVID-19", "COVID"]))) == 5
+
+
+def test_stop_words_hold_no_content_words():
+    assert not {"computer", "information", "system", "uk"} & language("en").stop_words
+
+
+def test_word_frequencies_are_those_of_wordfreq():
+    for code, word in (("en", "library"), ("pl", "sieć"), ("bg", "мрежа")):
+        expected = wordfreq.zipf_frequency(word, code, "small")
+        assert zipf_frequencies(code)[word] == pytest.approx(expected, abs=0.011)
+
+
+def test_tokens():
+    text = "SARS-CoV-2 isn't C++ (e.g. 3.14), see https://example.org/a."
+    assert TOKEN.findall(text) == [
+        *("SARS-CoV-2", "isn't", "C++", "(", "e.g", ".", "3.14", ")", ",", "see"),
+        *("https://example.org/a", "."),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("code", "sentences"),
+    [
+        ("en", ["Dr. Lee saw Fig. 2, e.g. Part B of it.", "Was it 3.5?", '"Yes."', "It was."]),
+        ("en", ["1. A line\nthat wraps ends here.", "J. Doe et al. (2001) agree."]),
+        ("de", ["Am 3. Mai kam z.B. Frau Alt.", "Sie blieb bis 2001.", "Dann ging sie."]),
+    ],
+)
+def test_sentences(code, sentences):
+    text = "Heading \n \n" + " ".join(sentences) + "\n"
+    assert [text[a:b] for a, b in sentence_spans(text, language(code))] == ["Heading", *sentences]
+
+
+@given(st.text(st.sampled_from("aAЖ1 .!\n\t\"'(-\u0301\u00a0")) | st.text())
+def test_sentences_and_tokens_lose_nothing(text):
+    sentences = sentence_spans(text, language("de"))
+    tokens = [text[a:b] for sentence in sentences for a, b in token_spans(text, *sentence)]
+    assert "".join(tokens) == "".join(text.split())
+    assert len(tag_sentences([tokens], language("de"))[0]) == len(tokens)
+
+
+def test_analysis():
+    (sentence,) = analyse(Document("d", "The index contains old books.", "en"))
+    assert [word.lemma for word in sentence] == ["the", "index", "contain", "old", "book", "."]
+    assert [word.upos for word in sentence] == ["DET", "NOUN", "VERB", "ADJ", "NOUN", "PUNCT"]
+
+
+def test_many_documents_are_analysed_as_each_alone():
+    tagged = Document("own", "Hm", "en", tagged=((Word(0, 2, "hm", "INTJ"),),))
+    documents = [tagged, Document("empty", ""), *(Document(*each) for each in SAMPLES.items())]
+    analysed = analyse_all(documents, lemmas=False)
+    assert analysed == [analyse(document, lemmas=False) for document in documents]
+    assert analysed[:2] == [tagged.tagged, ()]
+
+
+def test_bulgarian_tags_on_a_treebank_that_was_not_trained_on(data):
+    text = gzip.decompress((data / "treebanks/bg_btb-ud-test.conllu.gz").read_bytes()).decode()
+    blocks = [block.splitlines() for block in text.strip().split("\n\n")[:300]]
+    rows = [[line.split("\t") for line in block if line[0] != "#"] for block in blocks]
+    tags = tag_sentences([[cells[1] for cells in row] for row in rows], language("bg"))
+    pairs = [p for row, own in zip(rows, tags, strict=True) for p in zip(row, own, strict=True)]
+    right = [cells[3] == tag for cells, tag in pairs if cells[3] in ("NOUN", "ADJ", "VERB")]
+    assert sum(right) / len(right) > 0.7
