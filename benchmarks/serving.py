@@ -27,7 +27,8 @@ sys.path.append(str(Path(__file__).parents[1] / "tests"))
 import servers
 
 PARAMETERS = {"class": "FieldStudies", "facet": "Means", "paper": "p7"}
-SAVE = """INSERT DATA {{ <urn:dileo:paper:{paper}> ds:hasAnnotation <urn:dileo:paper:{paper}/{group}/Record> .
+SAVE = """INSERT DATA {{
+    <urn:dileo:paper:{paper}> ds:hasAnnotation <urn:dileo:paper:{paper}/{group}/Record> .
     <urn:dileo:paper:{paper}/{group}/Record> a dileo:Record ; ds:group "{group}" }}"""
 
 

@@ -1,5 +1,6 @@
 """The `dileo` command: finds its subcommands and turns errors into exit codes."""
 
+import gc
 import importlib
 import pkgutil
 from pathlib import Path
@@ -48,4 +49,5 @@ class Commands(click.Group):
 @click.pass_context
 def main(ctx: click.Context, folder: Path, as_json: bool) -> None:
     """Screen and annotate papers with an ontology, and find the practices that recur."""
+    gc.set_threshold(100_000, 50, 50)  # a large import makes millions of tuples, and no cycles
     ctx.meta.update(folder=folder, json=as_json)

@@ -10,12 +10,19 @@ from dileo.errors import LimitError
 from dileo_queries import OPAQUE
 
 _NETWORK_WORDS = re.compile(r"(?i)(servic)e|(loa)d")
+_PROLOGUE = re.compile(r"(?i)(?:\s*(?:#[^\n]*|(?:prefix\s*[^\s:]*:|base)\s*<[^>]*>))*\s*")
 _TOKEN = re.compile(rf"{OPAQUE}|(?:\\.|[^{{}}()\[\];\"'<#\\])+|.", re.DOTALL)
 
 
 def tokens(text: str) -> Iterator[str]:
     """Strings, IRIs, comments, brackets, semicolons, and the runs of text between them."""
     return (match[0] for match in _TOKEN.finditer(text))
+
+
+def split(query: str) -> tuple[str, str]:
+    """A query's prologue, and the rest."""
+    end = match.end() if (match := _PROLOGUE.match(query)) else 0
+    return query[:end], query[end:]
 
 
 def keyword(text: str, words: str) -> str | None:

@@ -35,7 +35,6 @@ class _Operation:
 
 def effect(folder: Path, update: str, using: Sequence[str]) -> tuple[set[Quad], set[Quad]]:
     """The quads that would be added and removed. `using` is USING clauses for every WHERE."""
-    offline.check_update(update)
     store = ox.Store(folder)
     try:
         operations = list(_operations(update))
@@ -55,20 +54,20 @@ def _run(
 ) -> tuple[set[ox.Quad], set[ox.NamedNode] | None]:
     """Run them, keeping the earlier state of what they touch; None stands for everything."""
     before: set[ox.Quad] = set()
-    touched: set[ox.NamedNode] = set()
+    touched: set[ox.NamedNode] | None = set()
     prologue = ""
-    for number, operation in enumerate(operations):
-        declared = re.match(r"(?i)(\s*(prefix\s*[^\s:]*:|base)\s*<[^>]*>)*", operation.heads[0])
-        own = declared[0] if declared else ""
-        subjects = _subjects(store, prologue + own, operation)
-        if subjects is None:
-            before |= {quad for quad in store if quad.subject not in touched}
-            store.update(prologue + ";".join(rest.text() for rest in operations[number:]))
-            return before, None
-        before |= _about(store, subjects - touched)
-        touched |= subjects
-        store.update(prologue + operation.text())
-        prologue += own
+    for operation in operations:
+        text = prologue + operation.text()
+        offline.check_update(text)
+        prologue += offline.split(operation.heads[0])[0]
+        if touched is not None:
+            if (subjects := _subjects(store, prologue, operation)) is None:
+                before |= {quad for quad in store if quad.subject not in touched}
+                touched = None
+            else:
+                before |= _about(store, subjects - touched)
+                touched |= subjects
+        store.update(text)
     return before, touched
 
 
@@ -85,8 +84,10 @@ def _subjects(store: ox.Store, prologue: str, operation: _Operation) -> set[ox.N
         return None
     found: set[object] = set()
     for triples in (part for template in templates for part in _triple_blocks(template)):
+        query = f"{prologue} CONSTRUCT {{{triples}\n}} WHERE {{{pattern}\n}}"
         try:
-            result = store.query(f"{prologue} CONSTRUCT {{{triples}\n}} WHERE {{{pattern}\n}}")
+            offline.check_query(query)
+            result = store.query(query)
         except SyntaxError:
             return None
         assert isinstance(result, ox.QueryTriples)

@@ -13,7 +13,6 @@ from dileo.store.backend import Row
 from dileo.store.remote.client import Reply
 from dileo.terms import XSD, Term
 
-_PROLOGUE = re.compile(r"(?i)(?:\s*(?:#[^\n]*|(?:prefix\s*[^\s:]*:|base)\s*<[^>]*>))*\s*")
 _ROUNDED = (f"^^<{XSD}double>", f"^^<{XSD}float>")
 
 
@@ -22,18 +21,12 @@ class Solutions(NamedTuple):
     rows: list[Row]
 
 
-def split(query: str) -> tuple[str, str]:
-    """A query's prologue, and the rest."""
-    end = match.end() if (match := _PROLOGUE.match(query)) else 0
-    return query[:end], query[end:]
-
-
 class Fetcher:
     def __init__(self) -> None:
         self._longest = 1  # a result shorter than one that the server has sent was not cut
 
     def fetch(self, send: Callable[[str], Reply], query: str) -> Solutions:
-        prologue, body = split(query)
+        prologue, body = offline.split(query)
         reply = send(query)
         variables, bindings = reply.results["head"]["vars"], reply.results["results"]["bindings"]
         rows = [tuple(_term(found.get(name)) for name in variables) for found in bindings]

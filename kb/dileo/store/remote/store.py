@@ -72,9 +72,11 @@ class RemoteStore:
 
     def answer(self, request: Request) -> tuple[str, bytes]:
         workers.call(request.seconds, offline.check_syntax, request.text)
-        form = solutions.split(request.text)[1][:3].upper()
-        # A graph's rows cannot be counted or paged, and FROM could name what is not the study's.
-        if form not in ("SEL", "ASK") or offline.keyword(request.text, "from"):
+        form = offline.split(request.text)[1][:3].upper()
+        # A graph's rows cannot be counted or paged; and Virtuoso reads any graph that is named.
+        elsewhere = rf"(?i)(?<![\w?$:/#-])graph(?![\w:-])\s*+(?![?$]|{GRAPHS})"
+        names_graphs = offline.keyword(request.text, "from") or re.search(elsewhere, request.text)
+        if form not in ("SEL", "ASK") or names_graphs:
             with tempfile.TemporaryDirectory() as folder:
                 with self.lock():
                     self.snapshot(Path(folder))
