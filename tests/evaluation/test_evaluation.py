@@ -159,7 +159,7 @@ def test_a_sheet_is_written_rated_and_read_back(dileo, write, tmp_path, options)
 def test_adequacy_pools_sheets_and_leaves_out_unsure(dileo, write):
     header = "document,rank,keyword,rating"
     first = write("a.csv", header, "d,1,x,1", "d,5,y,5", "d,6,z,4.0", "d,11,w,", ",,mine,")
-    second = write("b.csv", header, "d,1,x,2 quite relevant", "d,20,v,3")
+    second = write("b.csv", header, "d,1,x,2 quite relevant", "d,2.0E+01,v,3")
     result = dileo("evaluate", "adequacy", first, second, "--json")
     assert result["means"] == pytest.approx({"5": 1.5, "10": 7 / 3, "20": 2.5})
     assert (result["unrated"], result["added"]) == (1, {"d": ["mine"]})

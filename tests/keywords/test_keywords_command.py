@@ -60,9 +60,11 @@ def test_workers_give_the_same_keywords(dileo, tmp_path):
 
 def test_no_slow_library_is_loaded(tmp_path):
     (tmp_path / "a.txt").write_text(f"{TEXT} It is all in the logs that they keep for a year.")
-    code = (
-        "import sys; from dileo.cli.main import main; main(['keywords', 'a.txt'], standalone_mode=False);"
-        "print({'sklearn', 'scipy', 'numba', 'simplemma', 'wordfreq', 'py3langid', 'rdflib'} & {*sys.modules})"
-    )
+    code = """import sys
+from dileo.cli.main import main
+main(['keywords', 'a.txt'], standalone_mode=False)
+slow = {'sklearn', 'scipy', 'numba', 'simplemma', 'wordfreq', 'py3langid', 'rdflib'}
+print(slow & {*sys.modules})
+"""
     run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)
     assert run.stdout.endswith("set()\n"), run.stderr

@@ -11,7 +11,8 @@ PAPERS = (
     Paper(
         "p1",
         "Query logs & <privacy>",
-        abstract="We study the privacy of query logs in digital libraries. A query log shows what the users want.",
+        abstract="We study the privacy of query logs in digital libraries. "
+        "A query log shows what the users want.",
         doi="10.1000/1",
     ),
     Paper(

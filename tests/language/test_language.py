@@ -31,12 +31,17 @@ def test_each_language_is_detected(code):
     assert detect_language(SAMPLES[code]) == code
 
 
-def test_a_neighbouring_language_is_not_taken_for_ours():
-    spanish = (
-        "La biblioteca guarda los libros que sus lectores donaron, y los describe en un catálogo "
-        "para que se puedan encontrar por título o por autor, como se hace en toda la región."
-    )
-    assert detect_language(spanish) == "es"
+NEIGHBOURS = {
+    "es": "La biblioteca guarda los libros que sus lectores donaron, y los describe en un catálogo "
+    "para que se puedan encontrar por título o por autor, como se hace en toda la región.",
+    "ru": "Библиотека хранит книги, подаренные читателями, и описывает их в каталоге, чтобы их "
+    "можно было найти по названию или по автору, а не только на полке.",
+}
+
+
+@pytest.mark.parametrize("code", NEIGHBOURS)
+def test_a_neighbouring_language_is_not_taken_for_ours(code):
+    assert detect_language(NEIGHBOURS[code]) == code
 
 
 def test_a_few_words_get_one_of_our_languages():

@@ -1,12 +1,9 @@
 """Finding the columns that mark sheets and rating sheets share."""
 
-import re
-
 from dileo.errors import DileoError
 from dileo.readers.tables import Table
 
 DOCUMENT = ("document", "paper", "document id", "paper id", "id")
-_WHOLE_NUMBER = re.compile(r"([0-9]{1,6})(?:[.,]0*)?(?:\s+\D*)?")
 
 
 def column(table: Table, *names: str) -> int:
@@ -24,6 +21,9 @@ def subject_of(table: Table) -> str:
 
 
 def whole_number(cell: str) -> int | None:
-    """The number in "2", "2.0" or "2 quite relevant"."""
-    found = _WHOLE_NUMBER.fullmatch(cell)
-    return int(found[1]) if found else None
+    """The positive number in "2", "2.0" or "2 quite relevant"."""
+    try:
+        number = float(cell.partition(" ")[0].replace(",", "."))
+    except ValueError:
+        return None
+    return int(number) if number.is_integer() and number > 0 else None

@@ -12,10 +12,11 @@ _SAMPLES, _SAMPLE_CHARACTERS = 5, 600
 _WORDS_TO_TRUST_A_FOREIGN_VERDICT = 20
 # Common in languages that share function words with ours (es, fr, it, gl, ca, ru, uk, sk, af, sv).
 _FOREIGN = frozenset(
-    {"y", "los", "las", "del", "con", "una", "unha", "els", "les", "une", "dans", "est", "di"}
-    | {"che", "della", "il", "что", "это", "для", "к", "і", "що", "sú", "ako", "alebo", "ktoré"}
+    {"los", "las", "del", "con", "una", "unha", "els", "les", "une", "dans", "est", "di"}
+    | {"che", "della", "il", "что", "это", "для", "від", "що", "sú", "ako", "alebo", "ktoré"}
     | {"pre", "aj", "vir", "och", "og", "att", "ki", "su"}
 )
+_FOREIGN_LETTERS = frozenset("ыэіїєјñľ")
 
 
 def detect_language(text: str) -> str:
@@ -55,10 +56,10 @@ def _by_function_words(words: list[str]) -> str | None:
     if not votes:
         return None
     best, count = votes.most_common(1)[0]
-    others = {word for word in hits if best not in known[word]} | _FOREIGN.intersection(words)
-    own = set(hits) - others
-    clear = count >= 0.15 * len(words) and len(own) >= 3 + 3 * len(others)
-    foreign = sum(word in _FOREIGN for word in words)
+    telling = {word for word in hits if len(word) > 1}  # a lone letter may be a variable
+    own = sum(best in known[word] for word in telling)
+    foreign = sum(word in _FOREIGN or not _FOREIGN_LETTERS.isdisjoint(word) for word in words)
+    clear = count >= 0.15 * len(words) and own >= 3 + 3 * (len(telling) - own)
     return best if clear and foreign * 15 <= count else None
 
 

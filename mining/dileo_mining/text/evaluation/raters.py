@@ -121,7 +121,9 @@ def _overlapped(
     sentences: list[tuple[int, int]], spans: Sequence[tuple[int, int]]
 ) -> NDArray[np.int8]:
     starts, ends = np.array(sentences).reshape(-1, 2).T
-    marked = [n for start, end in spans for n in np.flatnonzero((starts < end) & (ends > start))]
+    marked = [
+        int(n) for start, end in spans for n in np.flatnonzero((starts < end) & (ends > start))
+    ]
     return _flags(len(sentences), marked)
 
 

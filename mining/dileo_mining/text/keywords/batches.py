@@ -9,7 +9,7 @@ from dileo_mining.text.document import Document
 from dileo_mining.text.keywords.stream import Stream
 from dileo_mining.text.language import language
 
-LONGEST_TEXT = 20_000_000  # characters, which is several thick books
+LONGEST_TEXT = 10_000_000  # characters, which is several thick books
 _CHARACTERS = 2_500_000
 _DOCUMENTS = 1000  # short texts have more candidates a word
 
@@ -37,7 +37,7 @@ def batches(documents: Sequence[Document]) -> Iterator[Batch]:
             lang = checked_language(document)
         except MiningError as error:
             raise MiningError(f"{document.id}: {error}") from None
-        batch, size = filling.pop(lang, None) or (Batch(lang, [], []), 0)
+        batch, size = filling.pop(lang, (Batch(lang, [], []), 0))
         batch.numbers.append(number)
         batch.documents.append(document)
         size += len(document.text)

@@ -65,7 +65,7 @@ def _written(found: Candidates, row: int, score: float, weights: Array) -> Keywo
     places: dict[str, tuple[int, int]] = {}
     for start, end, weight in zip(starts, ends, weights[own].tolist(), strict=True):
         form = " ".join(text[start:end].split())
-        votes[form] += weight * _WEIGHT_PER_LETTER ** len(form)
+        votes[form] += weight * _WEIGHT_PER_LETTER ** len(form.replace(" ", ""))
         places.setdefault(form, (start, end))
     form = max(votes, key=votes.__getitem__)
     return Keyword(form, round(score, 6) + 0.0, *places[form], count)

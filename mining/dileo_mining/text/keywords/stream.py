@@ -59,11 +59,13 @@ class Stream:
         odds = open_odds(forms, sequence, self.language)
         given = words.given_tag[self.word]
         odds[given >= 0] = np.eye(len(OPEN_TAGS))[given[given >= 0]]
-        return np.ascontiguousarray(odds.T) * words.is_content[self.word]
+        by_tag: Array = np.ascontiguousarray(odds.T) * words.is_content[self.word]
+        return by_tag
 
     def opens_sentence(self) -> Array:
         """Roughly: which tokens follow a full stop or a break."""
-        return np.roll(self.vocabulary.among({".", "?", "!", BREAK})[self.word], 1)
+        closes: Array = self.vocabulary.among({".", "?", "!", BREAK})[self.word]
+        return np.roll(closes, 1)
 
     def _inside(self, kind: str) -> Array:
         """Which tokens lie in a layout span of this kind."""

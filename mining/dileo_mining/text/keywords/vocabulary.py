@@ -22,7 +22,7 @@ def fingerprints(keys: Sequence[str]) -> tuple[NDArray[np.uint64], NDArray[np.ui
     lengths = np.array([len(key) for key in letters], np.int64)
     starts = np.cumsum(lengths) - lengths
     codes = np.frombuffer("".join(letters).encode("utf-32-le", "replace"), np.uint32)
-    powers = np.cumprod(np.full(lengths.max(initial=1), _BASE))
+    powers = np.cumprod(np.full(lengths.max(initial=1), _BASE), dtype=np.uint64)
     terms = codes * powers[np.arange(len(codes)) - np.repeat(starts, lengths)]
     return np.add.reduceat(terms, starts), powers[lengths - 1]
 
