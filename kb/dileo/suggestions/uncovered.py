@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     from dileo.study import Study
 
 _MOST_PAPERS_READ = 2000
-_PAPERS_SEARCHED_FOR_A_DEFINITION = 25
+_PAPERS_SEARCHED_FOR_A_DEFINITION = 100
+_SURE = 0.7  # the score from which a definition that nobody has accepted is offered
 
 
 @dataclass
@@ -76,12 +77,21 @@ def _keywords(study: Study) -> Iterator[tuple[str, str, str]]:
         for document in study.documents.all(sorted(sample))
     ]
     for document, extracted in zip(documents, extract_keywords(documents), strict=True):
-        yield from ((document.id, keyword.text, document.lang or "en") for keyword in extracted)
+        for keyword in extracted:
+            is_fragment = any(
+                other.start <= keyword.start < keyword.end <= other.end
+                and other.count >= keyword.count
+                and other is not keyword
+                for other in extracted
+            )
+            if not is_fragment:
+                yield document.id, keyword.text, document.lang or "en"
 
 
 def _definitions(study: Study, papers: Iterable[str]) -> dict[tuple[str, str], str]:
     """By language and key: an accepted definition, or else the surest one in these papers."""
-    entries = sorted(study.glossary.candidates(sorted(papers)), key=lambda entry: entry.score)
+    found = [entry for entry in study.glossary.candidates(sorted(papers)) if entry.score >= _SURE]
+    entries = sorted(found, key=lambda entry: entry.score)
     entries += [entry for name in study.glossary.names() for entry in study.glossary.entries(name)]
     return {
         (lang, language(lang).key(entry.term)): entry.text

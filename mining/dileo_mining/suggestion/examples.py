@@ -89,7 +89,9 @@ class Examples:
         texts, share = present.sum(axis=0)[both.row], self.counts[both.col] / max(self.size, 1)
         surplus = (both.data - texts * share) / np.sqrt((texts + 1) * (share * (1 - share) + 0.01))
         kept = (surplus > _CUE_THRESHOLD) & (both.data > 1)
-        return sparse.csr_array((surplus[kept], (both.row[kept], both.col[kept])), both.shape)
+        return sparse.csr_array(
+            (surplus[kept] - _CUE_THRESHOLD, (both.row[kept], both.col[kept])), both.shape
+        )
 
 
 def _views(corpus: Corpus) -> list[Terms]:
