@@ -62,15 +62,11 @@ def screening(folder, papers):
         "screen status": ("screen", "status"),
     }
     for name, command in steps.items():
-        usage = process(DILEO, "-C", study.folder, *command)
-        yield name, usage.cpu, round(usage.peak_mb)
+        yield name, process(DILEO, "-C", study.folder, *command).cpu
     [paper] = study.screening.next("rater1")
-    yield (
-        "decide, in an open study",
-        cpu_seconds(lambda: study.screening.decide(paper.id, "rater1", True))[0],
-        "",
-    )
-    yield "next, in an open study", cpu_seconds(lambda: study.screening.next("rater1"))[0], ""
+    decide = cpu_seconds(lambda: study.screening.decide(paper.id, "rater1", True))
+    yield "decide, in an open study", decide[0]
+    yield "next, in an open study", cpu_seconds(lambda: study.screening.next("rater1"))[0]
 
 
 def main(size="100000"):
@@ -80,7 +76,7 @@ def main(size="100000"):
         bib.write_bytes(b"\n".join(path.read_bytes() for path in years))
         papers = [row.paper for row in read_bibliography(bib).papers]
         table(["Peer", "Peer CPU s", "dileo CPU s"], reading(folder, bib, papers))
-        table(["Step", "CPU s", "Peak MB"], screening(folder, list(synthetic(papers, int(size)))))
+        table(["Step", "CPU s"], screening(folder, list(synthetic(papers, int(size)))))
 
 
 if __name__ == "__main__":

@@ -18,15 +18,17 @@ from measure import DILEO, data_folder, process, table
 
 PEER = Path(__file__).parent / "peers" / "screening_asreview.py"
 LABEL = "label_included"
-SEEDS = (0, 1, 2)
-INDEX_WORDS = ("librar", "medical", "security", "manufactur")
+INDEX_WORDS = (
+    *("librar", "medical", "security", "manufactur", "fuzzy", "neural"),
+    *("internet", "robot", "image", "education", "database", "web"),
+)
 
 
-def compare(sheet, peer_python):
+def compare(sheet, peer_python, seeds):
     with sheet.open(encoding="utf-8") as file:
         labels = [row[LABEL] == "1" for row in csv.DictReader(file)]
     runs = []
-    for seed in SEEDS:
+    for seed in seeds:
         ours = process(
             DILEO, "screen", "simulate", sheet, "--label", LABEL, "--seed", seed, "--json"
         )
@@ -57,12 +59,13 @@ def main(peer_python, *options):
     sheets = [
         data_folder() / "screening" / f"{n}.csv" for n in ("Kitchenham_2010", "Cohen_2006_ADHD")
     ]
+    seeds = (0, 1, 2)
     with tempfile.TemporaryDirectory() as folder:
         if "--more" in options:
-            sheets = list(indexed_reviews(Path(folder)))
+            sheets, seeds = list(indexed_reviews(Path(folder))), (0,)
         table(
             ["Review", "Records", "Included", "WSS@95", "ASReview", "CPU s", "ASReview CPU s"],
-            (compare(sheet, peer_python) for sheet in sheets),
+            (compare(sheet, peer_python, seeds) for sheet in sheets),
         )
 
 

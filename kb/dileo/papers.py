@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from dileo import terms
 from dileo.bibliography.origins import Origins
 from dileo.change import Change
+from dileo.codings.triples import shared
 from dileo.errors import DileoError, Problem
 from dileo.records import Paper, PaperRow
 from dileo.terms import DEFAULT, Quad, Term
@@ -132,7 +133,8 @@ class Papers:
                 quads = [quad for quad in quads if not quad[0].startswith(RUNS)]
                 yield from quads
                 reached = {t for s, _, o, _ in quads for t in (s, o) if paper_id(t) in wanted}
-                reached |= {o for s, p, o, _ in quads if p == DS.hasAnnotation and s in seen}
+                held = {o for s, p, o, _ in quads if p == DS.hasAnnotation and s in seen}
+                reached = (reached | held) - shared(self._db, graph, held, wanted)
                 reached -= seen
 
     def stage(

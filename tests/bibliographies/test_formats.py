@@ -8,9 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dileo.errors import DileoError
-from dileo.readers.bibliographies import read_bibliography, read_bibliography_table
-from dileo.readers.tables import read_table
-from dileo_ontology import DILEO, load
+from dileo.readers.bibliographies import read_bibliography
 
 TITLE, ABSTRACT, DOI = "Maps & charts in archives", "We asked. They answered.", "10.1000/Ab_1"
 EXPORTS = {
@@ -120,14 +118,6 @@ def test_awkward_files(read, fixtures, name, titles):
 def test_an_empty_tag_is_not_the_rest_of_the_one_before(read, fixtures):
     [row] = read(fixtures / "awkward/empty_tag.ris").papers
     assert (row.paper.issue, row.paper.pages) == ("9", None)
-
-
-def test_an_export_with_a_coding_added_is_a_coding_sheet(tmp_path):
-    header, row = EXPORTS["scopus.csv"].splitlines()
-    for column, is_export in (("Funding", True), ("Means", False)):
-        (tmp_path / "a.csv").write_text(f"{header},{column}\n{row},x\n", encoding="utf-8")
-        batch = read_bibliography_table(read_table(tmp_path / "a.csv"), load(DILEO))
-        assert (batch is not None) == is_export
 
 
 def test_a_wrapped_line_that_looks_like_a_tag_stays_text(parse):

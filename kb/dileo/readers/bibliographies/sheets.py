@@ -11,7 +11,6 @@ from dileo.readers.headers import column_key
 from dileo.readers.tables import Table
 from dileo.readers.tidy import PAPER_FIELDS
 from dileo.records import Batch
-from dileo_ontology import Ontology, UnknownTermError
 
 WEB_OF_SCIENCE = re.compile(r"\s*PT\t(?:[A-Z][A-Z0-9]\t){3}")
 EMBASE = re.compile(r'^"?TITLE"?,.*\n(?:.*\n){0,2}"?AUTHOR NAMES"?,', re.MULTILINE)
@@ -19,7 +18,7 @@ EMBASE = re.compile(r'^"?TITLE"?,.*\n(?:.*\n){0,2}"?AUTHOR NAMES"?,', re.MULTILI
 _INITIALS = re.compile(r"(?:[A-ZÀ-Þ]\.?[ -]?){1,4}|Jr\.?")
 
 
-def read_bibliography_table(table: Table, ontology: Ontology | None = None) -> Batch | None:
+def read_bibliography_table(table: Table) -> Batch | None:
     """The papers of a CSV or Excel export; None for a tidy sheet, or one that may hold a coding."""
     keys = {column_key(name) for name in table.header} - {""}
     tidy = "id" in keys and keys <= {"id", *PAPER_FIELDS}
@@ -28,21 +27,9 @@ def read_bibliography_table(table: Table, ontology: Ontology | None = None) -> B
     unknown = unknown_columns(table)
     if unknown and len(keys) - len(unknown) < max(8, 3 * len(unknown)):
         return None
-    if ontology and any(_names_a_facet(table, ontology, c) for c in range(len(table.header))):
-        return None
     batch = to_batch(entries(table))
     batch.problems += [unread(table, column) for column in unknown]
     return batch
-
-
-def _names_a_facet(table: Table, ontology: Ontology, column: int) -> bool:
-    """People code in columns that they add to an export."""
-    try:
-        term = ontology.find_class(table.header[column])
-    except UnknownTermError:
-        return False
-    added = not is_known(table.header[column]) and any(table.column(column))
-    return added and ontology.facet_of(term.iri) is not None
 
 
 def has(table: Table, field: str) -> bool:
