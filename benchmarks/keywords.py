@@ -16,7 +16,7 @@ from measure import table
 from train_keywords import all_examples, read, train
 
 SETS = ("en_semeval2010", "en_jcdl", "de_dhd", "pt_bn110", "pt_capes", "pl_pak2018", "en_inspec")
-FOLDS = 10
+FOLDS = 5
 
 
 def f1_scores(lists, gold, lang):

@@ -53,7 +53,8 @@ def all_examples():
 def train(sets):
     data = [example for own in sets.values() for example in own]
     weights = [SHARES[name] / len(own) for name, own in sets.items() for _ in own]
-    return training.train(data, weights)
+    whole = [e for name, own in sets.items() if not name.endswith("abstracts") for e in own]
+    return training.train(data, weights, whole)
 
 
 if __name__ == "__main__":

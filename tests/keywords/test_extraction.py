@@ -192,13 +192,13 @@ def test_a_ranker_learns_from_nothing_what_people_choose():
     orders = [np.roll(nouns, shift) for shift in range(8)]
     documents = [Document("d", "A " + ", a ".join(order) + ".", "en") for order in orders]
     examples = training.examples(documents, [[order[-1]] for order in orders])
-    ranker = training.train(examples, [1] * 8)
+    ranker = training.train(examples, [1] * 8, examples)
     assert texts("A door, a wall, a roof, a window.", ranker=ranker)[0] == "window"
 
 
 def test_the_model_is_plain_data_without_words(tmp_path):
     with np.load(SHIPPED, allow_pickle=False) as stored:
-        assert [key for key in stored if stored[key].dtype.kind not in "if"] == ["names"]
+        assert [key for key in stored if stored[key].dtype.kind not in "ifu"] == ["names"]
     with (tmp_path / "m.npz").open("wb") as file:
         shipped_ranker().save(file)
     assert np.array_equal(Ranker.load(tmp_path / "m.npz").lexical, shipped_ranker().lexical)

@@ -76,8 +76,8 @@ def _by_ranker(
     ranker: Ranker | None, max_words: int, top: int, batch: Batch
 ) -> list[list[Keyword]]:
     """A score is the candidate's share of its document's total."""
-    found, names, values, buckets, listed = describe(batch.stream(), max_words)
-    logits = (ranker or shipped_ranker()).scores(names, values, buckets) + _LISTED_BONUS * listed
+    found, names, values, slots, listed = describe(batch.stream(), max_words)
+    logits = (ranker or shipped_ranker()).scores(names, values, slots) + _LISTED_BONUS * listed
     odds = np.exp(logits.clip(-200, 200))
     return select(found, odds / np.bincount(found.doc, odds)[found.doc], top, _REPEAT)
 

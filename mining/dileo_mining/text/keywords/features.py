@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from dileo_mining.text.keywords.candidates import Candidates, find_candidates, group
-from dileo_mining.text.keywords.ranker import bucket
+from dileo_mining.text.keywords.memory import PHRASE, WORD, slot
 from dileo_mining.text.keywords.stream import Array, Stream
 from dileo_mining.text.keywords.vocabulary import fingerprints
 
@@ -21,7 +21,7 @@ class Features(NamedTuple):
     candidates: Candidates
     names: tuple[str, ...]
     values: Array  # a row a candidate
-    buckets: Array  # a row a candidate: hashes of the phrase and of the words at its ends
+    slots: Array  # a row a candidate: hashes of the phrase and of the words at its ends
     listed: Array  # whether the author lists the candidate as a keyword
 
 
@@ -47,7 +47,7 @@ def describe(stream: Stream, max_words: int) -> Features:
         for name, column in part
     }
     values = np.array(list(columns.values())).T
-    return Features(found, tuple(columns), values, _buckets(found), _whole_item(found, listed))
+    return Features(found, tuple(columns), values, _slots(found), _whole_item(found, listed))
 
 
 def _ends(found: Candidates, first: Array, last: Array) -> tuple[Array, Array]:
@@ -244,13 +244,18 @@ def _chains(found: Candidates, title: Array) -> Columns:
         yield f"phrases with its {name}", np.log(np.bincount(chain[end])[chain[end]])
 
 
-def _buckets(found: Candidates) -> Array:
-    """One column for each of `ranker.LEXICAL_SHARES`."""
+def _slots(found: Candidates) -> Array:
+    """The phrase, its head, its other end, and four details of those two words."""
     words = found.stream.vocabulary
     head, other = (found.stream.word[end] for end in _ends(found, found.first, found.last))
     endings = fingerprints([form[-3:] for form in words.folded])[0]
     forms = fingerprints(words.folded)[0]
     alone = (found.words == 1).astype(np.uint64)
-    hashes = (words.fingerprint[other], endings[head], endings[other], forms[head])
-    columns = [found.fingerprint, words.fingerprint[head], *(column + alone for column in hashes)]
-    return np.stack([bucket(column, role) for role, column in enumerate(columns)], axis=1)
+    details = (endings[head], endings[other], forms[head], words.fingerprint[other])
+    columns = [
+        slot(found.fingerprint, PHRASE),
+        slot(words.fingerprint[head], WORD),
+        slot(words.fingerprint[other], WORD),
+        *(slot(hashes + alone, role) for role, hashes in enumerate(details, WORD + 1)),
+    ]
+    return np.stack(columns, axis=1)

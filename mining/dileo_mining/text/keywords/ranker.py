@@ -9,28 +9,21 @@ from typing import IO
 import numpy as np
 
 from dileo_mining.errors import MiningError
+from dileo_mining.text.keywords.memory import SLOTS, recall
 from dileo_mining.text.keywords.stream import Array
 
 SHIPPED = Path(__file__).with_name("ranker.npz")
 LEXICAL_BUCKETS = 1 << 18
-# How much each hash counts: the phrase, its head, its other end, their endings, the head's form.
-LEXICAL_SHARES = np.array([2.4, 0.7, 0.7, 0.5, 0.5, 0.6], np.float32)
+# How much the weight of each of a candidate's slots counts.
+LEXICAL_SHARES = np.array([2.4, 0.7, 0.0, 0.5, 0.5, 0.6, 0.7], np.float32)
 _LEXICAL_STEP = 1 / 64
 _ROWS_AT_ONCE = 4096
 _LARGEST_FILE_BYTES = 50_000_000
 
 
-def bucket(hashes: Array, role: int) -> Array:
-    """Where the weight of a hash is kept. No word can be read back from the table."""
-    salted = hashes + np.uint64(2 * role)
-    mixed = (salted ^ salted >> np.uint64(31)) * np.uint64(0xBF58476D1CE4E5B9) >> np.uint64(40)
-    buckets: Array = mixed.astype(np.int64) % LEXICAL_BUCKETS
-    return buckets
-
-
 @dataclass(frozen=True, eq=False)
 class Ranker:
-    names: tuple[str, ...]  # of the features
+    names: tuple[str, ...]  # of the features, after which come those recalled from `memory`
     mean: Array
     scale: Array
     hidden: Array  # features by units
@@ -38,6 +31,7 @@ class Ranker:
     output: Array
     direct: Array
     lexical: Array
+    memory: Array
 
     def standardise(self, names: tuple[str, ...], values: Array) -> Array:
         if names != self.names:
@@ -45,17 +39,18 @@ class Ranker:
         standard: Array = (values - self.mean) / self.scale
         return standard
 
-    def forward(self, standard: Array, buckets: Array) -> tuple[Array, Array]:
+    def forward(self, standard: Array, slots: Array) -> tuple[Array, Array]:
         """The hidden units' values, and the scores."""
         units = np.maximum(standard @ self.hidden + self.bias, 0)
-        words = self.lexical[buckets] @ LEXICAL_SHARES
+        words = self.lexical[slots % LEXICAL_BUCKETS] @ LEXICAL_SHARES
         return units, units @ self.output + standard @ self.direct + words
 
-    def scores(self, names: tuple[str, ...], values: Array, buckets: Array) -> Array:
+    def scores(self, names: tuple[str, ...], values: Array, slots: Array) -> Array:
         scores = np.empty(len(values), np.float32)
         for start in range(0, len(values), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            scores[rows] = self.forward(self.standardise(names, values[rows]), buckets[rows])[1]
+            inputs = np.hstack([values[rows], recall(self.memory, slots[rows, :3])])
+            scores[rows] = self.forward(self.standardise(names, inputs), slots[rows])[1]
         return scores
 
     def save(self, file: IO[bytes]) -> None:
@@ -71,11 +66,11 @@ class Ranker:
                     raise ValueError("it is too large")
             with np.load(path, allow_pickle=False) as stored:
                 names = tuple(stored["names"].tolist())
-                arrays = {key: stored[key].astype(np.float32) for key in stored if key != "names"}
-            arrays["lexical"] *= _LEXICAL_STEP
+                arrays = {key: stored[key] for key in stored if key != "names"}
+            arrays["lexical"] = arrays["lexical"] * np.float32(_LEXICAL_STEP)
             ranker = cls(names, **arrays)
-            last_bucket = np.full((1, len(LEXICAL_SHARES)), LEXICAL_BUCKETS - 1)
-            trial = ranker.scores(names, np.ones((1, len(names))), last_bucket)
+            last_slots = np.full((1, len(LEXICAL_SHARES)), SLOTS - 1)
+            trial = ranker.scores(names, np.ones((1, len(names))), last_slots)
             if not np.isfinite(trial).all():
                 raise ValueError("its weights are not numbers")
         except (zipfile.BadZipFile, KeyError, IndexError, TypeError, ValueError) as error:

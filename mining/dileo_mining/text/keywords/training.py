@@ -1,6 +1,5 @@
 """Fitting the ranker: each keyword should outscore the other candidates of its document."""
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
@@ -11,16 +10,15 @@ from dileo_mining.errors import MiningError
 from dileo_mining.text.document import Document
 from dileo_mining.text.keywords.batches import batches
 from dileo_mining.text.keywords.features import describe
-from dileo_mining.text.keywords.ranker import LEXICAL_BUCKETS, LEXICAL_SHARES, Ranker, bucket
+from dileo_mining.text.keywords.memory import PHRASE, RECALLED, WORD, Trace, recall, remember, slot
+from dileo_mining.text.keywords.ranker import LEXICAL_BUCKETS, LEXICAL_SHARES, Ranker
 from dileo_mining.text.keywords.settings import Setting
 from dileo_mining.text.keywords.stream import Array
 from dileo_mining.text.keywords.vocabulary import fingerprints
 
 _LAYERS = ("hidden", "bias", "output", "direct")
-_UNITS = 32
-_NETWORKS = 3
+_UNITS = 24
 _DOCUMENTS_A_STEP = 8
-_KNOWN_KEYWORD_BONUS = 0.2
 
 
 class Example(NamedTuple):
@@ -28,16 +26,16 @@ class Example(NamedTuple):
 
     names: tuple[str, ...]
     values: Array
-    buckets: Array
+    slots: Array
     chosen: Array
-    keywords: Array  # fingerprints, also of those that the text lacks
+    trace: Trace
 
 
 class _Schedule(NamedTuple):
     steps: int
     rate: float
+    lexical_rate: float
     decay: float = 1.5
-    lexical_rate: float = 0.2
     lexical_decay: float = 0.003
 
 
@@ -46,11 +44,15 @@ def examples(documents: Sequence[Document], keywords: Sequence[Sequence[str]]) -
     made = {}
     for batch in batches(documents):
         stream = batch.stream()
-        found, names, values, buckets, _ = describe(stream, Setting().words)
+        found, names, values, slots, _ = describe(stream, Setting().words)
         for number, rows in zip(batch.numbers, found.by_document(), strict=True):
-            gold = np.unique(fingerprints(list(map(stream.language.key, keywords[number])))[0])
+            keys = [stream.language.key(keyword) for keyword in keywords[number]]
+            words = [stream.language.key(word) for word in " ".join(keywords[number]).split()]
+            gold = fingerprints(keys)[0]
+            remembered = np.union1d(slot(gold, PHRASE), slot(fingerprints(words)[0], WORD))
+            trace = Trace(np.unique(slots[rows, :3]), remembered)
             chosen = np.isin(found.fingerprint[rows], gold)
-            made[number] = Example(names, values[rows], buckets[rows], chosen, gold)
+            made[number] = Example(names, values[rows], slots[rows], chosen, trace)
     return [made[number] for number in range(len(documents))]
 
 
@@ -58,14 +60,27 @@ def usable(example: Example) -> bool:
     return bool(example.chosen.any() and not example.chosen.all())
 
 
-def train(data: Sequence[Example], weights: Sequence[float], *, seed: int = 0) -> Ranker:
-    """A ranker from nothing, as the mean of a few networks; `weights` are the documents' shares."""
+def train(
+    data: Sequence[Example], weights: Sequence[float], remembered: Sequence[Example], seed: int = 0
+) -> Ranker:
+    """A ranker from nothing. `weights` are the documents' shares of the steps.
+
+    `remembered` is `data` without any second version of a document. The ranker is the mean of
+    networks that know words by their counts and networks that learn a weight for each: they err
+    differently.
+    """
     random = np.random.default_rng(seed)
-    schedule = _Schedule(steps=2000, rate=6e-3)
-    parts = [
-        _fit(_untrained(data, random), data, weights, schedule, random) for _ in range(_NETWORKS)
-    ]
-    merged = replace(
+    memory = remember([example.trace for example in remembered])
+    data = _with_recall(data, memory)
+    parts = []
+    for by_counts in (True, False) * 2:
+        start = _untrained(data, memory, random)
+        if not by_counts:
+            start.hidden[-RECALLED:] = 0
+            start.scale[-RECALLED:] = np.inf  # hides these inputs
+        schedule = _Schedule(steps=1600, rate=6e-3, lexical_rate=0 if by_counts else 0.25)
+        parts.append(_fit(start, data, weights, schedule, random))
+    return replace(
         parts[0],
         hidden=np.hstack([part.hidden for part in parts]),
         bias=np.hstack([part.bias for part in parts]),
@@ -73,18 +88,29 @@ def train(data: Sequence[Example], weights: Sequence[float], *, seed: int = 0) -
         direct=np.mean([part.direct for part in parts], axis=0),
         lexical=np.mean([part.lexical for part in parts], axis=0),
     )
-    return _favour_known_keywords(merged, data)
 
 
-def adapt(ranker: Ranker, data: Sequence[Example], *, seed: int = 0) -> Ranker:
+def adapt(ranker: Ranker, data: Sequence[Example], seed: int = 0) -> Ranker:
     """`ranker`, moved towards these examples; the fewer they are, the less it moves."""
+    if not any(map(usable, data)):
+        raise MiningError("nothing to learn from: no keyword is a phrase of its document's text")
+    start = replace(ranker, memory=remember([example.trace for example in data], ranker.memory))
     steps = min(2000, 30 + 2 * sum(map(usable, data)))
     schedule = _Schedule(steps, rate=1e-3, decay=0, lexical_rate=0.1, lexical_decay=0)
-    fitted = _fit(ranker, data, [1.0] * len(data), schedule, np.random.default_rng(seed))
-    return _favour_known_keywords(fitted, data)
+    data = _with_recall(data, start.memory)
+    return _fit(start, data, [1.0] * len(data), schedule, np.random.default_rng(seed))
 
 
-def _untrained(data: Sequence[Example], random: np.random.Generator) -> Ranker:
+def _with_recall(data: Sequence[Example], memory: Array) -> list[Example]:
+    return [
+        each._replace(
+            values=np.hstack([each.values, recall(memory, each.slots[:, :3], each.trace)])
+        )
+        for each in data
+    ]
+
+
+def _untrained(data: Sequence[Example], memory: Array, random: np.random.Generator) -> Ranker:
     sample = np.concatenate([example.values[::8] for example in data])
     size = sample.shape[1]
     return Ranker(
@@ -96,6 +122,7 @@ def _untrained(data: Sequence[Example], random: np.random.Generator) -> Ranker:
         output=random.standard_normal(_UNITS, np.float32) * 0.05,
         direct=np.zeros(size, np.float32),
         lexical=np.zeros(LEXICAL_BUCKETS, np.float32),
+        memory=memory,
     )
 
 
@@ -108,15 +135,13 @@ def _fit(
 ) -> Ranker:
     """AdamW for the network; plain gradient steps for the words, so that rare ones stay small."""
     shares = np.array(weights) * [usable(example) for example in data]
-    if not shares.any():
-        raise MiningError("nothing to learn from: no keyword is a phrase of its document's text")
     ranker = replace(start, **{name: getattr(start, name).copy() for name in (*_LAYERS, "lexical")})
     layers, lexical = [getattr(ranker, name) for name in _LAYERS], ranker.lexical
     means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
     draws = random.choice(len(data), (schedule.steps, _DOCUMENTS_A_STEP), p=shares / shares.sum())
     for step, drawn in enumerate(draws, 1):
         pace = min(1, step / 30) * (1 - step / (schedule.steps + 1))
-        gradients, buckets, errors = _gradients(ranker, [data[number] for number in drawn])
+        gradients, slots, errors = _gradients(ranker, [data[number] for number in drawn])
         for layer, mean, square, gradient in zip(layers, means, squares, gradients, strict=True):
             mean += 0.1 * (gradient - mean)
             square += 0.01 * (gradient**2 - square)
@@ -124,19 +149,23 @@ def _fit(
             layer -= pace * schedule.rate * (direction + schedule.decay * layer)
         rate = np.float32(pace * schedule.lexical_rate)
         lexical *= 1 - rate * schedule.lexical_decay
-        np.subtract.at(lexical, buckets.ravel(), np.outer(rate * errors, LEXICAL_SHARES).ravel())
+        np.subtract.at(
+            lexical,
+            slots.ravel() % LEXICAL_BUCKETS,
+            np.outer(rate * errors, LEXICAL_SHARES).ravel(),
+        )
     return ranker
 
 
 def _gradients(ranker: Ranker, drawn: list[Example]) -> tuple[list[Array], Array, Array]:
     standard = ranker.standardise(drawn[0].names, np.concatenate([e.values for e in drawn]))
-    buckets = np.concatenate([example.buckets for example in drawn])
-    units, scores = ranker.forward(standard, buckets)
+    slots = np.concatenate([example.slots for example in drawn])
+    units, scores = ranker.forward(standard, slots)
     parts = np.split(scores, np.cumsum([len(example.chosen) for example in drawn])[:-1])
     errors = np.concatenate([_errors(s, e.chosen) for s, e in zip(parts, drawn, strict=True)])
     through = (units > 0) * errors[:, None]
     hidden, bias = standard.T @ through * ranker.output, through.sum(axis=0) * ranker.output
-    return [hidden, bias, errors @ units, errors @ standard], buckets, errors
+    return [hidden, bias, errors @ units, errors @ standard], slots, errors
 
 
 def _errors(scores: Array, chosen: Array) -> Array:
@@ -148,13 +177,3 @@ def _errors(scores: Array, chosen: Array) -> Array:
     errors[chosen] = -missing
     errors /= len(missing)
     return errors
-
-
-def _favour_known_keywords(ranker: Ranker, data: Sequence[Example]) -> Ranker:
-    """A phrase that was chosen before gains a little, even where the text lacked it."""
-    times = Counter(np.concatenate([bucket(example.keywords, 0) for example in data]).tolist())
-    lexical = ranker.lexical.copy()
-    lexical[list(times)] += (
-        _KNOWN_KEYWORD_BONUS / LEXICAL_SHARES[0] * np.log1p(list(times.values()))
-    )
-    return replace(ranker, lexical=lexical)
