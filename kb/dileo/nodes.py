@@ -1,4 +1,4 @@
-"""Between our terms and pyoxigraph's nodes. Blank nodes become IRIs, and turn back on export."""
+"""Between our terms and pyoxigraph's nodes. In a store, blank nodes are IRIs."""
 
 import functools
 from collections.abc import Iterable

@@ -66,6 +66,15 @@ class Answer:
         names, solutions = self.variables, self.json["results"]["bindings"]
         return [tuple(_value(solution.get(name)) for name in names) for solution in solutions]
 
+    def csv(self) -> str:
+        """SPARQL CSV results, in which no text runs as a spreadsheet's formula."""
+        from dileo.spreadsheets import csv_text
+
+        if "boolean" in self.json:
+            return csv_text(self.variables, [[json.dumps(self.json["boolean"])]])
+        names, solutions = self.variables, self.json["results"]["bindings"]
+        return csv_text(names, ([row.get(n, {}).get("value") for n in names] for row in solutions))
+
     def graph(self) -> rdflib.Graph:
         import rdflib
 

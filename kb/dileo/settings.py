@@ -7,9 +7,9 @@ from typing import Any
 
 from dileo import files
 from dileo.errors import DileoError
+from dileo.readers import rdf
 
 FILE_NAME = "study.toml"
-_RDF_SUFFIXES = (".ttl", ".nt", ".rdf", ".owl", ".xml", ".jsonld", ".shacl")
 
 
 class Settings:
@@ -42,7 +42,7 @@ class Settings:
     def shapes(self) -> tuple[Path, ...]:
         """The study's own SHACL files."""
         found = (self._folder / "shapes").rglob("[!.]*")
-        return tuple(sorted(path for path in found if path.suffix.lower() in _RDF_SUFFIXES))
+        return tuple(sorted(path for path in found if path.suffix.lower() in rdf.SUFFIXES))
 
     def section(self, name: str) -> dict[str, Any]:
         section = self._read().get(name, {})

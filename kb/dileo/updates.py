@@ -16,7 +16,7 @@ from dileo.readers.rdf import to_quads
 from dileo.store import offline, updates, workers
 from dileo.store.snapshot import Snapshot
 from dileo.terms import DEFAULT, Quad, Term, Triple
-from dileo.vocabulary import RUNS, coder_graph, holds_annotations
+from dileo.vocabulary import RUNS, holds_annotations
 from dileo_ontology.syntaxes import parse_bytes
 
 if TYPE_CHECKING:
@@ -88,10 +88,10 @@ class Updates:
         return self._study.commit(change, problems)
 
     def _check_allowed(self, quads: Iterable[Quad], coder: str | None) -> None:
-        ontology = self._study.db.ontology_triples()
+        ontology, own = self._study.db.ontology_triples(), self._study.codings.graph(coder)
         for quad in quads:
-            if coder and quad[3] != coder_graph(coder):
-                raise ForbiddenError(f"{coder} may write only to the graph {coder_graph(coder)}")
+            if coder and quad[3] != own:
+                raise ForbiddenError(f"{coder} may write only to the graph {own}")
             if not holds_annotations(quad[3]):
                 raise ForbiddenError(f"the graph {quad[3]} is the study's own record")
             if not _is_data(quad, ontology):

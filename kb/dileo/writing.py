@@ -7,9 +7,9 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from dileo.change import Change
-from dileo.errors import Problem, has_errors
+from dileo.errors import InvalidDataError, Problem, has_errors
 from dileo.store.database import Database
-from dileo.terms import Quad
+from dileo.terms import Quad, Term
 from dileo.vocabulary import BLANKS, DS, OURS, PAPERS, RUNS, mint, paper_id
 
 if TYPE_CHECKING:
@@ -37,6 +37,14 @@ def commit(study: Study, change: Change, problems: Sequence[Problem]) -> list[Pr
     return warnings
 
 
+def restore_invalid(study: Study, change: Change, problems: Sequence[Problem]) -> list[Problem]:
+    """Store the backup of an invalid study. It stays marked so, and mining refuses it."""
+    if has_errors(problems):
+        raise InvalidDataError(problems)
+    study.db.write(change.added, change.removed, papers=None, data=True, state={DS.validUnder: ""})
+    return [Problem("", "the study was invalid when exported; see `dileo validate`", "warning")]
+
+
 def _changes_anything(db: Database, change: Change) -> bool:
     dropped = [quad for quad in change.removed if quad not in change.added]
     return any(_stored(db, dropped)) or not all(_stored(db, change.added))
@@ -53,7 +61,7 @@ def _stored(db: Database, quads: Collection[Quad]) -> Iterator[bool]:
 
 def _papers_touched(change: Change) -> set[str] | None:
     """None where that cannot be told from the IRIs, as with the user's own."""
-    mentioned = set()
+    mentioned: set[Term] = set()
     for s, _, o, graph in itertools.chain(change.added, change.removed):
         if s.startswith(RUNS) or graph in _NO_NEWS_OF_A_PAPER:
             continue

@@ -13,7 +13,9 @@ from dileo_ontology.ontology import Ontology
 from dileo_ontology.terms import Property
 from dileo_ontology.vocabulary import DCTERMS, DS, OWL, RDF, RDFS, SKOS, TYPE, XSD
 
-Check = Literal["domain", "range", "single", "required", "name", "class", "property", "facet"]
+Check = Literal[
+    "domain", "range", "single", "sole", "required", "name", "class", "property", "facet"
+]
 
 HAS_ANNOTATION = DS + "hasAnnotation"
 PAPER_IRI = "^urn:dileo:paper:([A-Za-z0-9_.~-]|%[0-9A-F]{2})+$"
@@ -77,10 +79,12 @@ def own_properties(ontology: Ontology) -> dict[str, Property]:
 
 def derive(ontology: Ontology) -> list[Shape]:
     properties = own_properties(ontology).values()
+    backwards = {term.canonical for term in properties if term.functional and term.inverted}
     return [
         *_paper_shapes(),
         *_annotation_shapes(ontology),
         *(shape for term in properties for shape in _property_shapes(term)),
+        *map(_sole_subject_shape, sorted(backwards)),
     ]
 
 
@@ -135,6 +139,12 @@ def _property_shapes(term: Property) -> Iterator[Shape]:
         yield _shape("range", term.iri, subjects, path, any_of(union), expected=union)
     if term.functional:
         yield _shape("single", term.iri, subjects, path, "sh:maxCount 1")
+
+
+def _sole_subject_shape(iri: str) -> Shape:
+    """A functional property's links are stored along its inverse, if that is the canonical one."""
+    path = f"sh:path [ sh:inversePath <{iri}> ]"
+    return _shape("sole", iri, f"sh:targetObjectsOf <{iri}>", path, "sh:maxCount 1")
 
 
 def _any_class(union: frozenset[str]) -> str:

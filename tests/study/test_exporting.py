@@ -82,3 +82,34 @@ def test_any_text_stays_text(study, id, title):
     assert study.papers.get(id).title == title
     query = "SELECT ?id { ?p dcterms:title $title ; dcterms:identifier ?id }"
     assert (id,) in study.query("# $title text\n" + query, title=title).rows
+
+
+def test_an_old_export_does_not_mix_with_a_later_decision(study, tmp_path):
+    study.papers.add(Paper("p1"))
+    study.screening.decide("p1", "a", include=True)
+    study.export(tmp_path / "old.nq")
+    study.screening.decide("p1", "a", include=False)
+    assert "keeps its own version" in study.import_files(tmp_path / "old.nq").problems[0].message
+    assert study.screening.excluded() == {"p1"}
+
+
+def test_the_backup_of_an_invalid_study_restores_as_it_was(study, write, tmp_path):
+    own = Study.create(tmp_path / "own", write("scheme.csv", SCHEME))
+    own.codings.add([Annotation("p1", "fruit.pear")])
+    own.settings.ontology.write_text(SCHEME.replace("fruit.pear,fruit,,\n", ""))
+    own.export(tmp_path / "own.nq")
+    study.import_files(tmp_path / "own.nq")
+    assert study.codings.all() == {"p1": {Annotation("p1", "fruit.pear")}}
+    assert not study.validate().conforms
+
+
+def test_notes_on_classes_and_control_characters_survive_export(demo, tmp_path):
+    demo.updates.run('INSERT DATA { dileo:Record rdfs:comment "our\\frule" }')
+    demo.export(tmp_path / "a.owl")
+    assert (None, None, rdflib.Literal("our rule")) in rdflib.Graph().parse(
+        tmp_path / "a.owl", format="xml"
+    )
+    demo.export(tmp_path / "a.nq")
+    restored = Study.create(tmp_path / "restored")
+    restored.import_files(tmp_path / "a.nq")
+    assert restored.query("SELECT ?c { dileo:Record rdfs:comment ?c }").rows == [("our\frule",)]

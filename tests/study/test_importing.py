@@ -170,3 +170,39 @@ def test_a_study_of_a_later_format_is_refused(study):
     study.db.record({DS.formatVersion: "99"})
     with pytest.raises(DileoError, match="upgrade dileo"):
         Study(study.folder).papers.list()
+
+
+def test_an_individual_that_papers_share_outlives_one_of_them(study, write):
+    papers = "".join(
+        f":{id} ds:hasAnnotation :logs, :r{id} . :r{id} a dileo:Record ; dileo:hasPerformed :logs ."
+        for id in "abc"
+    )
+    study.import_files(write("shared.ttl", f"{RDF} :logs a dileo:LogAnalysisStudies . {papers}"))
+    study.codings.remove([Annotation("a", "LogAnalysisStudies")])
+    study.papers.remove("b")
+    assert study.codings.all() == {"a": {Annotation("a", "Record")}, "c": study.codings.get("c")}
+    assert links(study, "c") == {("Record", "hasPerformed", "LogAnalysisStudies")}
+
+
+def test_two_iris_never_become_one_paper_unasked(study, write):
+    papers = "".join(f"<http://example.org/{name}#this> a ds:Paper . " for name in ("one", "two"))
+    with pytest.raises(InvalidDataError, match="would be one paper"):
+        study.import_files(write("papers.ttl", RDF + papers))
+
+
+def test_a_doi_reaches_its_paper_and_a_coder_has_one_name(study, dileo):
+    study.papers.add(Paper("p1", doi="10.1145/111"))
+    dileo("-C", study.folder, "annotate", "10.1145/111", "Design", "--coder", "a")
+    study.codings.add([Annotation("10.1145/111", "Record")], "A")
+    study.codings.remove([Annotation("p1", "Design")], "A")
+    assert study.papers.ids() == ["p1"]
+    assert (
+        study.codings.get("p1", "A") == study.codings.get("p1", "a") == {Annotation("p1", "Record")}
+    )
+
+
+def test_a_detached_individuals_links_do_not_come_back(study):
+    study.codings.add([Annotation("p1", "Record", "hasPerformed", "FieldStudies")])
+    study.updates.run("DELETE WHERE { ?paper ds:hasAnnotation <urn:dileo:paper:p1/Record> }")
+    study.codings.add([Annotation("p1", "Record")])
+    assert links(study, "p1") == set()

@@ -210,3 +210,34 @@ def test_the_reasoner_copes_with_years_and_leaves_no_file(tmp_path, monkeypatch)
     with pytest.raises(InvalidDataError):
         commit(study, [(paper_iri("p1", "Pen"), TYPE, ex("Lamp"))])
     assert sorted(path.name for path in tmp_path.iterdir()) == ["o.ttl", "study"]
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        ((paper_iri("p1", "Pen"), DS.year, terms.literal(2001)), "year"),
+        (
+            (paper_iri("p1", "Read"), ex("uses"), paper_iri("p1", "Pen")),
+            "only one uses may lead to Pen",
+        ),
+        (
+            (paper_iri("p1", "Pen"), ex("code"), terms.text("n/a", datatype=terms.XSD + "integer")),
+            "p1: code leads to",
+        ),
+    ],
+)
+def test_rare_faults_get_the_plain_verdict(tmp_path, fault, message):
+    study = make(
+        tmp_path, ":usedBy a owl:ObjectProperty, owl:FunctionalProperty ; owl:inverseOf :uses ."
+    )
+    triples = paper("p1", ["Read", "Write", "Pen"], ("Write", "uses", "Pen"))
+    commit(study, triples)
+    with pytest.raises(InvalidDataError, match=message) as refusal:
+        commit(study, [fault])
+    report = rdflib.Graph().parse(data=refusal.value.shacl_report)
+    assert plain.results(report) == plain.shacl_results(study.ontology, graph([*triples, fault]))
+
+
+def test_an_ontology_that_contradicts_itself_is_named(tmp_path, dileo):
+    study = make(tmp_path, ":odd a :Pen, :Lamp .")
+    assert "contradicts itself" in dileo("-C", study.folder, "validate", code=2).stderr

@@ -42,9 +42,14 @@ def test_the_effect_of_any_sequence(operations):
 
 
 @pytest.mark.parametrize(
-    "update", ["INSERT DATA { [] <urn:p> 1 }", "INSERT { [] <urn:p> 1 } WHERE {}"]
+    "update",
+    [
+        "INSERT DATA { [] <urn:p> 1 }",
+        "INSERT { [] <urn:p> 1 } WHERE {}",
+        "INSERT { ?n <urn:p> 1 } WHERE { BIND(UUID() AS ?n) }",
+    ],
 )
-def test_a_blank_node_gets_an_iri(tmp_path, update):
+def test_a_node_that_an_update_makes_up_is_kept(tmp_path, update):
     [(subject, *_)], removed = updates.effect(tmp_path, update, [])
-    assert subject.startswith("<urn:dileo:blank:")
+    assert subject.startswith(("<urn:dileo:blank:", "<urn:uuid:"))
     assert not removed

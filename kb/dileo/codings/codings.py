@@ -14,6 +14,7 @@ from dileo.codings.names import Resolver, with_ends
 from dileo.codings.triples import Coding, TermsByName
 from dileo.errors import ConflictError, InvalidDataError, Problem
 from dileo.records import Annotation, AnnotationRow
+from dileo.terms import Term
 from dileo.vocabulary import (
     CODER_GRAPHS,
     DS,
@@ -43,8 +44,18 @@ class Codings:
         graphs = self._db.graphs()
         return sorted(last_part(graph) for graph in graphs if graph.startswith(CODER_GRAPHS))
 
+    def spelled(self, coder: str | None) -> str | None:
+        """A coder's name as the study has it; names ignore case."""
+        known = (
+            (name for name in self.coders() if name.casefold() == coder.casefold()) if coder else ()
+        )
+        return next(iter(known), coder or None)
+
+    def graph(self, coder: str | None) -> Term:
+        return coder_graph(self.spelled(coder))
+
     def coded(self, coder: str | None = None) -> set[str]:
-        pattern = terms.in_graph(coder_graph(coder), "?paper ds:hasAnnotation ?annotation")
+        pattern = terms.in_graph(self.graph(coder), "?paper ds:hasAnnotation ?annotation")
         rows = self._db.select(f"SELECT DISTINCT ?paper {{ {pattern} }}")
         return {paper_id(paper) or "" for (paper,) in rows}
 
@@ -63,7 +74,7 @@ class Codings:
 
         ontology = self._study.ontology
         if coder:
-            return table.read_table(self._db, ontology, coder_graph(coder)).annotations(ontology)
+            return table.read_table(self._db, ontology, self.graph(coder)).annotations(ontology)
         return table.accepted_table(self._study).annotations(ontology)
 
     def version(self, paper: str, coder: str | None = None) -> str:
@@ -77,7 +88,16 @@ class Codings:
         """Add annotations, and any paper that they name."""
         change = Change()
         with self._db.session():
-            rows = [AnnotationRow(Annotation(*annotation), "", coder) for annotation in annotations]
+            given, papers = (
+                [Annotation(*annotation) for annotation in annotations],
+                self._study.papers,
+            )
+            named = {annotation.paper for annotation in given}
+            unknown = named - papers.existing(named)  # perhaps a DOI, or an id from before a merge
+            ids = papers.origins.resolve(unknown) if unknown else {}
+            rows = [
+                AnnotationRow(a._replace(paper=ids.get(a.paper, a.paper)), "", coder) for a in given
+            ]
             return self._study.commit(change, self.stage(rows, change, by=by))
 
     def remove(
@@ -96,7 +116,7 @@ class Codings:
                     group = f" in group {absent.group}" if absent.group else ""
                     message = f"it has no annotation {' '.join(filter(None, absent[1:4]))}{group}"
                     resolve.problems.append(Problem("", message, paper=paper))
-                change.remove(coding.remove(a for a in named if a and a in held))
+                change.remove(coding.remove((a for a in named if a and a in held), self._db))
             self._stage_provenance(by_paper, coder, by, change)
             return self._study.commit(change, resolve.problems)
 
@@ -174,24 +194,28 @@ class Codings:
         ontology = self._study.ontology
         resolve, names = Resolver(ontology), TermsByName(ontology)
         new = self._study.papers.stage_missing(wanted, change)
-        changed = []
+        changed, minted = [], []
         for paper, coding in self._codings(coder, wanted, new):
             held = coding.annotations
             rows = [(a if a in held else resolve(a, where), where) for a, where, _ in wanted[paper]]
             dropped = set()
             if replace:
                 dropped = set(held).difference(*(with_ends(a) for a, _ in rows if a))
-                change.remove(coding.remove(dropped))
+                change.remove(coding.remove(dropped, self._db))
             added = [coding.add(a, names, change, where) for a, where in rows if a]
             if dropped or any(added):
                 changed.append(paper)
+            if paper not in new:
+                minted += coding.minted
+        # An update may have detached an individual of the same name, and left its links behind.
+        change.remove(self._db.describe(minted, self.graph(coder)))
         self._stage_provenance(changed, coder, by, change)
         return resolve.problems
 
     def _codings(
         self, coder: str | None, papers: Collection[str], new: Collection[str] = ()
     ) -> Iterator[tuple[str, Coding]]:
-        graph, ontology = coder_graph(coder), self._study.ontology
+        graph, ontology = self.graph(coder), self._study.ontology
         stored = triples.read(self._db, graph, (paper for paper in papers if paper not in new))
         for paper in papers:
             yield paper, Coding(ontology, graph, paper, stored.pop(paper, []))
@@ -200,6 +224,7 @@ class Codings:
         self, papers: Collection[str], coder: str | None, by: str | None, change: Change
     ) -> None:
         """Who last changed each coding, and when."""
+        coder = self.spelled(coder)
         person = by or coder
         if not person or not papers:
             return

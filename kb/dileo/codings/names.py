@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from typing import Any
 from urllib.parse import unquote
 
 from dileo.errors import Problem
@@ -45,7 +46,7 @@ class Resolver:
     def _resolve(self, subject: str, link: str | None, object: str | None) -> Statement | list[str]:
         ontology, faults = self._ontology, []
 
-        def attempt(find: Callable[[str], object], text: str | None) -> None:
+        def attempt(find: Callable[[str], Any], text: str | None) -> None:
             try:
                 if text:
                     find(text)

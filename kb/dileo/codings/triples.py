@@ -1,15 +1,16 @@
 """One paper's coding as triples: a typed individual for each class, joined by properties."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from dileo import terms
 from dileo.change import Change
 from dileo.codings.names import name_of
+from dileo.errors import DileoError
 from dileo.records import Annotation
 from dileo.store.database import Database
 from dileo.terms import Quad, Term, Triple
-from dileo.vocabulary import DS, OWL, TYPE, paper_id, paper_iri
+from dileo.vocabulary import DS, ONTOLOGY_GRAPH, OWL, TYPE, paper_id, paper_iri
 from dileo_ontology import Ontology
 
 
@@ -30,6 +31,13 @@ def read(db: Database, graph: Term, papers: Iterable[str]) -> dict[str, list[Tri
     return found
 
 
+def shared(db: Database, graph: Term, individuals: set[Term], papers: Collection[str]) -> set[Term]:
+    """Those that another paper or the ontology holds too, as imported RDF may have it."""
+    holders = (quad for quad in db.mentions(individuals, graph) if quad[1] == DS.hasAnnotation)
+    found = {o for s, _, o, _ in holders if paper_id(s) not in papers}
+    return found | {quad[0] for quad in db.describe(individuals, ONTOLOGY_GRAPH)}
+
+
 class Coding:
     """A paper's annotations in one graph, each with the triples that state it."""
 
@@ -39,6 +47,7 @@ class Coding:
         self.annotations: dict[Annotation, list[Triple]] = {}
         self._individuals: dict[tuple[str, str | None], Term] = {}
         self._taken = {s for s, _, _ in stored}
+        self.minted: list[Term] = []
         groups = {s: terms.value(o) for s, p, o in stored if p == DS.group}
         classes = defaultdict(list)
         for s, p, o in sorted(stored):
@@ -78,17 +87,23 @@ class Coding:
             while individual in self._taken:  # by a class that had this name before a renaming
                 individual = f"{individual[:-1]}~>"
             self._individuals[name, group] = individual
+            self.minted.append(individual)
             change.add(self._iri, DS.hasAnnotation, individual, self._graph, where)
             change.add(individual, TYPE, names[name], self._graph, where)
             if group:
                 change.add(individual, DS.group, terms.text(group), self._graph, where)
         return individual
 
-    def remove(self, annotations: Iterable[Annotation]) -> set[Quad]:
+    def remove(self, annotations: Iterable[Annotation], db: Database) -> set[Quad]:
         """The quads to remove. An individual goes with its last class, and its links with it."""
         gone = {triple for annotation in annotations for triple in self.annotations[annotation]}
         typed = {s for s, p, o in set(self._stored) - gone if p == TYPE and o not in OWL}
         dropped = {s for s, p, _ in gone if p == TYPE} - typed
+        others = shared(db, self._graph, self._taken, [self._paper]) if gone else set()
         gone |= {(s, p, o) for s, p, o in self._stored if s in dropped or o in dropped}
+        theirs = {(s, p, o) for s, p, o in gone if s in others and o not in self._taken - others}
+        if any(s not in dropped and o not in dropped for s, _, o in theirs):
+            raise DileoError(f"other papers share that annotation of {self._paper}; edit it as RDF")
+        gone -= theirs
         gone |= {(self._iri, DS.hasAnnotation, individual) for individual in dropped}
         return {(*triple, self._graph) for triple in gone}

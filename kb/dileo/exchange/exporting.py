@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -27,6 +28,8 @@ _RDF = {
     ".owl": ox.RdfFormat.RDF_XML,
     ".jsonld": ox.RdfFormat.JSON_LD,
 }
+_WHOLE = (ox.RdfFormat.N_QUADS, ox.RdfFormat.TRIG)
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BIBLIOGRAPHIES = (".bib", ".ris", ".csv")
 _SHEETS = (".tsv", ".xlsx")
 SUFFIXES = (*_RDF, *_BIBLIOGRAPHIES, *_SHEETS)
@@ -61,15 +64,15 @@ def _write_annotations(study: Study, path: Path) -> None:
 
 def _write_rdf(study: Study, path: Path, syntax: ox.RdfFormat) -> None:
     with study.session(), files.replacing(path) as scratch, scratch.open("wb") as file:
-        chunks = (text.encode() for text in _nquads(study, whole=syntax in _WHOLE))
+        texts = _nquads(study, whole=syntax in _WHOLE)
+        if syntax == ox.RdfFormat.RDF_XML:
+            texts = (_NOT_IN_XML.sub(" ", text) for text in texts)
+        chunks = (text.encode() for text in texts)
         if syntax in (ox.RdfFormat.N_QUADS, ox.RdfFormat.N_TRIPLES):
             file.writelines(chunks)
         else:
             parsed = (quad for chunk in chunks for quad in ox.parse(chunk, ox.RdfFormat.N_QUADS))
             ox.serialize(parsed, file, syntax, prefixes=study.ontology.prefixes | PREFIXES)
-
-
-_WHOLE = (ox.RdfFormat.N_QUADS, ox.RdfFormat.TRIG)
 
 
 def _nquads(study: Study, *, whole: bool) -> Iterator[str]:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dileo import limits
+from dileo import limits, writing
 from dileo.change import Change
 from dileo.errors import DileoError, Problem
 from dileo.exchange import statements, study_files
@@ -52,7 +52,12 @@ def import_files(
         limits.check_file(path)
     graphs = {path: rdf.read_quads(path) for path in paths if path.suffix.lower() in rdf.SUFFIXES}
     batch, sheets = Batch(), []
-    with _restoring(study, graphs):
+    exports, as_it_was = _take_study_files(graphs), False
+    with contextlib.ExitStack() as stack:
+        if exports and not study.papers.count():  # any other study takes only the data
+            source, carried = next(iter(exports.items()))
+            stack.enter_context(study_files.restored(study, carried, str(source)))
+            as_it_was = len(paths) == 1 and study_files.AWAITS_REPAIR in carried
         for done, path in enumerate(paths):
             report("Importing", done, len(paths) + 1)
             if path not in graphs:
@@ -61,7 +66,7 @@ def import_files(
                 sheets += [dataclasses.replace(sheet, batch=Batch())] if sheet else []
                 del found, sheet
         report("Importing", len(paths), len(paths) + 1)
-        imported = store(study, batch, graphs, coder=coder, replace=replace)
+        imported = store(study, batch, graphs, coder=coder, replace=replace, invalid=as_it_was)
     return dataclasses.replace(imported, sheets=sheets)
 
 
@@ -72,8 +77,12 @@ def store(
     *,
     coder: str | None = None,
     replace: bool = False,
+    invalid: bool = False,
 ) -> Imported:
-    """Commit records and RDF as one change. Both are emptied, to spare memory."""
+    """Commit records and RDF as one change. Both are emptied, to spare memory.
+
+    `invalid` is for the backup of a study that was invalid, which is restored as it was.
+    """
     change, problems = Change(), list(batch.problems)
     with study.session():
         before = study.db.revision()
@@ -105,23 +114,19 @@ def store(
             papers, annotations = papers | named, annotations + count
             problems += found
             del quads
-        warnings = study.commit(change, problems)
+        warnings = (writing.restore_invalid if invalid else writing.commit)(study, change, problems)
         changed = study.db.revision() != before
     return Imported(len(papers), annotations, decided, changed, problems, warnings)
 
 
-def _restoring(study: Study, graphs: dict[Path, list[Quad]]) -> contextlib.ExitStack:
-    """An export brings its ontology and settings to an empty study; to another, only data."""
-    stack = contextlib.ExitStack()
+def _take_study_files(graphs: dict[Path, list[Quad]]) -> dict[Path, list[Quad]]:
+    """Take out of each export the statements that carry its ontology and settings."""
     exports = {}
     for path, quads in graphs.items():
         if carried := [quad for quad in quads if quad[3] == FILES_GRAPH]:
             exports[path] = carried
             graphs[path] = [quad for quad in quads if quad[3] != FILES_GRAPH]
-    if exports and not study.papers.count():
-        path, carried = next(iter(exports.items()))
-        stack.enter_context(study_files.restored(study, carried, str(path)))
-    return stack
+    return exports
 
 
 def _read(study: Study, path: Path, mapping: Path | None) -> tuple[Batch, Sheet | None]:

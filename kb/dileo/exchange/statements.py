@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from dileo import nodes, terms
 from dileo.change import Change
 from dileo.errors import Problem
-from dileo.terms import Quad, Term, Triple
+from dileo.terms import DEFAULT, Quad, Term, Triple
 from dileo.vocabulary import (
     BLANKS,
     DCTERMS,
     DS,
+    GRAPHS,
     OWL,
     PRIVATE_GRAPHS,
     RDF,
     RDFS,
     TYPE,
-    coder_graph,
+    holds_annotations,
     paper_id,
     paper_iri,
 )
@@ -54,7 +56,9 @@ def stage(
 ) -> tuple[set[str], int, list[Problem]]:
     """Returns the papers named, the number of annotations, and the problems."""
     data, problems = _without_ontology(study.ontology, quads, where)
-    ids = _paper_ids(data)
+    data = _without_held_records(study, data, where, problems)
+    ids = _paper_ids(data, where, problems)
+    own_graph = study.codings.graph(coder)
     renamed = {node: paper_iri(id) for node, id in ids.items() if node != paper_iri(id)}
     papers = set(map(paper_iri, ids.values()))
     links = {terms.iri(iri): term for iri, term in study.ontology.properties.items()}
@@ -70,11 +74,15 @@ def stage(
         elif p == DS.hasAnnotation:
             individuals.add(o)
         about_paper = s in papers and p != DS.hasAnnotation
-        change.add(s, p, o, graph or coder_graph(None if about_paper else coder), where)
+        change.add(s, p, o, graph or (DEFAULT if about_paper else own_graph), where)
     for node, iri in renamed.items():
         if not node.startswith(BLANKS):
             change.add(iri, RDFS.seeAlso, node, where=where)
     study.papers.stage_missing(ids.values(), change)
+    for graph in {graph for _, p, _, graph in data if graph and p == DS.hasAnnotation}:
+        if not graph.startswith(GRAPHS):
+            message = f"the annotations in the graph {graph} are kept there, and are not mined"
+            problems.append(Problem(where, message, "warning"))
     if data and not ids:
         message = "it names no paper; join each individual to its paper with ds:hasAnnotation"
         problems.append(Problem(where, message, "warning"))
@@ -86,17 +94,56 @@ def _without_ontology(
 ) -> tuple[list[Quad], list[Problem]]:
     own = {_shape(triple) for triple in nodes.ontology_triples(ontology)}
     predicates = {p for _, p, _ in own}
-    declared = {s for s, p, o, _ in quads if p == TYPE and o in _DECLARATIONS}
-    data, axioms = [], []
-    for quad in quads:
-        s, p, o, graph = quad
-        if graph in PRIVATE_GRAPHS or (p in predicates and _shape((s, p, o)) in own):
+    theirs = [
+        quad
+        for quad in quads
+        if quad[3] not in PRIVATE_GRAPHS
+        and not (
+            quad[1] in predicates and _shape(quad[:3]) in own and (not quad[3] or is_axiom(quad))
+        )
+    ]
+    # Editors declare the terms that a file uses, and give the file a header of its own.
+    declared = {s for s, p, o, _ in theirs if p == TYPE and o in _DECLARATIONS}
+    data, axioms, described = [], [], set()
+    for quad in theirs:
+        s, p, o, _ = quad
+        if p in _HEADER or (p == TYPE and (o in _DECLARATIONS or o == OWL.NamedIndividual)):
             continue
-        if is_axiom(quad) and p not in _HEADER and not (p == TYPE and o in _DECLARATIONS):
+        if is_axiom(quad):
             axioms.append(quad)
-        elif s not in declared and (p, o) != (TYPE, OWL.NamedIndividual):
+        elif s in declared:
+            described.add(s)
+        else:
             data.append(quad)
-    return data, [axiom_problem(quad, where) for quad in axioms[:_AXIOMS_LISTED]]
+    problems = [axiom_problem(quad, where) for quad in axioms[:_AXIOMS_LISTED]]
+    if described:
+        message = (
+            f"what it says of the terms that it declares, such as {min(described)}, is not data"
+        )
+        problems.append(Problem(where, f"{message} and was left out", "warning"))
+    return data, problems
+
+
+def _without_held_records(
+    study: Study, data: list[Quad], where: str, problems: list[Problem]
+) -> list[Quad]:
+    """A record, such as a rater's decision, cannot be mixed with another version of itself."""
+    records: dict[Term, set[Quad]] = defaultdict(set)
+    for quad in data:
+        if not holds_annotations(quad[3]):
+            records[quad[3]].add(quad)
+    differing = set()
+    for graph, theirs in records.items():
+        ours = set(study.db.describe({quad[0] for quad in theirs}, graph))
+        held = {quad[0] for quad in ours}
+        differing |= {(quad[0], graph) for quad in theirs - ours if quad[0] in held}
+    if not differing:
+        return data
+    message = (
+        f"the study keeps its own version of {len(differing)} records, such as {min(differing)[0]}"
+    )
+    problems.append(Problem(where, message, "warning"))
+    return [quad for quad in data if (quad[0], quad[3]) not in differing]
 
 
 def _shape(triple: Triple) -> Triple:
@@ -105,10 +152,14 @@ def _shape(triple: Triple) -> Triple:
     return "" if s.startswith(BLANKS) else s, p, "" if o.startswith(BLANKS) else o
 
 
-def _paper_ids(data: Collection[Quad]) -> dict[Term, str]:
+def _paper_ids(data: Collection[Quad], where: str, problems: list[Problem]) -> dict[Term, str]:
     papers = {s for s, p, o, _ in data if p == DS.hasAnnotation or (p, o) == (TYPE, DS.Paper)}
     stated = {s: terms.value(o) for s, p, o, _ in data if p == DCTERMS.identifier and s in papers}
-    return {
-        node: paper_id(node) or stated.get(node) or re.split("[#/:]", node[1:-1].rstrip("/#"))[-1]
-        for node in papers
-    }
+    ids, first = {}, dict[str, Term]()
+    for node in sorted(papers):
+        end = re.split("[#/:]", node[1:-1].rstrip("/#"))[-1]
+        id = ids[node] = paper_id(node) or stated.get(node) or end
+        if first.setdefault(id, node) != node:
+            message = f"{first[id]} and {node} would be one paper; give each its dcterms:identifier"
+            problems.append(Problem(where, message, paper=id))
+    return ids

@@ -16,13 +16,15 @@ from dileo.settings import FILE_NAME
 from dileo.store.database import FORMAT
 from dileo.terms import XSD, Quad
 from dileo.vocabulary import DS, FILES_GRAPH, last_part, mint
-from dileo_ontology import DILEO
+from dileo_ontology import DILEO, OntologyError
 
 if TYPE_CHECKING:
     from dileo.study import Study
 
 _FOLDERS = ("shapes", "models", "mappings")
 _RESERVED = ("store", "cache")
+# An edit to the ontology can leave a study invalid, and its backup must restore all the same.
+AWAITS_REPAIR = (FILES_GRAPH, DS.status, terms.text("invalid"), FILES_GRAPH)
 
 
 def quads(study: Study) -> Iterator[Quad]:
@@ -45,6 +47,10 @@ def quads(study: Study) -> Iterator[Quad]:
     settings["ontology"] = names[sources[0]].as_posix()
     contents[FILE_NAME] = tomlkit.dumps(settings).encode()
     yield FILES_GRAPH, DS.formatVersion, terms.literal(FORMAT), FILES_GRAPH
+    try:
+        study.validator.require_valid()
+    except (DileoError, OntologyError):
+        yield AWAITS_REPAIR
     for name, content in contents.items():
         encoded = terms.text(base64.b64encode(content).decode(), datatype=XSD + "base64Binary")
         yield mint("file", name), DS.content, encoded, FILES_GRAPH

@@ -14,7 +14,19 @@ from dileo_ontology.syntaxes import parse_file
 
 # These may be far larger than an ontology, so they are streamed.
 _STREAMED = {".nq": ox.RdfFormat.N_QUADS, ".nt": ox.RdfFormat.N_TRIPLES, ".trig": ox.RdfFormat.TRIG}
-SUFFIXES = (*_STREAMED, ".ttl", ".rdf", ".owl", ".jsonld", ".owx", ".ofn", ".omn")
+SUFFIXES = (
+    *_STREAMED,
+    ".ttl",
+    ".n3",
+    ".shacl",
+    ".rdf",
+    ".owl",
+    ".xml",
+    ".jsonld",
+    ".owx",
+    ".ofn",
+    ".omn",
+)
 
 
 def read_quads(path: Path) -> list[Quad]:
@@ -29,6 +41,10 @@ def read_quads(path: Path) -> list[Quad]:
             return to_quads((ox.Quad(*triple) for triple in parse_file(path).triples), scope)
         except SyntaxError as error:
             raise DileoError(f"{path}: {error.msg}") from error
+
+
+def read_prefixes(path: Path) -> dict[str, str]:
+    return {} if path.suffix.lower() in _STREAMED else parse_file(path).prefixes
 
 
 def to_quads(statements: Iterable[ox.Quad], scope: str) -> list[Quad]:

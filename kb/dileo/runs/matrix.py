@@ -36,7 +36,7 @@ def build(
     """`chosen` is the (paper, class IRI) pairs of the user's own query."""
     owners = table.individuals[:, 0]
     having: dict[Steps, NDArray[np.intp]] = {}
-    papers = list(table.papers)
+    papers = table.papers
     if chosen is None:
         for kind in np.unique(table.types[:, 1]).tolist():
             having[table.iris[kind],] = owners[table.types[table.types[:, 1] == kind, 0]]
@@ -44,8 +44,8 @@ def build(
         numbers = {paper: n for n, paper in enumerate(papers)}
         lists: dict[Steps, list[int]] = {}
         for paper, iri in chosen:
-            lists.setdefault((iri,), []).append(numbers.setdefault(paper, len(numbers)))
-        papers, having = list(numbers), {steps: np.array(rows) for steps, rows in lists.items()}
+            lists.setdefault((iri,), []).append(numbers[paper])
+        having = {steps: np.array(rows) for steps, rows in lists.items()}
     wanted = np.array([paper not in excluded for paper in papers], bool)
     having = {
         steps: np.unique(rows[wanted[rows]])

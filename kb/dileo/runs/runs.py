@@ -15,7 +15,7 @@ from dileo.errors import DileoError, InvalidDataError, Problem
 from dileo.runs import matrix, triples
 from dileo.runs.model import Run, Settings
 from dileo.terms import Term
-from dileo.vocabulary import last_part, paper_id
+from dileo.vocabulary import RUNS, last_part, paper_id
 from dileo_ontology import Ontology, OntologyError
 
 if TYPE_CHECKING:
@@ -110,7 +110,7 @@ class Runs:
 
     def _iris(self) -> builtins.list[Term]:
         query = "SELECT ?run { ?run a ds:Run ; prov:endedAtTime ?time } ORDER BY DESC(?time)"
-        return [run for (run,) in self._db.select(query)]
+        return [run for (run,) in self._db.select(query) if run.startswith(RUNS)]
 
     def _read(self, run: Term) -> Run:
         return triples.read(run, triples.stored(self._db, run), self._study.ontology)
@@ -135,10 +135,10 @@ class Runs:
     def _matrix(
         self, ontology: Ontology, table: CodingTable, settings: Settings, excluded: set[str]
     ) -> matrix.Matrix:
-        chosen = self._chosen_cells(settings.query) if settings.query else None
+        chosen = self._chosen_cells(settings.query, table) if settings.query else None
         return matrix.build(ontology, table, settings, excluded, chosen)
 
-    def _chosen_cells(self, query: str) -> builtins.list[tuple[str, str]]:
+    def _chosen_cells(self, query: str, table: CodingTable) -> builtins.list[tuple[str, str]]:
         answer = self._study.query(query)
         if not {"paper", "class"} <= set(answer.variables):
             raise DileoError("a matrix query must select ?paper and ?class")
@@ -148,8 +148,10 @@ class Runs:
         ]
         cells = [(paper_id(f"<{given}>") or given, iri) for given, iri in rows]
         named = {given for given, _ in cells}
-        for unknown in sorted(named - self._study.papers.existing(named)):
-            raise DileoError(f"the matrix query gives {unknown!r} as ?paper, which is no paper")
+        for unknown in sorted(named.difference(table.papers)):  # paths come from the accepted links
+            raise DileoError(
+                f"the query's ?paper {unknown!r} is no paper with accepted annotations"
+            )
         return cells
 
     def _why_empty(self, table: CodingTable, settings: Settings) -> str:

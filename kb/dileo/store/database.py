@@ -25,7 +25,7 @@ FORMAT = 1
 
 _STATE = mint("state", "study")
 _PROLOGUE = "".join(f"PREFIX {prefix}: <{base}> " for prefix, base in PREFIXES.items())
-_VALUES_IN_A_QUERY = 2_000
+_VALUES_IN_A_QUERY = 500  # from about 1,000, pyoxigraph scans instead of looking each one up
 _LOGGED_REVISIONS = 500
 _LOGGED_PAPERS = 500
 

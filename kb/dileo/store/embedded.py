@@ -109,6 +109,8 @@ class EmbeddedStore:
                 store.update(f"DELETE DATA {backend.data_block(chunk)}")
             for chunk in _chunks(added, _QUADS_IN_A_LOAD):
                 store.bulk_load(terms.lines(chunk), ox.RdfFormat.N_QUADS, lenient=True)
+            if len(added) > _QUADS_IN_A_LOAD:
+                store.optimize()  # each load is a layer that every later look-up would search
             store.flush()
         finally:
             del store
@@ -140,7 +142,7 @@ class EmbeddedStore:
         except FileNotFoundError:
             raise DileoError(
                 f"the store in {self._folder} is missing; "
-                "restore it with `dileo init` and `dileo import` of an .nq export"
+                "`dileo init` another folder, and `dileo import` an .nq export there"
             ) from None
 
 

@@ -82,6 +82,8 @@ def _subjects(store: ox.Store, prologue: str, operation: _Operation) -> set[ox.N
         templates, pattern = blocks[:-1] or blocks, blocks[-1] if blocks else ""
     else:
         return None
+    if offline.keyword(pattern, "uuid|struuid|rand|now|sample|limit|offset|group_concat|reduced"):
+        return None  # asking twice may give two answers
     found: set[object] = set()
     for triples in (part for template in templates for part in _triple_blocks(template)):
         query = f"{prologue} CONSTRUCT {{{triples}\n}} WHERE {{{pattern}\n}}"

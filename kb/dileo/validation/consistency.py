@@ -87,20 +87,23 @@ def _likely(rules: Rules) -> set[Triple]:
 
 def holds(rules: Rules, stated: Iterable[Triple]) -> bool:
     """Whether the real assertions are consistent."""
-    return _inconsistent_part(rules, _components(rules, sorted(set(stated)))) is None
+    try:
+        return _inconsistent_part(rules, _components(rules, sorted(set(stated)))) is None
+    except OntologyError:  # an ill-formed value denotes nothing
+        return False
 
 
 def clashes(rules: Rules, stated: Iterable[Triple]) -> Iterator[Assertions]:
     """Minimal sets of the real assertions that contradict the ontology."""
     left = sorted(set(stated))
-    if reasoner.first_inconsistent(rules.background, [""]) is not None:
-        raise OntologyError("the ontology contradicts itself; run `dileo ontology check`")
     for _ in range(_CLASHES_EXPLAINED):
-        culprit = _inconsistent_part(rules, _components(rules, left))
+        culprit = _inconsistent_part(rules, _components(rules, left) or [[]])
         if culprit is None:
             return
         by_line = {terms.lines([triple]): triple for triple in culprit}
         core = [by_line[line] for line in reasoner.minimal_clash(rules.background, list(by_line))]
+        if not core:
+            raise OntologyError("the ontology contradicts itself; run `dileo ontology check`")
         found = _occurrences(rules, core, left)
         yield from found
         explained = {triple for occurrence in found for triple in occurrence}
@@ -139,7 +142,8 @@ def _inconsistent_part(rules: Rules, components: Sequence[Assertions]) -> Assert
         if first is None:
             return None
         part = parts[first]
-        if found := part[0] if len(part) == 1 else _inconsistent_part(rules, part):
+        found = part[0] if len(part) == 1 else _inconsistent_part(rules, part)
+        if found is not None:
             return found
         parts, probes = parts[first + 1 :], probes[first + 1 :]
     return None

@@ -54,6 +54,7 @@ def run(data: Iterable[Triple], shapes: rdflib.Graph) -> list[Result]:
             _term(report.value(result, field)) for field in fields
         )
         message = min(map(str, report.objects(result, SH.resultMessage)), default="")
+        path = "" if path.startswith(BLANKS) else path  # a compound path has no name
         results.append(Result(focus, shape, component, path, value, severity, message))
     return sorted(results)
 

@@ -7,14 +7,13 @@ import rdflib
 
 from dileo import terms
 from dileo.errors import DileoError
-from dileo.readers.rdf import read_quads
+from dileo.readers.rdf import read_prefixes, read_quads
 from dileo.terms import XSD, Term, Triple
 from dileo.validation import engine, wording
 from dileo.validation.rules import Rules
 from dileo.validation.violation import Violation
-from dileo.vocabulary import BLANKS, DS, PREFIXES, SH, TYPE, paper_id
+from dileo.vocabulary import DS, PREFIXES, SH, TYPE, paper_id
 from dileo_ontology.shapes import INTEGER_BOUNDS
-from dileo_ontology.syntaxes import parse_file
 
 
 def check(rules: Rules, graph: Term, data: Collection[Triple]) -> list[Violation]:
@@ -37,7 +36,7 @@ def check(rules: Rules, graph: Term, data: Collection[Triple]) -> list[Violation
             result.focus,
             result.shape,
             result.component,
-            "" if result.path.startswith(BLANKS) else result.path,
+            result.path,
             result.value,
             result.severity,
             causes=((result.focus, result.path, result.value),),
@@ -62,7 +61,7 @@ def _shapes(paths: Collection[Path]) -> rdflib.Graph:
             o = terms.iri(XSD + "integer")
         triples.append((s, p, o))
     graph = engine.graph_of(triples)
-    for prefixes in (PREFIXES, *(parse_file(path).prefixes for path in paths)):
+    for prefixes in (PREFIXES, *map(read_prefixes, paths)):
         for prefix, base in prefixes.items():
             graph.bind(prefix, base, replace=True)
     return graph

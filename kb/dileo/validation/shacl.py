@@ -23,6 +23,7 @@ from dileo_ontology import shapes
 _NO_TYPES: frozenset[Term] = frozenset()
 _INTEGER = re.compile(rf'"-?[0-9]+"\^\^<{XSD}integer>')
 _PAPER_IRI = re.compile(shapes.PAPER_IRI)
+_BY_PROPERTY = ("link", "single", "sole")
 _REMEMBERED_KINDS = 20_000
 
 
@@ -46,7 +47,7 @@ def check(rules: Rules, facts: Facts, memory: Memory) -> list[Violation]:
     kinds = {json.dumps(kind): (kind, pairs) for kind, pairs in _kinds(rules, facts)}
     known = memory.recall() or {}
     if new := {key: kind for key, (kind, _) in kinds.items() if key not in known}:
-        known |= zip(new, _findings(rules, list(new.values())), strict=True)
+        known.update(zip(new, _findings(rules, list(new.values())), strict=True))
         if len(known) <= _REMEMBERED_KINDS:
             memory.keep(known)
     return [
@@ -61,16 +62,16 @@ def _kinds(rules: Rules, facts: Facts) -> Iterator[tuple[Kind, list[Pair]]]:
     """Each kind, with the (subject, object) of every statement of that kind."""
     annotations = facts.pairs[DS.hasAnnotation]
     instances = {instance for _, instance in annotations}
-    single = rules.constrained_by("single")
+    single, sole = rules.constrained_by("single"), rules.constrained_by("sole")
     for p, pairs in facts.pairs.items():
         if p in rules.checked:
             yield from _link_kinds(facts, p, pairs)
-        elif found := [pair for pair in pairs if pair[0] in instances]:
+        if p not in rules.logical and (found := [pair for pair in pairs if pair[0] in instances]):
             yield Kind("property", p), found
         if p in single:
-            yield from _repeated(facts, p, pairs)
-    if found := [pair for pair in facts.pairs[DS.hasAnnotation] if pair[0] in instances]:
-        yield Kind("property", DS.hasAnnotation), found
+            yield from _repeated(facts, "single", p, pairs)
+        if p in sole:
+            yield from _repeated(facts, "sole", p, [(o, s) for s, o in pairs])
     by_types: dict[frozenset[Term], list[Pair]] = defaultdict(list)
     for instance in instances:
         by_types[facts.types.get(instance, _NO_TYPES)].append((instance, ""))
@@ -103,7 +104,9 @@ def _like(term: Term) -> Term | frozenset[Term]:
     return terms.literal(1) if _INTEGER.fullmatch(term) else term
 
 
-def _repeated(facts: Facts, p: Term, pairs: list[Pair]) -> Iterator[tuple[Kind, list[Pair]]]:
+def _repeated(
+    facts: Facts, check: str, p: Term, pairs: list[Pair]
+) -> Iterator[tuple[Kind, list[Pair]]]:
     distinct = dict.fromkeys(pairs)
     counts = Counter(s for s, _ in distinct)
     groups: dict[frozenset[Term], list[Pair]] = defaultdict(list)
@@ -111,7 +114,7 @@ def _repeated(facts: Facts, p: Term, pairs: list[Pair]) -> Iterator[tuple[Kind, 
         if counts[s] > 1:
             groups[facts.types.get(s, _NO_TYPES)].append((s, o))
     for types, found in groups.items():
-        yield Kind("single", p, tuple(sorted(types))), found
+        yield Kind(check, p, tuple(sorted(types))), found
 
 
 def _facet_kinds(
@@ -154,6 +157,8 @@ def _example(kind: Kind, s: Term, o: Term) -> Iterator[Triple]:
         yield from ((o, TYPE, term) for term in kind.object)
     elif kind.check == "single":
         yield from ((s, kind.predicate, terms.literal(n)) for n in (1, 2))
+    elif kind.check == "sole":
+        yield from ((f"{s[:-1]}-{n}>", kind.predicate, s) for n in (1, 2))
     elif kind.check == "facet":
         yield s, DS.hasAnnotation, o
         yield from ((o, TYPE, facet) for facet in kind.object)
@@ -176,11 +181,11 @@ def _findings(rules: Rules, kinds: list[Kind]) -> list[list[Finding]]:
     wanted: dict[Term, list[Term]] = defaultdict(list)
     by_check: dict[tuple[str, Term], list[Term]] = defaultdict(list)
     for term, shape in rules.shapes.items():
-        name = "link" if shape.check in ("domain", "range") else shape.check
-        by_check[name, terms.iri(shape.about) if name in ("link", "single") else ""].append(term)
+        name: str = "link" if shape.check in ("domain", "range") else shape.check
+        by_check[name, terms.iri(shape.about) if name in _BY_PROPERTY else ""].append(term)
     for s, n in focus.items():
         name = kinds[n].check
-        wanted[s] = by_check[name, kinds[n].predicate if name in ("link", "single") else ""]
+        wanted[s] = by_check[name, kinds[n].predicate if name in _BY_PROPERTY else ""]
     used = dict.fromkeys(term for found in wanted.values() for term in found)
     graph = rdflib.Graph().parse(data=shapes.turtle([rules.shapes[term] for term in used]))
     findings: list[list[Finding]] = [[] for _ in kinds]
@@ -199,7 +204,7 @@ def _violations(
 ) -> Iterator[Violation]:
     for s, o in sorted(set(pairs)):
         value = {"focus": s, "object": o}.get(finding.value, finding.value)
-        cause = (s, kind.predicate, o or value)
+        cause = (o, kind.predicate, s) if kind.check == "sole" else (s, kind.predicate, o or value)
         yield Violation(
             facts.graph,
             s,

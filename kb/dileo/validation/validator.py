@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from dileo import terms
 from dileo.change import Change
-from dileo.errors import InvalidDataError, Problem, has_errors
+from dileo.errors import InvalidDataError, Problem, Severity, has_errors
 from dileo.terms import DEFAULT, Quad, Term, Triple
 from dileo.validation import consistency, facts, shacl, wording
 from dileo.validation.facts import Facts
@@ -17,7 +17,7 @@ from dileo.validation.memory import Memory
 from dileo.validation.rules import Rules
 from dileo.validation.violation import Violation, shacl_report
 from dileo.vocabulary import CODER_GRAPHS, DS, TYPE, holds_annotations, last_part, mint
-from dileo_ontology import Ontology
+from dileo_ontology import Ontology, OntologyError
 
 if TYPE_CHECKING:
     from dileo.study import Study
@@ -191,6 +191,9 @@ class Validator:
                 )
                 holds = beside.submit(consistency.summary_holds, rules, merged, memory)
             found = shacl.check(rules, known, self._memory(rules, "kinds", remember))
+            # The reasoner gives up on an ill-formed value, which the shapes report properly.
+            if holds and _errors(found) and isinstance(holds.exception(), OntologyError):
+                return found, False
             return found, holds is None or holds.result()
 
     def _check_own_shapes(self, rules: Rules, edit: Edit, main: Edit) -> list[Violation]:
@@ -258,6 +261,6 @@ def _problems(found: Collection[Violation], places: Mapping[Quad, str]) -> list[
         if graph and not where:
             coder = graph.startswith(CODER_GRAPHS)
             where = f"the coding of {last_part(graph)}" if coder else terms.value(graph)
-        severity = "error" if violation.is_error else "warning"
+        severity: Severity = "error" if violation.is_error else "warning"
         problems.append(Problem(where, violation.message, severity, violation.paper))
     return sorted(dict.fromkeys(problems), key=Problem.sort_key)

@@ -32,6 +32,11 @@ def remedy(ontology: Ontology, shape: Shape, cause: Triple, types: Types) -> str
         case "single":
             subject, value = _label(ontology, s, types), _label(ontology, o, types)
             return f"{subject} can have only one {about}, and {value} is one of several; keep one"
+        case "sole":
+            subject, value = _label(ontology, s, types), _label(ontology, o, types)
+            return (
+                f"only one {about} may lead to {value}, and {subject} is one of several; keep one"
+            )
         case "required":
             return f"the paper {s} has no {about}; give it one"
         case "name":

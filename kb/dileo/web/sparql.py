@@ -10,7 +10,6 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from dileo import terms
-from dileo.spreadsheets import csv_text
 from dileo.store import backend
 from dileo.study import Study
 from dileo.web import negotiation
@@ -88,8 +87,7 @@ def answer(request: Request, query: str, default: list[str], named: list[str]) -
     )
     if chosen is None:
         raise HTTPException(406, f"this result comes as {', '.join(offered)}")
-    # CSV is opened in spreadsheets, where a title must not run as a formula.
-    body = csv_text(found.variables, found.rows) if chosen == "text/csv" else found.body
+    body = found.csv() if chosen == "text/csv" else found.body
     return Response(body, media_type=chosen, headers={"Vary": "Accept"})
 
 

@@ -19,7 +19,7 @@ def command(
     if len(terms) not in (1, 3) and (terms or remove):
         raise click.UsageError("give a class, or a subject, a property and an object")
     study = output.current_study()
-    study.papers.get(paper)
+    paper = study.papers.get(paper).id
     if terms:
         subject, link, object = (*terms, None, None)[:3]
         write = study.codings.remove if remove else study.codings.add

@@ -40,9 +40,7 @@ def command(query: str | None, pairs: tuple[str, ...], form: str, show: bool) ->
     if output.wants_json() or form == "json":
         output.print_json(answer.json)
     elif form == "csv":
-        from dileo.spreadsheets import csv_text
-
-        click.echo(csv_text(answer.variables, answer.rows), nl=False)
+        click.echo(answer.csv(), nl=False)
     elif answer.is_graph:
         output.say(answer.body.decode().rstrip())
     else:
