@@ -126,3 +126,22 @@ def test_keywords_and_glossary_take_edits_and_additions(study, serve, open_page)
     expect(page.get_by_label("Term", exact=True)).to_have_count(2)
     texts = {entry.text for entry in study.glossary.entries()}
     assert texts == {"A managed collection.", "Asking people."}
+
+
+def test_each_group_is_edited_by_itself(study, serve, open_page):
+    study.codings.add([Annotation("p1", "Design", group="1")])
+    served = serve(study.folder)
+    page = open_page(served.link)
+    page.goto(f"{served.url}/annotate?paper=p1")
+    expect(page.locator("[value=Design]")).to_be_checked()
+    page.get_by_text("several experiments").click()
+    page.get_by_label("Code each as a group").fill("2")
+    page.keyboard.press("Enter")
+    expect(page.locator("[value=Design]")).not_to_be_checked()
+    page.locator("[value=Record]").check()
+    page.keyboard.press("s")
+    expect(page.get_by_text("Saved p1")).to_be_visible()
+    assert {(a.subject, a.group) for a in study.codings.get("p1")} == {
+        ("Design", "1"),
+        ("Record", "2"),
+    }

@@ -103,8 +103,21 @@ def test_a_coder_acts_only_as_themselves_and_is_blind(study, serve):
 
     form = {"paper": "p1", "version": study.codings.version("p1", "a"), "class": "Measure"}
     assert coder.post("/annotate", data=form).status_code == 409  # as the accepted coding
-    coder.post("/annotate", data=form | {"coder": "a"})
+    for _ in range(2):  # saving the same twice is no conflict
+        assert coder.post("/annotate", data=form | {"coder": "a"}).status_code == 200
     assert (classes(study, "p1"), classes(study, "p1", "a")) == ({"Design"}, {"Measure"})
+
+
+def test_an_upload_takes_a_wide_sheet_and_a_full_text(study, serve):
+    sheet = b"paper,Goals,Means\np1,Design,Field studies; Survey studies\np2,Design,Field studies\n"
+    text = b"# Paper 1\n\nThe whole text of the first of the papers in this study."
+    files = [("files", ("codes.csv", sheet)), ("files", ("p1.md", text))]
+    owner = client(serve(study.folder).link)
+    answer = owner.post("/", files=files).text
+    assert "1 full text" in answer
+    assert "How the columns of codes.csv were read" in answer
+    assert classes(study, "p1") == {"Design", "FieldStudies", "SurveyStudies"}
+    assert "The whole text" in owner.get("/annotate?paper=p1").text
 
 
 def test_bad_input_gets_its_reason_and_stores_nothing(study, serve):

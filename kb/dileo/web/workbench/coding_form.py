@@ -9,6 +9,7 @@ from dileo.errors import DileoError
 from dileo.insights.names import Names
 from dileo.records import Annotation
 
+_IN_VIEW = 20  # a longer list of classes scrolls, so its chosen ones go first
 _LINKS_OFFERED = 400  # a property with no domain or range allows every pair
 
 
@@ -101,6 +102,8 @@ def class_trees(names: Names, chosen: Set[str]) -> dict[str, list[str]]:
         seen.update(term.iri for term in terms)
         name = names.of(top)
         offered = [term.name for term in sorted(terms, key=lambda term: term.label.casefold())]
+        if len(offered) > _IN_VIEW:
+            offered.sort(key=lambda name: name not in chosen)
         trees[name] = [name, *offered] if name in chosen or not offered else offered
     if rest := sorted(set(chosen).difference(*trees.values())):
         trees[""] = rest

@@ -90,7 +90,8 @@ def save(visit: Visit) -> Response:
             return _page(visit, form, 422, error.problems)
         except ConflictError:
             merged = form.rebased(codings.version(paper, coder), codings.get(paper, coder))
-            return _page(visit, merged, 409, overtaken=form)
+            if merged.stored != form.edited:  # or the button was only pressed twice
+                return _page(visit, merged, 409, overtaken=form)
     onward = url("/annotate", after=paper)
     stay = url("/annotate", paper=paper, group=form.group)
     notice = f"Saved {citation(study.papers.get(paper))}."
