@@ -70,7 +70,7 @@ WRITES = {
     "mine": lambda study, n: study.runs.mine(k=3, seed=n),
     "delete run": lambda study, n: [study.runs.delete(run.id) for run in study.runs.list()[:1]],
     "attach": _attach,
-    "keyword": lambda study, n: study.keywords.add(_first(study), f"keyword {n}"),
+    "keyword": lambda study, n: study.keywords.add(_first(study), [f"keyword {n}"]),
     "update": lambda study, n: study.updates.run(
         f"DELETE {{ ?p ds:year ?y }} INSERT {{ ?p ds:year {n} }} WHERE {{ ?p ds:year ?y }}"
     ),

@@ -1,5 +1,6 @@
 """What is past a limit is refused by a process that has little memory and little time."""
 
+import re
 import subprocess
 import sys
 import zipfile
@@ -74,5 +75,5 @@ def test_a_quick_refusal(tmp_path, command, name, make):
         text=True,
     )
     assert done.returncode in (1, 2), done.stderr
-    assert "limit" in done.stderr.replace(str(tmp_path), ""), done.stderr
+    assert re.search("the limit of|more than", done.stderr), done.stderr
     assert "Traceback" not in done.stderr

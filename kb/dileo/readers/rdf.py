@@ -1,15 +1,19 @@
 """Statements from RDF files."""
 
 import hashlib
+import mmap
+import re
 from collections.abc import Iterable
 from pathlib import Path
+from typing import BinaryIO
 
 import pyoxigraph as ox
 
 from dileo import limits, nodes
-from dileo.errors import DileoError
+from dileo.errors import DileoError, LimitError
 from dileo.terms import Quad, Term
 from dileo.vocabulary import BLANKS
+from dileo_ontology.limits import NESTING
 from dileo_ontology.syntaxes import parse_file
 
 # These may be far larger than an ontology, so they are streamed.
@@ -35,12 +39,21 @@ def read_quads(path: Path) -> list[Quad]:
         scope = hashlib.file_digest(file, "sha256").hexdigest()[:12]
         try:
             if syntax := _STREAMED.get(path.suffix.lower()):
+                _check_nesting(path, file)
                 file.seek(0)
                 file.seek(3 if file.read(3) == b"\xef\xbb\xbf" else 0)
                 return to_quads(ox.parse(file, syntax), scope)
             return to_quads((ox.Quad(*triple) for triple in parse_file(path).triples), scope)
         except SyntaxError as error:
             raise DileoError(f"{path}: {error.msg}") from error
+
+
+def _check_nesting(path: Path, file: BinaryIO) -> None:
+    """Triples inside triples are the one thing that the streaming parser recurses on."""
+    if path.stat().st_size:
+        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            if re.search(rb'<<(?>[^"]*?<<){%d}' % NESTING, content):
+                raise LimitError(f"{path}: triples are nested over the limit of {NESTING} levels")
 
 
 def read_prefixes(path: Path) -> dict[str, str]:
