@@ -16,7 +16,7 @@ from dileo_mining.text.definitions.candidates import find_candidates
 from dileo_mining.text.definitions.filter import SHIPPED, THRESHOLD, shipped_filter
 from dileo_mining.text.definitions.training import Example, train
 from dileo_mining.text.document import LANGUAGES
-from measure import data_folder, table
+from measure import DILEO, data_folder, process, table
 
 FOLDS = 5
 # The weight of a set's definitions, and of its other sentences. W00 leaves many definitions
@@ -90,6 +90,15 @@ def scores(sentences, filters):
     return *measures(sentences, found), measures(sentences, grammar)[2]
 
 
+def terms_right(sentences):
+    """The share of definitions whose proposed term is the gold one, or holds it, or lies in it."""
+    return mean(
+        any(a in b or b in a for a in (each.term.lower() for each in sentence.candidates))
+        for sentence in sentences
+        if sentence.candidates and (b := (sentence.term or "").lower())
+    )
+
+
 def measures(sentences, found):
     gold = [sentence.is_definition for sentence in sentences]
     hits = sum(a and b for a, b in zip(gold, found, strict=True))
@@ -108,6 +117,18 @@ def main():
     results["mean of the eight"] = [mean(column) for column in zip(*eight, strict=True)]
     header = ["Set", "Precision", "Recall", "F1", "LT4eL's F", "F1 without the filter"]
     table(header, ([name, *(f"{x:.3f}" for x in result)] for name, result in results.items()))
+    table(["Set", "Terms right"], ([name, terms_right(sets[name])] for name in ("w00", "wcl")))
+    speed()
+
+
+def speed():
+    papers = data_folder() / "keywords/en_semeval2010.jsonl"
+    with papers.open(encoding="utf-8") as lines:
+        words = sum(len(json.loads(line)["text"].split()) for line in lines)
+    used = process(DILEO, "glossary", papers, "--json")
+    found = json.loads(used.stdout)
+    row = [words, round(words / used.cpu), mean(len(each["definitions"]) for each in found)]
+    table(["Words", "Words per CPU second", "Definitions per paper"], [row])
 
 
 if __name__ == "__main__":

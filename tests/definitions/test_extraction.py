@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+import docx
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -66,7 +67,7 @@ CASES = {
         "Tezaurus oznacza zbiór słów uporządkowanych według znaczenia.",
         "Tezaurus – zbiór słów, które są uporządkowane według znaczenia.",
         "## Tezaurus\nZbiór słów, które są uporządkowane według znaczenia.",
-        "Ważnym narzędziem jest *tezaurus*. Jest to zbiór słów, które są uporządkowane według znaczenia.",
+        "Ważny jest *tezaurus*. Jest to zbiór słów, które są uporządkowane według znaczenia.",
         "Archiwa stosują tezaurus, czyli zbiór słów uporządkowanych według znaczenia.",
     ),
     "cs": (
@@ -151,6 +152,20 @@ def test_markup_left_in_a_data_set_does_not_change_the_score():
     assert clean[0].score == marked[0].score
 
 
+def test_a_glossary_table_in_a_word_file(tmp_path):
+    entries = {"Recall": "The share of documents found.", "Snippet": "Text shown below a hit."}
+    word = docx.Document()
+    word.add_heading("Terms", 1)
+    table = word.add_table(0, 2)
+    for row in [("Term", "Meaning"), *entries.items()]:
+        for cell, text in zip(table.add_row().cells, row, strict=True):
+            cell.text = text
+    word.save(tmp_path / "terms.docx")
+    found = find_definitions(read_documents([tmp_path / "terms.docx"], "en")[0][0])
+    assert {each.term: each.text for each in found} == entries
+    assert {(each.type, each.section) for each in found} == {("layout_def", "Terms")}
+
+
 def test_a_real_article(data):
     (document,), _ = read_documents([data / "pdf" / "peerj-cs-118.pdf"])
     found = {each.term: each for each in find_definitions(document)}
@@ -194,7 +209,8 @@ def test_the_command_needs_no_study(dileo, tmp_path):
 
 def test_finding_definitions_does_not_import_scikit_learn():
     script = (
-        "import sys; from dileo_mining.text.definitions import *; from dileo.readers.documents import plain;"
+        "import sys; from dileo_mining.text.definitions import *;"
+        "from dileo.readers.documents import plain;"
         "assert find_all_definitions([plain.read('A cache is a store that keeps data.')])[0];"
         "assert 'sklearn' not in sys.modules"
     )

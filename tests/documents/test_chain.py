@@ -16,7 +16,12 @@ from dileo_mining.text.chain import Step, plan, run
 from dileo_mining.text.definitions import find_definitions
 from dileo_mining.text.document import Document, Word
 
-NOTES = "# Notes\n\nAn **index** is a list of words. It grows.\n\n|Recall|the share that is found|\n|-|-|"
+NOTES = """# Notes
+
+An **index** is a list of words. It grows.
+
+|Recall|the share that is found|
+|-|-|"""
 
 
 def test_the_shortest_chain_for_the_language_is_chosen():
@@ -69,6 +74,11 @@ def test_a_users_tags_are_kept_and_contractions_stay_as_written():
     assert document.text == "Fim do dia."
     assert document.tagged[0][:2] == (Word(0, 3, "fim", "NOUN"), Word(4, 6, "de", "ADP"))
     assert conllu.read(conllu.write(document)).tagged == document.tagged
+
+
+def test_conllu_with_old_line_ends(read):
+    word = "\t".join(["1", "Yes", *"________"])
+    assert read("a.conllu", f"# newdoc id = x\r{word}\r\r{word}\r").text == "Yes Yes"
 
 
 def test_a_treebanks_sentences_are_rebuilt(data):

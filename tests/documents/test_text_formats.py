@@ -25,6 +25,7 @@ REFERENCES = "[1] A. Lee. Search logs. In Proc. JCDL, 2004.\n[2] B. Kim. Metadat
         ("Ein-\nund Ausgabe", "Ein- und Ausgabe"),
         ("in high dem-\nand today", "in high demand today"),
         ("the self-\nesteem", "the self-esteem"),
+        ("no\xa0break", "no break"),
         ("Anglo-\nSaxon", "Anglo-Saxon"),
         ("e\ufb03cient cafe\u0301", "efficient café"),
     ],

@@ -31,7 +31,7 @@ def write_glossary(
     elif suffix in (".html", ".htm"):
         template = environment(Path(__file__).parent).get_template("glossary_page.html")
         content = template.render(
-            title=_title(name), entries=entries, papers=papers, style=style_sheet()
+            title=_title(name), entries=entries, papers=papers, source=_source, style=style_sheet()
         )
     else:
         raise DileoError(f"{path}: the extension must be one of {' '.join(_SKOS)} .md .html")
@@ -40,6 +40,13 @@ def write_glossary(
 
 def _title(name: str) -> str:
     return "Glossary" if name == "main" else f"Glossary: {name}"
+
+
+def _source(paper: Paper) -> str:
+    name = citation(paper)
+    if not paper.title:
+        return name
+    return paper.title if name == paper.id else f"{name}: {paper.title}"
 
 
 def _skos(name: str, entries: Sequence[Entry], papers: Mapping[str, Paper], suffix: str) -> str:
@@ -64,9 +71,9 @@ def _markdown(name: str, entries: Sequence[Entry], papers: Mapping[str, Paper]) 
     for entry in entries:
         yield f"## {_escaped(entry.term)}"
         yield _escaped(entry.text)
-        if entry.paper in papers:
+        if entry.paper and entry.paper in papers:
             page = f", page {entry.page}" if entry.page else ""
-            yield f"Source: {_escaped(citation(papers[entry.paper]))}{page}"
+            yield f"Source: {_escaped(_source(papers[entry.paper]))}{page}"
 
 
 def _escaped(text: str) -> str:

@@ -126,7 +126,7 @@ def export(file: Path, name: str) -> None:
 
 
 def _show(entries: Sequence[Entry], if_none: str = "") -> None:
-    lines = []
+    lines: list[str] = []
     for entry in entries:
         details = "" if entry.score is None else f" ({entry.type}, {entry.score:.2f})"
         lines += f"{entry.id}  {entry.term}{details}", f"    {entry.text}"

@@ -50,7 +50,7 @@ class Block:
 def clean(text: str) -> str:
     """Drop invisible characters, and give accents and ligatures their usual form."""
     text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text))
+    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text).replace("\xa0", " "))
 
 
 def assemble(blocks: Iterable[Block], running_heads: Sequence[str] = ()) -> Document:
@@ -82,16 +82,18 @@ def assemble(blocks: Iterable[Block], running_heads: Sequence[str] = ()) -> Docu
 
 
 def _take_references(blocks: list[Block]) -> list[Block]:
-    """Remove the last section that is named like a reference list, if it also reads like one."""
+    """Remove the sections that are named like a reference list and also read like one."""
+    taken: list[Block] = []
+    end = len(blocks)
     for start in reversed(range(1, len(blocks))):
-        if REFERENCES.fullmatch(blocks[start].text.strip()):
-            later = range(start + 1, len(blocks))
-            end = next((i for i in later if blocks[i].kind in HEADINGS), len(blocks))
-            section = blocks[start:end]
-            if _reads_like_references(" ".join(block.text for block in section[1:])):
-                del blocks[start:end]
-                return section
-    return []
+        named = REFERENCES.fullmatch(blocks[start].text.strip())
+        if named and _reads_like_references(" ".join(b.text for b in blocks[start + 1 : end])):
+            taken[:0] = blocks[start:end]
+            del blocks[start:end]
+            end = start
+        elif named or blocks[start].kind in HEADINGS:
+            end = start
+    return taken
 
 
 def _reads_like_references(text: str) -> bool:

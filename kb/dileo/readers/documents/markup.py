@@ -19,6 +19,7 @@ _BLOCKS = re.compile(
     "|form|h[1-6]|header|hr|li|main|ol|p|pre|section|summary|table|title|ul"
 )
 _CELLS = frozenset(["td", "th", "dt", "dd"])
+_LONGEST_BLOCK = 20_000  # as when a page has only line breaks
 _LONGEST_CELL = 1000  # a longer one holds the page's layout, not a table's entry
 
 
@@ -26,7 +27,7 @@ def read_html(html: str) -> Document:
     from lxml import etree
 
     page = _Page()
-    parser = etree.HTMLParser(target=page, huge_tree=True, encoding="utf-8")  # type: ignore[call-arg]
+    parser = etree.HTMLParser(target=page, huge_tree=True, encoding="utf-8")
     parser.feed(html.encode("utf-8", "replace") or b" ")
     parser.close()
     return assemble(page.blocks)
@@ -101,6 +102,8 @@ class _Page:
 
     def data(self, text: str) -> None:
         _, hidden, emphasised, _ = self._open[-1]
+        if len(self.blocks[-1].text) > _LONGEST_BLOCK:
+            self._new_block()
         if not hidden:
             self.blocks[-1].append(text, emphasised=emphasised)
 

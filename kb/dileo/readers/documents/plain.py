@@ -112,7 +112,7 @@ def _paragraph(parts: list[str]) -> Block:
 
 
 def _row(line: str) -> Block:
-    cells = re.split(r"\s*\t\s*", line)
+    cells = [cell.strip() for cell in line.split("\t") if cell.strip()]
     if len(cells) == 2 and BULLET.match(f"{cells[0]} x"):
         return Block(cells[1], "item")
     text = "\t".join(cells)

@@ -46,11 +46,9 @@ def open_sources(path: Path) -> Iterator[Source | Problem]:
         yield Problem(str(path), error.strerror or str(error))
         return
     if format == "jsonl" and isinstance(content, str):
-        for number, line in enumerate(
-            content.replace("\r\n", "\n").replace("\r", "\n").split("\n")
-        ):
+        for number, line in enumerate(content.split("\n"), 1):
             if line.strip():
-                yield _json_line(path, number + 1, line)
+                yield _json_line(path, number, line)
     elif format == "conllu" and isinstance(content, str):
         for id, first, text in conllu.split(content):
             where = f"{path}, the document from line {first}"
@@ -63,7 +61,8 @@ def open_sources(path: Path) -> Iterator[Source | Problem]:
 def _content(path: Path, format: str) -> str | bytes:
     if format in TEXT_FORMATS.values():
         many = format in ("jsonl", "conllu")
-        return read_text(path, limits.FILE_BYTES if many else limits.DOCUMENT_BYTES)
+        text = read_text(path, limits.FILE_BYTES if many else limits.DOCUMENT_BYTES)
+        return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     limits.check_file(path, limits.DOCUMENT_BYTES)
     if format == "docx":
         limits.check_archive(path)

@@ -87,8 +87,12 @@ class _Finder(NamedTuple):
     def _by_layout(self, sentence: _Sentence, previous: _Sentence) -> Candidate | None:
         """Layout does the work of a colon: the entry is read as "term: definition"."""
         term, body = self._entry(sentence, previous)
+        emphasised = self.setting.at("emphasis", sentence.start) is not None
+        announced = emphasised and any(u.symbol in _SEPARATORS[:2] for u in term[-1:] + body[:1])
         term, body = _trimmed(term, ("NUM", *_SEPARATORS)), _trimmed(body, _SEPARATORS)
-        if not (self.grammar.find("headword", term) and self.grammar.find("gloss", body)):
+        if not (body and self.grammar.find("headword", term)):
+            return None
+        if not (announced or self.grammar.find("gloss", body)):
             return None
         units = [*term, Unit("COLON", term[-1].end, term[-1].end), *body]
         matches = [match for match in self.grammar.matches(units) if match.rule.name == "colon"]

@@ -35,7 +35,7 @@ class Match(NamedTuple):
 class Grammar:
     def __init__(self, code: str) -> None:
         common, own = _load("common"), _load(code)
-        self.lexicon = Lexicon(language(code), own["words"], common["marks"], own["verb_forms"])
+        self.lexicon = Lexicon(language(code), common | own)
         english = _load("en")  # it uses every symbol
         symbols = [*_PARTS_OF_SPEECH.split(), *common["marks"], *english["words"]]
         symbols += english["verb_forms"]

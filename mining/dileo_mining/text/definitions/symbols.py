@@ -23,19 +23,16 @@ class Unit(NamedTuple):
 class Lexicon:
     """One language's cue phrases."""
 
-    def __init__(
-        self,
-        language: Language,
-        words: Mapping[str, str],
-        marks: Mapping[str, str],
-        verb_forms: Mapping[str, str],
-    ) -> None:
+    def __init__(self, language: Language, facts: Mapping[str, Mapping[str, str]]) -> None:
         self._fold = language.fold
-        self._marks = {mark: symbol for symbol, some in marks.items() for mark in some.split()}
-        self._verb_forms = [(symbol, re.compile(form)) for symbol, form in verb_forms.items()]
+        self._marks = {mark: name for name, some in facts["marks"].items() for mark in some.split()}
+        self._verb_forms, self._endings = (
+            [(symbol, re.compile(form)) for symbol, form in facts.get(table, {}).items()]
+            for table in ("verb_forms", "endings")
+        )
         self._phrases: dict[tuple[str, ...], str] = {}
         self._longest: dict[str, int] = {}
-        for symbol, patterns in words.items():
+        for symbol, patterns in facts["words"].items():
             for pattern in re.sub(r",\n\s*", ",", patterns).split("|"):
                 for phrase in expand(pattern):
                     tokens = tuple(map(self._fold, phrase.split()))
@@ -59,8 +56,9 @@ class Lexicon:
         return _with_short_brackets(units)
 
     def _symbol(self, word: str, upos: str) -> str:
-        if upos == "VERB":
-            return next((symbol for symbol, form in self._verb_forms if form.search(word)), upos)
+        if upos in ("VERB", "NOUN", "PROPN"):
+            forms = self._verb_forms if upos == "VERB" else self._endings
+            return next((symbol for symbol, form in forms if form.search(word)), upos)
         return self._marks.get(word) or upos or "X"
 
 
