@@ -17,38 +17,37 @@ from dileo_mining.patterns.corpus import Corpus, Hierarchy
 from measure import data_folder, table
 
 NOISE_SETS = 300
-LINK_SETS = 50
+LINK_SETS = {150: 40, 1500: 12}  # by number of papers
 SETS_FOR_EACH_K = 25
 
 
 def alarms(make, sets, facets, links=None):
-    """The share of significant results, from the test alone."""
+    """How many results are significant, from the test alone."""
     found = 0
     for seed in range(sets):
         X = make(np.random.default_rng([1, seed])).astype(np.uint8)
         corpus = Corpus(X, facets, Hierarchy({}), links)
         found += chance.p_value(corpus, seed, lambda *_: None) <= chance.LEVEL
-    return f"{found / sets:.1%}"
+    return f"{found} of {sets}"
 
 
 def noise():
     rows = ((name, alarms(make, NOISE_SETS, data.FACETS)) for name, make in data.NOISES.items())
-    table([f"Noise ({NOISE_SETS} sets each)", "False alarms"], rows)
+    table(["Noise", "False alarms"], rows)
 
 
 def links():
     def planted_links(random, papers):
         return data.linked(random, data.planted(random, 4, papers)[0], 0.8)
 
-    def row(name, make):
-        small, large = (partial(make, papers=papers) for papers in (150, 1500))
-        cases = (small, None), (small, data.LINKS), (large, data.LINKS)
-        return name, *(alarms(sized, LINK_SETS, data.LINK_FACETS, ends) for sized, ends in cases)
+    def row(make):
+        for papers, ends in (150, None), (150, data.LINKS), (1500, data.LINKS):
+            yield alarms(partial(make, papers=papers), LINK_SETS[papers], data.LINK_FACETS, ends)
 
     kinds = {**data.LINK_NOISES, "four planted patterns": planted_links}
-    header = [f"Links ({LINK_SETS} sets each)", "Whole links only", "All three", "At 1,500 papers"]
+    header = ["Links", "First shuffle alone", "All three", "All three, 1,500 papers"]
     with patch.object(chance, "SHUFFLES", 19):  # the fewest that can reach p = 0.05
-        table(header, (row(*kind) for kind in kinds.items()))
+        table(header, ((name, *row(make)) for name, make in kinds.items()))
 
 
 def recovery(k, seed):

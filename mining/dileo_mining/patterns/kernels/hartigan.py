@@ -24,8 +24,9 @@ from dileo_mining.patterns.result import Floats, Integers
 NOWHERE = -1
 DRAWS = 6  # rows from which each first member is picked
 SWEEPS = 300
-ROUGH = 1e-3  # a trial descent ends when a sweep gains less than this share of the cost
-FINE = 1e-6
+# A trial ends when a sweep gains less than about two rows' share of the cost, within these bounds.
+ROUGH_LEAST, ROUGH_MOST = 1e-4, 1e-3
+FINE = 1e-6  # the same, for the last descent
 ONE = float32(1)
 # A trial's first sweep prices each row as if it were this much heavier. That favours small
 # clusters, lets new ones grow, and ends two to five times closer to the lowest cost known.
@@ -140,13 +141,13 @@ def sweep(rows: Rows, work: Clusters, boost: float32) -> None:
 @compiled
 def descend(rows: Rows, work: Clusters, k: int, trial: bool) -> float:
     """Sweep until little more is gained, and return the cost."""
-    cost = np.inf
+    cost, rough = np.inf, min(max(2 / len(work.labels), ROUGH_LEAST), ROUGH_MOST)
     for number in range(SWEEPS):
         sweep(rows, work, BOOST if trial and number == 0 else ONE)
         before, cost = cost, rows.total
         for cluster in range(k):
             cost -= work.squares[cluster] / work.sizes[cluster]
-        if before - cost <= (ROUGH if trial else FINE) * abs(cost):
+        if before - cost <= (rough if trial else FINE) * abs(cost):
             break
     return cost
 
