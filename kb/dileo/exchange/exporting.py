@@ -37,9 +37,7 @@ SUFFIXES = (*_RDF, *_BIBLIOGRAPHIES, *_SHEETS)
 
 def export(study: Study, path: Path, *, annotations: bool = False) -> None:
     suffix = path.suffix.lower()
-    own = (study.settings.ontology, *study.ontology.files, *study.settings.shapes)
-    if path.exists() and any(path.samefile(file) for file in own):
-        raise DileoError(f"{path} is one of the study's own files; export to another")
+    check_not_own_file(study, path)
     if suffix in _SHEETS or (annotations and suffix == ".csv"):
         _write_annotations(study, path)
     elif suffix in _RDF:
@@ -50,6 +48,12 @@ def export(study: Study, path: Path, *, annotations: bool = False) -> None:
         write_bibliography(study.papers.list(), path)
     else:
         raise DileoError(f"{path}: the extension must be one of {' '.join(SUFFIXES)}")
+
+
+def check_not_own_file(study: Study, path: Path) -> None:
+    own = (study.settings.ontology, *study.ontology.files, *study.settings.shapes)
+    if path.exists() and any(path.samefile(file) for file in own):
+        raise DileoError(f"{path} is one of the study's own files; write to another")
 
 
 def _write_annotations(study: Study, path: Path) -> None:

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from dileo import terms
 from dileo.change import Change
 from dileo.errors import DileoError
+from dileo.exchange.exporting import check_not_own_file
 from dileo.glossary import entries as rdf
 from dileo.glossary.entries import Entry
 from dileo.readers.documents.blocks import clean
@@ -125,13 +126,7 @@ class Glossary:
         """Write a glossary as SKOS (.ttl, .rdf, .jsonld, .nt), Markdown (.md) or HTML (.html)."""
         from dileo.glossary.export import write_glossary
 
-        own = (
-            self._study.settings.ontology,
-            *self._study.ontology.files,
-            *self._study.settings.shapes,
-        )
-        if Path(path).resolve() in map(Path.resolve, own):
-            raise DileoError(f"{path} is one of the study's own files; export to another")
+        check_not_own_file(self._study, Path(path))
         with self._db.session():
             found = self.entries(glossary)
             if not found:

@@ -19,12 +19,14 @@ from dileo.cli import output
 def command(full: bool, path: Path | None) -> None:
     """Check the study with SHACL and the reasoner."""
     from dileo import files
+    from dileo.exchange.exporting import check_not_own_file
 
     study = output.current_study()
     if full:  # pySHACL loads while the store is read
         threading.Thread(target=importlib.import_module, args=["dileo.validation.engine"]).start()
-    report = study.validate(full=full)
     path = path or study.folder / "validation-report.ttl"
+    check_not_own_file(study, path)
+    report = study.validate(full=full)
     files.write_text(path, report.shacl())
     output.problems(report.warnings + report.violations)
     verdict = "is not valid" if report.violations else "conforms to its shapes and is consistent"
