@@ -40,6 +40,15 @@ def test_pages_show_others_changes_and_nobody_overwrites_in_silence(study, serve
     assert classes(study, "p1") == {"Design", "FieldStudies", "Record"}
 
 
+def test_the_patterns_page_follows_a_run_going_stale_and_a_new_run(demo, serve, open_page):
+    page = open_page(f"{serve(demo.folder).url}/patterns")
+    demo.papers.remove(demo.runs.get().patterns[0].papers[0])
+    expect(page.get_by_text("This run is stale")).to_be_visible()
+    run = demo.runs.mine()
+    expect(page.get_by_text(f"Run {run.id}")).to_be_visible()
+    expect(page.get_by_text("This run is stale")).to_have_count(0)
+
+
 def test_an_invalid_coding_is_flagged_as_you_go_and_never_stored(study, serve, open_page):
     (study.folder / "shapes").mkdir(exist_ok=True)
     (study.folder / "shapes" / "no-reports.ttl").write_text(

@@ -20,7 +20,8 @@ _COMMANDS = str.maketrans(
         **dict.fromkeys(map(chr, (*range(32), 127)), " "),
     }
 )
-_WRAPPED_FROM = 24
+_WRAPPED_FROM = 16
+_CHARACTER, _GAP = 0.016, 0.036  # as shares of the line of a 10 pt article
 
 
 def escape(text: str) -> str:
@@ -29,11 +30,10 @@ def escape(text: str) -> str:
 
 def table(caption: str, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
     """A table that breaks across pages."""
-    columns = [[row[place] for row in rows] for place in range(len(header))]
     return "\n".join(
         [
-            r"% Needs \usepackage{booktabs, longtable}",
-            rf"\begin{{longtable}}{{{_layout(columns)}}}",
+            r"% Needs \usepackage{array, booktabs, longtable}",
+            rf"\begin{{longtable}}{{{_layout(header, rows)}}}",
             rf"\caption{{{escape(caption)}}} \\",
             rf"\toprule {_row(header)} \midrule \endfirsthead",
             rf"\toprule {_row(header)} \midrule \endhead",
@@ -45,16 +45,17 @@ def table(caption: str, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -
     )
 
 
-def _layout(columns: list[list[Cell]]) -> str:
+def _layout(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
     """Numbers go right; long texts wrap, and share the width that the others leave."""
-    lengths = [
+    texts = [
         max((len(cell) for cell in column if isinstance(cell, str)), default=0)
-        for column in columns
+        for column in zip(*rows, strict=True)
     ]
-    wrapped = sum(length >= _WRAPPED_FROM for length in lengths)
-    width = max(0.25, 0.95 - 0.12 * (len(columns) - wrapped)) / (wrapped or 1)
-    paragraph = rf"p{{{width:.2f}\linewidth}}"
-    return "".join(paragraph if n >= _WRAPPED_FROM else "l" if n else "r" for n in lengths)
+    fixed = [max(n, len(name)) for n, name in zip(texts, header, strict=True) if n < _WRAPPED_FROM]
+    room = max(0.25, 1 - _GAP * len(header) - _CHARACTER * sum(fixed))
+    width = room / (len(header) - len(fixed) or 1)
+    wrapped = rf">{{\raggedright\arraybackslash}}p{{{width:.2f}\linewidth}}"
+    return "".join(wrapped if n >= _WRAPPED_FROM else "l" if n else "r" for n in texts)
 
 
 def _row(cells: Sequence[Cell]) -> str:
@@ -64,4 +65,4 @@ def _row(cells: Sequence[Cell]) -> str:
 def _cell(cell: Cell) -> str:
     if isinstance(cell, float):
         return f"{cell:.2f}"
-    return "" if cell is None else escape(str(cell))
+    return "" if cell is None else escape(str(cell)).replace("/", r"/\allowbreak{}")

@@ -68,7 +68,9 @@ function hasTyping(part) {
 async function refresh() {
   const latest = (await fetched("/revision")).body.textContent;
   if (!served.size || (latest === revision && !document.querySelector("[data-busy]"))) return;
-  for (const part of liveParts(await fetched(document.body.dataset.refresh))) {
+  const page = await fetched(document.body.dataset.refresh);
+  document.body.dataset.refresh = page.body.dataset.refresh ?? document.body.dataset.refresh;
+  for (const part of liveParts(page)) {
     const old = document.getElementById(part.id);
     if (!old || part.outerHTML === served.get(part.id) || hasTyping(old)) continue;
     served.set(part.id, part.outerHTML);
