@@ -14,7 +14,7 @@ from dileo import terms
 from dileo.search.thesaurus import thesaurus_of
 from dileo.suggestions.model import NewTerm
 from dileo.vocabulary import PREFIXES
-from dileo_mining.text.keywords import extract_keywords
+from dileo_mining.text.keywords import Keyword, extract_keywords
 from dileo_mining.text.language import language
 from dileo_mining.text.matching import matching_language
 from dileo_ontology import Ontology
@@ -77,21 +77,24 @@ def _keywords(study: Study) -> Iterator[tuple[str, str, str]]:
         for document in study.documents.all(sorted(sample))
     ]
     for document, extracted in zip(documents, extract_keywords(documents), strict=True):
-        for keyword in extracted:
-            is_fragment = any(
-                other.start <= keyword.start < keyword.end <= other.end
-                and other.count >= keyword.count
-                and other is not keyword
-                for other in extracted
-            )
-            if not is_fragment:
-                yield document.id, keyword.text, document.lang or "en"
+        whole = (found for found in extracted if not _is_fragment(found, extracted))
+        yield from ((document.id, found.text, document.lang or "en") for found in whole)
+
+
+def _is_fragment(keyword: Keyword, others: Iterable[Keyword]) -> bool:
+    """Whether it occurs only as a part of a longer keyword."""
+    return any(
+        other is not keyword
+        and other.start <= keyword.start < keyword.end <= other.end
+        and other.count >= keyword.count
+        for other in others
+    )
 
 
 def _definitions(study: Study, papers: Iterable[str]) -> dict[tuple[str, str], str]:
     """By language and key: an accepted definition, or else the surest one in these papers."""
-    found = [entry for entry in study.glossary.candidates(sorted(papers)) if entry.score >= _SURE]
-    entries = sorted(found, key=lambda entry: entry.score)
+    found = sorted(study.glossary.candidates(sorted(papers)), key=lambda entry: entry.score or 0)
+    entries = [entry for entry in found if (entry.score or 0) >= _SURE]
     entries += [entry for name in study.glossary.names() for entry in study.glossary.entries(name)]
     return {
         (lang, language(lang).key(entry.term)): entry.text

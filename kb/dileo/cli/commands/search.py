@@ -53,5 +53,6 @@ def _text(hit: Hit) -> str:
     snippet = hit.snippet
     for start, end in reversed(hit.marks):
         snippet = f"{snippet[:start]}[{snippet[start:end]}]{snippet[end:]}"
-    heading = " ".join(f"{hit.title} {f'({hit.year})' if hit.year else ''}".split())
+    year = f"({hit.year})" if hit.year and str(hit.year) not in hit.title else ""
+    heading = " ".join(f"{hit.title} {year}".split())
     return f"{hit.paper}  {heading}" + (f"\n    {snippet}" if snippet else "")
