@@ -105,3 +105,15 @@ def test_certain_pairs_merge_at_once_and_dismissed_ones_do_not(study, run):
     assert run("duplicates", "merge", "--certain", "--json") == {"merged": {"a": "c", "b": "c"}}
     assert [pair["first"]["id"] for pair in run("duplicates", "--json")] == ["d"]
     assert "Editorial" in run("duplicates").stdout
+
+
+def test_a_merge_loses_no_document(study, tmp_path):
+    study.papers.add(Paper("a", TITLE), Paper("b", TITLE))
+    for paper, text in (("a", "We read the first maps."), ("b", "We read the final maps.")):
+        (tmp_path / "text.txt").write_text(text)
+        study.documents.attach([tmp_path / "text.txt"], paper=paper, lang="en")
+    with pytest.raises(DileoError, match="a and b have different documents"):
+        study.papers.duplicates.merge("a", "b")
+    study.documents.detach("a")
+    study.papers.duplicates.merge("a", "b")
+    assert study.documents.get("a").text == "We read the final maps."

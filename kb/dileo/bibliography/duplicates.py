@@ -93,6 +93,7 @@ class Duplicates:
     def _merge(self, kept: Mapping[str, str], by: str | None) -> None:
         study, change = self._study, Change()
         self._refuse_contradictions(kept)
+        self._refuse_two_documents(kept)
         old = set(study.papers.belongings(kept))
         change.remove(old)
         own = set(study.papers.belongings(kept.values())) - old
@@ -119,6 +120,17 @@ class Duplicates:
                 raise DileoError(
                     f"{d.rater} decided differently on {paper} and {d.paper}; "
                     "withdraw one decision with `dileo screen undo`, then merge"
+                )
+
+    def _refuse_two_documents(self, kept: Mapping[str, str]) -> None:
+        seen: dict[str, tuple[str, str]] = {}
+        documents = self._study.documents.attached({*kept, *kept.values()})
+        for id_, document in sorted(documents.items()):
+            other, text = seen.setdefault(kept.get(id_, id_), (id_, document.text))
+            if text != document.text:
+                raise DileoError(
+                    f"{other} and {id_} have different documents, and a paper has one; "
+                    "remove one with `dileo attach --remove PAPER`, then merge"
                 )
 
 
