@@ -3,6 +3,7 @@ import csv
 import datetime
 import io
 import zipfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -160,3 +161,39 @@ def test_refused_table_leaves_no_file(tmp_path):
     with pytest.raises(LimitError):
         write_table(tmp_path / "out.xlsx", ["text"], [["x" * 40_000]])
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("name", ["merged.xls", "merged.ods"])
+def test_other_workbooks_are_read_with_their_merged_cells(name, tmp_path):
+    misnamed = tmp_path / "sheet.xlsx"
+    misnamed.write_bytes(Path(__file__).with_name(name).read_bytes())
+    assert [row[:3] for row in read_table(misnamed).rows] == [
+        ("S1", "2004", "diário"),
+        ("S1", "", "logs"),
+        ("S2", "2005", "logs"),
+    ]
+
+
+def test_a_formula_with_no_saved_value_is_not_read_as_empty(save):
+    rows = [("paper", "survey"), ("p1", 1), ("Total", "=SUM(B2:B2)")]
+    assert read_table(save(rows, "tally.xlsx")).rows[0] == ("p1", "1")
+    with pytest.raises(DileoError, match=r"cell B4: the formula '=IF\(B2>0,1,0\)' has no saved"):
+        read_table(save([*rows, ("p2", "=IF(B2>0,1,0)")], "script.xlsx"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "```csv\nid,title\np1,A\np2,B\n```\n",
+        "Here it is, in full:\n```\nid,title\np1,A\np2,B\n```\nThat is all.\n",
+        "| id | title |\n|---|:--|\n| p1 | A |\n| p2 | B |\n",
+    ],
+)
+def test_markdown_around_a_table_is_no_row(save, text):
+    table = read_table(save(text))
+    assert (table.header, table.rows) == (("id", "title"), [("p1", "A"), ("p2", "B")])
+
+
+def test_a_web_page_named_as_a_workbook_is_refused(save):
+    with pytest.raises(DileoError, match="web page"):
+        read_table(save("<html><table><tr><td>id</td></tr></table></html>", "export.xls"))

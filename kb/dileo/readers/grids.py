@@ -5,24 +5,29 @@ import datetime
 import io
 import re
 import unicodedata
+import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
+from zipfile import BadZipFile, ZipFile
 
 from dileo import limits
 from dileo.errors import DileoError, LimitError
 from dileo.readers.text import read_text
+from dileo.readers.workbook_xml import Span, merged_in_ods, refuse_uncalculated
 from dileo.spreadsheets import unguard
 
 Row = tuple[str, ...]
-Span = tuple[tuple[int, int], tuple[int, int]]
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods")
 _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SEPARATORS = "\t;,|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(\r\n|\r|\n)', re.IGNORECASE)
+_FENCE = re.compile(r"```\w*")
+_MARKDOWN_RULE = re.compile(r"(:?-{2,}:?)+")
 _PADDING = " \t\r\n\x00\xa0\u200b\ufeff"
 
 
@@ -50,25 +55,42 @@ class _Cleaned(dict[str, str]):
 
 def read_grids(path: Path) -> list[Grid]:
     """One grid for a text file, and one for each worksheet of a workbook."""
+    return _worksheets(path) if is_workbook(path) else [Grid(_delimited(path))]
+
+
+def is_workbook(path: Path) -> bool:
     limits.check_file(path)
+    return _signature(path) in (_ZIP, _OLE)
+
+
+def _signature(path: Path) -> bytes:
     with path.open("rb") as file:
-        signature = file.read(4)
-    if signature == _ZIP:
-        limits.check_archive(path)
-    if signature in (_ZIP, _OLE):
-        return _worksheets(path)
-    return [Grid(_delimited(path))]
+        return file.read(4)
 
 
 def _delimited(path: Path) -> list[Row]:
     text = read_text(path)
+    if re.match(r"\s*<(\?xml|!doctype|html|table)\b", text, re.IGNORECASE):
+        raise DileoError(f"{path}: this is a web page or XML; save the table as xlsx or CSV")
     csv.field_size_limit(2**31 - 1)
     stated = _SEPARATOR_LINE.match(text)
     if stated:
         text = text[stated.end() :]
     separator = stated[1] if stated else max(_SEPARATORS, key=lambda each: _fit(text, each))
     clean = _Cleaned(unguard).__getitem__
-    return [tuple(map(clean, record)) for record in _records(path, text, separator)]
+    rows = [tuple(map(clean, record)) for record in _records(path, text, separator)]
+    return _without_markdown(rows) if separator == "|" or "```" in text else rows
+
+
+def _without_markdown(rows: list[Row]) -> list[Row]:
+    """Empty a pasted table's fences, the text around them, and the rule under its header."""
+    fences = [index for index, row in enumerate(rows) if _FENCE.fullmatch("".join(row))]
+    inside = range(*fences) if len(fences) == 2 else range(len(rows))
+    kept = set(inside).difference(fences)
+    return [
+        row if index in kept and not _MARKDOWN_RULE.fullmatch("".join(row)) else ()
+        for index, row in enumerate(rows)
+    ]
 
 
 def _fit(text: str, separator: str) -> tuple[int, int, bool]:
@@ -121,27 +143,35 @@ def _worksheets(path: Path) -> list[Grid]:
     clean = _Cleaned()
     grids = []
     try:
+        ods = _look_inside(path) if _signature(path) == _ZIP else None
         with path.open("rb") as file:
             workbook = calamine.CalamineWorkbook.from_filelike(file)
-        merges = path.suffix.lower() != ".ods"
         for about in workbook.sheets_metadata:
             if about.typ != calamine.SheetTypeEnum.WorkSheet:
                 continue
-            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=merges)
+            sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=ods is None)
             rows = [
                 tuple([clean[cell if type(cell) is str else _shown(cell)] for cell in row])
                 for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
             ]
-            merged = tuple(sheet.merged_cell_ranges) if merges else ()
+            merged = tuple(sheet.merged_cell_ranges if ods is None else ods.get(about.name, ()))
             hidden = about.visible != calamine.SheetVisibleEnum.Visible
             grids.append(Grid(rows, about.name, merged, hidden))
-    except calamine.CalamineError as error:
+    except (calamine.CalamineError, BadZipFile, ParseError, ValueError, zlib.error) as error:
         if "limit exceeded" in str(error):
             raise LimitError(
                 f"{path}: {error}; is there a stray cell far from the table?"
             ) from error
         raise DileoError(f"{path}: this is not a workbook that can be read ({error})") from error
     return grids
+
+
+def _look_inside(path: Path) -> dict[str, list[Span]] | None:
+    """Check a zipped workbook; if it is an ods file, return its merged cells."""
+    limits.check_archive(path)
+    with ZipFile(path) as archive:
+        refuse_uncalculated(path, archive)
+        return merged_in_ods(archive) if "content.xml" in archive.namelist() else None
 
 
 def _shown(cell: object) -> str:

@@ -3,26 +3,23 @@
 import re
 from pathlib import Path
 
-from dileo import limits
 from dileo.readers.bibliographies import bibtex, csl, dialects, sheets, tagged
 from dileo.readers.bibliographies.entries import to_batch
 from dileo.readers.bibliographies.sheets import read_bibliography_table
+from dileo.readers.grids import is_workbook
 from dileo.readers.tables import SUFFIXES
 from dileo.readers.text import read_text
 from dileo.records import Batch
 
 __all__ = ["read_bibliography", "read_bibliography_table"]
 
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _HEAD = 200_000  # characters within which the first record must begin
 
 
 def read_bibliography(path: Path) -> Batch | None:
     """The papers of a BibTeX, CSL-JSON or tagged file; None for a file of another kind."""
-    limits.check_file(path)
-    with path.open("rb") as file:
-        if file.read(4) in _WORKBOOK:
-            return None
+    if is_workbook(path):
+        return None
     # Exports that were joined end to end have a byte-order mark at each seam.
     text = read_text(path).replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n")
     if csl.START.match(text):
