@@ -111,7 +111,8 @@ def one_hot(buckets):
 
 def fit(traits, tags):
     used = np.unique(traits.indices)
-    model = LogisticRegression(C=0.7, fit_intercept=False, max_iter=300, tol=5 / len(tags))
+    tolerance = 5 / len(tags) if len(tags) > 100_000 else 3e-4
+    model = LogisticRegression(C=0.7, fit_intercept=False, max_iter=300, tol=tolerance)
     weights = np.zeros((traits.shape[1], len(tagger.OPEN_TAGS)))
     weights[used] = model.fit(traits[:, used], tags).coef_.T
     return weights

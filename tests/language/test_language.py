@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import pytest
 import wordfreq
@@ -77,6 +78,21 @@ def test_language_codes():
 )
 def test_inflections_share_a_key(code, forms):
     assert len(set(map(language(code).key, forms.split("|")))) == 1
+
+
+@pytest.mark.parametrize("code", LANGUAGES)
+def test_inflections_in_a_treebank_share_their_lemmas_key(data, code):
+    (path,) = (data / "treebanks").glob(f"{code}_*.conllu.gz")
+    rows = (line.split("\t") for line in gzip.decompress(path.read_bytes()).decode().splitlines())
+    pairs = [
+        (form.lower(), lemma.lower())
+        for _, form, lemma, tag, _, features, *_ in (row for row in rows if len(row) == 10)
+        if tag in ("NOUN", "ADJ") and len(form) > 2 and (form + lemma).isalpha()
+        if not re.search("Cmp|Sup|VerbForm", features)  # their lemma is another word
+    ]
+    key = language(code).key
+    same = [key(form) == key(lemma) for form, lemma in pairs if form != lemma]
+    assert sum(same) / len(same) > 0.9
 
 
 def test_different_terms_keep_different_keys():

@@ -80,7 +80,8 @@ def _sum_inside(firsts: Array, lasts: Array, values: Array) -> Array:
 def _of_document_best(found: Candidates, values: Array) -> Array:
     best = np.zeros(len(found.stream.documents))
     np.maximum.at(best, found.doc, values.astype(np.float64))
-    return best.take(found.doc)
+    own: Array = best[found.doc]
+    return own
 
 
 def _form(found: Candidates) -> Columns:
