@@ -9,7 +9,7 @@ from dileo_mining.text.document import Document
 from dileo_mining.text.keywords.stream import Stream
 from dileo_mining.text.language import language
 
-LONGEST_TEXT = 10_000_000  # characters, which is several thick books
+LONGEST_TEXT = 20_000_000  # characters, which is several thick books
 _CHARACTERS = 2_500_000
 _DOCUMENTS = 1000  # short texts have more candidates a word
 
