@@ -99,7 +99,7 @@ def test_without_properties_a_path_runs_through_the_facets(tmp_path, write):
     study = Study.create(
         tmp_path / "s", write("s.csv", "\n".join(["class,parent,label,definition", *lines]))
     )
-    rows = [("a1", "1"), ("b1", "1"), ("c1", "1"), ("a1", "2"), ("b2", "2")]
+    rows = [("a1", None), ("b1", "1"), ("c1", "1"), ("b2", "2")]
     pattern = grouped(study, [(name, None, None, group) for name, group in rows])
     assert [path.steps for path in pattern.paths] == [
         ("a1", "codedWith", "b1", "codedWith", "c1"),
@@ -180,3 +180,18 @@ def test_mining_again_repeats_neither_validation_nor_the_matrix_query(demo):
     again.runs.mine()
     assert asked
     assert not [query for query in asked if "hasAnnotation" in query]
+
+
+def test_the_kept_table_follows_any_edits(demo):
+    rng, papers = random.Random(0), [*sorted(demo.codings.coded())[:6], "new"]
+    links = [a[1:4] for coding in demo.codings.all().values() for a in sorted(coding, key=str)]
+    for _ in range(8):
+        for paper in rng.sample(papers, 2):
+            chosen = rng.sample(links, rng.choice([0, 1, 4]))
+            demo.codings.replace(
+                paper, [(paper, *link, rng.choice([None, "g"])) for link in chosen]
+            )
+        assert demo.codings.all() == demo.codings.all(papers=demo.papers.ids())
+    kept = demo.runs.mine()
+    (demo.cache / "coding.npz").unlink()
+    assert outcome(demo.runs.mine()) == outcome(kept)

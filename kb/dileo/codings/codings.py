@@ -70,12 +70,12 @@ class Codings:
         if papers is not None:
             found = self._codings(coder, list(papers))
             return {paper: set(held.annotations) for paper, held in found if held.annotations}
-        from dileo.codings import table
+        from dileo.codings import accepted, table
 
         ontology = self._study.ontology
         if coder:
             return table.read_table(self._db, ontology, self.graph(coder)).annotations(ontology)
-        return table.accepted_table(self._study).annotations(ontology)
+        return accepted.accepted_table(self._study).annotations(ontology)
 
     def version(self, paper: str, coder: str | None = None) -> str:
         """A value that changes with the paper's coding; pass it to `replace` as `expected`."""

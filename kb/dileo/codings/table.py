@@ -2,29 +2,22 @@
 
 from __future__ import annotations
 
-import contextlib
-import hashlib
-import json
-import zipfile
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 import dileo_queries
-from dileo import files, terms
+from dileo import terms
+from dileo.codings import triples
 from dileo.codings.names import name_of
-from dileo.errors import DileoError
 from dileo.records import Annotation
+from dileo.store.backend import Row
 from dileo.store.database import Database
-from dileo.terms import Term
-from dileo.vocabulary import OWL, paper_id
+from dileo.terms import DEFAULT, Term
+from dileo.vocabulary import DS, OWL, TYPE, paper_id, paper_iri
 from dileo_ontology import Ontology
-
-if TYPE_CHECKING:
-    from dileo.study import Study
 
 Integers = NDArray[np.int32]
 
@@ -35,10 +28,11 @@ class CodingTable:
 
     papers: list[str]
     iris: list[str]
-    groups: list[str]  # "" for none
+    groups: list[str]  # the first is "", for none
     individuals: Integers  # paper, group
     types: Integers  # individual, class
     links: Integers  # individual, canonical property, individual of the same paper
+    shared: bool  # whether papers share an individual, so that a change to one is to others too
 
     def class_links(self) -> Iterator[tuple[int, int, int, int]]:
         """Each link as its first individual and three IRIs."""
@@ -60,80 +54,131 @@ class CodingTable:
             found[papers[n]].add(Annotation(papers[n], names[s], names[p], names[o], groups[n]))
         return found
 
+    def without(self, papers: Collection[str]) -> CodingTable:
+        stays = np.array([paper not in papers for paper in self.papers], bool)
+        kept = stays[self.individuals[:, 0]]
+        paper, individual = (np.cumsum(mask, dtype=np.int32) - 1 for mask in (stays, kept))
+        individuals = self.individuals[kept]
+        types, links = self.types[kept[self.types[:, 0]]], self.links[kept[self.links[:, 0]]]
+        individuals[:, 0] = paper[individuals[:, 0]]
+        types[:, 0], links[:, ::2] = individual[types[:, 0]], individual[links[:, ::2]]
+        left = [name for name in self.papers if name not in papers]
+        return CodingTable(left, self.iris, self.groups, individuals, types, links, self.shared)
 
-def accepted_table(study: Study) -> CodingTable:
-    """The accepted coding; the queries run again only after the data has changed."""
-    path = study.cache / "coding.npz"
-    with study.session():
-        key = study.db.data_revision() + hashlib.sha256(_matrix_query().encode()).hexdigest()
-        unusable = contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile)
-        with unusable, np.load(path) as kept:
-            kept_key, *lists = json.loads(kept["lists"].tobytes())
-            if kept_key == key:
-                papers, iris, groups = lists
-                return CodingTable(papers, iris, groups, *(kept[name] for name in _ARRAYS))
-        table = read_table(study.db, study.ontology, terms.DEFAULT)
-    text = json.dumps([key, table.papers, table.iris, table.groups]).encode()
-    with contextlib.suppress(DileoError), files.replacing(path) as scratch:
-        arrays = {name: getattr(table, name) for name in _ARRAYS}
-        np.savez(scratch, lists=np.frombuffer(text, np.uint8), **arrays)
-    return table
+    def joined(self, other: CodingTable) -> CodingTable:
+        """This table and one of other papers."""
+        iris, iri = _merged(self.iris, other.iris)
+        groups, group = _merged(self.groups, other.groups)
+        individuals, types, links = other.individuals.copy(), other.types.copy(), other.links.copy()
+        individuals[:, 0] += len(self.papers)
+        types[:, 0] += len(self.individuals)
+        links[:, ::2] += len(self.individuals)
+        individuals[:, 1], types[:, 1] = group[individuals[:, 1]], iri[types[:, 1]]
+        links[:, 1] = iri[links[:, 1]]
+        return CodingTable(
+            self.papers + other.papers,
+            iris,
+            groups,
+            np.vstack([self.individuals, individuals]),
+            np.vstack([self.types, types]),
+            np.vstack([self.links, links]),
+            self.shared or other.shared,
+        )
 
 
-_ARRAYS = ("individuals", "types", "links")
-
-
-def _matrix_query() -> str:
-    return dileo_queries.shipped()["matrix"].text
+def _merged(first: list[str], second: list[str]) -> tuple[list[str], Integers]:
+    """Both lists as one, and the places in it of the second's items."""
+    places = {item: n for n, item in enumerate(dict.fromkeys(first + second))}
+    return list(places), np.array([places[item] for item in second], np.int32)
 
 
 def read_table(db: Database, ontology: Ontology, graph: Term) -> CodingTable:
-    def select(variables: str, pattern: str) -> list[tuple[Term, ...]]:
+    def select(variables: str, pattern: str) -> list[Row]:
         return db.select(f"SELECT {variables} {{ {terms.in_graph(graph, pattern)} }}")
 
-    papers: dict[Term, int] = {}
-    iris: dict[Term, int] = {}
-    groups = {'""': 0}
-    numbers: dict[Term, int] = {}
-    owners: list[int] = []
-    types: list[int] = []
-    links: list[int] = []
     with db.session():
-        typed = "?paper ds:hasAnnotation ?s . ?s a ?class"
-        for paper, kind, s in (
-            select("?paper ?class ?s", typed) if graph else db.select(_matrix_query())
-        ):
-            if kind in OWL:
-                continue
-            owner = papers.setdefault(paper, len(papers))
-            # RDF may give one individual to several papers; it then counts for each.
-            key = s if s not in numbers or owners[numbers[s]] == owner else paper + s
-            if key not in numbers:
-                numbers[key] = len(owners)
-                owners.append(owner)
-            types += numbers[key], iris.setdefault(kind, len(iris))
-        individuals = np.column_stack([owners, np.zeros(len(owners))]).astype(np.int32)
-        for s, group in select("?s ?group", "?s ds:group ?group"):
-            if s in numbers:
-                individuals[numbers[s], 1] = groups.setdefault(group, len(groups))
-        paper_terms = list(papers)
+        if graph:
+            builder = _Builder(
+                select("?paper ?class ?s", "?paper ds:hasAnnotation ?s . ?s a ?class")
+            )
+        else:
+            builder = _Builder(db.select(dileo_queries.shipped()["matrix"].text))
         for (p,) in select("DISTINCT ?p", "?s ?p ?o"):
-            link = ontology.properties.get(terms.value(p))
-            if link is None or link.kind != "object":
+            if p == DS.group or terms.value(p) in ontology.properties:
+                builder.add(ontology, p, select("?s ?o", f"?s {p} ?o"))
+    return builder.table()
+
+
+def read_papers(db: Database, ontology: Ontology, papers: Collection[str]) -> CodingTable:
+    """The accepted coding of a few papers."""
+    found = triples.read(db, DEFAULT, papers)
+    stated = [(paper_iri(paper), *triple) for paper, held in found.items() for triple in held]
+    builder = _Builder([(paper, o, s) for paper, s, p, o in stated if p == TYPE])
+    for _, s, p, o in stated:
+        builder.add(ontology, p, [(s, o)])
+    return builder.table(shared=any(paper_id(s) != paper_id(paper) for paper, s, _, _ in stated))
+
+
+class _Builder:
+    def __init__(self, typed: list[Row]) -> None:
+        """`typed` has a paper, a class and an individual in each row."""
+        self._papers: dict[Term, int] = {}
+        self._iris: dict[Term, int] = {}
+        self._groups = {'""': 0}
+        self._numbers: dict[Term, int] = {}
+        self._copies: dict[Term, dict[int, int]] = {}  # of a shared individual, by its other papers
+        self._owners: list[int] = []
+        self._types: list[int] = []
+        self._links: list[int] = []
+        self._grouped: dict[int, int] = {}
+        numbers, owners = self._numbers, self._owners
+        for paper, kind, s in typed:
+            if kind not in OWL:
+                owner = self._papers.setdefault(paper, len(self._papers))
+                number = numbers.setdefault(s, len(owners))
+                if number < len(owners) and owners[number] != owner:
+                    number = self._copies.setdefault(s, {}).setdefault(owner, len(owners))
+                if number == len(owners):
+                    owners.append(owner)
+                self._types += number, self._iris.setdefault(kind, len(self._iris))
+
+    def add(self, ontology: Ontology, p: Term, pairs: list[Row]) -> None:
+        if p == DS.group:
+            for s, group in pairs:
+                for number in self._holders(s).values():
+                    self._grouped[number] = self._groups.setdefault(group, len(self._groups))
+        elif link := ontology.properties.get(terms.value(p)):
+            canonical = self._iris.setdefault(terms.iri(link.canonical), len(self._iris))
+            for start, end in self._within_papers(pairs):
+                self._links += (end, canonical, start) if link.inverted else (start, canonical, end)
+
+    def _within_papers(self, pairs: list[Row]) -> Iterator[tuple[int, int]]:
+        number, owners, copies = self._numbers.get, self._owners, self._copies
+        for s, o in pairs:
+            if copies and (s in copies or o in copies):
+                starts, ends = self._holders(s), self._holders(o)
+                yield from ((starts[paper], ends[paper]) for paper in starts.keys() & ends.keys())
                 continue
-            canonical = iris.setdefault(terms.iri(link.canonical), len(iris))
-            for s, o in select("?o ?s" if link.inverted else "?s ?o", f"?s {p} ?o"):
-                if (start := numbers.get(s)) is not None and (end := numbers.get(o)) is not None:
-                    if owners[start] != owners[end]:
-                        start = numbers.get(paper_terms[owners[end]] + s, start)
-                        end = numbers.get(paper_terms[owners[start]] + o, end)
-                    if owners[start] == owners[end]:
-                        links += start, canonical, end
-    return CodingTable(
-        [paper_id(paper) or terms.value(paper) for paper in papers],
-        [terms.value(iri) for iri in iris],
-        [terms.value(group) for group in groups],
-        individuals,
-        np.array(types, np.int32).reshape(-1, 2),
-        np.array(links, np.int32).reshape(-1, 3),
-    )
+            start, end = number(s), number(o)
+            if start is not None and end is not None and owners[start] == owners[end]:
+                yield start, end
+
+    def _holders(self, individual: Term) -> dict[int, int]:
+        """The individual's number in each paper that has it."""
+        if (number := self._numbers.get(individual)) is None:
+            return {}
+        return {self._owners[number]: number} | self._copies.get(individual, {})
+
+    def table(self, *, shared: bool = False) -> CodingTable:
+        individuals = np.zeros((len(self._owners), 2), np.int32)
+        individuals[:, 0] = self._owners
+        individuals[list(self._grouped), 1] = list(self._grouped.values())
+        return CodingTable(
+            [paper_id(paper) or terms.value(paper) for paper in self._papers],
+            [terms.value(iri) for iri in self._iris],
+            [terms.value(group) for group in self._groups],
+            individuals,
+            np.array(self._types, np.int32).reshape(-1, 2),
+            np.array(self._links, np.int32).reshape(-1, 3),
+            shared or bool(self._copies),
+        )

@@ -74,7 +74,10 @@ def _tests(run: Run) -> str:
         f"each paper has in each facet{sample}. "
     )
     if what == "links":
-        text += "The classes at their ends were shuffled likewise, and the larger p was taken. "
+        text += (
+            "The classes at their ends were also shuffled, once linked anew at the observed rates "
+            "and once keeping the shape of each paper's graph, and the largest p was taken. "
+        )
     if run.settings.clusters is not None:
         text += "The grouping was also compared with random ones, and the larger p was taken. "
     if not run.significant:

@@ -38,7 +38,7 @@ def build(
     having: dict[Steps, NDArray[np.intp]] = {}
     papers = table.papers
     if chosen is None:
-        for kind in np.unique(table.types[:, 1]).tolist():
+        for kind in np.flatnonzero(np.bincount(table.types[:, 1])).tolist():
             having[table.iris[kind],] = owners[table.types[table.types[:, 1] == kind, 0]]
     else:
         numbers = {paper: n for n, paper in enumerate(papers)}
@@ -48,7 +48,7 @@ def build(
         having = {steps: np.array(rows) for steps, rows in lists.items()}
     wanted = np.array([paper not in excluded for paper in papers], bool)
     having = {
-        steps: np.unique(rows[wanted[rows]])
+        steps: rows[wanted[rows]]
         for steps, rows in having.items()
         if ontology.facet_of(steps[0]) not in (None, steps[0])
     }
@@ -72,7 +72,9 @@ def _with_parents(
         for kind in {iri} | above(iri):
             below.setdefault(kind, []).append(rows)
     kept = {
-        iri for iri, rows in below.items() if len(np.unique(np.concatenate(rows))) >= min_papers
+        iri
+        for iri, rows in below.items()
+        if np.count_nonzero(np.bincount(np.concatenate(rows))) >= min_papers
     }
     asserted: dict[str, list[NDArray[np.intp]]] = {iri: [np.zeros(0, np.intp)] for iri in kept}
     for (iri,), rows in having.items():
@@ -153,4 +155,4 @@ def _structure(table: CodingTable, mined: set[str], iris: set[str]) -> bytes:
     individuals = mixed(hashes(table.papers)[papers], hashes(table.groups)[groups], classes)
     s, p, o = table.links[counted[table.links[:, 0]] & counted[table.links[:, 2]]].T
     links = mixed(individuals[s], terms[p], individuals[o])
-    return np.unique(np.concatenate([individuals[counted], links])).astype("<u8").tobytes()
+    return np.sort(np.concatenate([individuals[counted], links])).astype("<u8").tobytes()

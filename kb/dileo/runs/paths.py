@@ -37,12 +37,11 @@ class PathFinder:
         ]
         renumbered = np.cumsum(inside) - 1
         self._papers, groups = table.individuals[inside].T.astype(np.int64)
-        _, self._units = np.unique(self._papers * len(table.groups) + groups, return_inverse=True)
         types = table.types[inside[table.types[:, 0]]]
         links = table.links[inside[table.links[:, 0]]]
         self._links = {
             table.iris[p]: renumbered[links[links[:, 1] == p][:, [0, 2]]].T
-            for p in np.unique(links[:, 1]).tolist()
+            for p in np.flatnonzero(np.bincount(links[:, 1])).tolist()
         }
         self._members: dict[str, Mask] = {}
         for iri in {iri for feature in features for iri in feature[::2]}:
@@ -52,9 +51,22 @@ class PathFinder:
             self._members[iri][renumbered[types[fits[types[:, 1]], 0]]] = True
         self._next: dict[str, list[Link]] = defaultdict(list)
         self._before: dict[str, list[Link]] = defaultdict(list)
-        for link in _allowed(ontology, features, any_coded=len(table.links) > 0):
+        allowed = _allowed(ontology, features, any_coded=len(table.links) > 0)
+        for link in allowed:
             self._next[link[0]].append(link)
             self._before[link[2]].append(link)
+        if any(p == CODED_WITH for _, p, _ in allowed):
+            self._use_groups(groups, len(table.groups))
+
+    def _use_groups(self, groups: NDArray[np.int64], count: int) -> None:
+        """Let each group of a paper stand for its individuals, and for those in no group."""
+        keys, unit = np.unique(self._papers * count + groups, return_inverse=True)
+        papers = keys // count
+        for iri, members in self._members.items():
+            having = np.isin(papers, self._papers[members & (groups == 0)])
+            having[unit[members]] = True
+            self._members[iri] = having
+        self._papers = papers
 
     def paths(self) -> list[tuple[Chain, int]]:
         """Chains that some paper has, and that no paper has with one more step."""
@@ -105,7 +117,7 @@ class PathFinder:
         return self._count(self._ends(chain))
 
     def _count(self, ends: Mask) -> int:
-        return len(np.unique(self._papers[ends]))
+        return int(np.count_nonzero(np.bincount(self._papers[ends])))
 
     def _ends(self, chain: Chain) -> Mask:
         """The individuals at which the chain ends, having joined on the same ones all along."""
@@ -115,11 +127,8 @@ class PathFinder:
         return ends
 
     def _step(self, starts: Mask, link: str, kind: str) -> Mask:
-        reached = np.zeros(len(starts), bool)
-        if link == CODED_WITH:
-            reached[self._units[starts]] = True
-            reached = reached[self._units]
-        elif link in self._links:
+        reached = starts if link == CODED_WITH else np.zeros(len(starts), bool)
+        if link in self._links:
             subjects, objects = self._links[link]
             reached[objects[starts[subjects]]] = True
         return reached & self._members[kind]

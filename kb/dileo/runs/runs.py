@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Literal
 
 from dileo import queries, terms
 from dileo.change import Change
-from dileo.codings.table import CodingTable, accepted_table
+from dileo.codings.accepted import accepted_table
+from dileo.codings.table import CodingTable
 from dileo.errors import DileoError, InvalidDataError, Problem
 from dileo.runs import matrix, triples
 from dileo.runs.model import Run, Settings

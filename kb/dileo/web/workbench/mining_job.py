@@ -6,7 +6,7 @@ import threading
 from typing import TYPE_CHECKING, Any
 
 from dileo.errors import ConflictError
-from dileo.web.workbench.visit import FAILURES
+from dileo.web.refusals import FAILURES
 
 if TYPE_CHECKING:
     from dileo.study import Study

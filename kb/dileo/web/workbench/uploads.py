@@ -13,7 +13,7 @@ from starlette.datastructures import UploadFile
 
 from dileo.errors import DileoError, InvalidDataError, Problem
 from dileo.report.wording import counted
-from dileo.web.workbench.visit import FAILURES
+from dileo.web.refusals import FAILURES
 
 if TYPE_CHECKING:
     from dileo.study import Study

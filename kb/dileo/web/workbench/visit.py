@@ -14,16 +14,14 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from dileo.errors import ConflictError, DileoError, ForbiddenError, InvalidDataError
+from dileo.errors import DileoError, ForbiddenError, InvalidDataError
 from dileo.report.templating import environment
+from dileo.web.refusals import FAILURES, status_of
 from dileo.web.workbench.marks import marked
-from dileo_mining.errors import MiningError
-from dileo_ontology.errors import OntologyError
 
 if TYPE_CHECKING:
     from dileo.study import Study
 
-FAILURES = (DileoError, OntologyError, MiningError)
 PAGE_SIZE = 50
 NAME_COOKIE, OWN_CODING_COOKIE, _NOTICE_COOKIE = "dileo-name", "dileo-own-coding", "dileo-notice"
 _NOTICE_LENGTH = 300  # quoted, it must fit in a cookie
@@ -124,11 +122,6 @@ def redirect(address: str, notice: str = "") -> Response:
     if notice:
         response.set_cookie(_NOTICE_COOKIE, quote(notice[:_NOTICE_LENGTH]), samesite="strict")
     return response
-
-
-def status_of(error: Exception) -> int:
-    statuses = {ForbiddenError: 403, ConflictError: 409, InvalidDataError: 422}
-    return statuses.get(type(error), 400)
 
 
 def get(path: str, handler: Callable[[Visit], Response]) -> Route:
