@@ -30,12 +30,28 @@ def decisions(path):
         "item,ann,bo\n1,1,1.0\n2,0,0.0\n3,1,0.0\n4,0,0.0\n",
         "id,title,ann,bo,final,remark\n1,A,y,yes,y,p\n2,B,n,no,n,q\n3,C,y,no,y,r\n4,D,n,no,n,s\n",
         "item,rater,rating\n1,ann,a\n1,bo,a\n2,Ann,b\n2,bo,b\n3,ann,a\n3,bo,b\n4,ann,b\n4,bo,b\n",
+        ",day,item,coder,score\n0,mon,1,ann,1\n1,tue,1,bo,1\n2,mon,2,ann,2\n3,mon,2,bo,2\n"
+        "4,mon,3,ann,1\n5,mon,3,bo,2\n6,mon,4,ann,2\n7,mon,4,bo,2\n",
+        "item,ann,bo\n1,+,+\n2,-,-\n3,+,-\n4,-,-\n",
+        "item,ann,bo\n1,yes,TRUE\n2,no,0\n3,1,FALSE\n4,no,no\n",
+        "item,ann,bo,Agree?\n1,1,1,1\n2,0,0,1\n3,1,0,0\n4,0,0,1\nTotal,2,1,3\nKappa,0.5,,\n",
     ],
 )
 def test_sheets_as_people_keep_them_agree_alike(dileo, sheet, text):
     result = dileo("agreement", sheet(text), "--json")
     assert (result["items"], result["cohen_kappa"]["value"]) == (4, 0.5)
     assert [mean["rater"] for mean in result["raters"]] == ["ann", "bo"]
+
+
+@pytest.mark.parametrize("options", [(), ("--raters", "annotator,label")])
+def test_raters_may_be_named_like_the_columns_of_a_long_sheet(dileo, sheet, options):
+    path = sheet(CLEAN.replace("ann,bo", "annotator,label"))
+    assert dileo("agreement", path, *options, "--json")["cohen_kappa"]["value"] == 0.5
+
+
+def test_the_first_item_is_not_taken_for_headings(dileo, sheet):
+    path = sheet(CLEAN.partition("\n")[2] + "5,include,include\n")
+    assert "row 1: this looks like an item" in dileo("agreement", path, code=1).stderr
 
 
 def test_kappa_of_one_label_is_undefined_with_a_reason(dileo, fixtures):

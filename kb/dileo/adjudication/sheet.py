@@ -7,14 +7,11 @@ from dileo import spreadsheets
 from dileo.adjudication.comparison import Difference
 from dileo.codings.names import with_ends
 from dileo.errors import InvalidDataError, Problem
-from dileo.readers.ratings import rating
+from dileo.readers.ratings import YES_OR_NO, rating
 from dileo.readers.tables import read_table
 from dileo.records import Annotation
 
-_KEEP = {
-    **dict.fromkeys(["yes", "1", "true", "x", "keep"], True),
-    **dict.fromkeys(["no", "0", "false", "drop"], False),
-}
+_KEEP = {**YES_OR_NO, "x": True, "keep": True, "drop": False}
 
 
 def write_differences(differences: Iterable[Difference], path: Path) -> None:

@@ -11,7 +11,7 @@ from dileo.errors import DileoError, InvalidDataError, Problem
 from dileo.readers.bibliographies import sheets
 from dileo.readers.bibliographies.entries import to_paper
 from dileo.readers.headers import column_key
-from dileo.readers.ratings import RATER_NAMES, RATING_NAMES, is_consensus, rating
+from dileo.readers.ratings import RATER_NAMES, RATING_NAMES, YES_OR_NO, is_consensus, rating
 from dileo.readers.tables import Table
 from dileo.records import Batch, DecisionRow, Paper, PaperRow
 
@@ -22,11 +22,14 @@ _PLAIN = {
 # These are decisions only under a heading that says so.
 _WORDS = {
     **_PLAIN,
-    **dict.fromkeys(["1", "yes", "true", "in", "i", "accept", "accepted", "keep"], True),
-    **dict.fromkeys(["0", "no", "false", "out", "e", "reject", "rejected"], False),
+    **YES_OR_NO,
+    **dict.fromkeys(["in", "i", "accept", "accepted", "keep"], True),
+    **dict.fromkeys(["out", "e", "reject", "rejected"], False),
 }
 _UNDECIDED = {"maybe", "unsure", "unclear", "undecided", "?", "-1"}
-_HEADING = re.compile(r"(rater|reviewer|screener|decision).{0,20}|(label|final)?included?")
+_HEADING = re.compile(
+    r"(rater|reviewer|screener|decision).{0,20}|(label|final)?included?|asreviewlabel"
+)
 _WITH_REASON = re.compile(r"(exclude)d?\s*[:;,(–-]\s*(.*?)\)?", re.IGNORECASE)
 
 

@@ -3,16 +3,21 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from dileo.errors import DileoError, InvalidDataError, Problem
 from dileo.readers.headers import column_key
-from dileo.readers.tables import Table
+from dileo.readers.tables import Table, lacks_a_header
 
 RATER_NAMES = ("rater", "reviewer", "screener", "coder", "annotator", "judge")
 RATING_NAMES = ("decision", "rating", "vote", "verdict", "include", "included", "label", "value")
+_OTHER_RATING_NAMES = ("score", "class", "code", "category", "grade", "answer")
+YES_OR_NO = {
+    **dict.fromkeys(["1", "yes", "true", "include"], True),
+    **dict.fromkeys(["0", "no", "false", "exclude"], False),
+}
 _CONSENSUS = re.compile(r"(final|consensus|resolved|agreed|adjudicated)(decision|label|included)?")
 
 _MISSING = {"", "na", "n/a", "#n/a", "<na>", "nan", "null", "-", "–", "—", "\\n"}
@@ -27,6 +32,7 @@ _ITEM_NAMES = ("item", "item id", "id", "paper", "paper id", "record id")
 _SUMMARY = re.compile(r"(grand)?totals?|sum|mean|average|kappa")
 _DESCRIBES = re.compile(
     r"title|abstract|year|doi|authors|url|journal|text|date|(notes?|comments?|remarks?).*|.*(reason|notes).*"
+    r"|(dis)?agree(s|d|ment)?|match|conflict|diff(erence)?"
 )
 
 
@@ -54,11 +60,13 @@ def is_consensus(name: str) -> bool:
 
 def read_ratings(table: Table, raters: Sequence[str] = ()) -> Ratings:
     """The ratings of the named raters, or of everyone. The first column names the item."""
-    who, what = table.find(*RATER_NAMES), table.find(*RATING_NAMES)
-    if who is not None and what is not None and table.header.count(table.header[who]) == 1:
-        return _by_row(table, who, what, raters)
+    if layout := _row_layout(table):
+        return _by_row(table, *layout, raters)
+    if not raters and lacks_a_header(table):
+        where = f"{table.name}, row {table.header_number}"
+        raise InvalidDataError([Problem(where, "this looks like an item; add a row of headings")])
     item, warnings = table.find(*_ITEM_NAMES) or 0, []
-    if table.rows and _SUMMARY.fullmatch(column_key(table.rows[-1][item])):
+    while table.rows and _SUMMARY.fullmatch(column_key(table.rows[-1][item])):
         warnings.append(Problem(table.where(-1), "this summary row is left out", "warning"))
         table = replace(table, rows=table.rows[:-1], numbers=table.numbers[:-1])
     if raters:
@@ -75,9 +83,37 @@ def read_ratings(table: Table, raters: Sequence[str] = ()) -> Ratings:
         name if names.count(name) == 1 else f"{name} ({table.letters[column]})"
         for name, column in zip(names, columns, strict=True)
     ]
-    cells = [list(map(rating, table.column(column))) for column in columns]
+    table.refuse_failed_formulas(columns)
+    scale = _scale(cell for column in columns for cell in table.column(column))
+    cells = [[scale[cell] for cell in table.column(column)] for column in columns]
     warnings += _own_scales(table, columns, cells)
     return Ratings(names, list(zip(*cells, strict=True)), warnings)
+
+
+def _scale(cells: Iterable[str]) -> dict[str, str | None]:
+    """The rating in each cell, which may depend on what the other cells hold."""
+    scale = {cell: rating(cell) for cell in set(cells)}
+    if "+" in scale:  # a dash is then a minus, and no missing rating
+        scale |= dict.fromkeys(scale.keys() & {"-", "–", "−"}, "-")
+    used = set(scale.values()) - {None}
+    if len(used) > 2 and used <= YES_OR_NO.keys():
+        return {c: value and ("yes" if YES_OR_NO[value] else "no") for c, value in scale.items()}
+    return scale
+
+
+def _row_layout(table: Table) -> tuple[int, int, int] | None:
+    """The columns of the item, the rater and the rating, if the sheet has a row for each rating."""
+    who, what = table.find(*RATER_NAMES), table.find(*RATING_NAMES, *_OTHER_RATING_NAMES)
+    if who is None or what is None or table.header.count(table.header[who]) > 1:
+        return None
+    others = [column for column in range(len(table.header)) if column not in (who, what)]
+    named = [column for name in _ITEM_NAMES if (column := table.find(name)) is not None]
+    # Two raters' columns may be named "annotator" and "label"; then no item has a second row.
+    alike = (set(table.column(who)) & set(table.column(what))) - {""}
+    candidates = named + (others[:1] if alike else others)
+    repeating = (c for c in candidates if len(set(table.column(c))) < len(table.rows))
+    item = next(repeating, None if alike or not candidates else candidates[0])
+    return None if item is None else (item, who, what)
 
 
 def _column(table: Table, name: str) -> int:
@@ -126,15 +162,14 @@ def _own_scales(table: Table, columns: list[int], cells: list[list[str | None]])
     ]
 
 
-def _by_row(table: Table, who: int, what: int, chosen: Sequence[str]) -> Ratings:
-    item = next((c for c in range(len(table.header)) if c not in (who, what)), None)
-    if item is None:
-        raise DileoError(f"{table.name}: a column that names the item is missing")
+def _by_row(table: Table, item: int, who: int, what: int, chosen: Sequence[str]) -> Ratings:
+    table.refuse_failed_formulas([item, who, what])
+    scale = _scale(table.column(what))
     spellings: dict[str, str] = {}
     items: dict[str, dict[str, str]] = {}
     problems = []
     for index, row in enumerate(table.rows):
-        name, value = spellings.setdefault(row[who].casefold(), row[who]), rating(row[what])
+        name, value = spellings.setdefault(row[who].casefold(), row[who]), scale[row[what]]
         if value and not (name and row[item]):
             problems.append(Problem(table.where(index), "the item or the rater is missing"))
         elif value and items.setdefault(row[item], {}).setdefault(name, value) != value:

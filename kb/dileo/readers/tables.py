@@ -1,18 +1,19 @@
 """A CSV file, TSV file or worksheet as a table of text, however it was saved."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import compress
 from operator import itemgetter
 from pathlib import Path
 
-from dileo.errors import DileoError
+from dileo.errors import DileoError, InvalidDataError, Problem
 from dileo.readers.grids import WORKBOOK_SUFFIXES, Grid, Row, read_grids
 from dileo.readers.headers import column_key, find_header, usual_names
 
 SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOK_SUFFIXES)
+FORMULA_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 _ROWS_SEARCHED_FOR_A_HEADER = 60
 
 
@@ -51,6 +52,16 @@ class Table:
 
     def column(self, column: int) -> list[str]:
         return list(map(itemgetter(column), self.rows))
+
+    def refuse_failed_formulas(self, columns: Iterable[int]) -> None:
+        """Keep "#REF!" from being read as an id, a class or a rating."""
+        problems = [
+            Problem(self.where(self.column(column).index(cell), column), f"a formula gives {cell}")
+            for column in columns
+            for cell in sorted(filter(FORMULA_ERROR.fullmatch, set(self.column(column))))
+        ]
+        if problems:
+            raise InvalidDataError(problems)
 
     def where(self, row: int, column: int | None = None) -> str:
         """A place for a message: "codes.csv, row 7" or "codes.csv, row 7, cell C7"."""
@@ -94,6 +105,17 @@ def read_tables(path: Path) -> list[Table]:
         for grid in grids
     ]
     return sorted(tables, key=lambda table: (table.worksheet in hidden, *_aside(table)))
+
+
+def lacks_a_header(table: Table) -> bool:
+    """Whether the first row is a record: it has an id, and values that recur below it."""
+    recurring = [
+        column
+        for column, name in enumerate(table.header)
+        if name and name in (cells := set(table.column(column))) and len(cells - {""}) > 1
+    ]
+    numbered = bool(re.search(r"\d", table.header[0]))
+    return numbered and bool(recurring) and len(recurring) * 2 >= len(table.header) - 1
 
 
 def _aside(table: Table) -> tuple[bool, ...]:

@@ -20,7 +20,6 @@ BLANKS = (
 )
 _BLANK_KEYS = frozenset(map(key, BLANKS))
 NUMBER = re.compile(r"[-+−<>~≈]?\s?\d[\d\s.,]*%?")
-FORMULA_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 
 
 def is_blank(text: str) -> bool:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from dileo.readers.tables import Table
+from dileo.readers.tables import FORMULA_ERROR, Table
 from dileo.records import Batch
 from dileo.sheets import headings
-from dileo.sheets.cells import FORMULA_ERROR, carried_down, mark
+from dileo.sheets.cells import carried_down, mark
 from dileo.sheets.mapping import Coded, Mapping, column_index
 from dileo.sheets.owners import read_owners
 from dileo.sheets.places import rows_with, warning_at

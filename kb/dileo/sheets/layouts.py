@@ -130,21 +130,15 @@ def _explains_the_columns(rows: list[tuple[str, ...]]) -> bool:
         return False
     first, columns = rows[0], list(zip(*rows[1:], strict=True))
     numbered = all(re.search(r"\d", cell) for cell in columns[0] if cell)
-    said = [(cell, column) for cell, column in zip(first, columns, strict=True) if cell]
+    said = [
+        (cell, column)
+        for cell, column in zip(first, columns, strict=True)
+        # Many words say nothing in a column of titles.
+        if cell and 2 * sum(len(other.split()) > 2 for other in column) <= sum(map(bool, column))
+    ]
     wordy = sum(len(cell.split()) > 2 or cell[0] in "([" for cell, _ in said)
     unique = not any(cell in column for cell, column in said)
     return numbered and unique and len(said) > 1 and wordy * 2 > len(said)
-
-
-def lacks_a_header(table: Table) -> bool:
-    """Whether the first row is a paper's: it has an id, and values that recur below it."""
-    recurring = [
-        column
-        for column, name in enumerate(table.header)
-        if name and name in (cells := set(table.column(column))) and len(cells - {""}) > 1
-    ]
-    numbered = bool(re.search(r"\d", table.header[0]))
-    return numbered and bool(recurring) and len(recurring) * 2 >= len(table.header) - 1
 
 
 def _is_total(row: tuple[str, ...]) -> bool:

@@ -4,13 +4,12 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
 from dileo.errors import DileoError, InvalidDataError, Problem
-from dileo.readers.tables import Table
+from dileo.readers.tables import Table, lacks_a_header
 from dileo.readers.tidy import ID_NAMES, PAPER_FIELDS, holds_links, read_tidy
 from dileo.records import Batch
 from dileo.sheets.headings import role
 from dileo.sheets.layouts import (
     has_a_column_per_paper,
-    lacks_a_header,
     paper_list_column,
     transposed,
     with_a_paper_a_row,
