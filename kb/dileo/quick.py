@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from dileo import files
-from dileo.errors import InvalidDataError, Problem, has_errors
+from dileo.errors import DileoError, InvalidDataError, Problem, has_errors
 from dileo.exchange import importing
 from dileo.exchange.importing import Imported
 from dileo.readers.ontology import read_ontology
@@ -21,6 +21,10 @@ def study_from_sheet(
     sheet = read_sheet(path, read_ontology(ontology) if ontology else None, mapping)
     if has_errors(sheet.batch.problems):
         raise InvalidDataError(sheet.batch.problems)
+    if not sheet.batch.annotations:
+        reason = f"{path}: nothing to mine, as no paper is coded"
+        hint = "; `dileo mapping` shows how the columns were read" if sheet.mapping else ""
+        raise DileoError("\n".join([reason + hint, *map(str, sheet.batch.problems)]))
     if sheet.turtle:
         ontology = folder / "ontology.ttl"
         files.write_text(ontology, sheet.turtle)

@@ -5,6 +5,7 @@ from dileo.readers.ontology import read_ontology
 from dileo.readers.tables import read_table
 from dileo.readers.tidy import parse_year, read_clusters, read_tidy
 from dileo.records import Annotation, AnnotationRow, Paper
+from dileo.sheets import read_sheet
 
 
 def test_papers(save):
@@ -74,3 +75,40 @@ def test_scheme_sheet(save):
     assert "'Colour' is not read" in ontology.warnings[0]
     with pytest.raises(DileoError, match="dileo mapping"):
         read_ontology(save("paper,class\np1,s\n"))
+
+
+def test_a_melted_matrix_codes_only_its_ones(save, coding):
+    sheet = read_sheet(save(",paper,class,value\n0,p1,a,1\n1,p1,b,0\n2,p2,a,0.0\n3,p2,b,1e+00\n"))
+    assert (coding(sheet), sheet.batch.problems) == ({"p1": {"a"}, "p2": {"b"}}, [])
+
+
+def test_a_failed_formula_is_no_class(save):
+    with pytest.raises(InvalidDataError, match="cell B3: a formula gives #REF!"):
+        read_sheet(save("paper,class\np1,a\np2,#REF!\n"))
+
+
+def test_a_first_paper_with_no_digit_in_its_id_is_kept(save):
+    rows = [(id_, f"The title of {id_}", f"An abstract of {id_}") for id_ in ("Lee", *"123456789")]
+    sheet = read_sheet(save([("id", "title", "abstract"), *rows]))
+    assert (len(sheet.batch.papers), sheet.batch.problems) == (10, [])
+
+
+def test_a_links_sheet_that_lost_a_column_is_no_coding_sheet(save):
+    problems = read_sheet(save("paper,property,object\np1,has,B\n")).batch.problems
+    assert "the subject is missing" in problems[0].message
+
+
+def test_mining_a_sheet_with_no_codes_names_it(dileo, save):
+    result = dileo("mine", save("id,title\np1,Maps\n"), code=2)
+    assert "sheet.csv: nothing to mine" in result.stderr
+
+
+def test_the_missing_values_of_r_and_pandas_are_no_details(save):
+    text = "id,doi,abstract,label\np1,NA,nan,NA\np2,https://doi.org/10.1/a,,\n"
+    papers = [row.paper for row in read_tidy(read_table(save(text))).papers]
+    assert papers == [Paper("p1"), Paper("p2", doi="10.1/a")]
+
+
+def test_ids_that_differ_only_in_case_are_pointed_out(save):
+    (problem,) = read_tidy(read_table(save("paper,class\nS1,a\ns1,b\n"))).problems
+    assert "cell A3: 's1' and 'S1' differ only in case" in str(problem)

@@ -2,6 +2,7 @@ from collections import Counter
 
 import pytest
 
+from dileo.sheets import read_sheet
 from dileo.sheets.spelling import key, misspellings
 from dileo.sheets.splitting import Splitter
 
@@ -70,3 +71,18 @@ def test_likely_misspelling(slip, meant):
 )
 def test_different_words_are_no_misspelling(pair):
     assert misspellings(dict(zip(pair, (9, 1), strict=True))) == {}
+
+
+def test_signs_tell_the_names_of_classes_apart(save, coding):
+    sheet = read_sheet(save("Ref,Level\nS1,A-\nS2,A\nS3,<5 items\nS4,>5 items\nS5,A\n"))
+    assert set().union(*coding(sheet).values()) == {
+        *("level.a", "level.a_minus", "level.under_5_items", "level.over_5_items")
+    }
+
+
+@pytest.mark.parametrize("order", [(0, 1, 2, 3), (3, 1, 2, 0)])
+@pytest.mark.parametrize(("yes", "no"), [("1", "0"), ("1.000000e+00", "0,00")])
+def test_marks_in_any_number_format_and_order_of_columns(save, coding, order, yes, no):
+    rows = [("ID", "lab", "logs", "diary"), ("p1", yes, no, yes), ("p2", no, yes, no)]
+    sheet = read_sheet(save([[row[column] for column in order] for row in rows]))
+    assert coding(sheet) == {"p1": {"codes.lab", "codes.diary"}, "p2": {"codes.logs"}}

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import repeat
+from itertools import count, repeat
 from pathlib import Path
 
+from dileo.bibliography.identity import find_doi
 from dileo.errors import InvalidDataError, Problem
 from dileo.readers.headers import column_key
+from dileo.readers.ratings import YES_OR_NO, rating
 from dileo.readers.tables import Table, read_table
 from dileo.records import Annotation, AnnotationRow, Batch, Paper, PaperRow
 
@@ -16,6 +18,8 @@ PAPER_FIELDS = (
     *("volume", "issue", "pages", "url", "kind", "keywords"),
 )
 _LINK = ("subject", "property", "object")
+_NO_DETAIL = frozenset(("", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "NULL", "null"))
+_PRESENCE = ("value", "present", "coded", "applies")
 _NO_YEAR = re.compile(r"n\.?/?[ad]\.?|#n/a|nan|null|none|[-–?]+|in press|forthcoming|unknown", re.I)
 _YEAR = re.compile(
     r"(?<![\d.,])([12])[,. \xa0]?(\d{3})(?:[.,]0+)?(?!\d)|(?<=\.)(?<!^0\.)([12]\d{3})$"
@@ -53,7 +57,9 @@ def read_papers(table: Table, ids: Sequence[str], fields: dict[str, int]) -> Bat
     for index, (paper, row) in enumerate(zip(ids, table.rows, strict=True)):
         if not paper:
             continue
-        text = {name: row[column] for name, column in fields.items() if row[column]}
+        text = {name: row[c] for name, c in fields.items() if row[c] not in _NO_DETAIL}
+        if not text.get("doi", "10.").startswith("10."):
+            text["doi"] = find_doi(text["doi"]) or text["doi"]
         typed_year = text.pop("year", "")
         year = parse_year(typed_year)
         if typed_year and year is None and not _NO_YEAR.fullmatch(typed_year):
@@ -98,8 +104,10 @@ def read_clusters(path: Path) -> dict[str, str]:
 
 def _annotations(table: Table, paper: int) -> Batch:
     columns = [table.find(name) for name in ("class", *_LINK, "group", "coder")]
+    table.refuse_failed_formulas(column for column in (paper, *columns) if column is not None)
+    presence, absent = _absences(table)
     cells = [repeat("") if column is None else table.column(column) for column in columns]
-    batch = Batch(problems=_missing_ids(table, paper))
+    batch = Batch(problems=_missing_ids(table, paper) + _near_ids(table, paper))
     prefix = f"{table.name}, row "
     add = batch.annotations.append
     rows = zip(table.column(paper), table.numbers, *cells, strict=False)
@@ -107,6 +115,9 @@ def _annotations(table: Table, paper: int) -> Batch:
         if not key:
             continue
         where, group, coder = f"{prefix}{number}", group or None, coder or None
+        if index in absent:
+            batch.papers.append(PaperRow(Paper(key), where))
+            continue
         if class_:
             add(AnnotationRow(Annotation(key, class_, None, None, group), where, coder))
         if subject and bool(link) == bool(target):
@@ -119,8 +130,17 @@ def _annotations(table: Table, paper: int) -> Batch:
         elif not class_:
             batch.papers.append(PaperRow(Paper(key), where))
             batch.problems.append(Problem(where, "the row names no class", "warning", key))
-    batch.problems += _unread(table, [paper, *columns])
+    batch.problems += _unread(table, [paper, *columns, presence])
     return batch
+
+
+def _absences(table: Table) -> tuple[int | None, set[int]]:
+    """In a matrix that was melted to a row for each cell, its column of marks and the noes."""
+    column = table.find(*_PRESENCE)
+    marks = [] if column is None else list(map(rating, table.column(column)))
+    if not any(marks) or not set(marks) <= {None, *YES_OR_NO}:
+        return None, set()
+    return column, {index for index, mark in enumerate(marks) if not (mark and YES_OR_NO[mark])}
 
 
 def _missing_ids(table: Table, paper: int) -> list[Problem]:
@@ -131,13 +151,22 @@ def _missing_ids(table: Table, paper: int) -> list[Problem]:
     ]
 
 
+def _near_ids(table: Table, paper: int) -> list[Problem]:
+    ids, spellings, problems = table.column(paper), dict[str, str](), []
+    for id_, index in dict(zip(ids, count())).items():
+        if (first := spellings.setdefault(id_.casefold(), id_)) != id_:
+            message = f"{id_!r} and {first!r} differ only in case, and are read as two papers"
+            problems.append(Problem(table.where(index, paper), message, "warning"))
+    return problems
+
+
 def _unread(table: Table, read: Iterable[int | None]) -> list[Problem]:
     problems = []
     for column in sorted(set(range(len(table.header))).difference(read)):
         first = next((index for index, row in enumerate(table.rows) if row[column]), None)
-        if first is None:
-            continue
         name = table.header[column]
+        if first is None or (column == 0 and not name):  # R and pandas number their rows so
+            continue
         if not name:
             message = "this column has no name, and is not read; is a separator left unquoted?"
             problems.append(Problem(table.where(first, column), message, "warning"))

@@ -11,6 +11,7 @@ _GAP = re.compile(r"(?<=[^\W\d_])[\s-]+(?=[^\W_])|(?<=[^\W_])[\s-]+(?=[^\W\d_])"
 _SPACE = re.compile(r"(?<!\d)\s+|\s+(?!\d)")
 _WHOLE_NUMBER = re.compile(r"^(-?\d+)(?:[.,]00?|(?:[.,]0+)?e\+?0+)$")
 _WORD = re.compile(r"[^\W_]+[+#]*")
+_SIGNS = str.maketrans({"<": " under ", ">": " over ", "≤": " up to ", "≥": " from "})
 _MOST_TARGETS = 2000
 _ZIPF_OF_A_REAL_WORD = 2.3
 
@@ -34,6 +35,7 @@ def words(text: str) -> list[str]:
 
 
 def slug(text: str) -> str:
+    text = re.sub(r"(?<=\w)-$", " minus", text.translate(_SIGNS))
     return "_".join(words(text)).replace("+", "_plus").replace("#", "_sharp")
 
 
