@@ -117,3 +117,21 @@ def test_a_merge_loses_no_document(study, tmp_path):
     study.documents.detach("a")
     study.papers.duplicates.merge("a", "b")
     assert study.documents.get("a").text == "We read the final maps."
+
+
+def test_an_openalex_export_is_a_bibliography(study, load):
+    header = (
+        "id,doi,display_name,publication_year,authorships.author.display_name,"
+        "primary_location.source.display_name,cited_by_count,type,is_retracted,fwci"
+    )
+    load("works.csv", f"{header}\nW1,,Maps,2018,Ann Lee|Bo Ray,Atlas,4,article,False,1.5\n")
+    paper = study.papers.get("W1")
+    assert (paper.title, paper.year, paper.venue) == ("Maps", 2018, "Atlas")
+    assert paper.authors == ("Ann Lee", "Bo Ray")
+
+
+@pytest.mark.parametrize("columns", ["included,asreview_ranking", "asreview_label,asreview_note"])
+def test_an_asreview_export_keeps_its_excluded_records(study, load, columns):
+    load("done.csv", f"record_id,title,{columns}\n0,Maps,1,1\n1,Tapes,0,2\n2,Shelves,,3\n")
+    assert study.papers.ids() == ["0", "1", "2"]
+    assert study.screening.status() == {"0": "included", "1": "excluded"}

@@ -22,11 +22,14 @@ SOURCES: Sources = {
     "abstract": _keys("abstract, abstract note, notes abstract, ab, n2"),
     "doi": _keys("doi, item doi, digital object identifier, di, do, doi link"),
     "label": ["label"],
-    "authors": _keys("authors, author, author names, author full names, contributors, af, au"),
+    "authors": _keys(
+        "authors, author, author names, author full names, contributors, af, au,"
+        "authorships.author.display_name"
+    ),
     "venue": _keys(
         "venue, source title, publication title, journal, journal/book, journal title, pub title,"
         "journal name, source title/anthology title, booktitle, proceedings title,"
-        "secondary title, publication, source, so"
+        "secondary title, publication, primary_location.source.display_name, source, so"
     ),
     "volume": _keys("volume, journal volume, vl"),
     "issue": _keys("issue, journal issue, issue number, number, is"),
@@ -43,7 +46,7 @@ VENDORS = frozenset(
         "eid, ieee terms, date added to xplore, item doi, lens id, dimensions url, nihms id,"
         "ut (unique wos id), ut (unique id), abstract note, store id, plink, gs rank, medline pmid,"
         "embase accession id, central id, cochrane review id, orn, covidence #,"
-        "article no, document identifier, long db name, publication id"
+        "article no, document identifier, long db name, publication id, cited_by_count"
     )
 )
 
@@ -56,7 +59,8 @@ OTHERS = frozenset(
         "accession number, open access, index keywords, mesh terms, subjects, art. no.,"
         "page count, database, decided at, remark, remarks,"
         "num pages, funding details, references, publication stage, openalex id, date added,"
-        "duplicate record id, label abstract screening, tags, entry type, file, copyright"
+        "duplicate record id, label abstract screening, tags, entry type, file, copyright,"
+        "asreview ranking, asreview prior, asreview time, asreview note, exported notes 1"
     )
 )
 KNOWN = OTHERS.union(VENDORS, *SOURCES.values())
