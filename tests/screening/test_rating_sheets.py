@@ -52,6 +52,7 @@ def test_raters_may_be_named_like_the_columns_of_a_long_sheet(dileo, sheet, opti
 def test_the_first_item_is_not_taken_for_headings(dileo, sheet):
     path = sheet(CLEAN.partition("\n")[2] + "5,include,include\n")
     assert "row 1: this looks like an item" in dileo("agreement", path, code=1).stderr
+    assert dileo("agreement", sheet("Round 1,A,B\n1,A,B\n2,B,B\n3,B,A\n"), "--json")["items"] == 3
 
 
 def test_kappa_of_one_label_is_undefined_with_a_reason(dileo, fixtures):

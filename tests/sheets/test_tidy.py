@@ -112,3 +112,9 @@ def test_the_missing_values_of_r_and_pandas_are_no_details(save):
 def test_ids_that_differ_only_in_case_are_pointed_out(save):
     (problem,) = read_tidy(read_table(save("paper,class\nS1,a\ns1,b\n"))).problems
     assert "cell A3: 's1' and 'S1' differ only in case" in str(problem)
+
+
+@pytest.mark.parametrize("nothing", ["NA", "nan", "-", "owl:Thing"])
+def test_a_word_for_no_parent_is_no_class(save, nothing):
+    scheme = read_ontology(save(f"class,parent\nMethod,{nothing}\nlogs,Method\nSite,{nothing}\n"))
+    assert [scheme.name(facet) for facet in scheme.facets] == ["Method", "Site"]

@@ -12,7 +12,9 @@ from typing import TYPE_CHECKING
 
 from dileo import files
 from dileo.errors import DileoError
+from dileo.readers.grids import WORKBOOK_SUFFIXES
 from dileo.readers.ontology import read_ontology
+from dileo.readers.tables import SUFFIXES, read_table
 from dileo_ontology.editing import Source, UneditableError, merged, merged_triples, renamed
 from dileo_ontology.imports import CATALOG
 from dileo_ontology.syntaxes.parsed import Parsed
@@ -22,8 +24,6 @@ from dileo_ontology.wording import local_name
 if TYPE_CHECKING:
     from dileo.study import Study
 
-_TEXT_SHEETS = (".csv", ".tsv", ".tab")
-_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _RECORD = re.compile(r'(?:[^"\r\n]++|"[^"]*+"|")*+(?:\r\n?|\n|\Z)')
 
 
@@ -47,9 +47,9 @@ def ontology_files(study: Study, old: str, new: str, *, merge: bool) -> dict[Pat
 
 def _edited(path: Path, old: str, new: str, *, merge: bool) -> bytes:
     suffix = path.suffix.lower()
-    if suffix in _WORKBOOKS:
+    if suffix in WORKBOOK_SUFFIXES:
         raise UneditableError("dileo does not edit workbooks")
-    if suffix in _TEXT_SHEETS:
+    if suffix in SUFFIXES:
         source = Source(path.read_bytes(), partial(_read_scheme, path.name))
         return _merged_scheme(path, source, old, new) if merge else renamed(source, old, new)
     return (merged if merge else renamed)(Source(path.read_bytes()), old, new)
@@ -77,8 +77,6 @@ def _merged_scheme(path: Path, source: Source, old: str, into: str) -> bytes:
 
 
 def _rows_of(path: Path, name: str) -> set[int]:
-    from dileo.readers.tables import read_table
-
     table, names = read_table(path), {term.name for term in read_ontology(path).classes.values()}
     columns = (table.column(number) for number in range(len(table.header)))
     classes = max(columns, key=lambda cells: len(names.intersection(cells)))

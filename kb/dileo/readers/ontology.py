@@ -5,9 +5,9 @@ from pathlib import Path
 
 from dileo import limits
 from dileo.errors import DileoError
+from dileo.readers.tables import MISSING, SUFFIXES, read_tables
 from dileo_ontology import Ontology, from_scheme, load
 
-_SHEETS = (".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xls", ".ods")
 _COLUMNS = (
     ("class", "class id", "class name", "code"),
     ("parent", "parents", "parent class", "superclass"),
@@ -18,14 +18,12 @@ _COLUMNS = (
 
 def read_ontology(path: Path, facets: Sequence[str] = ()) -> Ontology:
     limits.check_file(path)
-    if path.suffix.lower() in _SHEETS:
+    if path.suffix.lower() in SUFFIXES:
         return _read_scheme(path, facets)
     return load(path, facets=facets)
 
 
 def _read_scheme(path: Path, facets: Sequence[str]) -> Ontology:
-    from dileo.readers.tables import read_tables
-
     for table in read_tables(path):
         columns = [table.find(*names) for names in _COLUMNS]
         if columns[0] is not None and table.find("paper") is None:
@@ -36,8 +34,10 @@ def _read_scheme(path: Path, facets: Sequence[str]) -> Ontology:
             "to infer an ontology from a coding sheet, run `dileo mapping` on it"
         )
     empty = [""] * len(table.rows)
-    names, parents, labels, definitions = (
-        empty if column is None else table.column(column) for column in columns
+    names, *details = (empty if column is None else table.column(column) for column in columns)
+    nothing = {*MISSING, "-", "owl:Thing"}.difference(names)
+    parents, labels, definitions = (
+        ["" if cell in nothing else cell for cell in cells] for cells in details
     )
     rows = zip(table.numbers, names, parents, labels, definitions, strict=True)
     ontology = from_scheme(rows, source=path, facets=facets)

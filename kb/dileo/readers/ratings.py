@@ -62,7 +62,8 @@ def read_ratings(table: Table, raters: Sequence[str] = ()) -> Ratings:
     """The ratings of the named raters, or of everyone. The first column names the item."""
     if layout := _row_layout(table):
         return _by_row(table, *layout, raters)
-    if not raters and lacks_a_header(table):
+    stems = {row[0].rstrip("0123456789") for row in (table.header, *table.rows[:1])}
+    if not raters and len(stems) == 1 and lacks_a_header(table):
         where = f"{table.name}, row {table.header_number}"
         raise InvalidDataError([Problem(where, "this looks like an item; add a row of headings")])
     item, warnings = table.find(*_ITEM_NAMES) or 0, []

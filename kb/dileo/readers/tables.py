@@ -13,6 +13,8 @@ from dileo.readers.grids import WORKBOOK_SUFFIXES, Grid, Row, read_grids
 from dileo.readers.headers import column_key, find_header, usual_names
 
 SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOK_SUFFIXES)
+# What R, pandas and databases write for an empty cell.
+MISSING = frozenset(("", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "NULL", "null"))
 FORMULA_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 _ROWS_SEARCHED_FOR_A_HEADER = 60
 

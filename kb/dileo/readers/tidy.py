@@ -9,7 +9,7 @@ from dileo.bibliography.identity import find_doi
 from dileo.errors import InvalidDataError, Problem
 from dileo.readers.headers import column_key
 from dileo.readers.ratings import YES_OR_NO, rating
-from dileo.readers.tables import Table, read_table
+from dileo.readers.tables import MISSING, Table, read_table
 from dileo.records import Annotation, AnnotationRow, Batch, Paper, PaperRow
 
 ID_NAMES = ("paper", "paper id", "id")
@@ -18,7 +18,6 @@ PAPER_FIELDS = (
     *("volume", "issue", "pages", "url", "kind", "keywords"),
 )
 _LINK = ("subject", "property", "object")
-_NO_DETAIL = frozenset(("", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "NULL", "null"))
 _PRESENCE = ("value", "present", "coded", "applies")
 _NO_YEAR = re.compile(r"n\.?/?[ad]\.?|#n/a|nan|null|none|[-–?]+|in press|forthcoming|unknown", re.I)
 _YEAR = re.compile(
@@ -57,7 +56,7 @@ def read_papers(table: Table, ids: Sequence[str], fields: dict[str, int]) -> Bat
     for index, (paper, row) in enumerate(zip(ids, table.rows, strict=True)):
         if not paper:
             continue
-        text = {name: row[c] for name, c in fields.items() if row[c] not in _NO_DETAIL}
+        text = {name: row[c] for name, c in fields.items() if row[c] not in MISSING}
         if not text.get("doi", "10.").startswith("10."):
             text["doi"] = find_doi(text["doi"]) or text["doi"]
         typed_year = text.pop("year", "")
