@@ -16,7 +16,6 @@ from dileo_ontology.syntaxes.parsed import DEFAULT_BASE, Parsed
 from dileo_ontology.syntaxes.rdf import parse_rdf
 from dileo_ontology.vocabulary import (
     BUILT_IN,
-    DS,
     OWL,
     PREFIXES,
     RDFS,
@@ -24,7 +23,7 @@ from dileo_ontology.vocabulary import (
 )
 
 _Format = Literal["ofn", "omn", "owx", "obo"]
-_ALL_DISJOINT = DS + "AllDisjointClasses"  # never leaves this module
+_ALL_DISJOINT = "urn:dileo:all-disjoint"  # never leaves this module
 _ON = OWL + "onProperty"
 _FILLERS = (OWL + "onClass", OWL + "onDataRange")
 _DECLARATIONS = {"DataProperty": OWL + "DatatypeProperty", "Datatype": RDFS + "Datatype"}
