@@ -118,3 +118,17 @@ def test_ids_that_differ_only_in_case_are_pointed_out(save):
 def test_a_word_for_no_parent_is_no_class(save, nothing):
     scheme = read_ontology(save(f"class,parent\nMethod,{nothing}\nlogs,Method\nSite,{nothing}\n"))
     assert [scheme.name(facet) for facet in scheme.facets] == ["Method", "Site"]
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "groups"),
+    [
+        ("sheet_row", "778", ["7", "7", "8"]),
+        ("Experiment", "aab", ["a", "a", "b"]),
+        ("row", "123", [None] * 3),
+    ],
+)
+def test_other_names_for_the_group(save, name, cells, groups):
+    rows = [("p1", cell, class_) for cell, class_ in zip(cells, "xyz", strict=True)]
+    sheet = read_sheet(save([("paper", name, "class"), *rows]))
+    assert [row.annotation.group for row in sheet.batch.annotations] == groups

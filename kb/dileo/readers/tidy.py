@@ -102,7 +102,7 @@ def read_clusters(path: Path) -> dict[str, str]:
 
 
 def _annotations(table: Table, paper: int) -> Batch:
-    columns = [table.find(name) for name in ("class", *_LINK, "group", "coder")]
+    columns = [*map(table.find, ("class", *_LINK)), _group(table, paper), table.find("coder")]
     table.refuse_failed_formulas(column for column in (paper, *columns) if column is not None)
     presence, absent = _absences(table)
     cells = [repeat("") if column is None else table.column(column) for column in columns]
@@ -131,6 +131,15 @@ def _annotations(table: Table, paper: int) -> Batch:
             batch.problems.append(Problem(where, "the row names no class", "warning", key))
     batch.problems += _unread(table, [paper, *columns, presence])
     return batch
+
+
+def _group(table: Table, paper: int) -> int | None:
+    """A column such as `row` groups codes, unless it only counts the rows of this sheet."""
+    column = table.find("group", "sheet row", "experiment", "row")
+    if column is None or column == table.find("group"):
+        return column
+    groups = set(zip(table.column(paper), table.column(column), strict=True))
+    return column if len(groups) < len(table.rows) else None
 
 
 def _absences(table: Table) -> tuple[int | None, set[int]]:
