@@ -69,9 +69,8 @@ def _server(url: str | None, update_url: str | None) -> str:
     )
     values = {"url": url, "update_url": update_url, "name": uuid.uuid4().hex[:12]}
     lines = (f"{key} = {json.dumps(value)}\n" for key, value in values.items() if value)
-    return "\n# Everyone with a copy of this folder works on the same study.\n[store]\n" + "".join(
-        lines
-    )
+    heading = "\n[store]\n# Everyone with a copy of this folder works on the same study.\n"
+    return heading + "".join(lines)
 
 
 def _ontology_copies(folder: Path, ontology: Path | None) -> dict[Path, Path]:

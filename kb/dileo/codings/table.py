@@ -93,19 +93,18 @@ def _merged(first: list[str], second: list[str]) -> tuple[list[str], Integers]:
 
 
 def read_table(db: Database, ontology: Ontology, graph: Term) -> CodingTable:
-    def select(variables: str, pattern: str) -> list[Row]:
-        return db.select(f"SELECT {variables} {{ {terms.in_graph(graph, pattern)} }}")
+    def query(variables: str, pattern: str) -> str:
+        return f"SELECT {variables} {{ {terms.in_graph(graph, pattern)} }}"
 
+    typed = query("?paper ?class ?s", "?paper ds:hasAnnotation ?s . ?s a ?class")
     with db.session():
-        if graph:
-            builder = _Builder(
-                select("?paper ?class ?s", "?paper ds:hasAnnotation ?s . ?s a ?class")
-            )
-        else:
-            builder = _Builder(db.select(dileo_queries.shipped()["matrix"].text))
-        for (p,) in select("DISTINCT ?p", "?s ?p ?o"):
-            if p == DS.group or terms.value(p) in ontology.properties:
-                builder.add(ontology, p, select("?s ?o", f"?s {p} ?o"))
+        used = db.predicates(graph)
+        joining = [p for p in used if p == DS.group or terms.value(p) in ontology.properties]
+        queries = [typed if graph else dileo_queries.shipped()["matrix"].text]
+        results = db.select_all(queries + [query("?s ?o", f"?s {p} ?o") for p in joining])
+        builder = _Builder(next(results))
+        for p, pairs in zip(joining, results, strict=True):
+            builder.add(ontology, p, pairs)
     return builder.table()
 
 

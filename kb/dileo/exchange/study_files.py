@@ -45,7 +45,7 @@ def quads(study: Study) -> Iterator[Quad]:
     settings = tomlkit.parse(study.settings.path.read_text(encoding="utf-8-sig"))
     settings.pop("store", None)
     settings["ontology"] = names[sources[0]].as_posix()
-    contents[FILE_NAME] = tomlkit.dumps(settings).encode()
+    contents[FILE_NAME] = f"{tomlkit.dumps(settings).rstrip()}\n".encode()
     yield FILES_GRAPH, DS.formatVersion, terms.literal(FORMAT), FILES_GRAPH
     try:
         study.validator.require_valid()

@@ -13,6 +13,7 @@ from dileo import limits, nodes
 from dileo.errors import DileoError, LimitError
 from dileo.terms import Quad, Term
 from dileo.vocabulary import BLANKS
+from dileo_ontology import OntologyError
 from dileo_ontology.limits import NESTING
 from dileo_ontology.syntaxes import parse_file
 
@@ -46,6 +47,9 @@ def read_quads(path: Path) -> list[Quad]:
             return to_quads((ox.Quad(*triple) for triple in parse_file(path).triples), scope)
         except SyntaxError as error:
             raise DileoError(f"{path}: {error.msg}") from error
+        except OntologyError as error:
+            other = ". If it is a bibliography, export it as RIS or BibTeX"
+            raise DileoError(f"{error}{other if path.suffix.lower() == '.xml' else ''}") from error
 
 
 def _check_nesting(path: Path, file: BinaryIO) -> None:

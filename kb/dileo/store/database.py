@@ -2,7 +2,9 @@
 
 import threading
 import uuid
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from dileo import nodes, terms
@@ -26,6 +28,7 @@ FORMAT = 1
 _STATE = mint("state", "study")
 _PROLOGUE = "".join(f"PREFIX {prefix}: <{base}> " for prefix, base in PREFIXES.items())
 _VALUES_IN_A_QUERY = 500  # from about 1,000, pyoxigraph scans instead of looking each one up
+_QUERIES_AT_ONCE = 3
 _LOGGED_REVISIONS = 500
 _LOGGED_PAPERS = 500
 
@@ -58,6 +61,17 @@ class Database:
         with self.session():
             return self.backend.select(_PROLOGUE + query)
 
+    def select_all(self, queries: Iterable[str]) -> Iterator[list[Row]]:
+        """The results of several large queries, in order. The store's work needs no GIL."""
+        with self.session(), ThreadPoolExecutor(_QUERIES_AT_ONCE) as pool:
+            running: deque[Future[list[Row]]] = deque()
+            for query in queries:
+                running.append(pool.submit(self.backend.select, _PROLOGUE + query))
+                if len(running) > _QUERIES_AT_ONCE:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+
     def answer(self, request: Request) -> tuple[str, bytes]:
         """A user's query. While nothing changes, this does not wait for the lock."""
         if self._in_step != (now := (self._ontology().digest, self.backend.stamp())):
@@ -88,6 +102,10 @@ class Database:
     def quads(self, graph: Term) -> list[Quad]:
         rows = self.select(f"SELECT ?s ?p ?o {{ {terms.in_graph(graph, '?s ?p ?o')} }}")
         return [(s, p, o, graph) for s, p, o in rows]
+
+    def predicates(self, graph: Term) -> list[Term]:
+        rows = self.select(f"SELECT DISTINCT ?p {{ {terms.in_graph(graph, '?s ?p ?o')} }}")
+        return [p for (p,) in rows]
 
     def graphs(self) -> list[Term]:
         """The named graphs that hold something."""

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from typing import cast
 
 from dileo import terms
 from dileo.store.database import Database
@@ -13,6 +14,7 @@ Pair = tuple[Term, Term]
 Stored = dict[Term, list[Pair]]  # by predicate
 
 _LARGEST_NEIGHBOURHOOD = 20_000
+_OF_AN_ANNOTATION = "FILTER EXISTS { ?paper ds:hasAnnotation ?s }"
 
 
 class Facts:
@@ -62,22 +64,18 @@ class Facts:
 def whole_graph(db: Database, rules: Rules, graph: Term) -> Stored:
     """Everything in a graph that the derived shapes or the reasoner look at."""
 
-    def select(variables: str, pattern: str) -> list[tuple[Term, ...]]:
-        return db.select(f"SELECT {variables} {{ {terms.in_graph(graph, pattern)} }}")
+    def query(p: Term) -> str:
+        # Of an unchecked property, all that matters is whether an annotation has it.
+        only = "" if p == TYPE or p in rules.checked else _OF_AN_ANNOTATION
+        return f"SELECT ?s ?o {{ {terms.in_graph(graph, f'?s {p} ?o {only}')} }}"
 
-    predicates = {p for (p,) in select("DISTINCT ?p", "?s ?p ?o")} - rules.notes
+    predicates = [p for p in db.predicates(graph) if p not in rules.notes]
     in_ontology: dict[Term, set[Pair]] = defaultdict(set)
     for s, p, o in () if graph else db.ontology_triples():
         in_ontology[p].add((s, o))
     stored: Stored = {}
-    for p in predicates:
-        if p == TYPE or p in rules.checked:
-            pairs: list[Pair] = select("?s ?o", f"?s {p} ?o")  # type: ignore[assignment]
-        else:
-            # Of any other property, all that matters is whether an annotation has it.
-            pattern = f"?s {p} ?o FILTER EXISTS {{ ?paper ds:hasAnnotation ?s }}"
-            pairs = select("?s ?o", pattern)  # type: ignore[assignment]
-        skipped = in_ontology[p]
+    for p, rows in zip(predicates, db.select_all(map(query, predicates)), strict=True):
+        pairs, skipped = cast(list[Pair], rows), in_ontology[p]
         stored[p] = [pair for pair in pairs if pair not in skipped] if skipped else pairs
     return stored
 

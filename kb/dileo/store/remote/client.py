@@ -83,7 +83,7 @@ class Client:
         wrapper.setMethod(POST)
         wrapper.setOnlyConneg(True)
         # setQuery would guess the kind from words anywhere in the text, in strings too.
-        wrapper.queryString, wrapper.queryType = text, kind
+        wrapper.queryString, wrapper.queryType = text.replace("\0", "\\u0000"), kind
         if token := os.environ.get("DILEO_STORE_TOKEN"):
             wrapper.addCustomHttpHeader("Authorization", f"Bearer {token}")
         return wrapper
