@@ -59,6 +59,11 @@ class Visit:
         return coder
 
     @property
+    def is_owner(self) -> bool:
+        """Only the owner changes what all share; a coder's token writes only their own work."""
+        return self.may_write and not self.signed_in_coder
+
+    @property
     def name(self) -> str | None:
         """Who is working: a coder's token says, and the owner may pick any name."""
         return self.signed_in_coder or unquote(self.request.cookies.get(NAME_COOKIE, "")) or None

@@ -5,7 +5,7 @@ from collections.abc import Sequence, Set
 from starlette.background import BackgroundTask
 from starlette.responses import Response
 
-from dileo.errors import ConflictError, InvalidDataError, Problem
+from dileo.errors import ConflictError, ForbiddenError, InvalidDataError, Problem
 from dileo.records import Annotation
 from dileo.report.wording import citation
 from dileo.web.workbench.coding_form import CodingForm, class_trees, decode, encode, reading_order
@@ -138,6 +138,8 @@ def suggestions(visit: Visit) -> Response:
 
 
 def reject(visit: Visit) -> Response:
+    if visit.coder:  # it would vanish for the other coders too, who are to judge it themselves
+        raise ForbiddenError("a suggestion is rejected for everyone, so not from one's own coding")
     visit.study.suggestions.reject(decode(visit.value("paper"), visit.values("suggestion")))
     return suggestions(visit)
 

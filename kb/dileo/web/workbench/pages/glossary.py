@@ -30,6 +30,7 @@ def candidates(visit: Visit) -> Response:
 
 
 def change(visit: Visit) -> Response:
+    visit.require_owner()
     part, id, action = visit.study.glossary, visit.value("id"), visit.value("action")
     term, text = visit.value("term").strip(), " ".join(visit.value("text").split())
     with visit.study.session():

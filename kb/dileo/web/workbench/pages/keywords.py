@@ -28,6 +28,7 @@ def keywords(visit: Visit) -> Response:
 
 
 def change(visit: Visit) -> Response:
+    visit.require_owner()
     part, paper = visit.study.keywords, visit.value("paper")
     old, text = visit.value("old"), " ".join(visit.value("text").split())
     if visit.value("action") == "reject":
