@@ -72,3 +72,9 @@ def test_any_label_fits_its_box_in_well_formed_svg(label, width):
 def test_an_axis_covers_its_values_with_a_few_ticks(high):
     found = ticks(high)
     assert found[0] == 0 and found[-1] >= high * (1 - 1e-6) and 2 <= len(found) <= 6
+
+
+def test_symbols_become_commands_and_greek_words_stay_words():
+    assert latex.escape("β-test, Λ ≥ 5") == r"$\beta$-test, $\Lambda$ $\geq$ 5"
+    assert latex.escape("αξιολόγηση") == "αξιολόγηση"
+    assert latex.escape("cafe\u0301") == "café"

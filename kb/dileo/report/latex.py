@@ -1,9 +1,14 @@
 """Text and tables as LaTeX, for pdfLaTeX as well as the Unicode engines."""
 
+import re
+import unicodedata
 from collections.abc import Sequence
 
 Cell = str | int | float | None
 
+_SIGNS = {"→": "rightarrow", "≤": "leq", "≥": "geq", "≠": "neq", "≈": "approx", "∞": "infty"}
+_GREEK = r"[\u0370-\u03ff\u1f00-\u1fff]"
+_LONE_GREEK = re.compile(rf"(?<!{_GREEK})[αβγδεζηθικλμνξπρστυφχψωΓΔΘΛΞΠΣΦΨΩ](?!{_GREEK})")
 _COMMANDS = str.maketrans(
     {
         **{character: f"\\{character}" for character in "&%$#_{}"},
@@ -15,8 +20,8 @@ _COMMANDS = str.maketrans(
         "|": r"\textbar{}",
         "[": "{[}",  # at the start of a row, [ or * would be read as part of the \\ before it
         "*": "{*}",
-        "α": r"$\alpha$",
-        "→": r"$\rightarrow$",
+        **{sign: rf"$\{name}$" for sign, name in _SIGNS.items()},
+        "\N{MINUS SIGN}": "$-$",
         **dict.fromkeys(map(chr, (*range(32), 127)), " "),
     }
 )
@@ -25,7 +30,13 @@ _CHARACTER, _GAP = 0.016, 0.036  # as shares of the line of a 10 pt article
 
 
 def escape(text: str) -> str:
-    return text.translate(_COMMANDS)
+    """A Greek letter by itself is a symbol, which pdfLaTeX lacks as text; in a word it stays."""
+    return _LONE_GREEK.sub(_symbol, unicodedata.normalize("NFC", text).translate(_COMMANDS))
+
+
+def _symbol(letter: re.Match[str]) -> str:
+    name = unicodedata.name(letter[0]).split()[-1].replace("LAMDA", "LAMBDA")
+    return rf"$\{name.title() if letter[0].isupper() else name.lower()}$"
 
 
 def table(caption: str, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
