@@ -58,3 +58,11 @@ def test_what_the_ontology_forbids_is_no_gap_and_children_count_for_parents(code
 def test_a_limited_grid_keeps_the_commonest_classes(code):
     grid = gap_map(code("p Report", "p SurveyStudies"), "Activity", "Means", most=1)
     assert (grid.rows, grid.columns, grid.left_out) == (("Report",), ("SurveyStudies",), 11)
+
+
+def test_a_facet_crossed_with_itself_lists_each_pair_once(code):
+    grid = gap_map(code("p1 Design", "p1 Description"), "Goals", "Goals")
+    assert sorted(sorted((cell.row, cell.column)) for cell in grid.gaps) == [
+        ["Description", "Documentation"],
+        ["Design", "Documentation"],
+    ]

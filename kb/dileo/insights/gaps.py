@@ -37,7 +37,9 @@ class GapMap:
     @property
     def gaps(self) -> list[Cell]:
         """The empty cells, the most surprising first."""
-        empty = (cell for row in self.cells for cell in row if cell.gap)
+        mirrored = self.row_facet == self.column_facet  # then each pair has two cells
+        rows = (row[at + 1 :] if mirrored else row for at, row in enumerate(self.cells))
+        empty = (cell for row in rows for cell in row if cell.gap)
         return sorted(empty, key=lambda cell: -cell.expected)
 
     @property

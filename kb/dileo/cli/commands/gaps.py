@@ -30,7 +30,8 @@ def command(rows: str, columns: str) -> None:
         counts = ([len(cell.papers) if cell.allowed else "×" for cell in row] for row in grid.cells)
         lines = ((name, *row) for name, row in zip(grid.rows, counts, strict=True))
         output.table(("", *grid.columns), lines)
-        output.say(f"\n{wording.gap_basis(grid, insights.names)}")
+        output.say()
+    output.say(wording.gap_basis(grid, insights.names))
     gaps = grid.gaps
     output.say(f"The ontology allows {wording.counted(len(gaps), 'pair')} that no paper has.")
     if gaps:
