@@ -2,7 +2,8 @@ from playwright.sync_api import expect
 
 from browsing import PHONE, overflow
 from dileo.records import Annotation
-from dileo.report import summary, write_report
+from dileo.report import summary, wording, write_report
+from dileo.report.methods import methods_paragraph
 
 
 def report_of(study, run, folder):
@@ -59,6 +60,9 @@ def test_noise_shows_no_pattern_but_the_published_table_stays(noise, open_page, 
         expect(page.locator(".verdict h2")).to_contain_text("No patterns")
         expect(page.locator(".pattern")).to_have_count(0)
         expect(page.get_by_text("no row of it is a finding")).to_have_count(tables)
+        expect(page.get_by_text("The choice of K")).to_have_count(tables)
+        assert ("FI-measure" in page.inner_text("main")) == ("FI-measure" in text) == bool(tables)
+        assert ("We tried binary and tf-idf" in page.inner_text("main")) == (method == "paper")
 
 
 def test_a_stale_run_says_so_even_after_its_papers_are_gone(demo, tmp_path):
@@ -79,3 +83,19 @@ def test_links_read_as_words(demo):
 def test_a_study_without_a_run_is_told_to_mine(dileo, tmp_path):
     dileo("init", tmp_path)
     assert "dileo mine" in dileo("-C", tmp_path, "report", code=2).stderr
+
+
+def test_a_share_never_rounds_to_all_or_none():
+    shares = (0, 1 / 300, 0.5, 299 / 300, 1)
+    assert list(map(wording.percent, shares)) == ["0%", "<1%", "50%", ">99%", "100%"]
+
+
+def test_the_methods_say_that_rare_links_were_left_out(demo):
+    text = methods_paragraph(demo.runs.mine(features="links", min_papers=5))
+    assert "Links in fewer than 5 papers were left out." in text
+
+
+def test_a_report_is_not_written_over_another_kind_of_file(demo, dileo):
+    before = demo.settings.ontology.read_bytes()
+    assert ".html" in dileo("-C", demo.folder, "report", demo.settings.ontology, code=2).stderr
+    assert demo.settings.ontology.read_bytes() == before

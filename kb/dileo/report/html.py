@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from dileo import files
+from dileo.errors import DileoError
 from dileo.insights.coded import CodedPapers
 from dileo.report import contents, wording
 from dileo.report.templating import address, environment, static_text, style_sheet
@@ -38,6 +39,8 @@ class CellPapers:
 
 
 def write_report(study: Study, run: Run, path: Path | str) -> None:
+    if Path(path).suffix.lower() not in ("", ".html", ".htm"):
+        raise DileoError(f"{path}: a report is HTML, so end its name in .html")
     with study.session():
         coded, flow = study.insights.coded(), study.screening.flow()
         trends = study.insights.trends()

@@ -1,11 +1,12 @@
 """A methods paragraph, from a run's provenance alone."""
 
-from dileo.report.wording import WEIGHTINGS, counted, findings, listed
+from dileo.report.wording import WEIGHTINGS, counted, findings, has_groups, listed
 from dileo.runs.model import Run
 
 
 def methods_paragraph(run: Run) -> str:
-    return " ".join((_data(run), _grouping(run), _description(run), _tests(run), _software(run)))
+    described = (_description(run),) if has_groups(run) else ()
+    return " ".join((_data(run), _grouping(run), *described, _tests(run), _software(run)))
 
 
 def _data(run: Run) -> str:
@@ -22,7 +23,8 @@ def _data(run: Run) -> str:
         left = (f"{counted(count, 'paper')} {why}" for why, count in reasons.items() if count)
         text += f" We left out {listed(left)}."
     if settings.min_papers > 1:
-        text += f" Classes in fewer than {settings.min_papers} papers were merged into a parent."
+        fate = "left out" if settings.features == "links" else "merged into a parent, or left out"
+        text += f" {nouns[1].title()} in fewer than {settings.min_papers} papers were {fate}."
     return text
 
 
@@ -33,8 +35,10 @@ def _grouping(run: Run) -> str:
         f"Papers were grouped by k-means on {WEIGHTINGS[run.weighting]} vectors, keeping the "
         f"lowest cost of {counted(run.details.restarts, 'restart')}. "
     )
+    if run.details.alphas.keys() - {run.weighting}:
+        text += "We tried binary and tf-idf vectors, and kept those with the better FI-measure. "
     if run.settings.k is not None:
-        return f"{text}We set K to {run.k}."
+        return f"{text}We set K to {run.settings.k}."
     if run.settings.method == "paper":
         return (
             f"{text}Following Mitrelis et al. (2012), we took K near the knee of the cost curve: "
@@ -57,7 +61,7 @@ def _description(run: Run) -> str:
         return (
             f"{text} Features with an FI of at least α = {run.alpha:g} represent a group "
             f"(coverage {run.coverage:.2f}, dissimilarity {run.dissimilarity:.2f}, "
-            f"FI-measure {run.fi_measure:.3f})."
+            f"FI-measure {run.fi_measure:.3f}); this α gave the best FI-measure."
         )
     return (
         f"{text} A group is described by its strongest features that reach an FI of "

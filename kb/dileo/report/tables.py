@@ -20,7 +20,7 @@ class Table(NamedTuple):
 
 def run_tables(run: Run, papers: Mapping[str, Paper], names: Names) -> dict[str, Table]:
     """By file name. The data that is no better than chance has only a table that was asked for."""
-    if not run.significant and not wording.has_cluster_table(run):
+    if not wording.has_groups(run):
         return {}
     kind = "Pattern" if run.significant else "Cluster"
     note = "" if run.significant else f" {wording.verdict(run).headline}."

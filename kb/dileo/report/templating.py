@@ -32,7 +32,7 @@ def environment(*more_templates: Path) -> Environment:
     )
     jinja.filters.update(
         number="{:,}".format,
-        percent="{:.0%}".format,
+        percent=wording.percent,
         fixed=lambda value: "–" if value is None else f"{value:.2f}",
         counted=wording.counted,
         citation=wording.citation,

@@ -23,6 +23,12 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def percent(share: float) -> str:
+    """Only all is 100%, and only none is 0%."""
+    text = f"{share:.0%}"
+    return {"0%": "<1%", "100%": ">99%"}.get(text, text) if 0 < share < 1 else text
+
+
 def listed(items: Iterable[str]) -> str:
     *most, last = list(items) or [""]
     return f"{', '.join(most)} and {last}" if most else last
@@ -41,6 +47,11 @@ def leftovers(run: Run) -> list[Pattern]:
 def has_cluster_table(run: Run) -> bool:
     """Whoever asks for the published method or their own grouping gets it, whatever the verdict."""
     return run.settings.method == "paper" or run.settings.clusters is not None
+
+
+def has_groups(run: Run) -> bool:
+    """Otherwise no K was chosen, and scores of a grouping would describe nothing."""
+    return run.significant or has_cluster_table(run)
 
 
 def verdict(run: Run) -> Verdict:
@@ -97,16 +108,17 @@ def heading(pattern: Pattern, names: Names) -> str:
 
 def sentence(pattern: Pattern, run: Run, names: Names) -> str:
     size = len(pattern.papers)
-    papers = f"{counted(size, 'paper')} ({size / run.mined:.0%})"
+    papers = f"{counted(size, 'paper')} ({percent(size / run.mined)})"
     if pattern.status == "leftover" or not pattern.features:
         verb = "fits" if size == 1 else "fit"
         return f"{papers} {verb} no pattern: nothing in particular sets this group apart."
     first = pattern.features[0]
     text = f"{papers} {'stands' if size == 1 else 'stand'} out for {_traits(pattern, names)}."
     if others := run.mined - size:
+        inside, outside = percent(first.inside / size), percent(first.outside / others)
         text += (
-            f" The clearest sign, {_words(first.steps, names)}, is in {first.inside / size:.0%} "
-            f"of this group and {first.outside / others:.0%} of the other papers."
+            f" The clearest sign, {_words(first.steps, names)}, is in {inside} of this group "
+            f"and {outside} of the other papers."
         )
     return text
 
@@ -173,6 +185,8 @@ def cluster_table_caption(run: Run) -> str:
 
 
 def scores(run: Run) -> str:
+    if not has_groups(run):
+        return f"{WEIGHTINGS[run.weighting]} vectors, seed {run.settings.seed}"
     return (
         f"K = {run.k}, {WEIGHTINGS[run.weighting]} vectors, α = {run.alpha:g}, "
         f"FI-measure {run.fi_measure:.3f}, seed {run.settings.seed}"

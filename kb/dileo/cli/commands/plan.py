@@ -26,7 +26,7 @@ def command(classes: tuple[str, ...]) -> None:
             output.table(
                 (title, "Papers", "Share", "In all papers"),
                 (
-                    (names.phrase(c.steps), c.support, f"{c.share:.0%}", f"{c.overall:.0%}")
+                    (names.phrase(c.steps), c.support, *map(wording.percent, (c.share, c.overall)))
                     for c in choices[:_SHOWN]
                 ),
             )

@@ -11,6 +11,8 @@ def command(classes: tuple[str, ...]) -> None:
 
     Name classes or facets to see each year's share with its 95% interval.
     """
+    from dileo.report.wording import percent
+
     insights = output.current_study().insights
     trends = insights.trends(*classes)
     if output.wants_json():
@@ -20,7 +22,7 @@ def command(classes: tuple[str, ...]) -> None:
     elif not classes:
         output.table(
             ("Class", "Papers", "Trend", "p, unadjusted"),
-            ((t.name, t.papers, t.direction or "unclear", f"{t.p_value:.3f}") for t in trends),
+            ((t.name, t.papers, t.direction or "unclear", _p(t.p_value)) for t in trends),
         )
     else:
         for trend in trends:
@@ -28,8 +30,12 @@ def command(classes: tuple[str, ...]) -> None:
             output.table(
                 ("Year", "Papers", "Of", "Share", "95% interval"),
                 (
-                    (y.year, y.papers, y.total, f"{y.share:.0%}", f"{y.low:.0%} to {y.high:.0%}")
+                    (y.year, y.papers, y.total, percent(y.share), f"{y.low:.0%} to {y.high:.0%}")
                     for y in trend.years
                 ),
             )
             output.say()
+
+
+def _p(value: float) -> str:
+    return f"{value:.3f}" if value >= 0.001 else "<0.001"

@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from dileo.insights.trends import Trend
 from dileo.report.figures import svg
-from dileo.report.wording import WEIGHTINGS
+from dileo.report.wording import WEIGHTINGS, has_groups
 from dileo.runs.model import Run
 
 Point = tuple[float, float]
@@ -58,6 +58,8 @@ def ticks(high: float, count: int = 5, least_step: float = 0) -> list[float]:
 
 def method_charts(run: Run) -> dict[str, tuple[str, Markup]]:
     """By file name, each chart's caption and drawing. A sweep that was not made has none."""
+    if not has_groups(run):
+        return {}
     charts = {}
     details = run.details
     if len(costs := details.costs.get(run.weighting, [])) > 1:
