@@ -42,7 +42,12 @@ def test_pages_show_others_changes_and_nobody_overwrites_in_silence(study, serve
 
 def test_the_patterns_page_follows_a_run_going_stale_and_a_new_run(demo, serve, open_page):
     page = open_page(f"{serve(demo.folder).url}/patterns")
-    demo.papers.remove(demo.runs.get().patterns[0].papers[0])
+    paper = demo.runs.get().patterns[0].papers[0]
+    demo.screening.decide(paper, "final", include=False)
+    expect(page.get_by_text("This run is stale")).to_be_visible()
+    demo.screening.undo("final")
+    expect(page.get_by_text("This run is stale")).to_have_count(0)
+    demo.papers.remove(paper)
     expect(page.get_by_text("This run is stale")).to_be_visible()
     run = demo.runs.mine()
     expect(page.get_by_text(f"Run {run.id}")).to_be_visible()

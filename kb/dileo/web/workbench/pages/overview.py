@@ -6,7 +6,6 @@ from starlette.datastructures import UploadFile
 from starlette.responses import PlainTextResponse, Response
 
 from dileo.errors import DileoError
-from dileo.web.workbench.pages.patterns import run_iris
 from dileo.web.workbench.uploads import Outcome, add_files
 from dileo.web.workbench.visit import (
     NAME_COOKIE,
@@ -31,7 +30,7 @@ def _overview(visit: Visit, outcome: Outcome) -> Response:
         flow = study.screening.flow()
         coded = len(study.codings.coded() - study.screening.excluded())
         coders = {name: len(study.codings.coded(name)) for name in study.codings.coders()}
-        runs = len(run_iris(study))
+        runs = len(study.query("SELECT ?run { ?run a ds:Run }").rows)
     failed = any(problem.severity == "error" for problem in outcome.problems)
     return visit.page(
         "overview.html",

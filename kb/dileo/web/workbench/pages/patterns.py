@@ -1,6 +1,5 @@
 """Mining, and a run's patterns, report and write-up."""
 
-import hashlib
 import io
 import tempfile
 import zipfile
@@ -11,7 +10,6 @@ from starlette.responses import Response
 from dileo.errors import DileoError
 from dileo.report import write_report
 from dileo.report.writeup import write_up_files
-from dileo.study import Study
 from dileo.web.workbench.mining_job import MiningJob
 from dileo.web.workbench.visit import Visit, get, post, redirect
 
@@ -23,24 +21,13 @@ def _job(visit: Visit) -> MiningJob:
     return _jobs.setdefault(visit.study.folder, MiningJob())
 
 
-def run_iris(study: Study) -> list[str]:
-    """Far quicker than `runs.list`, which reads the whole coding to see what is stale."""
-    return sorted(str(run) for (run,) in study.query("SELECT ?run { ?run a ds:Run }").rows)
-
-
 def patterns(visit: Visit) -> Response:
     study, job = visit.study, _job(visit)
     if job.busy:
-        refresh = visit.here(seen=None)
-        return visit.page("patterns.html", job=job, busy=True, run=None, runs=[], refresh=refresh)
-    known = hashlib.sha256(" ".join(run_iris(study)).encode()).hexdigest()[:16]
-    if visit.value("seen") == known:
-        return Response(status_code=204)
+        return visit.page("patterns.html", job=job, busy=True, run=None, runs=[])
     runs = study.runs.list()
     run = study.runs.get(visit.value("run")) if visit.value("run") else next(iter(runs), None)
-    # Once a run shows as stale, more coding changes nothing here, and must not be held up by it.
-    refresh = visit.here(seen=known if run and run.stale else None)
-    return visit.page("patterns.html", job=job, busy=False, run=run, runs=runs, refresh=refresh)
+    return visit.page("patterns.html", job=job, busy=False, run=run, runs=runs)
 
 
 def mine(visit: Visit) -> Response:

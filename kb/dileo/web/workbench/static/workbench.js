@@ -69,7 +69,6 @@ async function refresh() {
   const latest = (await fetched("/revision")).body.textContent;
   if (!served.size || (latest === revision && !document.querySelector("[data-busy]"))) return;
   const page = await fetched(document.body.dataset.refresh);
-  document.body.dataset.refresh = page.body.dataset.refresh ?? document.body.dataset.refresh;
   for (const part of liveParts(page)) {
     const old = document.getElementById(part.id);
     if (!old || part.outerHTML === served.get(part.id) || hasTyping(old)) continue;
