@@ -5,7 +5,7 @@ import re
 import httpx
 from playwright.sync_api import expect
 
-from dileo.records import Annotation
+from dileo.records import Annotation, Paper
 
 
 def classes(study, paper, coder=None):
@@ -160,3 +160,14 @@ def test_bad_input_gets_its_reason_and_stores_nothing(study, serve):
     study.settings.ontology.write_text("not Turtle <")
     answer = owner.get("/")
     assert (answer.status_code, "ontology.ttl" in answer.text) == (400, True)
+
+
+def test_an_upload_matches_by_a_long_file_name_and_tells_of_new_papers(study, serve):
+    title = "How the readers of a digital library search, browse and give up, seen in its logs"
+    study.papers.add(Paper("p4", title))
+    names = (f"{title}.md", "stray.md", "я" * 200 + ".md")
+    files = [("files", (name, b"The whole text of one of the papers.")) for name in names]
+    answer = client(serve(study.folder).link).post("/", files=files).text
+    assert "to p4, by its title" in answer
+    assert answer.count("matched no paper") == 2
+    assert "0 included, 6 undecided" in answer

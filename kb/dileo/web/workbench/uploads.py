@@ -16,16 +16,18 @@ from dileo.report.wording import counted
 from dileo.web.refusals import FAILURES
 
 if TYPE_CHECKING:
+    from dileo.documents import Attachment
     from dileo.study import Study
 
 _FULL_TEXTS = (".pdf", ".docx", ".html", ".htm", ".md")
-_NAME_LENGTH = 60  # characters, so at most 240 bytes
+_NAME_BYTES = 255  # what file systems allow
 
 
 @dataclass
 class Outcome:
     read: list[str] = field(default_factory=list)  # such as "12 papers"
     mappings: dict[str, str] = field(default_factory=dict)  # by sheet: how its columns were taken
+    attachments: list[Attachment] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
 
@@ -41,7 +43,9 @@ def add_files(study: Study, files: Sequence[UploadFile], coder: str | None) -> O
                 _import(study, records, coder, outcome)
             if texts:
                 attached = study.documents.attach(texts)
-                outcome.read.append(counted(len(attached.attachments), "full text"))
+                if attached.attachments:
+                    outcome.read.append(counted(len(attached.attachments), "full text"))
+                outcome.attachments = attached.attachments
                 outcome.problems += attached.problems
         except InvalidDataError as error:
             outcome.problems += error.problems
@@ -56,7 +60,8 @@ def _saved(files: Sequence[UploadFile], folder: Path) -> Iterator[Path]:
     for place, file in enumerate(files):
         if file.filename:
             name = Path(file.filename.replace("\\", "/").replace("\0", "")).name
-            path = folder / str(place) / (name[-_NAME_LENGTH:].lstrip(".") or "upload")
+            name = name.encode()[-_NAME_BYTES:].decode(errors="ignore")
+            path = folder / str(place) / (name.lstrip(".") or "upload")
             path.parent.mkdir()
             with path.open("wb") as copy:
                 shutil.copyfileobj(file.file, copy)
