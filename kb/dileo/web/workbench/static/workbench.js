@@ -65,6 +65,15 @@ function hasTyping(part) {
   return fields.some((field) => field.value !== field.defaultValue);
 }
 
+// Each row of a list is a form of its own, so sending one would drop what is typed in another.
+let sent;
+document.addEventListener("submit", ({ target }) => (sent = target));
+addEventListener("beforeunload", (event) => {
+  const rows = [...document.querySelectorAll("[data-keep-place] form")];
+  if (rows.some((row) => row !== sent && hasTyping(row))) event.preventDefault();
+  sent = undefined;
+});
+
 async function refresh() {
   const latest = (await fetched("/revision")).body.textContent;
   if (!served.size || (latest === revision && !document.querySelector("[data-busy]"))) return;
