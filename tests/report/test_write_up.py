@@ -78,3 +78,9 @@ def test_symbols_become_commands_and_greek_words_stay_words():
     assert latex.escape("β-test, Λ ≥ 5") == r"$\beta$-test, $\Lambda$ $\geq$ 5"
     assert latex.escape("αξιολόγηση") == "αξιολόγηση"
     assert latex.escape("cafe\u0301") == "café"
+
+
+def test_a_figure_spells_out_its_features(demo, tmp_path):
+    for path in write_up(demo, demo.runs.mine(features="links"), tmp_path):
+        if path.suffix == ".svg":
+            assert "…" not in path.read_text("utf-8"), path.name

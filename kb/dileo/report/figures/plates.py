@@ -17,6 +17,8 @@ from dileo.runs.model import Pattern
 _WIDTH = 680
 _ACROSS = 4
 _CELL = 34
+_LINE = 14
+_LABEL_WIDTH = 480
 _HEATS = ("#e2f2f0", "#b5dcd8", "#7fc0ba", svg.ACCENT)
 
 
@@ -35,14 +37,16 @@ def pattern_plate(pattern: Pattern, mined: int, names: Names) -> Markup:
     y = 40.0
     for feature in pattern.features:
         y += 22
+        lines = svg.wrap(names.phrase(feature.steps), 290, most=4)
         parts += [
-            svg.text(1, y, svg.clip(names.phrase(feature.steps), 290)),
+            *(svg.text(1, y + _LINE * at, line) for at, line in enumerate(lines)),
             svg.box(300, y - 9, 100, 9, rx=4, fill=svg.RULE),
             svg.box(300, y - 9, 100 * max(feature.fi, 0), 9, rx=4, fill=svg.ACCENT),
             svg.text(410, y, f"{feature.fi:.2f}"),
             svg.text(560, y, f"{feature.inside:,} of {size:,}", "end"),
             svg.text(679, y, f"{feature.outside:,} of {mined - size:,}", "end"),
         ]
+        y += _LINE * (len(lines) - 1)
     bottom = y + 8
     for place, path in enumerate((*pattern.paths, *pattern.co_occurrences)[:_ACROSS]):
         drawn, height = path_parts(path, size, names)
@@ -56,16 +60,17 @@ def trend_plate(trends: Sequence[Trend], names: Names) -> Markup:
     for place, trend in enumerate(trends):
         label = names.title(trend.name)
         note = f" ({trend.direction})" if trend.direction else ""
-        caption = svg.text(1, 12, svg.clip(label, 175) + note, font_weight=600)
-        chart = svg.moved(0, 18, trend_chart(trend, label))
-        parts.append(svg.moved(256 * (place % 3), 166 * (place // 3), caption, chart))
-    size = 256 * min(3, len(trends)) - 16, 166 * math.ceil(len(trends) / 3) - 14
+        lines = reversed(svg.wrap(svg.clip(label, _LABEL_WIDTH) + note, 236))
+        caption = (svg.text(1, 40 - _LINE * up, t, font_weight=600) for up, t in enumerate(lines))
+        chart = svg.moved(0, 46, trend_chart(trend, label))
+        parts.append(svg.moved(256 * (place % 3), 186 * (place // 3), *caption, chart))
+    size = 256 * min(3, len(trends)) - 16, 186 * math.ceil(len(trends) / 3) - 6
     return svg.drawing(*size, "Share of each year's papers, with 95% intervals", parts)
 
 
 def gap_plate(grid: GapMap, names: Names) -> Markup:
-    rows = [svg.clip(names.title(name), 230) for name in grid.rows]
-    columns = [svg.clip(names.title(name), 200) for name in grid.columns]
+    rows = [svg.clip(names.title(name), _LABEL_WIDTH) for name in grid.rows]
+    columns = [svg.clip(names.title(name), _LABEL_WIDTH) for name in grid.columns]
     left = max(map(svg.text_width, rows)) + 10
     slant = max(map(svg.text_width, columns)) * 0.71 + 16
     parts = [svg.text(left - 8, slant + _CELL * y + 21, row, "end") for y, row in enumerate(rows)]
