@@ -136,6 +136,9 @@ def test_an_upload_takes_a_wide_sheet_and_a_full_text(study, serve):
     assert "How the columns of codes.csv were read" in answer
     assert classes(study, "p1") == {"Design", "FieldStudies", "SurveyStudies"}
     assert "The whole text" in owner.get("/annotate?paper=p1").text
+    for coder, name in (("a", "Design"), ("b", "Record")):
+        study.codings.add([Annotation("p1", name)], coder)
+    assert "The whole text" in owner.get("/adjudicate?paper=p1").text
 
 
 def test_bad_input_gets_its_reason_and_stores_nothing(study, serve):
@@ -167,7 +170,10 @@ def test_an_upload_matches_by_a_long_file_name_and_tells_of_new_papers(study, se
     study.papers.add(Paper("p4", title))
     names = (f"{title}.md", "stray.md", "я" * 200 + ".md")
     files = [("files", (name, b"The whole text of one of the papers.")) for name in names]
-    answer = client(serve(study.folder).link).post("/", files=files).text
+    owner = client(serve(study.folder).link)
+    answer = owner.post("/", files=files).text
     assert "to p4, by its title" in answer
+    owner.post("/name", data={"name": "a"})
+    assert "The whole text" in owner.get("/screen?paper=p4").text  # it has no abstract
     assert answer.count("matched no paper") == 2
     assert "0 included, 6 undecided" in answer

@@ -78,6 +78,10 @@ class Visit:
         if self.signed_in_coder:
             raise ForbiddenError("only the study's owner can do this, not a coder")
 
+    def full_text(self, paper: str) -> str | None:
+        attached = self.study.documents.attached([paper]).get(paper)
+        return attached.text if attached else None
+
     def values(self, key: str) -> list[str]:
         """From the form, or else from the address."""
         found = self.form.getlist(key) or self.request.query_params.getlist(key)

@@ -55,6 +55,7 @@ def _side_by_side(visit: Visit, paper: str, conflict: bool = False) -> Response:
         "side_by_side.html",
         409 if conflict else 200,
         paper=study.papers.get(paper),
+        full_text=visit.full_text(paper),
         coders=coders,
         differences=sorted(differences, key=lambda found: reading_order(found.annotation)),
         shared=sorted(coded - {found.annotation for found in differences}, key=reading_order),

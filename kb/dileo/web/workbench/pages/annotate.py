@@ -53,17 +53,12 @@ def _page(
         status,
         form=form,
         paper=study.papers.get(form.paper),
-        full_text=_full_text(visit, form.paper),
+        full_text=visit.full_text(form.paper),
         trees=class_trees(study.insights.names, form.classes),
         problems=problems,
         theirs=_changes(overtaken.stored, form.stored) if overtaken else None,
         encode=encode,
     )
-
-
-def _full_text(visit: Visit, paper: str) -> str | None:
-    attached = visit.study.documents.attached([paper]).get(paper)
-    return attached.text if attached else None
 
 
 def _changes(old: Set[Annotation], new: Set[Annotation]) -> dict[str, list[Annotation]]:
@@ -127,7 +122,7 @@ def suggestions(visit: Visit) -> Response:
     response = visit.page(
         "annotate/suggestions.html",
         paper=paper,
-        full_text=_full_text(visit, paper.id),
+        full_text=visit.full_text(paper.id),
         ranges=ranges,
         suggestions=found,
         encode=encode,
