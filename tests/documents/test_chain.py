@@ -132,3 +132,11 @@ def test_dask_workers_give_the_same_results(dileo, tmp_path, pdf):
     with LocalCluster(n_workers=1, processes=False, scheduler_port=0, **settings) as cluster:
         assert dileo(*command, "--scheduler", cluster.scheduler_address) == dileo(*command)
         assert cluster.scheduler.n_tasks > 0
+
+
+def test_converted_texts_stay_whole_and_apart(dileo, tmp_path):
+    source, target = tmp_path / "two.jsonl", tmp_path / "out.txt"
+    source.write_text('{"text": "One."}\n{"text": "Two."}\n')
+    assert dileo("convert", source, "--to", "text").stdout == "One.\nTwo.\n"
+    dileo("convert", source, "--to", "text", "--chain", "-o", target)
+    assert target.read_text() == "One.\nTwo.\n"

@@ -39,18 +39,19 @@ def command(
         raise click.UsageError(f"the output would overwrite the input {target}")
     converted, problems = convert(files, to.lower(), lang, scheduler=scheduler)
     records = [{"id": each.id, "chain": each.steps, to.lower(): each.value} for each in converted]
+    texts = (
+        each.value if isinstance(each.value, str) else output.to_json(record)
+        for each, record in zip(converted, records, strict=True)
+    )
+    text = "".join(each.removesuffix("\n") + "\n" for each in texts)
+    if target and converted:
+        write_text(target, text)
     if chain:
         lines = (f"{each.id}: {' > '.join(each.steps)}" for each in converted)
         output.result(
             [{"id": each.id, "chain": each.steps} for each in converted], "\n".join(lines)
         )
     else:
-        text = "".join(
-            each.value if isinstance(each.value, str) else output.to_json(record) + "\n"
-            for each, record in zip(converted, records, strict=True)
-        )
-        if target and converted:
-            write_text(target, text)
         output.result(records, f"Wrote {target}" if target and converted else text[:-1])
     text_input.finish(problems)
 
