@@ -125,3 +125,9 @@ def test_the_commands(dileo, study, ids, tmp_path):
     assert [entry["term"] for entry in glossary("list")] == ["cache", "Index"]
     glossary("export", tmp_path / "g.md")
     assert (tmp_path / "g.md").read_text().startswith(f"# Glossary\n\n## cache\n\n{CACHE}")
+
+
+def test_a_definition_that_opens_with_a_year_is_no_list_in_markdown(study, tmp_path):
+    study.glossary.add("founding", "1984. The year it began.")
+    study.glossary.export(tmp_path / "g.md")
+    assert "<p>1984. The year it began.</p>" in MarkdownIt().render((tmp_path / "g.md").read_text())

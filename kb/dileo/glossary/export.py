@@ -17,7 +17,8 @@ from dileo.terms import Triple
 from dileo.vocabulary import DCTERMS, PREFIXES, PRISM, SKOS, paper_iri
 
 _SKOS = (".ttl", ".rdf", ".jsonld", ".nt")
-_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>#|~&$!]|^[-+=]|(?<=^\d)[.)]|(?<=^\d\d)[.)]")
+_MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>#|~&$!]|^[-+=]")
+_LIST_NUMBER = re.compile(r"^\d+(?=[.)](?: |$))")
 
 
 def write_glossary(
@@ -77,4 +78,4 @@ def _markdown(name: str, entries: Sequence[Entry], papers: Mapping[str, Paper]) 
 
 
 def _escaped(text: str) -> str:
-    return _MARKDOWN_SYNTAX.sub(r"\\\g<0>", " ".join(text.split()))
+    return _LIST_NUMBER.sub(r"\g<0>\\", _MARKDOWN_SYNTAX.sub(r"\\\g<0>", " ".join(text.split())))
