@@ -32,7 +32,7 @@ owlready2.sync_reasoner_hermit(debug=0)
 SHIFTY = """
 import sys, pathlib, shifty
 data, shapes = map(pathlib.Path, sys.argv[1:])
-assert shifty.validate(data, shapes, infer=False, minimum_severity="violation")[0]
+assert shifty.validate_algebra(data, shapes, infer=False, minimum_severity="violation").conforms
 """
 
 

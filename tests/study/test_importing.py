@@ -206,3 +206,23 @@ def test_a_detached_individuals_links_do_not_come_back(study):
     study.updates.run("DELETE WHERE { ?paper ds:hasAnnotation <urn:dileo:paper:p1/Record> }")
     study.codings.add([Annotation("p1", "Record")])
     assert links(study, "p1") == set()
+
+
+def test_a_carriage_return_pasted_into_a_title_ends_no_row(tmp_path):
+    (tmp_path / "papers.csv").write_bytes(b"id,title,year\np1,One\r,2022\np2,Two,2019\n")
+    study = Study.create(tmp_path / "study")
+    study.import_files(tmp_path / "papers.csv")
+    assert study.papers.list() == [Paper("p1", "One", 2022), Paper("p2", "Two", 2019)]
+
+
+@pytest.mark.parametrize(
+    ("name", "papers"),
+    [("acl21_square_one", 461), ("cso_gold", 70), ("msr4sa", 151), ("nlg_humeval", 165)],
+)
+def test_published_studies_import_as_tidy_sheets(data, tmp_path, dileo, name, papers):
+    folder = data / "studies" / name
+    dileo("init", tmp_path, "--ontology", folder / "scheme.csv")
+    done = dileo(
+        "-C", tmp_path, "import", folder / "papers.csv", folder / "annotations.csv", "--json"
+    )
+    assert (done["papers"], done["problems"]) == (papers, [])

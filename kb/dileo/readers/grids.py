@@ -77,6 +77,8 @@ def _delimited(path: Path) -> list[Row]:
     if stated:
         text = text[stated.end() :]
     separator = stated[1] if stated else max(_SEPARATORS, key=lambda each: _fit(text, each))
+    if re.match(r"[^\r\n]*\r?\n", text):  # then a lone CR at a cell's end was pasted in with it
+        text = text.replace(f"\r{separator}", separator)
     clean = _Cleaned(unguard).__getitem__
     rows = [tuple(map(clean, record)) for record in _records(path, text, separator)]
     return _without_markdown(rows) if separator == "|" or "```" in text else rows
