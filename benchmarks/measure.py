@@ -3,12 +3,20 @@
 import os
 import subprocess
 import sys
-import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
 
 DILEO = str(Path(sys.executable).with_name("dileo"))
+# A process starts with its parent's peak memory, so a small one stands between.
+_LAUNCHER = """
+import os, sys, time
+start = time.perf_counter()
+_, status, used = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+wall, cpu = time.perf_counter() - start, used.ru_utime + used.ru_stime
+print("", wall, cpu, used.ru_maxrss / 1024, file=sys.stderr)
+sys.exit(os.waitstatus_to_exitcode(status))
+"""
 
 
 class Usage(NamedTuple):
@@ -26,19 +34,15 @@ def data_folder():
 
 def process(*command, env=None):
     """Run a whole process, and measure it together with its children."""
-    with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as err:
-        start = time.perf_counter()
-        child = subprocess.Popen(
-            list(map(str, command)), stdout=out, stderr=err, env={**os.environ, **(env or {})}
-        )
-        _, status, usage = os.wait4(child.pid, 0)
-        wall = time.perf_counter() - start
-        child.returncode = os.waitstatus_to_exitcode(status)
-        out.seek(0)
-        err.seek(0)
-        if child.returncode:
-            sys.exit(f"{command} exited with {child.returncode}:\n{err.read()[-2000:]}")
-        return Usage(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024, out.read())
+    done = subprocess.run(
+        [sys.executable, "-S", "-c", _LAUNCHER, *map(str, command)],
+        capture_output=True,
+        text=True,
+        env={**os.environ, **(env or {})},
+    )
+    if done.returncode:
+        sys.exit(f"{command} exited with {done.returncode}:\n{done.stderr[-2000:]}")
+    return Usage(*map(float, done.stderr.split()[-3:]), done.stdout)
 
 
 def cpu_seconds(work):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import itertools
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +13,8 @@ import pyoxigraph as ox
 from dileo import files, nodes, terms
 from dileo.errors import DileoError
 from dileo.exchange import study_files
-from dileo.terms import DEFAULT, Term
+from dileo.store.database import Database
+from dileo.terms import DEFAULT, Term, Triple
 from dileo.vocabulary import PREFIXES, PRIVATE_GRAPHS
 from dileo_ontology import Ontology
 
@@ -29,6 +31,7 @@ _RDF = {
     ".jsonld": ox.RdfFormat.JSON_LD,
 }
 _WHOLE = (ox.RdfFormat.N_QUADS, ox.RdfFormat.TRIG)
+_LINES = (ox.RdfFormat.N_QUADS, ox.RdfFormat.N_TRIPLES)
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BIBLIOGRAPHIES = (".bib", ".ris", ".csv")
 _SHEETS = (".tsv", ".xlsx")
@@ -68,27 +71,37 @@ def _write_annotations(study: Study, path: Path) -> None:
 
 def _write_rdf(study: Study, path: Path, syntax: ox.RdfFormat) -> None:
     with study.session(), files.replacing(path) as scratch, scratch.open("wb") as file:
-        texts = _nquads(study, whole=syntax in _WHOLE)
+        texts = _nquads(study, whole=syntax in _WHOLE, by_subject=syntax not in _LINES)
         if syntax == ox.RdfFormat.RDF_XML:
             texts = (_NOT_IN_XML.sub(" ", text) for text in texts)
         chunks = (text.encode() for text in texts)
-        if syntax in (ox.RdfFormat.N_QUADS, ox.RdfFormat.N_TRIPLES):
+        if syntax in _LINES:
             file.writelines(chunks)
         else:
             parsed = (quad for chunk in chunks for quad in ox.parse(chunk, ox.RdfFormat.N_QUADS))
             ox.serialize(parsed, file, syntax, prefixes=study.ontology.prefixes | PREFIXES)
 
 
-def _nquads(study: Study, *, whole: bool) -> Iterator[str]:
+def _nquads(study: Study, *, whole: bool, by_subject: bool) -> Iterator[str]:
     yield _declarations(study.ontology)
     stored = study.db.ontology_triples()
     named = [graph for graph in study.db.graphs() if graph not in PRIVATE_GRAPHS] if whole else []
     for graph in (DEFAULT, *named):
-        quads = sorted(quad for quad in study.db.quads(graph) if graph or quad[:3] not in stored)
-        for start in range(0, len(quads), 100_000):
-            yield terms.lines(quads[start : start + 100_000])
+        for triples in _sorted_parts(study.db, graph, by_subject=by_subject):
+            quads = [(*triple, graph) for triple in triples if graph or triple not in stored]
+            for start in range(0, len(quads), 100_000):
+                yield terms.lines(quads[start : start + 100_000])
     if whole:
         yield terms.lines(study_files.quads(study))
+
+
+def _sorted_parts(db: Database, graph: Term, *, by_subject: bool) -> Iterator[list[Triple]]:
+    """A property at a time takes little memory; a subject at a time is for people to read."""
+    predicates = sorted(db.predicates(graph))
+    queries = (f"SELECT ?s ?o {{ {terms.in_graph(graph, f'?s {p} ?o')} }}" for p in predicates)
+    results = zip(predicates, db.select_all(queries), strict=True)
+    parts = ([(s, p, o) for s, o in sorted(rows)] for p, rows in results)
+    return iter([sorted(itertools.chain.from_iterable(parts))]) if by_subject else parts
 
 
 def _declarations(ontology: Ontology) -> str:

@@ -126,7 +126,8 @@ def _proposed(tables: list[Table], matcher: Matcher | None) -> tuple[Mapping | N
         raise InvalidDataError([Problem(where, "this looks like a paper; add a row of headings")])
     if not _coded(mapping) and not mapping.roles and not any(map(role, mapping.id)):
         message = (
-            "no column names papers or holds codes; if this is a coding sheet, give a --mapping"
+            "this is no bibliography, and no column names papers or holds codes. "
+            "A coding sheet may need a --mapping; a full text goes to `dileo attach`"
         )
         raise InvalidDataError([Problem(first.name, message)])
     chosen = [first]

@@ -65,7 +65,7 @@ def summary_holds(rules: Rules, merged: set[Triple], memory: Memory) -> bool:
     known = {(s, p, o) for s, p, o in recalled or ()}
     if recalled is not None and merged <= known:
         return True
-    wider = merged | (known if recalled is not None else _likely(rules) if memory else set())
+    wider = merged | (known if recalled is not None else _likely(rules))
     for attempt in [wider, merged] if wider != merged else [merged]:
         if reasoner.reason(rules.background + terms.lines(sorted(attempt))).consistent:
             if len(attempt) <= _REMEMBERED:

@@ -13,7 +13,7 @@ from dileo.errors import InvalidDataError, Problem, Severity, has_errors
 from dileo.terms import DEFAULT, Quad, Term, Triple
 from dileo.validation import consistency, facts, shacl, wording
 from dileo.validation.facts import Facts
-from dileo.validation.memory import Memory
+from dileo.validation.memory import Memories
 from dileo.validation.rules import Rules
 from dileo.validation.violation import Violation, shacl_report
 from dileo.vocabulary import CODER_GRAPHS, DS, TYPE, holds_annotations, last_part, mint
@@ -69,7 +69,9 @@ class Validator:
 
     def check_study(self, *, full: bool = False) -> Report:
         with self._db.session():
-            report = self._check_everything(self.rules, remember=not full)
+            report = self._check_everything(
+                self.rules, Memories.fresh() if full else self._remembered()
+            )
             valid = report.conforms and report.consistent
             if valid != self.known_valid():
                 self._db.record({DS.validUnder: self.rules.digest() if valid else ""})
@@ -78,7 +80,7 @@ class Validator:
     def check_against(self, ontology: Ontology) -> Report:
         """What the stored annotations would be under another ontology."""
         with self._db.session():
-            return self._check_everything(Rules(ontology, self.rules.own_shapes), remember=False)
+            return self._check_everything(Rules(ontology, self.rules.own_shapes), Memories.fresh())
 
     def require_valid(self) -> None:
         if not self.known_valid() and (report := self.check_study()).violations:
@@ -105,17 +107,16 @@ class Validator:
     def _graphs(self) -> list[Term]:
         return [DEFAULT, *filter(holds_annotations, self._db.graphs())]
 
-    def _memory(self, rules: Rules, name: str, remember: bool) -> Memory:
-        path = self._study.cache / f"{name}.json"
-        return Memory(path, rules.derived_digest) if remember else Memory()
+    def _remembered(self) -> Memories:
+        return Memories.kept_in(self._study.cache, self.rules.derived_digest)
 
-    def _check_everything(self, rules: Rules, *, remember: bool) -> Report:
+    def _check_everything(self, rules: Rules, memories: Memories) -> Report:
         found: list[Violation] = []
         consistent = True
         for graph in self._graphs():
             stored = facts.whole_graph(self._db, rules, graph)
             known = self._facts(rules, stored, Edit(graph), Edit(DEFAULT))
-            broken, holds = self._check_facts(rules, known, remember=remember, reason=True)
+            broken, holds = self._check_facts(rules, known, memories, reason=True)
             found += broken + self._check_own_shapes(rules, Edit(graph), Edit(DEFAULT))
             if not holds:
                 clashes = _clashes(rules, known, broken)
@@ -146,14 +147,14 @@ class Validator:
         if stored is None:
             stored = facts.whole_graph(self._db, rules, edit.graph)
         after = self._facts(rules, stored, edit, main)
-        found, holds = self._check_facts(rules, after, remember=True, reason=logical)
+        found, holds = self._check_facts(rules, after, self._remembered(), reason=logical)
         clashes = [] if holds else _clashes(rules, after, found)
         found += self._check_own_shapes(rules, edit, main)
         if (clashes or _errors(found)) and not self.known_valid():
             # An edit to the rules left faults behind; they must not block their own repair.
             unchanged = Edit(edit.graph), Edit(DEFAULT)
             before = self._facts(rules, stored, *unchanged)
-            old = set(self._check_facts(rules, before, remember=True, reason=False)[0])
+            old = set(self._check_facts(rules, before, self._remembered(), reason=False)[0])
             old.update(self._check_own_shapes(rules, *unchanged))
             found = [violation for violation in found if violation not in old]
             new = {quad[:3] for quad in edit.added}.difference(
@@ -179,18 +180,15 @@ class Validator:
         return [(s, p, o) for s, p, o, _ in quads if p != DS.hasAnnotation]
 
     def _check_facts(
-        self, rules: Rules, known: Facts, *, remember: bool, reason: bool
+        self, rules: Rules, known: Facts, memories: Memories, *, reason: bool
     ) -> tuple[list[Violation], bool]:
         """The derived shapes' findings, and whether the summary is consistent."""
         with ThreadPoolExecutor(1) as beside:
             holds = None
             if reason:
-                merged, memory = (
-                    consistency.summary(rules, known),
-                    self._memory(rules, "summary", remember),
-                )
-                holds = beside.submit(consistency.summary_holds, rules, merged, memory)
-            found = shacl.check(rules, known, self._memory(rules, "kinds", remember))
+                merged = consistency.summary(rules, known)
+                holds = beside.submit(consistency.summary_holds, rules, merged, memories.summary)
+            found = shacl.check(rules, known, memories.kinds)
             # The reasoner gives up on an ill-formed value, which the shapes report properly.
             if holds and _errors(found) and isinstance(holds.exception(), OntologyError):
                 return found, False
