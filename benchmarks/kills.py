@@ -121,10 +121,12 @@ def write(folder, kind, n):
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
         WRITES[kind](Study(shutil.copytree(folder, Path(scratch, "warm"))), n)
     study = Study(folder)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     print("ready", flush=True)
     WRITES[kind](study, n)
     print("done", flush=True)
-    time.sleep(600)
+    time.sleep(30)
+    sys.exit()
 
 
 if __name__ == "__main__":

@@ -48,6 +48,14 @@ def as_stored(statements: Iterable[ox.Quad]) -> Iterable[ox.Quad]:
     yield from typed
 
 
+def stored_spellings(given: Iterable[Term]) -> dict[Term, Term]:
+    """For each typed literal among the terms, how the store would spell it."""
+    typed = list({term for term in given if term[:1] == '"' and term[-1] == ">"})
+    lines = terms.lines((f"<n:{n}>", "<n:is>", term) for n, term in enumerate(typed))
+    stored = map(quad, as_stored(ox.parse(lines, ox.RdfFormat.N_TRIPLES))) if typed else ()
+    return {typed[int(s[3:-1])]: o for s, _, o, _ in stored}
+
+
 @functools.lru_cache(maxsize=4)
 def ontology_triples(ontology: Ontology) -> frozenset[Triple]:
     """The ontology as queries see it, with its facets marked however they were chosen."""

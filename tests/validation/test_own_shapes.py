@@ -72,8 +72,6 @@ def test_new_shapes_are_noticed_and_broken_ones_named(demo):
         demo.validate()
 
 
-# The store keeps a literal's value, so these lose what the case is about.
-NORMALISED = set()
 SHT = rdflib.Namespace("http://www.w3.org/ns/shacl-test#")
 MF = rdflib.Namespace("http://www.w3.org/2001/sw/DataAccess/tests/test-manifest#")
 
@@ -125,6 +123,7 @@ def through_the_store(study, data, shapes):
     )
 
 
+@pytest.mark.filterwarnings("ignore")
 def test_the_w3c_suite_passes_wherever_plain_pyshacl_does(data, tmp_path, caplog):
     caplog.set_level(logging.CRITICAL)
     study = Study.create(tmp_path / "study")
@@ -133,4 +132,5 @@ def test_the_w3c_suite_passes_wherever_plain_pyshacl_does(data, tmp_path, caplog
     failing = {
         name for name, *files, expected in passing if through_the_store(study, *files) != expected
     }
-    assert failing == NORMALISED
+    # It needs 55 to differ from "55"^^xsd:byte, and the store keeps both as the integer 55.
+    assert failing == {"core/property/datatype-ill-formed.ttl"}

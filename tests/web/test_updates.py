@@ -34,7 +34,8 @@ def test_the_effect_of_any_sequence(operations):
     plain = ox.Store()
     plain.update(START)
     before = set(map(nodes.quad, plain))
-    plain.update(text)
+    for operation in operations:  # its parser takes a PREFIX only at the start
+        plain.update(f"PREFIX : <urn:x:> {operation}")
     after = set(map(nodes.quad, plain))
     with tempfile.TemporaryDirectory() as folder:
         ox.Store(folder).update(START)

@@ -34,7 +34,7 @@ SUFFIXES = (
 )
 
 
-def read_quads(path: Path) -> list[Quad]:
+def read_quads(path: Path, *, as_written: bool = False) -> list[Quad]:
     limits.check_file(path)
     with path.open("rb") as file:
         scope = hashlib.file_digest(file, "sha256").hexdigest()[:12]
@@ -43,8 +43,10 @@ def read_quads(path: Path) -> list[Quad]:
                 _check_nesting(path, file)
                 file.seek(0)
                 file.seek(3 if file.read(3) == b"\xef\xbb\xbf" else 0)
-                return to_quads(ox.parse(file, syntax), scope)
-            return to_quads((ox.Quad(*triple) for triple in parse_file(path).triples), scope)
+                return to_quads(ox.parse(file, syntax), scope, as_written)
+            return to_quads(
+                (ox.Quad(*triple) for triple in parse_file(path).triples), scope, as_written
+            )
         except SyntaxError as error:
             raise DileoError(f"{path}: {error.msg}") from error
         except OntologyError as error:
@@ -64,7 +66,7 @@ def read_prefixes(path: Path) -> dict[str, str]:
     return {} if path.suffix.lower() in _STREAMED else parse_file(path).prefixes
 
 
-def to_quads(statements: Iterable[ox.Quad], scope: str) -> list[Quad]:
+def to_quads(statements: Iterable[ox.Quad], scope: str, as_written: bool = False) -> list[Quad]:
     """Blank nodes are numbered as they come, so reading a file again gives the same IRIs."""
     known: dict[object, Term] = {}
 
@@ -74,4 +76,5 @@ def to_quads(statements: Iterable[ox.Quad], scope: str) -> list[Quad]:
             found = known[node] = f"{BLANKS}b{scope}n{len(known)}>" if blank else nodes.term(node)
         return found
 
-    return [(term(s), term(p), term(o), term(g)) for s, p, o, g in nodes.as_stored(statements)]
+    spelled = statements if as_written else nodes.as_stored(statements)
+    return [(term(s), term(p), term(o), term(g)) for s, p, o, g in spelled]

@@ -4,8 +4,6 @@ import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
-import pyoxigraph as ox
-
 from dileo import nodes, terms
 from dileo.errors import DileoError
 from dileo.store import offline
@@ -91,10 +89,5 @@ def _term(binding: Mapping[str, str] | None, exact: Mapping[str, str] | None = N
 
 def _as_stored(rows: list[Row]) -> list[Row]:
     """Servers spell values in their own ways, such as 1 for true; use the embedded store's."""
-    typed = list({term for row in rows for term in row if term[:1] == '"' and term[-1] == ">"})
-    if not typed:
-        return rows
-    lines = terms.lines((f"<n:{n}>", "<n:is>", term) for n, term in enumerate(typed))
-    stored = map(nodes.quad, nodes.as_stored(ox.parse(lines, ox.RdfFormat.N_TRIPLES)))
-    spelling = {typed[int(s[3:-1])]: o for s, _, o, _ in stored}
-    return [tuple(spelling.get(term, term) for term in row) for row in rows]
+    spelling = nodes.stored_spellings(term for row in rows for term in row)
+    return [tuple(spelling.get(term, term) for term in row) for row in rows] if spelling else rows
