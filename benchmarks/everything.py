@@ -1,6 +1,8 @@
 """Every feature through the command line, Python and HTTP, at several sizes.
 
-    python benchmarks/everything.py [PAPERS...]      (by default 100, 10000 and 100000)
+    python benchmarks/everything.py [PAPERS...] [FEATURE...]
+
+By default it runs every feature at 100, 10000 and 100000 papers.
 
 "First" is the command's first run, which fills its caches; the other columns come after it.
 The command line's times are of the whole process. A door that lacks the feature shows "-".
@@ -129,10 +131,12 @@ def _accepted(reply):
     assert reply.status_code < 400, reply.text
 
 
-def importing(scratch, sheets):
+def importing(scratch, sheets, every_door):
     """Return the timings, the command's peak memory, and the study that it made."""
     studies = [Study.create(scratch / door) for door in ("command", "python", "http")]
     command = process(DILEO, "-C", studies[0].folder, "import", *sheets)
+    if not every_door:
+        return command, "-", "-", studies[0]
     python = seconds(lambda: studies[1].import_files(sheets))
     with serving(studies[2]) as connect, connect() as client:
         upload = [("files", (path.name, path.read_bytes())) for path in sheets]
@@ -141,8 +145,10 @@ def importing(scratch, sheets):
     return command, python, http, studies[0]
 
 
-def measure(scratch, papers):
-    imported, python, http, study = importing(scratch, write_sheets(scratch, papers))
+def measure(scratch, papers, only):
+    imported, python, http, study = importing(
+        scratch, write_sheets(scratch, papers), not only or "import" in only
+    )
     rows, mined = [("import", imported.wall, "-", python, http, round(imported.peak_mb))], None
     sample = [f"p{n}" for n in range(min(papers, 1000))]
     for coder, left_out in (("a", "Report"), ("b", "Compare")):
@@ -151,6 +157,8 @@ def measure(scratch, papers):
     with serving(study) as connect, connect() as client:
         client.cookies.set("dileo-name", "c")
         for name, command, call, request in features(study, client, scratch):
+            if only and name not in (*only, "mine"):
+                continue
             first, again = (
                 process(DILEO, "-C", study.folder, *re.sub("{n}", str(n), command).split())
                 for n in (1, 2)
@@ -167,8 +175,9 @@ def measure(scratch, papers):
 
 if __name__ == "__main__":
     totals = []
-    for size in map(int, sys.argv[1:] or (100, 10_000, 100_000)):
+    names = [word for word in sys.argv[1:] if not word.isdigit()]
+    for size in [int(word) for word in sys.argv[1:] if word.isdigit()] or (100, 10_000, 100_000):
         with tempfile.TemporaryDirectory() as folder:
-            wall, peak = measure(Path(folder), size)
+            wall, peak = measure(Path(folder), size, names)
         totals.append((f"{size:,}", wall, round(peak)))
     table(("Papers", "Import and mine (s)", "Peak MB"), totals)

@@ -1,8 +1,10 @@
+import numpy as np
 import pytest
 
+from dileo.codings.table import CodingTable
 from dileo.insights.coded import CodedPapers
 from dileo.insights.names import Names
-from dileo.records import Annotation, Paper
+from dileo.records import Paper
 from dileo_ontology import DILEO, load
 
 
@@ -12,11 +14,22 @@ def code():
     dileo = load(DILEO)
 
     def coded(*lines, ontology=dileo):
-        codings = {}
+        iris = [*ontology.classes, *ontology.properties]
+        terms = ontology.classes | ontology.properties
+        number = {terms[iri].name: n for n, iri in enumerate(iris)}
+        papers, groups, individuals, links = {}, {"": 0}, {}, []
         for line in lines:
-            terms, _, group = line.partition(" @")
-            annotation = Annotation(*terms.split(), group=group or None)
-            codings.setdefault(annotation.paper, set()).add(annotation)
-        return CodedPapers(Names(ontology), codings, {id: Paper(id) for id in codings})
+            words, _, group = line.partition(" @")
+            paper, *steps = words.split()
+            place = papers.setdefault(paper, len(papers)), groups.setdefault(group, len(groups))
+            ends = [
+                individuals.setdefault((*place, number[s]), len(individuals)) for s in steps[::2]
+            ]
+            links += [(ends[0], number[link], ends[-1]) for link in steps[1:2]]
+        held = np.array(list(individuals), np.int32).reshape(-1, 3)
+        types = np.column_stack([np.arange(len(held)), held[:, 2]])
+        links = np.array(links, np.int32).reshape(-1, 3)
+        table = CodingTable([*papers], iris, [*groups], held[:, :2], types, links, shared=False)
+        return CodedPapers(Names(ontology), table, {id: Paper(id) for id in papers})
 
     return coded

@@ -34,14 +34,33 @@ class CodingTable:
     links: Integers  # individual, canonical property, individual of the same paper
     shared: bool  # whether papers share an individual, so that a change to one is to others too
 
-    def class_links(self) -> Iterator[tuple[int, int, int, int]]:
-        """Each link as its first individual and three IRIs."""
-        classes: list[tuple[int, ...]] = [()] * len(self.individuals)
-        for individual, kind in self.types.tolist():
-            classes[individual] += (kind,)
-        for start, link, end in zip(*self.links.T.tolist(), strict=True):
-            for subject in classes[start]:
-                yield from ((start, subject, link, object) for object in classes[end])
+    def class_links(self) -> Integers:
+        """Each link as its first individual and three IRIs, once for each class at either end."""
+        types = self.types[np.argsort(self.types[:, 0], kind="stable")]
+        counts = np.bincount(types[:, 0], minlength=len(self.individuals))
+        firsts = np.cumsum(counts) - counts
+        rows = self.links[:, [0, 0, 1, 2]]
+        for end in (1, 3):
+            repeats = counts[rows[:, end]]
+            nth = np.arange(repeats.sum()) - np.repeat(np.cumsum(repeats) - repeats, repeats)
+            rows = np.repeat(rows, repeats, axis=0)
+            rows[:, end] = types[firsts[rows[:, end]] + nth, 1]
+        return rows
+
+    def papers_by_class(self) -> dict[int, Integers]:
+        return {kind: papers for (kind,), papers in self._papers_by(self.types).items()}
+
+    def papers_by_link(self) -> dict[tuple[int, ...], Integers]:
+        return self._papers_by(self.class_links())
+
+    def _papers_by(self, rows: Integers) -> dict[tuple[int, ...], Integers]:
+        """The papers of the individuals in the first column, by the values in the others."""
+        if not len(rows):
+            return {}
+        rows = rows[np.lexsort(rows[:, 1:].T)]
+        starts = np.flatnonzero(np.diff(rows[:, 1:], axis=0, prepend=-1).any(axis=1))
+        papers = np.split(self.individuals[rows[:, 0], 0], starts[1:])
+        return dict(zip(map(tuple, rows[starts, 1:].tolist()), papers, strict=True))
 
     def annotations(self, ontology: Ontology) -> dict[str, set[Annotation]]:
         names = [name_of(ontology, iri) for iri in self.iris]
@@ -50,7 +69,7 @@ class CodingTable:
         found: dict[str, set[Annotation]] = {paper: set() for paper in self.papers}
         for n, kind in zip(*self.types.T.tolist(), strict=True):
             found[papers[n]].add(Annotation(papers[n], names[kind], None, None, groups[n]))
-        for n, s, p, o in self.class_links():
+        for n, s, p, o in zip(*self.class_links().T.tolist(), strict=True):
             found[papers[n]].add(Annotation(papers[n], names[s], names[p], names[o], groups[n]))
         return found
 

@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from functools import cached_property
 
+from dileo.codings.names import name_of
+from dileo.codings.table import CodingTable, Integers
 from dileo.insights.names import Names
 from dileo.records import Annotation, Paper
 
@@ -12,36 +14,31 @@ Link = tuple[str, str, str]
 
 
 class CodedPapers:
-    """The papers of `codings`; `papers` describes them, and may describe others too."""
+    """The papers of `table`; `papers` describes them, and may describe others too."""
 
-    def __init__(
-        self,
-        names: Names,
-        codings: Mapping[str, Collection[Annotation]],
-        papers: Mapping[str, Paper],
-    ) -> None:
+    def __init__(self, names: Names, table: CodingTable, papers: Mapping[str, Paper]) -> None:
         self.names = names
-        self.codings = codings
+        self.ids = table.papers
         self.papers = papers
-        self.links: dict[Link, set[str]] = defaultdict(set)  # as coded, not rolled up
-        asserted = defaultdict(set)
-        grouped = set()
-        for paper, annotations in codings.items():
-            for _, subject, link, target, group in annotations:
-                asserted[subject].add(paper)
-                if link and target:
-                    asserted[target].add(paper)
-                    self.links[subject, link, target].add(paper)
-                if group:
-                    grouped.add(paper)
+        terms = [name_of(names.ontology, iri) for iri in table.iris]
+        self.links: dict[Link, set[str]] = {  # as coded, not rolled up
+            (terms[s], terms[p], terms[o]): self._named(rows)
+            for (s, p, o), rows in table.papers_by_link().items()
+        }
         self._having: dict[str, set[str]] = defaultdict(set)
-        for name, having in asserted.items():
-            for above in names.lineage(name):
+        for kind, rows in table.papers_by_class().items():
+            having = self._named(rows)
+            for above in names.lineage(terms[kind]):
                 self._having[above] |= having
-        self._groups = {paper: self._classes_by_group(codings[paper]) for paper in grouped}
+        grouped = self._named(table.individuals[table.individuals[:, 1] > 0, 0])
+        codings = table.without(set(self.ids) - grouped).annotations(names.ontology)
+        self._groups = {paper: self._classes_by_group(held) for paper, held in codings.items()}
 
     def __len__(self) -> int:
-        return len(self.codings)
+        return len(self.ids)
+
+    def _named(self, rows: Integers) -> set[str]:
+        return set(map(self.ids.__getitem__, rows.tolist()))
 
     def _classes_by_group(self, annotations: Iterable[Annotation]) -> list[set[str]]:
         """A class coded outside any group is about the whole paper, so it holds in each."""
@@ -73,11 +70,11 @@ class CodedPapers:
 
     @cached_property
     def years(self) -> dict[str, int]:
-        return {paper: year for paper in self.codings if (year := self.papers[paper].year)}
+        return {paper: year for paper in self.ids if (year := self.papers[paper].year)}
 
     @cached_property
     def _rank(self) -> dict[str, int]:
-        in_order = sorted(self.codings, key=lambda paper: (-self.years.get(paper, 0), paper))
+        in_order = sorted(self.ids, key=lambda paper: (-self.years.get(paper, 0), paper))
         return {paper: rank for rank, paper in enumerate(in_order)}
 
     def newest(self, papers: Collection[str], count: int | None = None) -> Sequence[str]:

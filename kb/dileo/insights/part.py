@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from dileo.codings.accepted import accepted_table
+from dileo.codings.names import name_of
 from dileo.insights.coded import CodedPapers
 from dileo.insights.gaps import GapMap, gap_map
 from dileo.insights.names import Names
@@ -11,7 +13,7 @@ from dileo.insights.plan import Plan, plan
 from dileo.insights.trends import Trend, trends
 
 if TYPE_CHECKING:
-    from dileo.records import Annotation, Paper
+    from dileo.records import Paper
     from dileo.study import Study
 
 
@@ -26,7 +28,6 @@ class Insights:
         self._names: Names | None = None
         self._revision: str | None = None
         self._papers: dict[str, Paper] = {}
-        self._codings: dict[str, set[Annotation]] = {}
         self._coded: CodedPapers | None = None
 
     def plan(self, *classes: str) -> Plan:
@@ -77,14 +78,14 @@ class Insights:
                 self._read(study.db.changed_since(self._revision or ""))
             else:
                 return self._coded
-            excluded = study.screening.excluded()
+            table = accepted_table(study)
             # A paper with no class of any facet would count as having done none of them.
             classes = {name for facet in names.facets for name in names.members(facet)}
-            kept = {
-                id: coding
-                for id, coding in self._codings.items()
-                if id not in excluded and any(a.subject in classes for a in coding)
-            }
+            left_out = set(table.papers)
+            for kind, rows in table.papers_by_class().items():
+                if name_of(names.ontology, table.iris[kind]) in classes:
+                    left_out.difference_update(map(table.papers.__getitem__, rows.tolist()))
+            kept = table.without(left_out | study.screening.excluded())
             self._coded, self._revision = CodedPapers(names, kept, dict(self._papers)), revision
             return self._coded
 
@@ -92,10 +93,7 @@ class Insights:
         study = self._study
         if changed is None:
             self._papers = {paper.id: paper for paper in study.papers.list(_CITED)}
-            self._codings = study.codings.all()
             return
         for paper in changed:
             self._papers.pop(paper, None)
-            self._codings.pop(paper, None)
         self._papers |= study.papers.get_many(changed)
-        self._codings |= study.codings.all(papers=changed)

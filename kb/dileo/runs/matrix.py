@@ -34,12 +34,11 @@ def build(
     chosen: Collection[tuple[str, str]] | None,
 ) -> Matrix:
     """`chosen` is the (paper, class IRI) pairs of the user's own query."""
-    owners = table.individuals[:, 0]
     having: dict[Steps, NDArray[np.intp]] = {}
     papers = table.papers
     if chosen is None:
-        for kind in np.flatnonzero(np.bincount(table.types[:, 1])).tolist():
-            having[table.iris[kind],] = owners[table.types[table.types[:, 1] == kind, 0]]
+        for kind, rows in table.papers_by_class().items():
+            having[table.iris[kind],] = rows.astype(np.intp)
     else:
         numbers = {paper: n for n, paper in enumerate(papers)}
         lists: dict[Steps, list[int]] = {}
@@ -86,10 +85,7 @@ def _with_parents(
 def _links(
     table: CodingTable, classes: dict[Steps, NDArray[np.intp]], min_papers: int
 ) -> dict[Steps, NDArray[np.intp]]:
-    owners = table.individuals[:, 0].tolist()
-    found: dict[tuple[int, int, int], list[int]] = {}
-    for individual, subject, link, object in table.class_links():
-        found.setdefault((subject, link, object), []).append(owners[individual])
+    found = table.papers_by_link()
     having: dict[Steps, NDArray[np.intp]] = {}
     for numbers, owning in found.items():
         s, p, o = (table.iris[n] for n in numbers)
