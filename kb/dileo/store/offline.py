@@ -9,7 +9,7 @@ from dileo import limits
 from dileo.errors import LimitError
 from dileo_queries import OPAQUE
 
-_NETWORK_WORDS = re.compile(r"(?i)(servic)e|(loa)d")
+_NETWORK_WORDS = re.compile(r"(?i)service|load")
 _PROLOGUE = re.compile(r"(?i)(?:\s*(?:#[^\n]*|(?:prefix\s*[^\s:]*:|base)\s*<[^>]*>))*\s*")
 _TOKEN = re.compile(rf"{OPAQUE}|(?:\\.|[^{{}}()\[\];\"'<#\\])+|.", re.DOTALL)
 
@@ -34,9 +34,10 @@ def keyword(text: str, words: str) -> str | None:
 
 def check_query(text: str) -> None:
     """Raise SyntaxError for a query that would reach the network."""
-    _check_size(text)
     if _NETWORK_WORDS.search(text):
-        ox.Store().query(_disarmed(text))
+        check_syntax(text)
+    else:
+        _check_size(text)
 
 
 def check_syntax(text: str) -> None:

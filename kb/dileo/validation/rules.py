@@ -49,10 +49,7 @@ class Rules:
     def named(self) -> frozenset[Term]:
         """Everything that the ontology speaks of; such an individual is like no other."""
         return frozenset(
-            term
-            for s, _, o in self.triples
-            for term in (s, o)
-            if not terms.is_literal(o) or term == s
+            term for s, _, o in self.triples for term in (s, o) if not terms.is_literal(term)
         )
 
     @cached_property
