@@ -1,4 +1,5 @@
 import csv
+import re
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from hypothesis import strategies as st
 
 from dileo_mining.errors import MiningError
 from dileo_mining.screening import describe, rank, simulate, work_saved
+from dileo_mining.screening.tokens import tokenise
 
 
 def review(size):
@@ -67,3 +69,24 @@ def test_real_reviews_save_more_work_than_asreview(dileo, data, name, peer):
         labels = [row["label_included"] == "1" for row in csv.DictReader(file)]
     result = dileo("screen", "simulate", sheet, "--label", "label_included", "--json")
     assert result["wss95"] == work_saved(result["order"], labels) > peer
+
+
+@given(st.lists(st.text("abS İé1图の・<>/ .\0\U0001f600", max_size=24), min_size=1, max_size=4))
+def test_words_are_those_of_the_plain_rule(texts):
+    word = re.compile(r"(?=\w)[\u3040-\u9fff]|[^\W\u3040-\u9fff]{2,}")
+    plain = [re.sub(r"</?[a-z][^<>]{0,20}>", " ", text.lower()) for text in texts]
+    stems = [(row, w.removesuffix("s")[:7]) for row, t in enumerate(plain) for w in word.findall(t)]
+    tokens = tokenise(texts)
+    assert tokens.record.tolist() == [row for row, _ in stems]
+    pairs = set(zip(tokens.term.tolist(), (stem for _, stem in stems), strict=True))
+    assert len(pairs) == len(dict(pairs)) == len({stem for _, stem in stems})
+
+
+def test_a_record_with_only_the_one_word_that_the_included_share_comes_early():
+    rng = np.random.default_rng(0)
+    texts = [[f"w{word}" for word in rng.integers(400, size=40)] for _ in range(300)]
+    for row in range(21):
+        texts[row].append("stroke")
+    features = describe([""] * 300, list(map(" ".join, texts)))
+    ranked = rank(features, {row: row < 20 for row in (*range(20), *range(100, 140))})
+    assert 20 in ranked[:30]

@@ -21,7 +21,8 @@ from dileo_mining.screening import Features, describe, rank
 if TYPE_CHECKING:
     from dileo.study import Study
 
-_MATRICES = ("text", "neighbours", "landmarks")
+_MATRICES = ("text", "neighbours", "landmarks", "words")
+_VECTORS = ("commonness", "brevity")
 _PARTS = ("data", "indices", "indptr")
 
 
@@ -60,7 +61,7 @@ class Order:
                 now = {id_: _checksum(paper) for id_, paper in papers.get_many(changed).items()}
                 if all(now.get(id_) == index.checksums.get(id_) for id_ in changed):
                     return replace(index, revision=revision, data_revision=data_revision)
-            listed = papers.list()
+            listed = papers.list(("title", "abstract"))
         if not listed:
             return None
         checksums = {paper.id: _checksum(paper) for paper in listed}
@@ -79,7 +80,8 @@ def _checksum(paper: Paper) -> int:
 
 def _save(index: _Index, path: Path) -> None:
     header = json.dumps([index.revision, index.data_revision, index.checksums])
-    arrays: dict[str, Any] = {"header": np.bytes_(header), "brevity": index.features.brevity}
+    arrays: dict[str, Any] = {"header": np.bytes_(header)}
+    arrays |= {name: getattr(index.features, name) for name in _VECTORS}
     for name in _MATRICES:
         matrix = getattr(index.features, name)
         arrays |= {f"{name}.{part}": getattr(matrix, part) for part in (*_PARTS, "shape")}
@@ -90,14 +92,14 @@ def _save(index: _Index, path: Path) -> None:
 def _load(path: Path) -> _Index | None:
     try:
         with np.load(path) as saved:
-            text, neighbours, landmarks = (
-                sparse.csr_array(
+            parts: dict[str, Any] = {
+                name: sparse.csr_array(
                     tuple(saved[f"{name}.{part}"] for part in _PARTS), tuple(saved[f"{name}.shape"])
                 )
                 for name in _MATRICES
-            )
+            }
             revision, data_revision, checksums = json.loads(saved["header"].item())
-            features = Features(text, neighbours, landmarks, saved["brevity"])
+            features = Features(**parts, **{name: saved[name] for name in _VECTORS})
     except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
         return None  # a cache that is missing or damaged is built again
     return _Index(revision, data_revision, checksums, features)

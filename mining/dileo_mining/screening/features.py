@@ -4,22 +4,18 @@ The last included records to be found use other words than the first. Describing
 its neighbours as well lets a decision reach records with which it shares little vocabulary.
 """
 
-import re
-from collections import defaultdict
 from collections.abc import Sequence
-from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from dileo_mining.screening.tokens import Hashes, Tokens, tokenise
+
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
 
-_TAG = re.compile(r"</?[a-z][^<>]{0,20}>")
-_WORD = re.compile(r"[\u3040-\u9fff]|\w\w+")  # Chinese and Japanese go character by character
-_STEM_LETTERS = 7  # cutting words short needs no knowledge of their language
 _SHARES = {"words": 0.32, "phrases": 0.32, "title": 0.16, "neighbours": 0.2}
 _NEIGHBOURS = 30
 _LANDMARKS = 2500  # neighbours are sought among this many records, so the cost stays linear
@@ -32,61 +28,54 @@ class Features(NamedTuple):
     text: sparse.csr_array
     neighbours: sparse.csr_array
     landmarks: sparse.csr_array
+    words: sparse.csr_array  # tf-idf
+    commonness: Floats  # the share of records that have each word
     brevity: Floats  # 1 for a record without text, 0 from half the usual length on
-
-
-class _Tokens(NamedTuple):
-    record: Integers
-    term: Integers
-
-    def phrases(self) -> "_Tokens":
-        inside = self.record[1:] == self.record[:-1]
-        return _Tokens(
-            self.record[1:][inside], ((self.term[:-1] + 1) << 32 | self.term[1:])[inside]
-        )
 
 
 def describe(titles: Sequence[str], abstracts: Sequence[str]) -> Features:
     size = len(titles)
-    title, abstract = _tokenise(titles, abstracts)
+    title, abstract = tokenise(titles), tokenise(abstracts)
     heading = title.phrases()
-    words = _counts(size, title, title, abstract)
+    counts = _counts(size, title, title, abstract)
     views = {
-        "words": _weighted(words, rarity=0.5),
+        "words": _weighted(counts, rarity=0.5),
         "phrases": _weighted(_counts(size, heading, heading, abstract.phrases()), rarity=0.5),
         "title": _weighted(_counts(size, title, heading), rarity=1),
     }
     text = sparse.hstack([view * _SHARES[name] ** 0.5 for name, view in views.items()], "csr")
-    neighbours, landmarks = _neighbourhoods(_weighted(words, rarity=1))
+    words = _weighted(counts, rarity=1)
+    neighbours, landmarks = _neighbourhoods(words)
     length = np.bincount(np.concatenate([title.record, abstract.record]), minlength=size)
-    brevity = np.clip(1 - 2 * length / max(float(np.median(length)), 1), 0, 1).astype(np.float32)
-    return Features(text, neighbours * _SHARES["neighbours"] ** 0.5, landmarks, brevity)
+    return Features(
+        text,
+        neighbours * _SHARES["neighbours"] ** 0.5,
+        landmarks,
+        words,
+        (np.bincount(words.indices) / size).astype(np.float32),
+        np.clip(1 - 2 * length / max(float(np.median(length)), 1), 0, 1).astype(np.float32),
+    )
 
 
-def _tokenise(*columns: Sequence[str]) -> list[_Tokens]:
-    spellings: defaultdict[str, int] = defaultdict(count().__next__)
-    found = []
-    for texts in columns:
-        rows = [
-            np.array(list(map(spellings.__getitem__, _words(text))), np.int32) for text in texts
-        ]
-        found.append((np.repeat(np.arange(len(rows)), list(map(len, rows))), np.concatenate(rows)))
-    stems: defaultdict[str, int] = defaultdict(count().__next__)
-    stem = np.array([stems[word.removesuffix("s")[:_STEM_LETTERS]] for word in spellings], np.int64)
-    return [_Tokens(record, stem[spelling]) for record, spelling in found]
-
-
-def _words(text: str) -> list[str]:
-    return _WORD.findall(_TAG.sub(" ", text.lower()))
-
-
-def _counts(size: int, *parts: _Tokens) -> sparse.csr_array:
+def _counts(size: int, *parts: Tokens) -> sparse.csr_array:
     """Records by terms, without the terms that only one record has."""
-    terms, column = np.unique(np.concatenate([part.term for part in parts]), return_inverse=True)
-    row = np.concatenate([part.record for part in parts])
-    places = (row.astype(np.int32), column.astype(np.int32))
-    counts = sparse.csr_array((np.ones(len(row), np.float32), places), shape=(size, len(terms)))
-    return counts[:, np.bincount(counts.indices, minlength=len(terms)) > 1]
+    bits = size.bit_length()  # the record takes the place of a hash's last bits: one sort is enough
+    cells = np.concatenate([part.term >> bits << bits | part.record for part in parts])
+    cells.sort()
+    cells, counts = _runs(cells)
+    _, records = _runs(cells >> bits)
+    shared = np.repeat(records > 1, records)
+    rows = (cells[shared] & (2**bits - 1)).astype(np.int32)
+    starts = np.append(0, np.cumsum(records[records > 1])).astype(np.int32)
+    entries = (counts[shared].astype(np.float32), rows, starts)
+    return sparse.csc_array(entries, shape=(size, len(starts) - 1)).tocsr()
+
+
+def _runs(ordered: Hashes) -> tuple[Hashes, Integers]:
+    """The distinct values of a sorted array, and how often each occurs."""
+    first = np.ones(len(ordered), bool)
+    first[1:] = ordered[1:] != ordered[:-1]
+    return ordered[first], np.diff(np.flatnonzero(first), append=len(ordered))
 
 
 def _weighted(counts: sparse.csr_array, rarity: float) -> sparse.csr_array:

@@ -12,6 +12,7 @@ from dileo_mining.screening.features import Features, Floats, Integers
 
 _COST = 0.07
 _INCLUDED_WEIGHT = 10  # all the included records together, against all the excluded ones
+_TELLING_WORDS = 0.3  # their say, beside the regression's 1
 _BENEFIT_OF_DOUBT = 0.3  # standard deviations granted to a record that has no text to judge by
 _STAND_INS = 100
 _GROWTH = 25  # a replay learns again whenever the decisions have grown by one part in this many
@@ -26,12 +27,31 @@ def rank(features: Features, decisions: Mapping[int, bool], *, seed: int = 0) ->
     if included.all():  # most records are irrelevant, so random ones can stand in for exclusions
         others = shuffled[~np.isin(shuffled, rows)][:_STAND_INS]
         rows, included = np.append(rows, others), np.append(included, np.zeros(len(others), bool))
-    scores = _scores(features, rows, included)
-    scores += _BENEFIT_OF_DOUBT * scores.std() * features.brevity
+    scores = _standard(_regression(features, rows, included))
+    scores += _TELLING_WORDS * _standard(_telling_words(features, rows[included]))
+    scores += _BENEFIT_OF_DOUBT * features.brevity
     return shuffled[np.argsort(-scores[shuffled], kind="stable")]
 
 
-def _scores(features: Features, rows: Integers, included: NDArray[np.bool_]) -> Floats:
+def _standard(scores: Floats) -> Floats:
+    return scores / (float(scores.std()) or 1)
+
+
+def _telling_words(features: Features, included: Integers) -> Floats:
+    """Score records by the few words that the included ones share far more than chance would.
+
+    The regression spreads its weight over all their words, and so passes over a record that has
+    the one word that matters and is otherwise about something else.
+    """
+    words, commonness = features.words, features.commonness
+    found = np.bincount(words[included].indices, minlength=len(commonness)).astype(np.float32)
+    expected = len(included) * commonness
+    excess = (found - 1 - expected) / np.sqrt(expected * (1 - commonness) + 1)
+    scores: Floats = words @ np.maximum(excess, 0) ** 3
+    return scores
+
+
+def _regression(features: Features, rows: Integers, included: NDArray[np.bool_]) -> Floats:
     """Solve the regression in its dual form, which has one unknown for each decision."""
     text, neighbours, landmarks = features.text[rows], features.neighbours[rows], features.landmarks
     by_term, by_landmark, by_word = text.T, neighbours.T, landmarks.T
