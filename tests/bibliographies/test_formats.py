@@ -171,3 +171,39 @@ def test_damage_to_one_record_spares_the_next(parse, name, at, lost, noise):
     whole = EXPORTS[name]
     batch = parse(f"{whole[:at]}{noise}{whole[at + lost :]}\n{whole}")
     assert details(batch)[-1] == details(parse(whole))[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "title,authors,year,keywords\n"
+        "Maps: a study,\"['Lee, A.', 'Ray, B.']\",2020.0,\"['a', 'b']\"",
+        '"","AU","DE","ID","TI","SO","PY"\n'
+        '"1","Lee, A.;Ray, B.","a; b","USERS","Maps: a study",NA,2020',
+        'Autores,Título,Año,Keywords\n"Lee, A.; Ray, B.",Maps: a study,2020,a; b',
+        "TY - JOUR\nT1 - Maps: a study\nC7 - e12\nAU - Lee, A.\nAU - Ray, B.\nDB - Scopus\n"
+        "PY - 2020\nKW - a\nKW - b\nM1 - 3\nER -",
+        "PMID- 1\nTI\xa0\xa0– Maps: a study\nAU  - Lee, A.\nAU  - Ray, B.\nDP  - 2020\nOT  - a; b",
+        "@online{k, title={Maps}, subtitle={a study}, author={Lee, A. and Ray, B.},\n"
+        "date={2020-03}, keywords={a, b}}",
+        '{"status": "ok", "message": {"items": [{"title": ["Maps"], "subtitle": ["a study"], '
+        '"author": ["Lee, A.", "Ray, B."], "issued": "2020", "keyword": "a, b"}]}}',
+    ],
+)
+def test_exports_that_went_through_another_program(parse, text):
+    (paper,) = (row.paper for row in parse(text).papers)
+    assert (paper.title, paper.year) == ("Maps: a study", 2020)
+    assert (paper.authors, paper.keywords) == (("Lee, A.", "Ray, B."), ("a", "b"))
+    assert paper.id != "USERS"
+
+
+def test_quotes_that_a_database_did_not_double(parse):
+    batch = parse('"Title","Abstract","DOI"\n"On "good" maps","We said "hi", twice.","10.1/a"\n')
+    assert [(r.paper.title, r.paper.abstract, r.paper.doi) for r in batch.papers] == [
+        ('On "good" maps', 'We said "hi", twice.', "10.1/a")
+    ]
+
+
+def test_a_row_longer_than_the_header_is_named(parse):
+    batch = parse("Title,Year,DOI\nMaps,2020,10.1/a\nMaps, again,2020,10.1/b\nTrust,2021,\n")
+    assert [problem.where for problem in batch.problems] == ["export.txt, row 3"]

@@ -7,8 +7,9 @@ from hypothesis import strategies as st
 from dileo.errors import DileoError, InvalidDataError
 from dileo.readers.ontology import read_ontology
 from dileo.readers.tables import read_table
-from dileo.sheets import holds_codes, read_sheet
+from dileo.sheets import read_sheet
 from dileo.sheets.keeping import shown_mapping
+from dileo.sheets.kinds import holds_codes
 from dileo_ontology import DILEO, load
 
 

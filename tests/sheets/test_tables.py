@@ -89,9 +89,6 @@ def test_cell_merged_over_rows_fills_them(save):
 def test_cover_page_is_passed_over(save):
     path = save({"Intro": [["Our study"]], "Empty": [], "Data": [["id", "x"], ["p1", 1]]}, "s.xlsx")
     assert [table.worksheet for table in read_tables(path)] == ["Data", "Intro"]
-    assert read_table(path, "intro").header == ("Our study",)
-    with pytest.raises(DileoError, match="the worksheets are Data, Intro"):
-        read_table(path, "Codes")
 
 
 @pytest.mark.parametrize(

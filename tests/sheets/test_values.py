@@ -73,6 +73,11 @@ def test_different_words_are_no_misspelling(pair):
     assert misspellings(dict(zip(pair, (9, 1), strict=True))) == {}
 
 
+@pytest.mark.parametrize("counts", [{"Cuantitativo": 30, "Cualitativo": 19}, {"●": 9, "◐": 1}])
+def test_common_foreign_words_and_signs_are_no_misspelling(counts):
+    assert misspellings(counts) == {}
+
+
 def test_signs_tell_the_names_of_classes_apart(save, coding):
     sheet = read_sheet(save("Ref,Level\nS1,A-\nS2,A\nS3,<5 items\nS4,>5 items\nS5,A\n"))
     assert set().union(*coding(sheet).values()) == {

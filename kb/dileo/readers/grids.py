@@ -110,11 +110,11 @@ def _fit(text: str, separator: str) -> tuple[int, int, bool]:
 def _records(path: Path, text: str, separator: str) -> Iterator[list[str]]:
     lines = io.StringIO(text, newline="").readlines()
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    done = 0
+    done = width = 0
     while True:
         try:
             for record in reader:
-                done = reader.line_num
+                done, width = reader.line_num, len(record)
                 yield record
             return
         except csv.Error as error:
@@ -126,7 +126,9 @@ def _records(path: Path, text: str, separator: str) -> Iterator[list[str]]:
                     f"{path}, line {done + 1}: a quotation mark opens a cell and is not closed"
                 ) from error
             done = reader.line_num
-            yield record
+            # Some databases quote every cell, and do not double the quotes within one.
+            cells = taken[0].strip()[1:-1].split(f'"{separator}"')
+            yield cells if len(taken) == 1 and len(cells) == width > 2 else record
 
 
 def _only_padded(lines: list[str], separator: str) -> bool:

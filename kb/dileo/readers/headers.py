@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from dileo.readers.grids import Row
 
+QUALTRICS = '{"ImportId"'  # begins the cells of a third header row
 _LETTERS_AND_DIGITS = re.compile(r"[^\W_]+")
 _USUAL_NAMES = frozenset(
     "id key ref reference citation paper paperid study studyid article recordid title authors "
@@ -28,6 +29,10 @@ def find_header(rows: Sequence[Row]) -> tuple[int | None, int]:
 
     `rows` are the first rows of a sheet, all of one length, and not all empty.
     """
+    if len(rows) > 2 and rows[2][0].startswith(
+        QUALTRICS
+    ):  # its first row only numbers the questions
+        return None, 1
     first = _first_full_row(rows)
     if first + 1 < len(rows) and _names_the_parts(rows[first], rows[first + 1]):
         return first, first + 1

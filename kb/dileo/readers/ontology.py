@@ -39,6 +39,8 @@ def _read_scheme(path: Path, facets: Sequence[str]) -> Ontology:
     parents, labels, definitions = (
         ["" if cell in nothing else cell for cell in cells] for cells in details
     )
+    if "" in details[0]:  # the file leaves its empty cells empty, so "NA" is a label
+        labels = ["" if cell == "-" else cell for cell in details[1]]
     rows = zip(table.numbers, names, parents, labels, definitions, strict=True)
     ontology = from_scheme(rows, source=path, facets=facets)
     ontology.warnings += tuple(

@@ -17,6 +17,10 @@ SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOK_SUFFIXES)
 MISSING = frozenset(("", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "NULL", "null"))
 FORMULA_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 _ROWS_SEARCHED_FOR_A_HEADER = 60
+_ASIDE = re.compile(
+    r"read.?me|about|instruction|notes|cover|legend|code.?book|definitions|lists|summary|exclu",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,7 @@ class Table:
     groups: Row  # for each column, the heading above its name in a two-row header, or ""
     header_number: int = 1
     worksheet: str | None = None  # set when the workbook has several
-    other_worksheets: Row = ()
+    aside: bool = False  # a worksheet that is hidden, or named like a cover page or a list
 
     @cached_property
     def name(self) -> str:
@@ -77,16 +81,9 @@ class Table:
         return f"{self.name}, column {self.letters[column]}"
 
 
-def read_table(path: Path, worksheet: str | None = None) -> Table:
-    """Read a file's table: of a workbook, the worksheet named, or the first that holds records."""
-    tables = read_tables(path)
-    if worksheet is None:
-        return tables[0]
-    for table in tables:
-        if table.worksheet is None or table.worksheet.casefold() == worksheet.casefold():
-            return table
-    present = ", ".join(str(table.worksheet) for table in tables)
-    raise DileoError(f"{path}: no worksheet is named {worksheet!r}; the worksheets are {present}")
+def read_table(path: Path) -> Table:
+    """Read a file's table: of a workbook, the first worksheet that holds records."""
+    return read_tables(path)[0]
 
 
 def read_tables(path: Path) -> list[Table]:
@@ -96,17 +93,17 @@ def read_tables(path: Path) -> list[Table]:
         raise DileoError(f"{path}: the file is empty")
     if len(grids) == 1:
         return [_table(path, grids[0])]
-    names = [str(grid.worksheet) for grid in grids]
-    hidden = {grid.worksheet for grid in grids if grid.hidden}
     tables = [
         replace(
             _table(path, grid),
             worksheet=grid.worksheet,
-            other_worksheets=tuple(name for name in names if name != grid.worksheet),
+            aside=grid.hidden or bool(_ASIDE.search(str(grid.worksheet))),
         )
         for grid in grids
     ]
-    return sorted(tables, key=lambda table: (table.worksheet in hidden, *_aside(table)))
+    return sorted(
+        tables, key=lambda t: (len(t.header) < 2, t.aside, not t.rows, not usual_names(t.header))
+    )
 
 
 def lacks_a_header(table: Table) -> bool:
@@ -118,14 +115,6 @@ def lacks_a_header(table: Table) -> bool:
     ]
     numbered = bool(re.search(r"\d", table.header[0]))
     return numbered and bool(recurring) and len(recurring) * 2 >= len(table.header) - 1
-
-
-def _aside(table: Table) -> tuple[bool, ...]:
-    by_name = re.search(
-        r"read.?me|about|instruction|notes|cover|legend|code.?book|definitions|lists|summary|exclu",
-        str(table.worksheet).casefold(),
-    )
-    return len(table.header) < 2, bool(by_name), not table.rows, not usual_names(table.header)
 
 
 def _table(path: Path, grid: Grid) -> Table:

@@ -4,7 +4,16 @@ table ─ proposal ─▶ mapping ─ codes ─▶ values ─ matching or infere
 """
 
 from dileo.sheets.keeping import accept_fixes, keep_mapping
+from dileo.sheets.kinds import holds_codes, read_records
 from dileo.sheets.mapping import Mapping
-from dileo.sheets.reading import Sheet, holds_codes, read_sheet
+from dileo.sheets.reading import Sheet, read_sheet
 
-__all__ = ["Mapping", "Sheet", "accept_fixes", "holds_codes", "keep_mapping", "read_sheet"]
+__all__ = [
+    "Mapping",
+    "Sheet",
+    "accept_fixes",
+    "holds_codes",
+    "keep_mapping",
+    "read_records",
+    "read_sheet",
+]

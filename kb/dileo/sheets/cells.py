@@ -10,15 +10,18 @@ _YES = frozenset(
     "ja j wahr waar sim verdadeiro tak prawda ano pravda da adevărat да х oui vrai sí si".split()
 )
 _NO = frozenset(
-    "n no false f ✗ ✘ ❌ ☐ □ ○ o unchecked absent notselected "
+    "n no none false f ✗ ✘ ❌ ☐ □ ○ o unchecked absent notselected "
     "nein falsch nee onwaar não nao falso nie fałsz ne nepravda nu fals не non faux".split()
 )
 BLANKS = (
-    *("-", "--", "/", ".", "?", "n/a", "n.a.", "NA", "#N/A", "NaN", "null", "none", "blank", "NR"),
+    *("-", "--", "/", ".", "?", "n/a", "n.a.", "NA", "#N/A", "NaN", "null", "blank", "NR"),
     *("not applicable", "not available", "not given", "none given", "not mentioned"),
-    *("not reported", "not specified", "not stated", "unspecified", "TBD"),
+    *("not reported", "not specified", "not stated", "unspecified", "TBD", "none reported"),
+    *("k.A.", "keine Angabe", "n.v.t.", "não informado", "no especificado", "brak danych"),
 )
-_BLANK_KEYS = frozenset(map(key, BLANKS))
+NONE = "none"  # no id, year or mark, but an answer to a question such as "Statistics"
+_BLANK_KEYS = frozenset((NONE, *map(key, BLANKS)))
+DECISION = re.compile(r"(?:included?|accepted|(excluded?|rejected|duplicated?))\b.*", re.IGNORECASE)
 NUMBER = re.compile(r"[-+−<>~≈]?\s?\d[\d\s.,]*%?")
 
 

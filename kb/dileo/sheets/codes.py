@@ -4,13 +4,15 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import NamedTuple
 
 from dileo.readers.tables import FORMULA_ERROR, Table
 from dileo.records import Batch
 from dileo.sheets import headings
-from dileo.sheets.cells import carried_down, mark
+from dileo.sheets.cells import NONE, carried_down, mark
 from dileo.sheets.mapping import Coded, Mapping, column_index
+from dileo.sheets.matching import Matcher
 from dileo.sheets.owners import read_owners
 from dileo.sheets.places import rows_with, warning_at
 from dileo.sheets.spelling import key
@@ -45,15 +47,13 @@ class Reader:
     """Reads into `found` those columns of a mapping that one table has."""
 
     def __init__(
-        self, table: Table, mapping: Mapping, is_class: Callable[[str], bool], found: Codes
+        self, table: Table, mapping: Mapping, matcher: Matcher | None, found: Codes
     ) -> None:
-        self._table, self._mapping, self._found = table, mapping, found
+        self._table, self._mapping, self._matcher, self._found = table, mapping, matcher, found
         self._index = column_index(table)
         self._blank = {"", *map(key, mapping.blank)}
         self._renames = {key(old): new for old, new in mapping.rename.items()}
-        whole = {*self._renames, *(key(text) for new in mapping.rename.values() for text in new)}
-        self._is_class = is_class
-        self._is_known: Callable[[str], bool] = lambda text: key(text) in whole or is_class(text)
+        self._whole = {*self._renames, *map(key, chain(*mapping.rename.values()))}
         self._roles = {
             role: self._index[key(name)]
             for role, name in mapping.roles.items()
@@ -72,6 +72,12 @@ class Reader:
                     where = table.where(row, column)
                     self._found.codes += [Code(v, paper, group, coder, where) for v in cells[row]]
 
+    def _is_class(self, text: str) -> bool:
+        return self._matcher is not None and self._matcher.knows(text)
+
+    def _is_known(self, text: str) -> bool:
+        return key(text) in self._whole or self._is_class(text)
+
     def _warn(self, column: int, test: Callable[[str], object], message: str) -> None:
         rows = rows_with(self._table, column, test)
         self._found.batch.problems += warning_at(self._table, rows, column, message)
@@ -88,11 +94,13 @@ class Reader:
             for (facet, cell), count in Counter(cells).items():
                 cells_of[key(facet)][cell] += count
         splitters = {facet: Splitter(cells, self._is_known) for facet, cells in cells_of.items()}
+        firsts = {key(columns[column].facet): column for column in sorted(columns, reverse=True)}
         read = {}
         for column, cells in typed.items():
+            further = column not in firsts.values()
             values = {
                 (facet, cell): self._kept(
-                    facet, splitters[key(facet)].split(cell, columns[column].split)
+                    facet, splitters[key(facet)].split(cell, columns[column].split), further
                 )
                 for facet, cell in set(cells)
             }
@@ -110,14 +118,22 @@ class Reader:
         facets = self._table.column(self._index[key(coded.facet_column)])
         return list(zip(carried_down(facets), cells, strict=True))
 
-    def _kept(self, facet: str, texts: list[str]) -> list[Value]:
+    def _kept(self, facet: str, texts: list[str], further: bool) -> list[Value]:
         renamed = (new for text in texts for new in self._renames.get(key(text), [text]))
         return [
             self._value(facet, text)
             for text in renamed
-            if (key(text) not in self._blank or self._is_class(text))
-            and not FORMULA_ERROR.match(text)
+            if self._says_something(facet, text, further) and not FORMULA_ERROR.match(text)
         ]
+
+    def _says_something(self, facet: str, text: str, further: bool) -> bool:
+        """In a further column of a facet, such as "Other methods", none means no more."""
+        if key(text) == NONE:
+            if further or not self._matcher:
+                return not further and NONE not in self._blank
+        elif key(text) not in self._blank:
+            return True
+        return bool(self._matcher and self._matcher.find(text, self._matcher.facet(facet)))
 
     def _value(self, facet: str, text: str) -> Value:
         split = None if facet or self._is_class(text) else headings.prefixed(text)

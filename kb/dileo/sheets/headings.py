@@ -18,21 +18,21 @@ _ROLES = {
     "abstract": r"abstract(note)?|resumo",
     "doi": rf"{_PAPER}?doi(link)?",
     "url": rf"({_PAPER}|pdf)?(url|link)",
-    "venue": r"(publication)?venue(name)?|journal(name|conference)?|conference(journal)?"
+    "venue": r"(publication)?venue(name)?|journal(name|conference)?|conference(journal)?|conf"
     r"|sourcetitle|booktitle|publishedin",
     "keywords": r"(author)?keywords",
     "label": r"label|shortcitation",
     "coder": r"(coder|annotator|rater|reviewer|extractor|assessor)(id|name|initials)?"
     r"|(coded|extracted|reviewed)by|kodierer",
     "group": r"group",
-    "include": rf"(include|included|inclusion|eligible|relevant|inscope)"
+    "include": rf"(include|included|inclusion|eligible|relevant|inscope|selected)"
     rf"({_PAPER}|inreview|yn|yesno)?",
     "exclude": rf"(exclude|excluded|exclusion|duplicate)({_PAPER}|flag.*|yn|yesno)?",
 }
 _ROLE_PATTERNS = {name: re.compile(pattern) for name, pattern in _ROLES.items()}
 _WORKFLOW = re.compile(
     r"done|read|checked|doublechecked|verified|coded|extracted|completed?|pilot|status|assignedto"
-    r"|notes?|remarks?|comments?"
+    r"|notes?|remarks?|comments?|[ie]c\d{1,2}|finished|responsetype|distributionchannel|userlanguage"
     r"|(fulltext|pdf)(available|found|retrieved)?|snowball(ed|ing)?"
     r"|.*reasonforexclusion|exclusionreason"
 )
@@ -41,6 +41,7 @@ _BOOKKEEPING = re.compile(
     r"|notizen|kommentare?|bemerkung(en)?|anmerkung(en)?|opmerking(en)?|observações|uwagi)"
     r"|(notes|comments|date|verbatim|definition|paraphrase of definition)\b.*"
     r"|time (taken|spent)|pages?|volume|vol|publisher|is[sb]n|file( ?name)?|found (in|via|by)"
+    r"|(created|modified|last edited)( time| by| at)?"
 )
 _CATEGORY = re.compile(
     r"facet|category|dimension|aspect|theme|question|rq|variable|attribute|field|property"
@@ -52,7 +53,7 @@ _QUESTION_NUMBER = re.compile(
 )
 _HINT = re.compile(
     r"\(e?s\)|\s*\((y/n|yes/no|0/1|1/0|(select|check|tick|list|choose|full|e\.g|[01] ?=).*)\)"
-    r"|[\s?:*]+$",
+    r"| - selected choice$|(?<![\s?:*])[\s?:*]++$",
     re.IGNORECASE,
 )
 _RATER = re.compile(r"[\s_.-]+\(?((coder|rater|reviewer|annotator)[ _]?\w|r\d)\)?$", re.IGNORECASE)

@@ -17,7 +17,8 @@ from dileo_ontology.scheme import SCHEME, scheme_iri
 from dileo_ontology.vocabulary import CLASS, DS, FACET, LABEL, OWL, SKOS, SUBCLASS, TYPE
 
 _NEEDS_ITS_FACET = re.compile(
-    r"yes|no|y|n|other|partial(ly)?|partly|both|multiple|mixed|unclear|unknown|high|medium|low|[\W\d]*|."
+    r"yes|no|none|y|n|other|partial(ly)?|partly|both|multiple|mixed|unclear|unknown"
+    r"|high|medium|low|[\W\d]*|."
 )
 
 Path = tuple[str, ...]

@@ -2,11 +2,16 @@
 
 import re
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from statistics import fmean
 
 from dileo.errors import Problem
+from dileo.readers.headers import QUALTRICS
 from dileo.readers.tables import Table
 from dileo.sheets import headings
 from dileo.sheets.cells import NUMBER, carried_down
+from dileo.sheets.matching import Matcher
+from dileo.sheets.places import rows_with
 
 _TOTAL = re.compile(
     r"((grand |sub-?)?totals?|totaal|sum|summe|suma|gesamt|count|n|%|percent(age)?|mean|average)"
@@ -14,6 +19,8 @@ _TOTAL = re.compile(
     re.IGNORECASE,
 )
 _CITATION = re.compile(r"\[?\d+\]?|(p|s|ps|sp|paper|study|ref)[ ._-]?\d+|.*\D(19|20)\d\d\D*", re.I)
+_YEAR = re.compile(r"(19|20)\d\d")
+_DITTO = frozenset(('"', "''", "〃", "”", "„", "ditto", "Ditto", "idem", "same as above"))
 _ROWS_AT_THE_FOOT = 10
 
 
@@ -35,13 +42,30 @@ class _Transposed(Table):
         return f"{self.name}, row {self.letters[column]}"
 
 
-def has_a_column_per_paper(table: Table) -> bool:
-    cited = sum(bool(_CITATION.fullmatch(name)) for name in table.header)
-    if cited < 4 or cited < len(table.header) - 3 or _CITATION.fullmatch(table.header[0]):
+def has_a_column_per_paper(table: Table, matcher: Matcher | None) -> bool | None:
+    """None if either the headings or the first column could be the papers."""
+    corner, first = table.header[0], table.column(0)
+    cited = [name for name in table.header if _CITATION.fullmatch(name)]
+    if len(cited) < max(4, len(table.header) - 3) or corner in cited:
         return False
-    if headings.role(table.header[0]) in ("title", "authors"):
+    if headings.role(corner) in ("title", "authors") or all(map(_YEAR.fullmatch, cited)):
         return False
-    return sum(bool(re.search(r"\d\D?$", row[0])) for row in table.rows) * 2 < len(table.rows)
+    if sum(bool(re.search(r"\d\D?$", cell)) for cell in first) * 2 >= len(first):
+        return False
+    if matcher and any(map(matcher.knows, (*cited, *first))):
+        return sum(map(matcher.knows, first)) > sum(map(matcher.knows, cited))
+    if headings.role(corner) != "id" or any(map(headings.role, first)):
+        return True
+    if any(map(_YEAR.search, cited)):
+        return True
+    # A facet's values keep to its own row or column.
+    cells = [row[1:] for row in table.rows]
+    in_rows, in_columns = (
+        fmean(len(set(line) - {""}) for line in lines)
+        for lines in (cells, zip(*cells, strict=True))
+    )
+    distinct = len({cell for row in cells for cell in row} - {""})
+    return None if distinct < 4 else in_rows / len(cells[0]) < in_columns / len(cells)
 
 
 def transposed(table: Table) -> Table:
@@ -105,16 +129,29 @@ def _papers(cell: str) -> list[str]:
     return papers
 
 
+def without_dittos(table: Table) -> Table:
+    """A ditto mark stands for the cell above."""
+    rows: list[tuple[str, ...]] = table.rows[:1]
+    for row in table.rows[1:]:
+        if not _DITTO.isdisjoint(row):
+            row = tuple(
+                a if cell in _DITTO else cell for a, cell in zip(rows[-1], row, strict=True)
+            )
+        rows.append(row)
+    return replace(table, rows=rows)
+
+
 def without_asides(table: Table) -> tuple[Table, list[Problem]]:
     """Leave out rows of totals, and a first row that explains the columns."""
-    foot = len(table.rows) - _ROWS_AT_THE_FOOT
-    labels = {cell for cell in set(table.column(0)) if _TOTAL.fullmatch(cell)}
+    rows = table.rows
+    head = takewhile(lambda index: _is_total(rows[index]), range(len(rows)))
+    foot = range(len(rows))[-_ROWS_AT_THE_FOOT:]
     asides = {
         index: "these look like totals, and are left out"
-        for index, row in enumerate(table.rows)
-        if (index >= foot or row[0] in labels) and _is_total(row)
+        for index in (*head, *rows_with(table, 0, _TOTAL.fullmatch), *foot)
+        if _is_total(rows[index])
     }
-    if _explains_the_columns(table.rows[:1000]):
+    if rows and (rows[0][0].startswith(QUALTRICS) or _explains_the_columns(rows[:1000])):
         asides[0] = "this looks like a description of the columns, and is left out"
     if not asides:
         return table, []

@@ -6,10 +6,11 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from dileo.errors import Problem
+from dileo.readers.ratings import is_consensus
 from dileo.readers.tables import Table
 from dileo.readers.tidy import PAPER_FIELDS, read_papers
 from dileo.records import Batch
-from dileo.sheets.cells import is_blank, mark
+from dileo.sheets.cells import DECISION, is_blank, mark
 from dileo.sheets.identity import paper_ids
 from dileo.sheets.places import rows_with, warning_at
 from dileo.sheets.spelling import key
@@ -40,11 +41,16 @@ def read_owners(
         groups = [cell or None for cell in table.column(roles["group"])]
     else:
         groups = _groups(list(zip(ids, coders, strict=True)), filled)
-    return list(map(Owner, ids, groups, coders))
+    agreed = (None if coder and is_consensus(coder) else coder for coder in coders)
+    return list(map(Owner, ids, groups, agreed))
 
 
 def _leave_out(table: Table, ids: list[str], column: int, answer: bool) -> list[Problem]:
-    rows = rows_with(table, column, lambda cell: mark(cell) is answer)
+    def excludes(cell: str) -> bool:
+        decision = DECISION.match(cell)
+        return bool(decision[1]) if decision else mark(cell) is answer
+
+    rows = rows_with(table, column, excludes)
     for row in rows:
         ids[row] = ""
     return warning_at(table, rows, column, "the row is marked as excluded, and is left out")

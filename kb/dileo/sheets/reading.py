@@ -1,7 +1,7 @@
 """From a sheet in any layout to records, with the mapping and the ontology that were used."""
 
 from collections import Counter
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -9,18 +9,15 @@ from dileo.errors import Problem, has_errors
 from dileo.readers.tables import Table, read_tables
 from dileo.records import Annotation, AnnotationRow, Batch
 from dileo.sheets import companions
+from dileo.sheets.cells import NONE
 from dileo.sheets.codes import Codes, Reader, Value
-from dileo.sheets.headings import unranked
 from dileo.sheets.inference import Inference, tidy_facets
 from dileo.sheets.mapping import Mapping
 from dileo.sheets.mapping_file import read_mapping
 from dileo.sheets.matching import Matcher
-from dileo.sheets.proposal import propose
 from dileo.sheets.spelling import key, misspellings
 from dileo.sheets.worksheets import Plan, plan
 from dileo_ontology import DILEO, Ontology, UnknownTermError, load
-
-_ROWS_TO_RECOGNISE = 500
 
 
 @dataclass
@@ -34,17 +31,18 @@ class Sheet:
 
 
 def read_sheet(
-    source: Path | Table, ontology: Ontology | None = None, mapping: Path | None = None
+    source: Path | Table | list[Table],
+    ontology: Ontology | None = None,
+    mapping: Path | None = None,
 ) -> Sheet:
     """Read a tidy sheet or a coding sheet. Nothing is written.
 
     The mapping is the one given, or an edited one beside the sheet, or a proposal. The ontology
     is the one given, or DiLEO if the sheet uses its terms, or one inferred from the sheet.
     """
-    if isinstance(source, Table) and not source.other_worksheets:
-        tables = [source]
-    else:
-        tables = read_tables(source.path if isinstance(source, Table) else source)
+    if isinstance(source, Table):
+        source = source.path if source.worksheet else [source]
+    tables = source if isinstance(source, list) else read_tables(source)
     path = tables[0].path
     mapping = mapping or companions.edited_mapping(path)
     given = read_mapping(mapping) if mapping else None
@@ -59,25 +57,11 @@ def read_sheet(
     return _matched(path, chosen.mapping, _codes(chosen, matcher), matcher)
 
 
-def holds_codes(table: Table, ontology: Ontology) -> bool:
-    """Whether a table is a coding sheet, even if it began as a database's export."""
-    if companions.edited_mapping(table.path):
-        return True
-    matcher = Matcher(ontology)
-    start = replace(
-        table, rows=table.rows[:_ROWS_TO_RECOGNISE], numbers=table.numbers[:_ROWS_TO_RECOGNISE]
-    )
-    proposal = propose(start, matcher)
-    return bool(proposal.marks) or any(matcher.facet(unranked(name)) for name in proposal.values)
-
-
 def _codes(chosen: Plan, matcher: Matcher | None) -> Codes:
     found = Codes(chosen.tidy)
     if chosen.mapping:
         for table in chosen.tables:
-            Reader(
-                table, chosen.mapping, matcher.knows if matcher else lambda _: False, found
-            ).read()
+            Reader(table, chosen.mapping, matcher, found).read()
     return found
 
 
@@ -93,7 +77,8 @@ def _properties(batch: Batch) -> Counter[str]:
 
 def _fits(matcher: Matcher, found: Codes, given: Mapping | None) -> bool:
     """Whether the sheet is written in this ontology's terms."""
-    terms = {*_terms(found.batch), *(code.value.text for code in found.codes)}
+    typed = {code.value.text for code in found.codes}
+    terms = {*_terms(found.batch), *(text for text in typed if key(text) != NONE)}
     links = _properties(found.batch)
     known = {key(t) for p in matcher.ontology.properties.values() for t in (p.name, p.label, p.iri)}
     if sum(count for link, count in links.items() if key(link) in known) * 2 > links.total():

@@ -55,28 +55,31 @@ def misspellings(counts: Mapping[str, int]) -> dict[str, str]:
             target = ranked[index]
             if target in fixes:
                 continue
-            if _is_slip(value, target):
+            rare = counts[value] <= 3 or counts[value] * 4 <= counts[target]
+            if _is_slip(value, target, rare):
                 fixes[value] = target
                 break
-            if counts[value] == counts[target] and _is_slip(target, value):
+            if counts[value] == counts[target] and _is_slip(target, value, rare):
                 fixes[target] = value
                 break
     return {value: target for value, target in fixes.items() if target not in fixes}
 
 
-def _is_slip(value: str, target: str) -> bool:
+def _is_slip(value: str, target: str, rare: bool) -> bool:
     typed, meant = words(value), words(target)
+    if not typed:  # signs, such as a full and a half circle
+        return False
     if len(typed) != len(meant):
         typed, meant = ["".join(typed)], ["".join(meant)]
         if typed[0].startswith(meant[0]) or meant[0].startswith(typed[0]):  # "ROUGE-L", "type A"
             return typed == meant and not re.search(r"[\d<>+]", value + target)
     differing = [pair for pair in zip(typed, meant, strict=True) if pair[0] != pair[1]]
-    return all(_is_slip_of_a_word(*pair) for pair in differing) and (
+    return all(_is_slip_of_a_word(*pair, rare) for pair in differing) and (
         bool(differing) or not re.search(r"[\d<>+-]", value + target)
     )
 
 
-def _is_slip_of_a_word(typed: str, meant: str) -> bool:
+def _is_slip_of_a_word(typed: str, meant: str, rare: bool) -> bool:
     """A plural or a typing error; not another word, as "deductive" is beside "inductive"."""
     from rapidfuzz.distance import OSA
 
@@ -85,7 +88,7 @@ def _is_slip_of_a_word(typed: str, meant: str) -> bool:
         return False
     if long in (short + "s", short + "es", short[:-1] + "ies"):
         return True
-    if OSA.distance(typed, meant) > (1 if len(long) < 9 else 2) or len(long) < 5:
+    if OSA.distance(typed, meant) > (2 if rare and len(long) >= 9 else 1) or len(long) < 5:
         return False
     if typed.replace("z", "s").replace("ou", "o") == meant.replace("z", "s").replace("ou", "o"):
         return True

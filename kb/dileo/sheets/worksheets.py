@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
 from dileo.errors import DileoError, InvalidDataError, Problem
+from dileo.readers.headers import usual_names
 from dileo.readers.tables import Table, lacks_a_header
 from dileo.readers.tidy import ID_NAMES, PAPER_FIELDS, holds_links, read_tidy
 from dileo.records import Batch
@@ -14,6 +15,7 @@ from dileo.sheets.layouts import (
     transposed,
     with_a_paper_a_row,
     without_asides,
+    without_dittos,
 )
 from dileo.sheets.mapping import Mapping, column_index, column_names
 from dileo.sheets.matching import Matcher
@@ -22,6 +24,10 @@ from dileo.sheets.spelling import key
 
 CODEBOOK = "Codebook"  # the template's worksheet of definitions
 _TIDY_NAMES = (*ID_NAMES, "class", "subject", "property", "object", "coder", "group")
+_EITHER_WAY = (
+    "the papers may be down this column, or along the headings. If they are down it, run `dileo "
+    "mapping` and pass the file that it saves with --mapping; if not, head this column 'Class'"
+)
 
 
 @dataclass
@@ -40,7 +46,7 @@ def plan(tables: list[Table], mapping: Mapping | None, matcher: Matcher | None) 
     ):
         mapping = None  # it is meant for another of the files that are read together
     if mapping is None:
-        result.mapping, chosen = _proposed([t for t in tables if not _is_tidy(t)], matcher)
+        result.mapping, chosen = _proposed(tables, matcher)
     else:
         chosen = _named(tables, mapping)
     for table in tables:
@@ -54,11 +60,14 @@ def plan(tables: list[Table], mapping: Mapping | None, matcher: Matcher | None) 
         result.tidy.problems += _check_columns(result.tables, mapping)
     elif result.mapping is not None:
         result.tidy.problems += _ignored(chosen[0], result.mapping, matcher)
+        if has_a_column_per_paper(chosen[0], matcher) is None:
+            result.tidy.problems.append(Problem(chosen[0].where_column(0), _EITHER_WAY))
     return result
 
 
 def _shaped(table: Table, mapping: Mapping) -> tuple[Table, list[Problem]]:
     table, problems = without_asides(transposed(table) if mapping.transposed else table)
+    table = without_dittos(table)
     if mapping.paper_lists and mapping.id:
         column = column_index(table).get(key(mapping.id[0]))
         table = table if column is None else with_a_paper_a_row(table, column)
@@ -110,24 +119,24 @@ def _is_tidy(table: Table) -> bool:
 
 
 def _proposed(tables: list[Table], matcher: Matcher | None) -> tuple[Mapping | None, list[Table]]:
-    proposals = [(table, *_proposal_and_ids(table, matcher)) for table in tables]
+    proposals = [(t, *_proposal_and_ids(t, matcher)) for t in tables if not _is_tidy(t)]
     if not proposals:
         return None, []
-    first, mapping, ids = max(proposals, key=lambda each: (bool(each[2]), bool(_coded(each[1]))))
-    if (
-        not _coded(mapping)
-        and first.find("id") is not None
-        and len(tables) == 1
-        and read_tidy(first)
-    ):
-        return None, []
+    first, mapping, ids = max(proposals, key=lambda each: _promise(*each))
+    if not _coded(mapping):
+        beside_tidy_ones = len(proposals) < len(tables) and (first.aside or not mapping.roles)
+        if beside_tidy_ones or (
+            len(tables) == 1 and first.find("id") is not None and read_tidy(first)
+        ):
+            return None, []
     if not mapping.transposed and lacks_a_header(first):
         where = f"{first.name}, row {first.header_number}"
         raise InvalidDataError([Problem(where, "this looks like a paper; add a row of headings")])
     if not _coded(mapping) and not mapping.roles and not any(map(role, mapping.id)):
         message = (
             "this is no bibliography, and no column names papers or holds codes. "
-            "A coding sheet may need a --mapping; a full text goes to `dileo attach`"
+            "Export references as RIS or BibTeX; a coding sheet may need a --mapping; "
+            "a full text goes to `dileo attach`"
         )
         raise InvalidDataError([Problem(first.name, message)])
     chosen = [first]
@@ -145,8 +154,14 @@ def _proposed(tables: list[Table], matcher: Matcher | None) -> tuple[Mapping | N
     return mapping, chosen
 
 
+def _promise(table: Table, mapping: Mapping, ids: set[str]) -> tuple[int, ...]:
+    """A workbook often keeps every stage of a review; the coding has the most coded columns."""
+    coded = len(_coded(mapping))
+    return bool(ids), bool(coded), not table.aside, bool(usual_names(table.header)), coded
+
+
 def _proposal_and_ids(table: Table, matcher: Matcher | None) -> tuple[Mapping, set[str]]:
-    layout = Mapping(transposed=has_a_column_per_paper(table))
+    layout = Mapping(transposed=bool(has_a_column_per_paper(table, matcher)))
     if not layout.transposed and (listing := paper_list_column(table)) is not None:
         layout = Mapping(id=[column_names(table)[listing]], paper_lists=True)
     shaped, _ = _shaped(table, layout)

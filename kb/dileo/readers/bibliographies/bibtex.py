@@ -25,6 +25,7 @@ _AND = re.compile(r"[{}]|\sand\s", re.IGNORECASE)
 
 _SOURCES: Sources = {
     "title": ["title", "chapter", "booktitle"],
+    "subtitle": ["subtitle"],
     "year": ["year", "date", "issue_date"],
     "abstract": ["abstract"],
     "doi": ["doi"],

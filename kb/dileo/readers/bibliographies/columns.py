@@ -12,19 +12,19 @@ SOURCES: Sources = {
     "id": _keys("paper, paper id, id, citation key, bibtex key, key, record id, pmid"),
     "title": _keys(
         "title, document title, article title, item title, paper title, primary title, titles,"
-        "display name, ti, t1"
+        "display name, ti, t1, titel, título, titre"
     ),
     "year": _keys(
         "year, publication year, pub year, published year, year published, py, yr,"
         "publication date, date published, date of publication, pub date, date, cover date,"
-        "early access date"
+        "early access date, jahr, año, ano, année"
     ),
-    "abstract": _keys("abstract, abstract note, notes abstract, ab, n2"),
+    "abstract": _keys("abstract, abstract note, notes abstract, ab, n2, resumen, resumo"),
     "doi": _keys("doi, item doi, digital object identifier, di, do, doi link"),
     "label": ["label"],
     "authors": _keys(
         "authors, author, author names, author full names, contributors, af, au,"
-        "authorships.author.display_name"
+        "authorships.author.display_name, autoren, autores, auteurs"
     ),
     "venue": _keys(
         "venue, source title, publication title, journal, journal/book, journal title, pub title,"
@@ -60,7 +60,9 @@ OTHERS = frozenset(
         "page count, database, decided at, remark, remarks,"
         "num pages, funding details, references, publication stage, openalex id, date added,"
         "duplicate record id, label abstract screening, tags, entry type, file, copyright,"
-        "asreview ranking, asreview prior, asreview time, asreview note, exported notes 1"
+        "asreview ranking, asreview prior, asreview time, asreview note, exported notes 1,"
+        "library catalog, automatic tags, journal abbreviation, conference name, rights, archive,"
+        "language of original document, abbreviated source title, conference location"
     )
 )
 KNOWN = OTHERS.union(VENDORS, *SOURCES.values())

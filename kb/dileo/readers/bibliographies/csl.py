@@ -12,6 +12,7 @@ START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 _SOURCES: Sources = {
     "id": ["citation-key", "citationkey", "citekey", "id"],
     "title": ["title"],
+    "subtitle": ["subtitle"],
     "year": ["issued", "year", "date"],
     "abstract": ["abstract", "abstractnote"],
     "doi": ["doi"],
@@ -37,6 +38,8 @@ def entries(text: str, file: str) -> list[Entry]:
             f"{file}: the JSON is nested too deeply, or holds a huge number"
         ) from error
     if isinstance(document, dict):
+        reply = document.get("message")  # from Crossref
+        document = reply if isinstance(reply, dict) else document
         document = document.get("items", document.get("references", [document]))
     if not isinstance(document, list) or not any(map(_is_reference, document)):
         raise DileoError(f"{file}: this JSON holds no CSL references; name JSON-LD with .jsonld")

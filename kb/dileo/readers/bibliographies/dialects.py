@@ -32,7 +32,8 @@ _RIS_SOURCES = _sources(
     kind="TY",
     keywords="KW",
 )
-_RIS_TAGS = "|".join(["ER", "AD", "N1", "PB", "SN", *(t for s in _RIS_SOURCES.values() for t in s)])
+_UNREAD_TAGS = "A[2-4DNV]|C[1-8NPY]|D[BP]|E[DRT]|L[14A]|M[12]|N[1V]|OP|PB|R[IN]|S[EN]|T3|U[1-5]|Y2"
+_RIS_TAGS = "|".join([_UNREAD_TAGS, *(tag for tags in _RIS_SOURCES.values() for tag in tags)])
 RIS = Dialect(
     _at_line_start(r"(?:[^\S\n]*TY[^\S\n]+[-–]|ER  -)"),
     # With fewer than the two spaces, "UK - a survey" inside an abstract must not count as a tag.
@@ -45,7 +46,7 @@ RIS = Dialect(
 
 PUBMED = Dialect(
     _at_line_start(r"PMID ?- *\d"),
-    re.compile(r"([A-Z][A-Z0-9]{1,3}) {0,2}-(?: |$)"),
+    re.compile(r"([A-Z][A-Z0-9]{1,3})\s{0,2}[-–](?:\s|$)"),
     "PMID",
     _sources(
         id="PMID",

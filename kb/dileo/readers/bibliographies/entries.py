@@ -34,7 +34,7 @@ _KINDS = {
 
 
 class Entry(NamedTuple):
-    """The values of `Paper`'s fields and of `last_page`, or why the record cannot be read."""
+    """The values of `Paper`'s fields, `subtitle` and `last_page`, and what is wrong with them."""
 
     where: str
     fields: Mapping[str, Sequence[str]]
@@ -80,7 +80,7 @@ def to_paper(fields: Mapping[str, Sequence[str]]) -> Paper:
     keywords = (word.strip() for line in every("keywords") for word in line.split(";"))
     paper = Paper(
         "",
-        title=first("title"),
+        title=": ".join(filter(None, map(first, ("title", "subtitle")))) or None,
         year=int(year[1]) if year else None,
         abstract=" ".join(dict.fromkeys(every("abstract"))) or None,
         doi=next(filter(None, map(find_doi, [*fields.get("doi", ()), *links])), None),

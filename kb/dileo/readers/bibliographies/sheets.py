@@ -16,6 +16,8 @@ WEB_OF_SCIENCE = re.compile(r"\s*PT\t(?:[A-Z][A-Z0-9]\t){3}")
 EMBASE = re.compile(r'^"?TITLE"?,.*\n(?:.*\n){0,2}"?AUTHOR NAMES"?,', re.MULTILINE)
 
 _INITIALS = re.compile(r"(?:[A-ZÀ-Þ]\.?[ -]?){1,4}|Jr\.?")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
+_OVERFLOW = "the row has more cells than the header, so its details may be in the wrong fields"
 
 
 def read_bibliography_table(table: Table) -> Batch | None:
@@ -25,7 +27,12 @@ def read_bibliography_table(table: Table) -> Batch | None:
     if tidy or not (has(table, "title") or keys == {"doi"}):
         return None
     unknown = unknown_columns(table)
-    if unknown and len(keys) - len(unknown) < max(8, 3 * len(unknown)):
+    mostly_known = len(keys) - len(unknown) >= max(8, 3 * len(unknown))
+    # With no ids of its own, a list of references gains nothing from being read as a sheet.
+    listed = (
+        not has(table, "id") and 0 not in unknown and (has(table, "doi") or has(table, "abstract"))
+    )
+    if unknown and not (mostly_known or listed):
         return None
     batch = to_batch(entries(table))
     batch.problems += [unread(table, column) for column in unknown]
@@ -40,9 +47,18 @@ def is_known(heading: str) -> bool:
     return column_key(heading) in columns.KNOWN
 
 
+def is_export(table: Table) -> bool:
+    return _has_tags(table) or (len(table.header) >= 8 and table.find(*columns.VENDORS) is not None)
+
+
+def _has_tags(table: Table) -> bool:
+    """Whether the headings are Web of Science's tags, of which ID holds keywords."""
+    return all(table.find(tag) is not None for tag in ("TI", "AU", "PY", "SO"))
+
+
 def unknown_columns(table: Table) -> list[int]:
     """The columns that a user may have added. A database's own export is taken to have none."""
-    if len(table.header) >= 8 and table.find(*columns.VENDORS) is not None:
+    if is_export(table):
         return []
     unknown = [c for c, heading in enumerate(table.header) if heading and not is_known(heading)]
     return [column for column in unknown if any(row[column] for row in table.rows)]
@@ -55,22 +71,35 @@ def unread(table: Table, column: int) -> Problem:
 
 def entries(table: Table) -> Iterator[Entry]:
     """One entry for each row."""
+    sources = dialects.WEB_OF_SCIENCE.sources if _has_tags(table) else columns.SOURCES
     found = {
-        field: [column for name in names if (column := table.find(name)) is not None]
-        for field, names in columns.SOURCES.items()
+        field: [c for name in sources.get(field, ()) if (c := table.find(name)) is not None]
+        for field in columns.SOURCES
     }
     if table.find("eid") is not None:  # Scopus names itself in the column "Source"
         found["venue"] = found["venue"][:1]
     for index, row in enumerate(table.rows):
         fields = {field: [row[c] for c in places if row[c]] for field, places in found.items()}
         fields["abstract"], fields["keywords"] = fields["abstract"][:1], fields["keywords"][:1]
+        if fields["keywords"] and (words := _python_list(fields["keywords"][0])) is not None:
+            fields["keywords"] = words
         for field in ("volume", "issue", "pages", "last_page"):  # saved as decimal numbers
             fields[field] = [cell.removesuffix(".0") for cell in fields[field]]
         fields["authors"] = _names(fields["authors"][0]) if fields["authors"] else []
-        yield Entry(table.where(index), fields)
+        overflows = row[-1] and not table.header[-1]
+        yield Entry(table.where(index), fields, _OVERFLOW if overflows else None)
+
+
+def _python_list(text: str) -> list[str] | None:
+    """The items of "['a', 'b']", as pandas and ASReview save a list."""
+    if not text.startswith("[") or _QUOTED.sub("", text).strip("[, ]"):
+        return None
+    return [item[1:-1] for item in _QUOTED.findall(text)]
 
 
 def _names(text: str) -> list[str]:
+    if (listed := _python_list(text)) is not None:
+        return listed
     for separator in (";", "|", "\n", " and "):
         if separator in text:
             return text.split(separator)

@@ -4,9 +4,10 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from dileo.readers.bibliographies.sheets import is_export, is_known
 from dileo.readers.tables import Table
 from dileo.sheets import headings
-from dileo.sheets.cells import NUMBER, is_blank
+from dileo.sheets.cells import DECISION, NONE, NUMBER, is_blank
 from dileo.sheets.identity import id_columns, paper_ids
 from dileo.sheets.mapping import Coded, Mapping, column_names
 from dileo.sheets.matching import Matcher
@@ -21,6 +22,8 @@ from dileo.sheets.proposal.values import (
 )
 from dileo.sheets.spelling import key
 
+_DECIDES = re.compile(r"decision|screen|selection|status|clusion|^exclude", re.IGNORECASE)
+_OWN_WORDS = ("tags", "manualtags", "type", "label")  # what people fill in, within an export
 _NAME = ("name", "papername", "articlename", "studyname")
 
 
@@ -47,6 +50,9 @@ def propose(table: Table, matcher: Matcher | None, ids: Sequence[int] = ()) -> M
         mapping.values[pair[1].name] = Coded(facet_column=pair[0].name)
         rest = [column for column in rest if column not in pair]
     mapping.ignore |= dict.fromkeys(_overruled(rest), "a rater's own; the agreed column is read")
+    if is_export(table):
+        own = (c for c in rest if is_known(c.heading) and key(c.heading) not in _OWN_WORDS)
+        mapping.ignore |= {column.name: "the database's own" for column in own}
     _assign(mapping, table, [c for c in rest if c.name not in mapping.ignore], papers, matcher)
     if not (mapping.values or mapping.marks or matcher) and "keywords" in mapping.roles:
         mapping.values[mapping.roles.pop("keywords")] = Coded("Keywords")
@@ -63,14 +69,17 @@ def _said(table: Table, column: int) -> Counter[str]:
 def _blanks(table: Table, columns: list[int]) -> list[str]:
     cells = {cell for column in columns for cell in set(table.column(column))}
     parts = {part.strip(" []") for cell in cells for part in (cell, *re.split(r"[;,|\n\]]", cell))}
-    return list({key(part): part for part in sorted(parts) if part and is_blank(part)}.values())
+    blanks = {key(part): part for part in sorted(parts) if part and is_blank(part)}
+    return [part for name, part in blanks.items() if name != NONE]
 
 
 def _roles(columns: list[Column]) -> dict[str, int]:
     roles: dict[str, int] = {}
     for column in columns:
         role = headings.role(column.heading)
-        if role in ("include", "exclude"):
+        if column.share(DECISION) > 0.85 and (role == "include" or _DECIDES.search(column.heading)):
+            role, fits = "include", True
+        elif role in ("include", "exclude"):
             fits = column.is_marks and not column.group
         elif role == "label":
             fits = len(column.cells) >= 0.9 * column.cells.total()

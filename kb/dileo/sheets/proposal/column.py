@@ -45,7 +45,10 @@ class Column:
         numbers = {key(cell) for cell in self.cells if key(cell).isdigit()} - {"0", "1"}
         if coded or len(numbers) > 1 or (numbers and "0" not in map(key, marks)):
             return False
-        return bool(marks) and sum(marks.values()) >= 0.85 * self.cells.total()
+        ticks = sum(count for cell, count in marks.items() if key(cell)[0] in "x✓✔")
+        remarks = all(count < 3 for cell, count in self.cells.items() if cell not in marks)
+        least = 0.5 if remarks and 2 * ticks >= self.cells.total() else 0.85
+        return bool(marks) and sum(marks.values()) >= least * self.cells.total()
 
     @cached_property
     def is_counts(self) -> bool:

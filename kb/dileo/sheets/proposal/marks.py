@@ -19,9 +19,10 @@ def mark_columns(columns: list[Column]) -> dict[int, Coded]:
     named = {}
     for column in candidates:
         split = splits[column.index]
-        if column.group:
+        shared = split is not None and prefixes[key(split[0])] > 1
+        if column.group and not (split and split[2] and shared):
             named[column.index] = Coded(headings.plain(column.group))
-        elif split and (split[2] or prefixes[key(split[0])] > 1):
+        elif split and (split[2] or shared):
             named[column.index] = Coded(split[0], headings.plain(split[1]))
         else:
             named[column.index] = Coded(DEFAULT_FACET)

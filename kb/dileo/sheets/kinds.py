@@ -1,0 +1,61 @@
+"""Telling a bibliography, a screening sheet and a coding sheet apart, and reading each."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from dileo.errors import Problem
+from dileo.readers.bibliographies import read_bibliography
+from dileo.readers.bibliographies.sheets import read_bibliography_table, unknown_columns
+from dileo.readers.decisions import read_decisions
+from dileo.readers.tables import Table, read_tables
+from dileo.records import Batch
+from dileo.sheets import companions
+from dileo.sheets.headings import unranked
+from dileo.sheets.mapping import column_names
+from dileo.sheets.matching import Matcher
+from dileo.sheets.proposal import propose
+from dileo.sheets.reading import Sheet, read_sheet
+from dileo_ontology import Ontology
+
+_ROWS_TO_RECOGNISE = 500
+
+
+def read_records(
+    path: Path, ontology: Ontology, mapping: Path | None = None
+) -> tuple[Batch, Sheet | None]:
+    """The records of a file, and how it was read if it is a tidy sheet or a coding sheet."""
+    if (batch := read_bibliography(path)) is not None:
+        return batch, None
+    tables = read_tables(path)
+    mapping = mapping or companions.edited_mapping(path)
+    batch = None if mapping else _without_codes(tables)
+    # People code in columns, or in a worksheet, that they add to a database's export.
+    if batch is not None and not any(holds_codes(table, ontology) for table in tables):
+        return batch, None
+    sheet = read_sheet(tables, ontology, mapping)
+    return sheet.batch, sheet
+
+
+def _without_codes(tables: list[Table]) -> Batch | None:
+    """The first table's decisions or references, and the references of the other worksheets."""
+    batch = read_decisions(tables[0]) or read_bibliography_table(tables[0])
+    if batch is None:
+        return None
+    for table in tables[1:]:
+        more = None if table.aside or batch.decisions else read_bibliography_table(table)
+        unread = Problem(table.name, "this worksheet is not read", "warning")
+        batch.extend(more or Batch(problems=[unread] if table.rows else []))
+    return batch
+
+
+def holds_codes(table: Table, ontology: Ontology) -> bool:
+    """Whether a table has the ontology's classes, in more than a database's own columns."""
+    matcher = Matcher(ontology)
+    start = replace(
+        table, rows=table.rows[:_ROWS_TO_RECOGNISE], numbers=table.numbers[:_ROWS_TO_RECOGNISE]
+    )
+    proposal, names = propose(start, matcher), column_names(table)
+    added = {names[column] for column in unknown_columns(start)}
+    return bool(proposal.marks) or any(
+        name in added or matcher.facet(unranked(name)) for name in proposal.values
+    )
