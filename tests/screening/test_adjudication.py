@@ -119,3 +119,22 @@ def test_adjudicating_at_the_terminal(part, study, run):
     run("coders", "adjudicate", "--by", "c", "--prefer", "b")
     assert classes(study) == {"p1": {"Design"}, "p2": {"Design", "Record"}, "p3": {"Description"}}
     assert run("coders", "diff", "--json") == []
+
+
+def test_one_paper_with_many_coders_does_not_make_a_confusion_usual(study, load):
+    swapped = [f"p0,{c},{'Design' if c < 'c' else 'Description'}" for c in "abcd"]
+    missed = [f"p{n},{row}" for n in (1, 2, 3) for row in ("a,Design", "b,Record")]
+    load("codings.csv", "\n".join(["paper,coder,class", *swapped, *missed]))
+    found = {c.name: c.confused_with for c in study.adjudication.agreement().classes}
+    assert found == {"Design": None, "Description": "Design", "Record": None}
+
+
+def test_names_to_compare_ignore_case(part, load, run):
+    load("screening.csv", "paper,a,b\np1,include,include\np2,include,exclude\n")
+    result = run("agreement", "--raters", "A,B", "--json")
+    assert (result["items"], result["coding"]["papers"]) == (2, 3)
+
+
+def test_a_paper_to_accept_may_be_named_by_its_doi(part, load):
+    load("papers.csv", "id,doi\np4,10.1000/four\n")
+    assert part.accept("a", ["10.1000/four"]) == ["p4"]

@@ -1,6 +1,6 @@
 """From several coders' codings to the accepted one."""
 
 from dileo.adjudication.adjudication import Adjudication
-from dileo.adjudication.comparison import ClassAgreement, CodingAgreement, Difference
+from dileo.adjudication.comparison import Difference
 
-__all__ = ["Adjudication", "ClassAgreement", "CodingAgreement", "Difference"]
+__all__ = ["Adjudication", "Difference"]

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from dileo import terms
 from dileo.adjudication import comparison
-from dileo.adjudication.comparison import ByCoder, CodingAgreement, Difference
+from dileo.adjudication.comparison import ByCoder, Difference
 from dileo.change import Change
 from dileo.errors import DileoError
 from dileo.records import Annotation
@@ -18,12 +18,12 @@ from dileo.terms import Term
 from dileo.vocabulary import DS, PROV, TYPE, coder_graph, mint, paper_id, paper_iri, person_iri
 
 if TYPE_CHECKING:
+    from dileo.adjudication.agreement import CodingAgreement
     from dileo.study import Study
 
 GRAPH = mint("graph", "adjudication")
 UNNAMED = "unnamed"  # the coder of a first coding that went straight into the accepted one
 _SAMPLE_SHARE = 0.2
-_FEW = 2_000  # papers that are quicker to read one by one
 
 
 class Adjudication:
@@ -69,7 +69,7 @@ class Adjudication:
         with self._study.session():
             codings, settled = self._compared(papers), self._records(DS.comparedCodings)
             waiting = [p for p, found in codings.items() if settled.get(p) != _version(found)]
-            accepted = self._read(None, waiting)
+            accepted = self._study.codings.all(None, waiting)
         return {p: comparison.differences(codings[p], accepted.get(p, set())) for p in waiting}
 
     def differences(self, paper: str | None = None) -> list[Difference]:
@@ -122,10 +122,12 @@ class Adjudication:
         with study.session():
             coder = self._spelling(coder)
             coded = study.codings.coded(coder)
-            wanted = coded if papers is None else set(papers)
+            wanted = coded if papers is None else self._ids(papers, coded)
             for paper in sorted(wanted - coded):
                 raise DileoError(f"{coder} has not coded {paper}")
-            codings = self._read(coder, wanted if replace else wanted - study.codings.coded())
+            codings = study.codings.all(
+                coder, wanted if replace else wanted - study.codings.coded()
+            )
             study.codings.stage_replace(codings, change, by=coder)
             sources = {paper: {coder: coding} for paper, coding in codings.items()}
             self._stage_records(sources, coder, change, compared=False)
@@ -134,9 +136,14 @@ class Adjudication:
 
     def agreement(self, coders: Sequence[str] | None = None) -> CodingAgreement:
         """On the papers that two coders or more have coded, before any adjudication."""
+        from dileo.adjudication.agreement import coding_agreement
+
         with self._study.session():
             papers = list(self._compared(None, coders).values())
-        return comparison.coding_agreement(papers, self._study.ontology)
+        return coding_agreement(papers, self._study.ontology)
+
+    def _ids(self, papers: Iterable[str], known: set[str]) -> set[str]:
+        return {p if p in known else self._study.papers.get(p).id for p in papers}
 
     def _spelling(self, coder: str) -> str:
         known = self.coders()
@@ -158,22 +165,21 @@ class Adjudication:
     def _compared(
         self, papers: Iterable[str] | None, coders: Sequence[str] | None = None
     ) -> dict[str, ByCoder]:
-        coded = {c: found for c, found in self._coded().items() if coders is None or c in coders}
+        coded = self._coded()
+        if coders is not None:
+            named = set(map(str.casefold, coders))
+            coded = {coder: found for coder, found in coded.items() if coder.casefold() in named}
         counts = Counter(paper for found in coded.values() for paper in found)
         compared: dict[str, dict[str, set[Annotation]]] = {
             paper: {} for paper in sorted(counts if papers is None else papers) if counts[paper] > 1
         }
         for coder in sorted(coded):
             wanted = coded[coder] & compared.keys()
-            found = self._read(coder, wanted)
-            for paper, coding in (found | self._read(None, wanted - found.keys())).items():
+            found = self._study.codings.all(coder, wanted)
+            found |= self._study.codings.all(None, wanted - found.keys())
+            for paper, coding in found.items():
                 compared[paper][coder] = coding
         return dict(compared)
-
-    def _read(self, coder: str | None, papers: Iterable[str]) -> dict[str, set[Annotation]]:
-        wanted = set(papers)
-        found = self._study.codings.all(coder, wanted if len(wanted) < _FEW else None)
-        return {paper: coding for paper, coding in found.items() if paper in wanted}
 
     def _records(self, predicate: Term) -> dict[str, str]:
         pattern = terms.in_graph(GRAPH, f"?record ds:paper ?paper ; {predicate} ?value")

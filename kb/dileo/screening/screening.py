@@ -160,7 +160,9 @@ class Screening:
         from dileo_mining.agreement import agreement
 
         with self._study.session():
-            names = [name for name in self.raters() if raters is None or name in raters]
+            names = self.raters()
+            if raters is not None:
+                names = [name for name in names if _name_key(name) in map(_name_key, raters)]
             papers = outcomes.independent(self._ledger.by_paper().values(), names)
         votes = ({decision.rater: decision.include for decision in found} for found in papers)
         return agreement((list(map(given.get, names)) for given in votes), names)

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 import click
 
 from dileo.cli import output
+from dileo.errors import DileoError
 
 if TYPE_CHECKING:
-    from dileo.adjudication import CodingAgreement
+    from dileo.adjudication.agreement import CodingAgreement
 
 _CLASSES_SHOWN = 10
 
@@ -46,14 +47,11 @@ def _of_sheet(sheet: Path, names: list[str]) -> None:
 
 def _of_study(names: list[str]) -> None:
     from dileo.cli.agreement_tables import show
-    from dileo.errors import DileoError
 
     study = output.current_study()
     with study.session():
-        raters, coders = set(study.screening.raters()), set(study.adjudication.coders())
-        if unknown := set(names) - raters - coders:
-            known = ", ".join(sorted(raters | coders)) or "none"
-            raise DileoError(f"no rater or coder is named {min(unknown)!r}; the study has {known}")
+        if names:
+            _check(names, {*study.screening.raters(), *study.adjudication.coders()})
         screening = study.screening.agreement(names or None)
         coding = study.adjudication.agreement(names or None)
     if output.wants_json():
@@ -69,6 +67,13 @@ def _of_study(names: list[str]) -> None:
         _show_coding(coding)
     if not (screening.items or coding.papers):
         output.say("No paper has been screened or coded by two people yet.")
+
+
+def _check(names: list[str], known: set[str]) -> None:
+    for name in names:
+        if name.casefold() not in map(str.casefold, known):
+            listed = ", ".join(sorted(known)) or "none"
+            raise DileoError(f"no rater or coder is named {name!r}; the study has {listed}")
 
 
 def _show_coding(coding: CodingAgreement) -> None:
