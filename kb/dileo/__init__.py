@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from dileo.errors import ConflictError, DileoError, InvalidDataError, Problem
+    from dileo.failures import FAILURES
     from dileo.records import Annotation, Paper
     from dileo.study import Study
 
 __all__ = [
+    "FAILURES",
     "Annotation",
     "ConflictError",
     "DileoError",
@@ -17,11 +19,11 @@ __all__ = [
     "Problem",
     "Study",
 ]
+_HOMES = {"Study": "study", "Annotation": "records", "Paper": "records", "FAILURES": "failures"}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `dileo --help` loads nothing."""
     if name not in __all__:
         raise AttributeError(f"module 'dileo' has no attribute {name!r}")
-    module = {"Study": "study", "Annotation": "records", "Paper": "records"}.get(name, "errors")
-    return getattr(importlib.import_module(f"dileo.{module}"), name)
+    return getattr(importlib.import_module(f"dileo.{_HOMES.get(name, 'errors')}"), name)

@@ -1,15 +1,16 @@
 """Writing a file whole or not at all."""
 
+import contextlib
 import os
+import shutil
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from dileo.errors import DileoError
 
 
-@contextmanager
+@contextlib.contextmanager
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` if the block succeeds."""
     scratch = path.with_name(f".{uuid.uuid4().hex[:8]}.{path.name}")
@@ -18,12 +19,30 @@ def replacing(path: Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("rb+") as written:
             os.fsync(written.fileno())
+        if path.exists():
+            shutil.copymode(path, scratch)
         scratch.replace(path)
     except OSError as error:
         raise DileoError(f"cannot write {path}: {error.strerror or error}") from error
     finally:
         if scratch.exists():
             scratch.unlink()
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a rename outlast a power cut. Windows neither needs nor allows this."""
+    if os.name == "posix":
+        descriptor = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)
+
+
+def refuse_existing(path: Path) -> None:
+    """Before writing a sheet for people to fill in: the one that is there may hold their work."""
+    if path.exists():
+        raise DileoError(f"{path} exists, and may be filled in; delete it or choose another name")
 
 
 def write_text(path: Path, text: str) -> None:

@@ -6,6 +6,7 @@ import builtins
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from dileo import terms
@@ -13,6 +14,7 @@ from dileo.bibliography.origins import Origins
 from dileo.change import Change
 from dileo.codings.triples import shared
 from dileo.errors import DileoError, Problem
+from dileo.prose import some
 from dileo.records import Paper, PaperRow
 from dileo.terms import DEFAULT, Quad, Term
 from dileo.vocabulary import (
@@ -48,6 +50,7 @@ FIELDS = {
     "keywords": PRISM.keyword,
 }
 _NAMES = {predicate: name for name, predicate in FIELDS.items()}
+_IS_PAPER = (TYPE, DS.Paper)
 _FEW = 2_000
 
 
@@ -72,29 +75,44 @@ class Papers:
 
     def list(self, fields: Iterable[str] = FIELDS) -> builtins.list[Paper]:
         """Every paper, by id. Naming only the `fields` that are needed is quicker."""
-        with self._db.session():
-            values: dict[Term, builtins.list[tuple[Term, Term]]] = {
-                s: [] for (s,) in self._db.select("SELECT ?s { ?s a ds:Paper }")
-            }
-            for predicate in map(FIELDS.__getitem__, fields):
-                for s, o in self._db.select(f"SELECT ?s ?o {{ ?s {predicate} ?o }}"):
-                    if s in values:
-                        values[s].append((predicate, o))
-        return sorted((_paper(s, pairs) for s, pairs in values.items()), key=lambda p: p.id)
+        names = tuple(fields)
+        queries = (f"SELECT ?s ?o {{ ?s {FIELDS[name]} ?o }}" for name in names)
+        results = self._db.select_all(["SELECT ?s { ?s a ds:Paper }", *queries])
+        details: dict[Term, dict[str, Any]] = {s: {} for (s,) in next(results)}
+        for name, rows in zip(names, results, strict=True):
+            for s, o in rows:
+                if s in details:
+                    _fill(details[s], name, o)
+        papers = (Paper(paper_id(s) or "", **found) for s, found in details.items())
+        return sorted(papers, key=attrgetter("id"))
 
     def get_many(self, ids: Iterable[str]) -> dict[str, Paper]:
         """Those of the papers that exist."""
-        values = defaultdict(list)
-        for s, p, o, _ in self._described(ids):
-            values[s].append((p, o))
-        papers = (_paper(s, pairs) for s, pairs in values.items() if (TYPE, DS.Paper) in pairs)
+        quads = self._described(ids)
+        details: dict[Term, dict[str, Any]] = {s: {} for s, p, o, _ in quads if (p, o) == _IS_PAPER}
+        for s, p, o, _ in quads:
+            if s in details and p in _NAMES:
+                _fill(details[s], _NAMES[p], o)
+        papers = (Paper(paper_id(s) or "", **found) for s, found in details.items())
         return {paper.id: paper for paper in papers}
 
     def get(self, id: str) -> Paper:
         """A paper by its id, a former id or its DOI."""
-        if found := self.get_many([id]) or self.get_many(self.origins.resolve([id]).values()):
-            return found.popitem()[1]
-        raise DileoError(f"the study has no paper {id!r}")
+        with self._db.session():
+            return self.get_many(self.resolve([id])).popitem()[1]
+
+    def resolve(self, names: Iterable[str], *, new: bool = False) -> builtins.list[str]:
+        """The id of each paper, named by its id, a former id or its DOI.
+
+        A name that is none of these is an error; with `new`, it is the id of a paper to come.
+        """
+        names = builtins.list(names)
+        with self._db.session():
+            unknown = set(names) - self.existing(names)
+            ids = self.origins.resolve(unknown) if unknown else {}
+        if not new and (missing := sorted(unknown - ids.keys())):
+            raise DileoError(f"the study has no paper {some([repr(name) for name in missing])}")
+        return [ids.get(name, name) for name in names]
 
     def existing(self, ids: Iterable[str]) -> set[str]:
         wanted = set(ids)
@@ -114,9 +132,7 @@ class Papers:
         """Remove papers with all that belongs to them. Runs keep them as members, and go stale."""
         change = Change()
         with self._db.session():
-            for missing in sorted(set(ids) - self.existing(ids)):
-                raise DileoError(f"the study has no paper {missing!r}")
-            change.remove(self.belongings(ids))
+            change.remove(self.belongings(self.resolve(ids)))
             self._study.commit(change)
 
     def belongings(self, ids: Iterable[str]) -> Iterator[Quad]:
@@ -193,14 +209,11 @@ def _terms(name: str, value: Any) -> list[Term]:
     return [terms.text(word) for word in value] if name == "keywords" else [terms.literal(value)]
 
 
-def _paper(subject: Term, pairs: Iterable[tuple[Term, Term]]) -> Paper:
-    fields: dict[str, Any] = {}
-    for predicate, term in sorted(pairs):
-        name, value = _NAMES.get(predicate), terms.value(term)
-        if name == "keywords":
-            fields[name] = (*fields.get(name, ()), value)
-        elif name == "authors":
-            fields[name] = tuple(value.split("; "))
-        elif name:
-            fields[name] = int(value) if name == "year" else value
-    return Paper(paper_id(subject) or "", **fields)
+def _fill(details: dict[str, Any], name: str, term: Term) -> None:
+    """Of several values, the greatest is taken, so that the store's order does not matter."""
+    text = terms.value(term)
+    if name == "keywords":
+        details[name] = tuple(sorted((*details.get(name, ()), text)))
+        return
+    value = int(text) if name == "year" else tuple(text.split("; ")) if name == "authors" else text
+    details[name] = max(value, details.get(name, value))

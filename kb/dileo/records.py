@@ -66,9 +66,12 @@ class Batch:
     annotations: list[AnnotationRow] = field(default_factory=list)
     decisions: list[DecisionRow] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
+    # The paper and coder of each row that says no to every code, unlike one left empty.
+    codeless: list[tuple[str, str | None]] = field(default_factory=list)
 
     def extend(self, other: "Batch") -> None:
         self.papers += other.papers
         self.annotations += other.annotations
         self.decisions += other.decisions
         self.problems += other.problems
+        self.codeless += other.codeless

@@ -16,7 +16,7 @@ Quad = tuple[Term, Term, Term, Term]
 DEFAULT: Term = ""  # the default graph
 XSD = "http://www.w3.org/2001/XMLSchema#"
 
-_ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"})
+_ESCAPES = {"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r", "\t": "\\t"}
 _ESCAPED = re.compile(r"\\(.)")
 _UNESCAPES = {"n": "\n", "r": "\r", "t": "\t"}
 _NOT_IN_IRI = re.compile(r'[\x00-\x20<>"{}|^`\\]')
@@ -29,7 +29,9 @@ def iri(text: str) -> Term:
 
 
 def text(content: str, *, lang: str | None = None, datatype: str | None = None) -> Term:
-    quoted = f'"{content.translate(_ESCAPES)}"'
+    for character, escape in _ESCAPES.items():  # on long texts, far quicker than `translate`
+        content = content.replace(character, escape)
+    quoted = f'"{content}"'
     if lang:
         if not re.fullmatch(r"[A-Za-z]+(-[A-Za-z0-9]+)*", lang):
             raise DileoError(f"{lang!r} is not a language tag")

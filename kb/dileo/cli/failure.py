@@ -3,9 +3,8 @@
 import traceback
 
 from dileo.cli import output
-from dileo.errors import DileoError, InvalidDataError
-from dileo_mining.errors import MiningError
-from dileo_ontology.errors import OntologyError
+from dileo.errors import InvalidDataError
+from dileo.failures import FAILURES
 
 
 def explain(error: BaseException) -> int:
@@ -17,7 +16,7 @@ def explain(error: BaseException) -> int:
         return 1
     if isinstance(error, KeyboardInterrupt):
         message = "interrupted"
-    elif isinstance(error, DileoError | OntologyError | MiningError | OSError):
+    elif isinstance(error, (*FAILURES, OSError)):
         message = str(error)
     else:
         traceback.print_exception(error)

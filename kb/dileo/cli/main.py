@@ -1,5 +1,6 @@
 """The `dileo` command: finds its subcommands and turns errors into exit codes."""
 
+import atexit
 import gc
 import importlib
 import pkgutil
@@ -25,6 +26,8 @@ class Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        gc.set_threshold(100_000, 50, 50)  # a large import makes millions of tuples, and no cycles
+        atexit.register(gc.freeze)  # the last collections only delay the exit
         try:
             return super().invoke(ctx)
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
@@ -49,5 +52,4 @@ class Commands(click.Group):
 @click.pass_context
 def main(ctx: click.Context, folder: Path, as_json: bool) -> None:
     """Screen and annotate papers with an ontology, and find the practices that recur."""
-    gc.set_threshold(100_000, 50, 50)  # a large import makes millions of tuples, and no cycles
     ctx.meta.update(folder=folder, json=as_json)

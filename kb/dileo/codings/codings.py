@@ -13,20 +13,17 @@ from dileo.codings import triples
 from dileo.codings.names import Resolver, with_ends
 from dileo.codings.triples import Coding, TermsByName
 from dileo.errors import ConflictError, InvalidDataError, Problem
+from dileo.provenance import stage_record
 from dileo.records import Annotation, AnnotationRow
 from dileo.terms import Term
 from dileo.vocabulary import (
     CODER_GRAPHS,
     DS,
-    PROV,
     PROVENANCE_GRAPH,
-    RDFS,
-    TYPE,
     coder_graph,
     last_part,
     paper_id,
     paper_iri,
-    person_iri,
 )
 
 if TYPE_CHECKING:
@@ -61,15 +58,18 @@ class Codings:
 
     def get(self, paper: str, coder: str | None = None) -> set[Annotation]:
         """A paper's classes and links; each end of a link is listed as a class too."""
-        return self.all(coder, [paper]).get(paper, set())
+        return set().union(*self.all(coder, [paper]).values())
 
     def all(
         self, coder: str | None = None, papers: Iterable[str] | None = None
     ) -> dict[str, set[Annotation]]:
         """The annotations of each coded paper."""
         if papers is not None:
-            found = self._codings(coder, list(papers))
-            return {paper: set(held.annotations) for paper, held in found if held.annotations}
+            with self._db.session():
+                found = self._codings(
+                    coder, dict.fromkeys(self._study.papers.resolve(papers, new=True))
+                )
+                return {paper: set(held.annotations) for paper, held in found if held.annotations}
         from dileo.codings import accepted, table
 
         ontology = self._study.ontology
@@ -88,16 +88,7 @@ class Codings:
         """Add annotations, and any paper that they name."""
         change = Change()
         with self._db.session():
-            given, papers = (
-                [Annotation(*annotation) for annotation in annotations],
-                self._study.papers,
-            )
-            named = {annotation.paper for annotation in given}
-            unknown = named - papers.existing(named)  # perhaps a DOI, or an id from before a merge
-            ids = papers.origins.resolve(unknown) if unknown else {}
-            rows = [
-                AnnotationRow(a._replace(paper=ids.get(a.paper, a.paper)), "", coder) for a in given
-            ]
+            rows = [AnnotationRow(a, "", coder) for a in self._by_id(annotations)]
             return self._study.commit(change, self.stage(rows, change, by=by))
 
     def remove(
@@ -105,10 +96,10 @@ class Codings:
     ) -> list[Problem]:
         """Remove links, or classes together with their links."""
         by_paper = defaultdict(list)
-        for annotation in annotations:
-            by_paper[annotation[0]].append(Annotation(*annotation))
         change, resolve = Change(), Resolver(self._study.ontology)
         with self._db.session():
+            for annotation in self._by_id(annotations):
+                by_paper[annotation.paper].append(annotation)
             for paper, coding in self._codings(coder, by_paper):
                 held = coding.annotations
                 named = [a if a in held else resolve(a) for a in by_paper[paper]]
@@ -155,9 +146,10 @@ class Codings:
         coder: str | None = None,
         by: str | None = None,
     ) -> None:
+        ids = self._study.papers.resolve(codings, new=True)
         wanted = {
             paper: [AnnotationRow(Annotation(paper, *a[1:]), "", coder) for a in annotations]
-            for paper, annotations in codings.items()
+            for paper, annotations in zip(ids, codings.values(), strict=True)
         }
         if problems := self._stage(wanted, coder, change, by, replace=True):
             raise InvalidDataError(problems)
@@ -184,20 +176,21 @@ class Codings:
 
     def _stage(
         self,
-        wanted: Mapping[str, list[AnnotationRow]],
+        wanted: dict[str, list[AnnotationRow]],
         coder: str | None,
         change: Change,
         by: str | None,
         *,
         replace: bool,
     ) -> list[Problem]:
+        """Empties `wanted` as it goes, so that a large import is not in memory twice."""
         ontology = self._study.ontology
         resolve, names = Resolver(ontology), TermsByName(ontology)
         new = self._study.papers.stage_missing(wanted, change)
         changed, minted = [], []
-        for paper, coding in self._codings(coder, wanted, new):
-            held = coding.annotations
-            rows = [(a if a in held else resolve(a, where), where) for a, where, _ in wanted[paper]]
+        for paper, coding in self._codings(coder, list(wanted), new):
+            held, given = coding.annotations, wanted.pop(paper)
+            rows = [(a if a in held else resolve(a, where), where) for a, where, _ in given]
             dropped = set()
             if replace:
                 dropped = set(held).difference(*(with_ends(a) for a, _ in rows if a))
@@ -212,6 +205,11 @@ class Codings:
         self._stage_provenance(changed, coder, by, change)
         return resolve.problems
 
+    def _by_id(self, annotations: Iterable[Annotation]) -> list[Annotation]:
+        given = list(annotations)
+        ids = self._study.papers.resolve((annotation[0] for annotation in given), new=True)
+        return [Annotation(id, *a[1:]) for id, a in zip(ids, given, strict=True)]
+
     def _codings(
         self, coder: str | None, papers: Collection[str], new: Collection[str] = ()
     ) -> Iterator[tuple[str, Coding]]:
@@ -223,21 +221,13 @@ class Codings:
     def _stage_provenance(
         self, papers: Collection[str], coder: str | None, by: str | None, change: Change
     ) -> None:
-        """Who last changed each coding, and when."""
+        """Who last changed each coding, and when. A change by nobody named ends the old record."""
         coder = self.spelled(coder)
-        person = by or coder
-        if not person or not papers:
-            return
-        graph, now = PROVENANCE_GRAPH, terms.now()
         whose = ("coding", "by", coder) if coder else ("coding", "accepted", "all")
-        records = {paper: paper_iri(paper, *whose) for paper in papers}
-        change.remove(self._db.describe(records.values(), graph))
-        change.add(person_iri(person), TYPE, PROV.Agent, graph)
-        change.add(person_iri(person), RDFS.label, terms.text(person), graph)
-        for paper, record in records.items():
-            change.add(record, TYPE, DS.Coding, graph)
-            change.add(record, DS.paper, paper_iri(paper), graph)
-            change.add(record, PROV.wasAttributedTo, person_iri(person), graph)
-            change.add(record, PROV.generatedAtTime, now, graph)
-            if coder:
-                change.add(record, DS.inGraph, coder_graph(coder), graph)
+        if not (person := by or coder) and not self._db.holds("?s ?p ?o", PROVENANCE_GRAPH):
+            return
+        records = [paper_iri(paper, *whose) for paper in papers]
+        change.remove(self._db.describe(records, PROVENANCE_GRAPH))
+        details, now = [(DS.inGraph, coder_graph(coder))] if coder else [], terms.now()
+        for record in records if person else ():
+            stage_record(change, record, DS.Coding, PROVENANCE_GRAPH, person, details, time=now)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,7 +15,7 @@ from dileo.change import Change
 from dileo.errors import DileoError, Problem
 from dileo.exchange import statements, study_files
 from dileo.readers import rdf
-from dileo.records import Batch
+from dileo.records import Annotation, AnnotationRow, Batch
 from dileo.terms import Quad
 from dileo.vocabulary import FILES_GRAPH
 
@@ -86,28 +87,15 @@ def store(
     change, problems = Change(), list(batch.problems)
     with study.session():
         before = study.db.revision()
-        rows, decisions = batch.annotations, batch.decisions
-        named = {*(row.annotation.paper for row in rows), *(row.paper for row in decisions)}
-        moved = study.papers.origins.resolve(named)  # by a DOI, or by an id from before a merge
-        ids, found = study.papers.stage(batch.papers, change)
-        problems += found
-        if moved := {given: stored for given, stored in (moved | ids).items() if given != stored}:
-            rows = [
-                row._replace(annotation=a._replace(paper=moved.get(a.paper, a.paper)))
-                for row in rows
-                for a in [row.annotation]
-            ]
-            decisions = [row._replace(paper=moved.get(row.paper, row.paper)) for row in decisions]
-        if coder:
-            rows = [row._replace(coder=row.coder or coder) for row in rows]
-        problems += study.codings.stage(rows, change, replace=replace)
-        if decisions:
-            study.papers.stage_missing((row.paper for row in decisions), change)
-            problems += study.screening.stage(decisions, change)
-        papers = {*ids.values(), *(r.annotation.paper for r in rows), *(r.paper for r in decisions)}
-        annotations, decided = len({(row.annotation, row.coder) for row in rows}), len(decisions)
-        del rows, decisions
-        batch.papers, batch.annotations, batch.decisions = [], [], []
+        papers = _stage_papers(study, batch, change, problems)
+        annotations = _count(batch.annotations, coder)
+        problems += study.codings.stage(
+            _handed_over(batch.annotations, coder), change, replace=replace
+        )
+        if decided := len(batch.decisions):
+            study.papers.stage_missing((row.paper for row in batch.decisions), change)
+            problems += study.screening.stage(batch.decisions, change)
+            batch.decisions = []
         while graphs:
             path, quads = graphs.popitem()
             named, count, found = statements.stage(study, quads, change, str(path), coder)
@@ -117,6 +105,39 @@ def store(
         warnings = (writing.restore_invalid if invalid else writing.commit)(study, change, problems)
         changed = study.db.revision() != before
     return Imported(len(papers), annotations, decided, changed, problems, warnings)
+
+
+def _stage_papers(study: Study, batch: Batch, change: Change, problems: list[Problem]) -> set[str]:
+    """Give the other rows their papers' ids in the study, and return all those ids."""
+    named = {row.annotation.paper for row in batch.annotations}
+    named.update(row.paper for row in batch.decisions)
+    moved = study.papers.origins.resolve(named)  # by a DOI, or by an id from before a merge
+    ids, found = study.papers.stage(batch.papers, change)
+    problems += found
+    batch.papers = []
+    moved = {given: stored for given, stored in (moved | ids).items() if given != stored}
+    for n, row in enumerate(batch.annotations if moved else ()):
+        if stored := moved.get(row.annotation.paper):
+            batch.annotations[n] = row._replace(annotation=row.annotation._replace(paper=stored))
+    batch.decisions = [
+        row._replace(paper=moved.get(row.paper, row.paper)) for row in batch.decisions
+    ]
+    return {*ids.values(), *(moved.get(paper, paper) for paper in named)}
+
+
+def _count(rows: list[AnnotationRow], coder: str | None) -> int:
+    distinct: dict[str | None, set[Annotation]] = defaultdict(set)
+    for row in rows:
+        distinct[row.coder or coder].add(row.annotation)
+    return sum(map(len, distinct.values()))
+
+
+def _handed_over(rows: list[AnnotationRow], coder: str | None) -> Iterator[AnnotationRow]:
+    """Empty the list, and give `coder` the rows that name no other."""
+    rows.reverse()
+    while rows:
+        row = rows.pop()
+        yield row if row.coder or not coder else row._replace(coder=coder)
 
 
 def _take_study_files(graphs: dict[Path, list[Quad]]) -> dict[Path, list[Quad]]:
@@ -130,19 +151,8 @@ def _take_study_files(graphs: dict[Path, list[Quad]]) -> dict[Path, list[Quad]]:
 
 
 def _read(study: Study, path: Path, mapping: Path | None) -> tuple[Batch, Sheet | None]:
-    from dileo.readers.bibliographies import read_bibliography, read_bibliography_table
-    from dileo.readers.decisions import read_decisions
-    from dileo.readers.tables import read_table
-    from dileo.sheets import holds_codes, read_sheet
+    from dileo.sheets import read_records
 
     if path.suffix.lower() in (".pdf", ".docx", ".html", ".htm", ".md", ".jsonl"):
         raise DileoError(f"{path}: this is a document; give it to a paper with `dileo attach`")
-    if (batch := read_bibliography(path)) is not None:
-        return batch, None
-    table = read_table(path)
-    for reader in () if mapping else (read_decisions, read_bibliography_table):
-        # People code in columns that they add to a database's export.
-        if (batch := reader(table)) is not None and not holds_codes(table, study.ontology):
-            return batch, None
-    sheet = read_sheet(table, study.ontology, mapping)
-    return sheet.batch, sheet
+    return read_records(path, study.ontology, mapping)

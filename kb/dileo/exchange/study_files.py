@@ -12,11 +12,12 @@ from typing import TYPE_CHECKING
 
 from dileo import files, terms
 from dileo.errors import DileoError
+from dileo.failures import FAILURES
 from dileo.settings import FILE_NAME
 from dileo.store.database import FORMAT
 from dileo.terms import XSD, Quad
 from dileo.vocabulary import DS, FILES_GRAPH, last_part, mint
-from dileo_ontology import DILEO, OntologyError
+from dileo_ontology import DILEO
 
 if TYPE_CHECKING:
     from dileo.study import Study
@@ -49,7 +50,7 @@ def quads(study: Study) -> Iterator[Quad]:
     yield FILES_GRAPH, DS.formatVersion, terms.literal(FORMAT), FILES_GRAPH
     try:
         study.validator.require_valid()
-    except (DileoError, OntologyError):
+    except FAILURES:
         yield AWAITS_REPAIR
     for name, content in contents.items():
         encoded = terms.text(base64.b64encode(content).decode(), datatype=XSD + "base64Binary")

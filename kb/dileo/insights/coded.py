@@ -2,8 +2,9 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
+from itertools import islice
 
 from dileo.codings.names import name_of
 from dileo.codings.table import CodingTable, Integers
@@ -55,12 +56,16 @@ class CodedPapers:
     def together(self, *classes: str) -> set[str]:
         """The papers that have all the classes, and in one group if they have groups."""
         rarest, *others = sorted(map(self.having, classes), key=len)
-        found = set(rarest).intersection(*others)
-        return found - {
+        return self.in_one_group(set(rarest).intersection(*others), classes)
+
+    def in_one_group(self, papers: set[str], classes: Sequence[str]) -> set[str]:
+        """Of papers that have all the classes, those that do not keep them in different groups."""
+        apart = [
             paper
-            for paper in found & self._groups.keys()
+            for paper in self._groups.keys() & papers
             if not any(group.issuperset(classes) for group in self._groups[paper])
-        }
+        ]
+        return papers.difference(apart) if apart else papers
 
     def by_use(self, facet: str) -> list[str]:
         """A facet's classes, the commonest first. A deprecated one that nobody used is no gap."""
@@ -74,8 +79,10 @@ class CodedPapers:
 
     @cached_property
     def _rank(self) -> dict[str, int]:
-        in_order = sorted(self.ids, key=lambda paper: (-self.years.get(paper, 0), paper))
+        in_order = sorted(sorted(self.ids), key=lambda paper: -self.years.get(paper, 0))
         return {paper: rank for rank, paper in enumerate(in_order)}
 
-    def newest(self, papers: Collection[str], count: int | None = None) -> Sequence[str]:
+    def newest(self, papers: Set[str], count: int | None = None) -> Sequence[str]:
+        if len(papers) ** 2 > len(self) * (count or len(papers) // 10):  # they soon turn up
+            return list(islice(filter(papers.__contains__, self._rank), count))
         return heapq.nsmallest(count or len(papers), papers, key=self._rank.__getitem__)

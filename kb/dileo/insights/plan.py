@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from itertools import chain
 
 from dileo.errors import DileoError
 from dileo.insights.coded import CodedPapers
@@ -44,8 +45,10 @@ def plan(coded: CodedPapers, classes: Sequence[str]) -> Plan:
     used: dict[tuple[str, ...], Set[str]] = {}
 
     def choice(steps: tuple[str, ...], everyone: Set[str]) -> Choice:
-        near = coded.together(*wanted, *steps[::2]) if matched == len(wanted) else similar
-        papers = used[steps] = near & everyone
+        papers = similar & everyone
+        if matched == len(wanted):
+            papers = coded.in_one_group(papers, (*wanted, *steps[::2]))
+        used[steps] = papers
         shares = len(papers) / (len(similar) or 1), len(everyone) / (len(coded) or 1)
         return Choice(steps, len(papers), *shares, tuple(coded.newest(papers, _READING)))
 
@@ -55,12 +58,8 @@ def plan(coded: CodedPapers, classes: Sequence[str]) -> Plan:
         if ranked := _ranked([choice((name,), coded.having(name)) for name in others]):
             facets[facet] = ranked
     links = _ranked([choice(link, papers) for link, papers in coded.links.items()])
-    typical = Counter(
-        paper
-        for papers in used.values()
-        if len(papers) >= _TYPICAL_SHARE * len(similar)
-        for paper in papers
-    )
+    common = (papers for papers in used.values() if len(papers) >= _TYPICAL_SHARE * len(similar))
+    typical = Counter(chain.from_iterable(common))
     reading = sorted(coded.newest(similar), key=lambda paper: -typical[paper])[:_READING]
     to_read = tuple(coded.papers[paper] for paper in reading)
     return Plan(wanted, matched, len(similar), facets, links, to_read)

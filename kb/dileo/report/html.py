@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Set
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -29,7 +29,7 @@ class CellPapers:
         self._coded = coded
         self._numbers: dict[str, int] = {}
 
-    def numbers(self, papers: Collection[str]) -> str:
+    def numbers(self, papers: Set[str]) -> str:
         newest = self._coded.newest(papers, _PAPERS_IN_A_CELL)
         return " ".join(str(self._numbers.setdefault(id, len(self._numbers))) for id in newest)
 
@@ -39,13 +39,21 @@ class CellPapers:
 
 
 def write_report(study: Study, run: Run, path: Path | str) -> None:
-    if Path(path).suffix.lower() not in ("", ".html", ".htm"):
+    check_report_name(Path(path))
+    files.write_text(Path(path), report_html(study, run))
+
+
+def check_report_name(path: Path) -> None:
+    if path.suffix.lower() not in ("", ".html", ".htm"):
         raise DileoError(f"{path}: a report is HTML, so end its name in .html")
+
+
+def report_html(study: Study, run: Run) -> str:
     with study.session():
         coded, flow = study.insights.coded(), study.screening.flow()
         trends = study.insights.trends()
     page = environment().get_template("report.html")
-    text = page.render(
+    return page.render(
         settings=study.settings,
         run=run,
         coded=coded,
@@ -59,4 +67,3 @@ def write_report(study: Study, run: Run, path: Path | str) -> None:
         style=style_sheet(),
         script=Markup(static_text("report.js")),
     )
-    files.write_text(Path(path), text)

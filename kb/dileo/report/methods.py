@@ -1,6 +1,7 @@
 """A methods paragraph, from a run's provenance alone."""
 
-from dileo.report.wording import WEIGHTINGS, counted, findings, has_groups, listed
+from dileo.prose import counted, listed
+from dileo.report.wording import WEIGHTINGS, findings, has_groups
 from dileo.runs.model import Run
 
 
@@ -19,7 +20,7 @@ def _data(run: Run) -> str:
     if settings.query:
         text += " Papers and features were selected by a SPARQL query of our own."
     if run.excluded or run.uncoded:
-        reasons = {"excluded at screening": run.excluded, "not coded": run.uncoded}
+        reasons = {"excluded at screening": run.excluded, "with no annotation to mine": run.uncoded}
         left = (f"{counted(count, 'paper')} {why}" for why, count in reasons.items() if count)
         text += f" We left out {listed(left)}."
     if settings.min_papers > 1:

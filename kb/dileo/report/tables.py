@@ -6,6 +6,7 @@ from typing import NamedTuple
 from dileo.insights.gaps import GapMap
 from dileo.insights.names import Names
 from dileo.insights.trends import Trend
+from dileo.prose import counted
 from dileo.records import Paper
 from dileo.report import wording
 from dileo.report.latex import Cell
@@ -44,7 +45,7 @@ def run_tables(run: Run, papers: Mapping[str, Paper], names: Names) -> dict[str,
         members += ((number, paper.id, paper.title, paper.year, paper.doi) for paper in known)
     return {
         "patterns": Table(
-            f"The {wording.counted(run.k, 'group')} of {run.mined:,} papers.{note}",
+            f"The {counted(run.k, 'group')} of {run.mined:,} papers.{note}",
             (kind, "Status", "Papers", "Stability", "Features"),
             overview,
         ),

@@ -9,6 +9,7 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
+from dileo.prose import counted, listed, percent
 from dileo.records import Paper
 from dileo.report import wording
 from dileo.report.figures import charts, diagrams, plates
@@ -32,9 +33,10 @@ def environment(*more_templates: Path) -> Environment:
     )
     jinja.filters.update(
         number="{:,}".format,
-        percent=wording.percent,
+        percent=percent,
         fixed=lambda value: "–" if value is None else f"{value:.2f}",
-        counted=wording.counted,
+        counted=counted,
+        listed=listed,
         citation=wording.citation,
         address=address,
     )

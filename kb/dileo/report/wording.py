@@ -1,11 +1,11 @@
 """A run in plain words, the same on the page and in the terminal."""
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 from dileo.insights.gaps import GapMap
 from dileo.insights.names import Names
 from dileo.insights.plan import Plan
+from dileo.prose import counted, listed, percent
 from dileo.records import Paper
 from dileo.runs.model import Path, Pattern, Run
 
@@ -17,21 +17,6 @@ _NAMED = 4
 class Verdict(NamedTuple):
     headline: str
     explanation: str
-
-
-def counted(count: int, noun: str, plural: str | None = None) -> str:
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def percent(share: float) -> str:
-    """Only all is 100%, and only none is 0%."""
-    text = f"{share:.0%}"
-    return {"0%": "<1%", "100%": ">99%"}.get(text, text) if 0 < share < 1 else text
-
-
-def listed(items: Iterable[str]) -> str:
-    *most, last = list(items) or [""]
-    return f"{', '.join(most)} and {last}" if most else last
 
 
 def findings(run: Run) -> list[Pattern]:
@@ -94,8 +79,8 @@ def verdict(run: Run) -> Verdict:
 
 def left_out(run: Run) -> str:
     return (
-        f"Mined {counted(run.mined, 'paper')}; left out {run.uncoded:,} that nobody coded "
-        f"and {run.excluded:,} that screening excluded."
+        f"Mined {counted(run.mined, 'paper')}; left out {run.excluded:,} that screening excluded "
+        f"and {run.uncoded:,} with no accepted annotation to mine."
     )
 
 

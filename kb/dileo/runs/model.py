@@ -77,7 +77,7 @@ class Run:
     input_hash: str
     stale: bool
     mined: int
-    uncoded: int  # papers left out because nobody coded them
+    uncoded: int  # papers left out because they have no accepted feature
     excluded: int  # papers left out by screening
     feature_count: int
     k: int

@@ -13,11 +13,13 @@ from dileo.change import Change
 from dileo.codings.accepted import accepted_table
 from dileo.codings.table import CodingTable
 from dileo.errors import DileoError, InvalidDataError, Problem
+from dileo.failures import FAILURES
+from dileo.prose import some
 from dileo.runs import matrix, triples
 from dileo.runs.model import Run, Settings
 from dileo.terms import Term
 from dileo.vocabulary import RUNS, last_part, paper_id
-from dileo_ontology import Ontology, OntologyError
+from dileo_ontology import Ontology
 
 if TYPE_CHECKING:
     from dileo.study import Study
@@ -66,7 +68,10 @@ class Runs:
             coded = set(table.papers) - excluded if text else cells.papers
             uncoded = study.papers.count() - len(excluded) - len(coded)
         run = mining.mine(
-            *(ontology, table, cells, settings),
+            ontology,
+            table,
+            cells,
+            settings,
             uncoded=uncoded,
             excluded=len(excluded),
             progress=progress,
@@ -128,7 +133,7 @@ class Runs:
             if key not in digests:
                 try:
                     digests[key] = self._matrix(ontology, table, run.settings, excluded).digest
-                except (DileoError, OntologyError):  # its query names what is no longer there
+                except FAILURES:  # its query names what is no longer there
                     digests[key] = None
             marked.append(dataclasses.replace(run, stale=digests[key] != run.input_hash))
         return marked
@@ -149,9 +154,9 @@ class Runs:
         ]
         cells = [(paper_id(f"<{given}>") or given, iri) for given, iri in rows]
         named = {given for given, _ in cells}
-        for unknown in sorted(named.difference(table.papers)):  # paths come from the accepted links
+        if unknown := sorted(named.difference(table.papers)):  # paths come from the accepted links
             raise DileoError(
-                f"the query's ?paper {unknown!r} is no paper with accepted annotations"
+                f"the query's ?paper is no paper with accepted annotations: {some(unknown)}"
             )
         return cells
 

@@ -9,6 +9,7 @@ import itertools
 import shutil
 import uuid
 from collections.abc import Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -23,7 +24,8 @@ from dileo.store.snapshot import Snapshot
 from dileo.terms import Quad, Term
 
 _LARGEST_TRANSACTION = 5_000
-_QUADS_IN_A_LOAD = 200_000
+_QUADS_IN_A_LOAD = 70_000  # the loader needs over a kilobyte for each
+_LOADS_AT_ONCE = 2
 
 
 class EmbeddedStore:
@@ -104,17 +106,22 @@ class EmbeddedStore:
         copy = self._folder / f"data-{uuid.uuid4().hex[:8]}"
         ox.Store(self._data()).backup(copy)
         store = ox.Store(copy)
+
+        def load(quads: list[Quad]) -> None:
+            store.bulk_load(terms.lines(quads), ox.RdfFormat.N_QUADS, lenient=True)  # noqa: F821
+
         try:
             for chunk in _chunks(removed, _LARGEST_TRANSACTION):
                 store.update(f"DELETE DATA {backend.data_block(chunk)}")
-            for chunk in _chunks(added, _QUADS_IN_A_LOAD):
-                store.bulk_load(terms.lines(chunk), ox.RdfFormat.N_QUADS, lenient=True)
-            if len(added) > _QUADS_IN_A_LOAD:
+            with ThreadPoolExecutor(_LOADS_AT_ONCE) as pool:
+                loads = len(list(pool.map(load, _chunks(added, _QUADS_IN_A_LOAD))))
+            if loads > 3:
                 store.optimize()  # each load is a layer that every later look-up would search
             store.flush()
         finally:
             del store
         files.write_text(self._folder / "current", copy.name)
+        files.sync_folder(self._folder)  # before the old data goes
 
     def _tidy(self) -> None:
         current = self._data()

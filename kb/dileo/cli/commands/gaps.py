@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from dileo.cli import output
+from dileo.prose import counted
 
 if TYPE_CHECKING:
     from dileo.insights.gaps import GapMap
@@ -33,7 +34,7 @@ def command(rows: str, columns: str) -> None:
         output.say()
     output.say(wording.gap_basis(grid, insights.names))
     gaps = grid.gaps
-    output.say(f"The ontology allows {wording.counted(len(gaps), 'pair')} that no paper has.")
+    output.say(f"The ontology allows {counted(len(gaps), 'pair')} that no paper has.")
     if gaps:
         output.say()
         output.table(

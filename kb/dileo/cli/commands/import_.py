@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from dileo.cli import output
+from dileo.prose import counted
 
 
 @click.command()
@@ -34,8 +35,8 @@ def command(
         if text := keep_mapping(sheet):
             output.note(text)
     output.problems(done.problems + done.warnings)
-    counts = [output.count(done.papers, "paper"), output.count(done.annotations, "annotation")]
-    counts += [output.count(done.decisions, "screening decision")] * bool(done.decisions)
+    counts = [counted(done.papers, "paper"), counted(done.annotations, "annotation")]
+    counts += [counted(done.decisions, "screening decision")] * bool(done.decisions)
     output.result(
         {name: value for name, value in vars(done).items() if name != "sheets"},
         f"Read {', '.join(counts)}. " + ("Stored." if done.changed else "Nothing was new."),

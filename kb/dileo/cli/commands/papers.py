@@ -1,6 +1,7 @@
 import click
 
 from dileo.cli import output
+from dileo.prose import counted
 
 
 @click.group(invoke_without_command=True)
@@ -24,4 +25,4 @@ def command(ctx: click.Context) -> None:
 def remove(ids: tuple[str, ...]) -> None:
     """Remove papers with their annotations, decisions and documents."""
     output.current_study().papers.remove(*ids)
-    output.result({"removed": ids}, f"Removed {output.count(len(set(ids)), 'paper')}.")
+    output.result({"removed": ids}, f"Removed {counted(len(set(ids)), 'paper')}.")

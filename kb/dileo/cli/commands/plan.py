@@ -1,6 +1,7 @@
 import click
 
 from dileo.cli import output
+from dileo.prose import percent
 
 _SHOWN = 8
 
@@ -26,7 +27,7 @@ def command(classes: tuple[str, ...]) -> None:
             output.table(
                 (title, "Papers", "Share", "In all papers"),
                 (
-                    (names.phrase(c.steps), c.support, *map(wording.percent, (c.share, c.overall)))
+                    (names.phrase(c.steps), c.support, *map(percent, (c.share, c.overall)))
                     for c in choices[:_SHOWN]
                 ),
             )

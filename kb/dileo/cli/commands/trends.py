@@ -1,6 +1,7 @@
 import click
 
 from dileo.cli import output
+from dileo.prose import percent
 
 
 @click.command()
@@ -11,8 +12,6 @@ def command(classes: tuple[str, ...]) -> None:
 
     Name classes or facets to see each year's share with its 95% interval.
     """
-    from dileo.report.wording import percent
-
     insights = output.current_study().insights
     trends = insights.trends(*classes)
     if output.wants_json():

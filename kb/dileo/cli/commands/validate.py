@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from dileo.cli import output
+from dileo.prose import counted
 
 
 @click.command()
@@ -33,7 +34,7 @@ def command(full: bool, path: Path | None) -> None:
     output.result(
         {name: value for name, value in vars(report).items() if name != "findings"}
         | {"report": path},
-        f"The study {verdict}: {output.count(len(report.violations), 'violation')}, "
-        f"{output.count(len(report.warnings), 'warning')}. The SHACL report is {path}.",
+        f"The study {verdict}: {counted(len(report.violations), 'violation')}, "
+        f"{counted(len(report.warnings), 'warning')}. The SHACL report is {path}.",
     )
     raise click.exceptions.Exit(1 if report.violations else 0)

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from dileo.insights.names import Names
+from dileo.prose import counted
 from dileo.report.figures import svg
-from dileo.report.wording import counted, support
+from dileo.report.wording import support
 from dileo.runs.model import Path
 
 if TYPE_CHECKING:

@@ -8,10 +8,10 @@ from markupsafe import Markup
 from dileo.insights.gaps import Cell, GapMap
 from dileo.insights.names import Names
 from dileo.insights.trends import Trend
+from dileo.prose import counted
 from dileo.report.figures import svg
 from dileo.report.figures.charts import trend_chart
 from dileo.report.figures.diagrams import PATH_WIDTH, path_parts
-from dileo.report.wording import counted
 from dileo.runs.model import Pattern
 
 _WIDTH = 680
