@@ -60,5 +60,9 @@ class TimeLimitError(DileoError):
     """A query was stopped because it took too long."""
 
 
+class StoreError(DileoError):
+    """The store is out of reach or cannot be written, through no fault of the request."""
+
+
 class LimitError(DileoError):
     """An input is past one of the limits in `dileo.limits`."""

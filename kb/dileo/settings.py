@@ -1,5 +1,7 @@
 """A study's `study.toml`."""
 
+import copy
+import functools
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
@@ -7,9 +9,9 @@ from typing import Any
 
 from dileo import files
 from dileo.errors import DileoError
-from dileo.readers import rdf
 
 FILE_NAME = "study.toml"
+_parsed = functools.lru_cache(maxsize=8)(tomllib.loads)
 
 
 class Settings:
@@ -41,6 +43,8 @@ class Settings:
     @property
     def shapes(self) -> tuple[Path, ...]:
         """The study's own SHACL files."""
+        from dileo.readers import rdf
+
         found = (self._folder / "shapes").rglob("[!.]*")
         return tuple(sorted(path for path in found if path.suffix.lower() in rdf.SUFFIXES))
 
@@ -48,7 +52,7 @@ class Settings:
         section = self._read().get(name, {})
         if not isinstance(section, dict):
             raise DileoError(f"{self.path}: {name} must be a section, [{name}]")
-        return section
+        return copy.deepcopy(section)
 
     def save_section(self, name: str, values: Mapping[str, object]) -> None:
         self.save({name: dict(values)})
@@ -70,7 +74,7 @@ class Settings:
 
     def _read(self) -> dict[str, Any]:
         try:
-            return tomllib.loads(self.path.read_text(encoding="utf-8-sig"))
+            return _parsed(self.path.read_text(encoding="utf-8-sig"))
         except (FileNotFoundError, NotADirectoryError):
             raise DileoError(
                 f"{self._folder} is not a study (it has no {FILE_NAME}); "

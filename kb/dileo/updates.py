@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import pyoxigraph as ox
@@ -14,6 +16,7 @@ from dileo.errors import DileoError, ForbiddenError, Problem
 from dileo.exchange import statements
 from dileo.readers.rdf import to_quads
 from dileo.store import offline, updates, workers
+from dileo.store.backend import Request
 from dileo.store.snapshot import Snapshot
 from dileo.terms import DEFAULT, Quad, Term, Triple
 from dileo.vocabulary import RUNS, holds_annotations
@@ -21,6 +24,8 @@ from dileo_ontology.syntaxes import parse_bytes
 
 if TYPE_CHECKING:
     from dileo.study import Study
+
+_TSV = "text/tab-separated-values"
 
 
 class Updates:
@@ -43,12 +48,16 @@ class Updates:
         text = study.queries.prologue() + update
         dataset = [f"USING {terms.iri(graph)}" for graph in using]
         dataset += [f"USING NAMED {terms.iri(graph)}" for graph in using_named]
-        # The first try leaves the store free, so that a runaway update holds nobody up.
-        revision, change = self._try(text, dataset, seconds)
+        with _explained(text):
+            steps = workers.call(seconds, updates.steps, text, dataset)
+            # The first try leaves the store free, so that a runaway update holds nobody up.
+            revision = study.db.revision() if any(step.select for step in steps) else None
+            change = self._effect(steps, seconds)
         with study.session():
-            if study.db.revision() != revision:
-                _, change = self._try(text, dataset, seconds)
-            return self._commit(change, [], coder)
+            if revision and study.db.revision() != revision:
+                with _explained(text):
+                    change = self._effect(steps, seconds)
+            return self._commit(self._difference(change), [], coder)
 
     def write_graph(
         self, graph: Term, content: bytes, *, replace: bool, coder: str | None = None
@@ -67,18 +76,26 @@ class Updates:
             _, _, problems = statements.stage(study, data, change, "the request")
             return self._commit(change, problems, coder)
 
-    def _try(self, text: str, dataset: list[str], seconds: float | None) -> tuple[str, Change]:
+    def _effect(self, steps: list[updates.Step], seconds: float | None) -> Change:
         study = self._study
-        with study.session():
-            revision = study.db.revision()
-            copy = Snapshot(study.cache / "snapshots", study.db.backend.snapshot)
-        try:
-            added, removed = workers.call(seconds, updates.effect, copy.path, text, dataset)
-        except SyntaxError as error:
-            raise DileoError(offline.explain(error, text)) from None
-        except (RuntimeError, ValueError) as error:
-            raise DileoError(f"the update failed: {error}") from None
-        return revision, Change(dict.fromkeys(sorted(added), ""), removed)
+        if updates.needs_copy(steps):
+            with study.session():
+                copy = Snapshot(study.cache / "snapshots", study.db.backend.snapshot)
+            return workers.call(seconds, updates.effect_on_copy, steps, copy.path)
+        answer = b""
+        if select := steps[0].select:
+            _, answer = study.db.answer(Request(select, _TSV, seconds=seconds))
+        return workers.call(seconds, updates.effect, steps, answer)
+
+    def _difference(self, change: Change) -> Change:
+        """Without adding what is there, or removing what is not."""
+        subjects = defaultdict(set)
+        for subject, _, _, graph in (*change.added, *change.removed):
+            subjects[graph].add(subject)
+        held = {q for graph in subjects for q in self._study.db.describe(subjects[graph], graph)}
+        return Change(
+            {quad: "" for quad in change.added if quad not in held}, change.removed & held
+        )
 
     def _commit(self, change: Change, problems: list[Problem], coder: str | None) -> list[Problem]:
         self._check_allowed((*change.added, *change.removed), coder)
@@ -99,6 +116,16 @@ class Updates:
                     f"{quad[0]} belongs to the ontology or to a run; "
                     "edit the ontology's file, or use `dileo runs delete`"
                 )
+
+
+@contextmanager
+def _explained(text: str) -> Iterator[None]:
+    try:
+        yield
+    except SyntaxError as error:
+        raise DileoError(offline.explain(error, text)) from None
+    except (RuntimeError, ValueError) as error:
+        raise DileoError(f"the update failed: {error}") from None
 
 
 def _is_data(quad: Quad, ontology: set[Triple]) -> bool:

@@ -10,9 +10,10 @@ from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
 import pytest
+from rdflib.compare import isomorphic
 
 from dileo import Annotation, DileoError, Paper, Study
-from dileo.store.remote import lease
+from dileo.store.remote import RemoteStore, lease
 from dileo.store.remote.client import Client
 
 
@@ -81,16 +82,58 @@ def test_a_silent_row_cap_cuts_nothing(proxy, tmp_path):
     assert Study(study.folder).papers.ids() == ids
     query = "SELECT ?id { ?paper a ds:Paper ; dcterms:identifier ?id } ORDER BY DESC(?id) # }"
     assert [id for (id,) in study.query(query).rows] == ids[::-1]
+    kinds = study.query("SELECT ?kind { ?paper a ?kind FILTER (?kind = ds:Paper) }")
+    assert len(kinds.rows) == 1500  # rows that are all alike
     assert len(study.query("CONSTRUCT WHERE { ?paper a ds:Paper }").graph()) == 1500
 
 
-def test_values_come_back_exactly(url, tmp_path):
-    study = Study.create(tmp_path / "s", store=url)
-    study.updates.run("INSERT DATA { <urn:a> <urn:b> true . <urn:c> <urn:b> 1.23456789e0 }")
-    rows = study.query("SELECT ?o { ?s <urn:b> ?o } ORDER BY ?s").rows
-    assert rows == [(True,), (1.23456789,)]
-    study.updates.run("DELETE WHERE { ?s <urn:b> ?o }")
-    assert study.query("ASK { ?s <urn:b> ?o }").rows == [(False,)]
+def test_values_come_back_exactly_and_can_be_deleted(url, tmp_path):
+    values = (
+        *("true", "1.5", "1.23456789e0", "1.2345678901234567e-5", "0.30000000000000004e0"),
+        *("'0.1'^^xsd:float", "'NaN'^^xsd:double", "'-INF'^^xsd:double", "'P1D'^^xsd:duration"),
+        *("'<b>x</b>'^^rdf:XMLLiteral", "'2001'^^xsd:gYear", "'é'@en-GB", r"'😀\u0000\r\\u0041'"),
+    )
+    data = " ".join(f"<urn:s{n:02}> <urn:b> {value} ." for n, value in enumerate(values))
+    here, there = Study.create(tmp_path / "here"), Study.create(tmp_path / "there", store=url)
+    for study in (here, there):
+        study.updates.run(f"INSERT DATA {{ {data} }}")
+    query = "SELECT ?o ?o_text { ?o_text <urn:b> ?o } ORDER BY ?o_text"
+    assert there.query(query).json == here.query(query).json
+    there.updates.run("DELETE WHERE { ?s <urn:b> ?o }")
+    assert there.query("ASK { ?s <urn:b> ?o }").rows == [(False,)]
+
+
+def test_graphs_datasets_and_updates_need_no_download(url, tmp_path, monkeypatch):
+    monkeypatch.delattr(RemoteStore, "snapshot")
+    coder = "<urn:dileo:graph:coder/a>"
+    studies = Study.create(tmp_path / "here"), Study.create(tmp_path / "there", store=url)
+    for study in studies:
+        study.papers.add(Paper("p1", "FROM <urn:x> {", 2001), Paper("p2", "Two", 2002))
+        study.codings.add([Annotation("p1", "Design")], coder="a")
+        study.updates.run(
+            "DELETE { ?p ds:year ?y } INSERT { ?p ds:year 1999 } WHERE { ?p ds:year ?y "
+            "FILTER (?y > 2001) } ; INSERT DATA { <urn:a> <urn:b> 1, 2 } ; "
+            "DELETE DATA { <urn:a> <urn:b> 2 }"
+        )
+    for query in (
+        "DESCRIBE <urn:dileo:paper:p1> dileo:Design <urn:a>",
+        "DESCRIBE ?p { ?p ds:year ?y } ORDER BY ?y LIMIT 1",
+        "describe * where { ?p a ds:Paper }",
+        f"DESCRIBE <urn:dileo:paper:p1> FROM {coder}",
+        "CONSTRUCT WHERE { ?p ds:year ?y ; dcterms:title ?t }",
+        "CONSTRUCT { ?p <urn:n> [ <urn:y> ?y ] . ?y a ?p . ?p a ?none } { ?p ds:year ?y }",
+        f"CONSTRUCT FROM {coder} WHERE {{ ?s ?p ?o }}",
+        f"SELECT ?g ?p FROM NAMED {coder} {{ GRAPH ?g {{ ?p ds:hasAnnotation ?a }} }}",
+        f"SELECT ?p FROM {coder} {{ GRAPH {coder} {{ ?p ds:hasAnnotation ?a }} }}",
+        "PREFIX graph: <urn:dileo:> SELECT * { GRAPH graph:graph:coder\\/a { ?p a dileo:Design } }",
+        "BASE <urn:x:> SELECT (COUNT(*) AS ?n) { GRAPH <graph:coder/no> { ?s ?p ?o } }",
+    ):
+        ours, theirs = (study.query(query) for study in studies)
+        if ours.is_graph:
+            assert len(ours.graph()) > 0
+            assert isomorphic(ours.graph(), theirs.graph()), query
+        else:
+            assert ours.rows == theirs.rows, query
 
 
 def test_a_lost_connection_leaves_no_half_of_a_batch(proxy, tmp_path):
@@ -131,8 +174,8 @@ def test_other_graphs_and_other_studies_are_left_alone(url, tmp_path):
     first.updates.run("DELETE WHERE { ?paper a ds:Paper ; ?p ?o } ; DROP SILENT GRAPH <urn:theirs>")
     with pytest.raises(DileoError, match="no graph of another name"):
         first.updates.run("INSERT DATA { GRAPH <urn:theirs> { <urn:y> <urn:y> 1 } }")
-    kept = server.query("SELECT * { GRAPH <urn:theirs> { ?s ?p ?o } }").results
-    assert len(kept["results"]["bindings"]) == 1
+    kept = server.query("SELECT * { GRAPH <urn:theirs> { ?s ?p ?o } }")
+    assert len(kept.rows) == 1
 
 
 def test_two_copies_of_the_folder_take_turns(url, tmp_path):

@@ -1,82 +1,71 @@
 """Keeping users' SPARQL off the network, and within what the parser can take."""
 
+import contextlib
 import re
-from collections.abc import Iterator
 
 import pyoxigraph as ox
 
 from dileo import limits
 from dileo.errors import LimitError
-from dileo_queries import OPAQUE
+from dileo.store.syntax import keyword, masked
 
-_NETWORK_WORDS = re.compile(r"(?i)service|load")
-_PROLOGUE = re.compile(r"(?i)(?:\s*(?:#[^\n]*|(?:prefix\s*[^\s:]*:|base)\s*<[^>]*>))*\s*")
-_TOKEN = re.compile(rf"{OPAQUE}|(?:\\.|[^{{}}()\[\];\"'<#\\])+|.", re.DOTALL)
-
-
-def tokens(text: str) -> Iterator[str]:
-    """Strings, IRIs, comments, brackets, semicolons, and the runs of text between them."""
-    return (match[0] for match in _TOKEN.finditer(text))
-
-
-def split(query: str) -> tuple[str, str]:
-    """A query's prologue, and the rest."""
-    end = match.end() if (match := _PROLOGUE.match(query)) else 0
-    return query[:end], query[end:]
-
-
-def keyword(text: str, words: str) -> str | None:
-    """The first of some |-separated words that stands outside strings, IRIs and comments."""
-    code = " ".join(token for token in tokens(text) if token[0] not in "\"'<#")
-    found = re.search(rf"(?i)(?<![\w?$:-])({words})(?![\w:-])", code)
-    return found[0] if found else None
+_NETWORK_WORDS = "service|load"
 
 
 def check_query(text: str) -> None:
     """Raise SyntaxError for a query that would reach the network."""
-    if _NETWORK_WORDS.search(text):
+    if _mentions_network(text):
         check_syntax(text)
     else:
         _check_size(text)
 
 
-def check_syntax(text: str) -> None:
-    """Raise SyntaxError for a query that is malformed or would reach the network."""
+def check_syntax(text: str, forbidden: str = _NETWORK_WORDS) -> None:
+    """Raise SyntaxError for a query that is malformed or has one of the forbidden keywords."""
     _check_size(text)
-    ox.Store().query(_disarmed(text))
+    ox.Store().query(_disarmed(text, forbidden))
 
 
-def check_update(text: str) -> None:
-    """Raise SyntaxError for an update that is malformed or would reach the network."""
-    _check_size(text)
-    try:
-        ox.Store().update(_disarmed(text))
-    except RuntimeError:  # it is well formed, and names a graph that an empty store lacks
-        return
+def tried(update: str) -> ox.Store:
+    """An empty store after an update. One that would reach the network raises SyntaxError."""
+    _check_size(update)
+    if _mentions_network(update):
+        with contextlib.suppress(RuntimeError):  # it is well formed
+            ox.Store().update(_disarmed(update, _NETWORK_WORDS))
+    store = ox.Store()
+    store.update(update)
+    return store
 
 
-def _disarmed(text: str) -> str:
-    """The text with SERVICE and LOAD misspelt wherever they occur.
+def _mentions_network(text: str) -> bool:
+    lower = text.lower()
+    return "service" in lower or "load" in lower
+
+
+def _disarmed(text: str, words: str) -> str:
+    """The text with some |-separated words misspelt wherever they occur.
 
     In a name or a string that does no harm; as a keyword it is a syntax error. So the store's own
     parser tells which is which, and no tokenizer of ours can disagree with it.
     """
-    return _NETWORK_WORDS.sub(lambda word: word[0][:-1] + "qQ"[word[0][-1].isupper()], text)
+    return re.sub(f"(?i){words}", lambda word: word[0][:-1] + "qQ"[word[0][-1].isupper()], text)
 
 
 def _check_size(text: str) -> None:
     if len(text) > limits.QUERY_CHARACTERS:
         raise LimitError(f"the query is over the limit of {limits.QUERY_CHARACTERS:,} characters")
+    if sum(map(text.count, "{([")) <= limits.QUERY_NESTING:
+        return
     depth = 0
-    for token in tokens(text):
-        depth += (token in ("{", "(", "[")) - (token in ("}", ")", "]"))
+    for bracket in re.findall(r"[][(){}]", masked(text)):
+        depth += 1 if bracket in "{([" else -1
         if depth > limits.QUERY_NESTING:
             raise LimitError(f"the query is nested over the limit of {limits.QUERY_NESTING} levels")
 
 
 def explain(error: SyntaxError, text: str) -> str:
     """The error in a request whose first line is our prologue."""
-    if word := keyword(text, "service|load"):
+    if word := keyword(text, _NETWORK_WORDS):
         return f"{word.upper()} is turned off, because it would reach the network"
     if "expected CONSTRUCT" in str(error) and keyword(text, "insert|delete"):
         return "this is an update and not a query; send it as an update to `dileo serve`"

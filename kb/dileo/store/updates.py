@@ -1,145 +1,161 @@
-"""Finding out what a SPARQL update would change, by running it on a private copy of the store."""
+"""Finding out what a SPARQL update would change, without running it on the study.
 
+Every operation is taken as a SELECT, and templates to fill in from its rows.
+"""
+
+import contextlib
 import re
 import uuid
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 import pyoxigraph as ox
 
-from dileo import nodes
-from dileo.store import offline
-from dileo.terms import Quad
+from dileo import terms
+from dileo.change import Change
+from dileo.errors import DileoError
+from dileo.store import backend, offline, syntax
+from dileo.store.backend import Row
+from dileo.store.syntax import NAME
+from dileo.store.template import Template, variables_in
+from dileo.terms import DEFAULT, Quad
+from dileo.vocabulary import BLANKS
 
-_GRAPH_NAME = re.compile(r"(?i)(?<![\w:?$])graph\s*(\S+\s*)$")
+_BLOCK = r"\{ *\}"
+_MODIFY = re.compile(
+    rf"(?i)\s*(?:with\s*(?P<with>{NAME})\s*)?"
+    rf"(?:delete\s*(?:data\s*)?(?P<delete>{_BLOCK})\s*|(?P<pattern>delete\s*))?"
+    rf"(?:insert\s*(?:data\s*)?(?P<insert>{_BLOCK})\s*)?"
+    rf"(?P<using>(?:using\s*(?:named\s*)?{NAME}\s*)*)(?:where\s*(?P<where>{_BLOCK})\s*)?"
+)
+_GRAPH = rf"(?:graph\s*)?({NAME})|(default|named|all)"
+_MANAGE = re.compile(
+    rf"(?i)\s*(create|clear|drop|add|copy|move)\s*(?:silent\s*)?(?:{_GRAPH})"
+    rf"(?:\s*to\s*(?:{_GRAPH}))?\s*"
+)
+_UNCLEAR = "the parts of this update cannot be told apart; put spaces around each <"
 
 
-@dataclass
-class _Operation:
-    """What stands outside the outermost braces, and what stands inside each pair."""
-
-    heads: list[str] = field(default_factory=lambda: [""])
-    blocks: list[str] = field(default_factory=list)
-
-    def text(self) -> str:
-        braced = (
-            f"{head}{{{block}}}" for head, block in zip(self.heads, self.blocks, strict=False)
-        )
-        return "".join(braced) + self.heads[-1]
-
-    def words(self) -> list[str]:
-        bare = re.sub(r"<[^>]*>|\S*:\S*|\bprefix\b|\bbase\b", " ", " ".join(self.heads).lower())
-        return bare.split()
+class Step(NamedTuple):
+    select: str | None  # None if it reads nothing
+    delete: Template
+    insert: Template
 
 
-def effect(folder: Path, update: str, using: Sequence[str]) -> tuple[set[Quad], set[Quad]]:
-    """The quads that would be added and removed. `using` is USING clauses for every WHERE."""
-    store = ox.Store(folder)
+def steps(update: str, using: Sequence[str]) -> list[Step]:
+    """`using` is USING clauses for every WHERE."""
+    return [_step(prologue, operation, using) for prologue, operation in _operations(update)]
+
+
+def needs_copy(steps: Sequence[Step]) -> bool:
+    """Whether it reads what it has itself written, or could not be asked for a page at a time."""
+    selects = [step.select or "" for step in steps]
+    return any(selects[1:]) or any(map(syntax.is_random, selects))
+
+
+def effect(steps: Sequence[Step], answer: bytes) -> Change:
+    """What is removed and added, given the TSV answer to the first step's SELECT, if it has one."""
+    change = Change()
+    rows = backend.rows(ox.parse_query_results(answer, ox.QueryResultsFormat.TSV)) if answer else []
+    for step in steps:
+        _take(step, rows if step.select else [("",)], change)
+    return change
+
+
+def effect_on_copy(steps: Sequence[Step], folder: Path) -> Change:
+    """The same, for any steps; they are carried out on a private copy of the store."""
+    store, change = ox.Store(folder), Change()
     try:
-        operations = list(_operations(update))
-        if using:
-            operations = [_with_dataset(operation, using) for operation in operations]
-        before, subjects = _run(store, operations)
-        after = set(store) if subjects is None else _about(store, subjects)
+        for step in steps:
+            offline.check_query(step.select or "")
+            rows = backend.rows(store.query(step.select)) if step.select else [("",)]
+            removed, added = map(backend.data_block, _take(step, rows, change))
+            store.update(f"DELETE DATA {removed}; INSERT DATA {added}")
     finally:
-        del store
-    scope = uuid.uuid4().hex[:8]
-    added, removed = ({nodes.quad(q, scope) for q in qs} for qs in (after - before, before - after))
-    return added, removed
+        del store  # there is no close(), and a traceback would keep it open
+    return change
 
 
-def _run(
-    store: ox.Store, operations: list[_Operation]
-) -> tuple[set[ox.Quad], set[ox.NamedNode] | None]:
-    """Run them, keeping the earlier state of what they touch; None stands for everything."""
-    before: set[ox.Quad] = set()
-    touched: set[ox.NamedNode] | None = set()
-    prologue = ""
-    for operation in operations:
-        text = prologue + operation.text()
-        offline.check_update(text)
-        prologue += offline.split(operation.heads[0])[0]
-        if touched is not None:
-            if (subjects := _subjects(store, prologue, operation)) is None:
-                before |= {quad for quad in store if quad.subject not in touched}
-                touched = None
-            else:
-                before |= _about(store, subjects - touched)
-                touched |= subjects
-        store.update(text)
-    return before, touched
+def _take(step: Step, rows: Sequence[Row], change: Change) -> tuple[set[Quad], set[Quad]]:
+    added = set(_named(step.insert.filled(rows)))
+    removed = set(_named(step.delete.filled(rows))) - added
+    for quad in removed:
+        change.added.pop(quad, None)
+    change.removed |= removed
+    change.removed -= added
+    change.added.update(dict.fromkeys(sorted(added), ""))
+    return removed, added
 
 
-def _subjects(store: ox.Store, prologue: str, operation: _Operation) -> set[ox.NamedNode] | None:
-    """The subjects that an operation adds to or removes from, where its templates tell."""
-    words, blocks = operation.words(), operation.blocks
-    if not words and not blocks:
-        return set()
-    if words in (["insert", "data"], ["delete", "data"]):
-        templates, pattern = blocks, ""
-    elif words in (["delete", "where"], ["insert", "where"], ["delete", "insert", "where"]):
-        templates, pattern = blocks[:-1] or blocks, blocks[-1] if blocks else ""
-    else:
-        return None
-    if offline.keyword(pattern, "uuid|struuid|rand|now|sample|limit|offset|group_concat|reduced"):
-        return None  # asking twice may give two answers
-    found: set[object] = set()
-    for triples in (part for template in templates for part in _triple_blocks(template)):
-        query = f"{prologue} CONSTRUCT {{{triples}\n}} WHERE {{{pattern}\n}}"
+def _named(quads: Iterable[Quad]) -> Iterator[Quad]:
+    """A new blank node gets an IRI."""
+    scope = f"{BLANKS}b{uuid.uuid4().hex[:8]}"
+    for quad in quads:
+        s, p, o, graph = (f"{scope}{term[2:]}>" if term[:1] == "_" else term for term in quad)
+        yield s, p, o, graph
+
+
+def _operations(update: str) -> Iterator[tuple[str, str]]:
+    """Each with its prologue, and well formed. The parser takes a PREFIX only at the start."""
+    declared: list[str] = []
+    for part in re.finditer(r"(?:^|(?<=;))[^;]*", syntax.outline(update)):
+        text = update[part.start() : part.end()]
+        earlier = " ".join(declared)
         try:
-            offline.check_query(query)
-            result = store.query(query)
-        except SyntaxError:
-            return None
-        assert isinstance(result, ox.QueryTriples)
-        found.update(triple.subject for triple in result)
-    named = {subject for subject in found if isinstance(subject, ox.NamedNode)}
-    return named if named == found else None  # a new blank node has no name yet
+            _check(f"{earlier} {text}")
+        except SyntaxError:  # again in its place, for the error's line and column
+            _check(earlier + re.sub(r"[^\n]", " ", update[: part.start()]) + text)
+            raise
+        own, operation = syntax.split(text)
+        declared = [line for line in declared if line not in own] + own
+        yield " ".join(declared), operation
 
 
-def _triple_blocks(template: str) -> Iterator[str]:
-    """A template's triples, without the GRAPH that they are in."""
-    for operation in _operations(template, split=False):
-        for part in (*(_GRAPH_NAME.sub("", head) for head in operation.heads), *operation.blocks):
-            if part := part.strip().removeprefix(".").strip():
-                yield part
+def _check(update: str) -> None:
+    with contextlib.suppress(RuntimeError):  # it names a graph that an empty store lacks
+        offline.tried(update)
 
 
-def _about(store: ox.Store, subjects: set[ox.NamedNode]) -> set[ox.Quad]:
-    return {quad for subject in subjects for quad in store.quads_for_pattern(subject, None, None)}
-
-
-def _with_dataset(operation: _Operation, using: Sequence[str]) -> _Operation:
-    words = operation.words()
-    if {"using", "with"} & set(words):
+def _step(prologue: str, operation: str, using: Sequence[str]) -> Step:
+    outline = syntax.outline(operation)
+    if match := _MANAGE.fullmatch(outline):
+        return _step(prologue, _as_modify(operation, match), ())
+    if not (match := _MODIFY.fullmatch(outline)):
+        raise DileoError(_UNCLEAR)
+    part = {name: operation[slice(*match.span(name))] for name in match.groupdict()}
+    if using and (part["using"] or part["with"]):
         raise SyntaxError("give the dataset in the update or as parameters, not both")
-    if words[-1:] != ["where"]:
-        return operation
-    heads, blocks = list(operation.heads), list(operation.blocks)
-    if len(blocks) == 1:  # DELETE WHERE takes no dataset, so spell it out
-        heads[:1], blocks = [re.sub(r"(?i)where\s*$", "", heads[0]), "WHERE"], blocks * 2
-    heads[-2] = f" {' '.join(using)} WHERE "
-    return _Operation(heads, blocks)
+    where, dataset = part["where"], " ".join(using) or part["using"]
+    graph = syntax.resolved(prologue, [part["with"]])[0] if part["with"] else DEFAULT
+    blocks = (where if part["pattern"] else part["delete"]) or "{}", part["insert"] or "{}"
+    if graph and not dataset:  # WITH leaves the named graphs in view, and FROM would not
+        if syntax.keyword(where, "graph"):
+            where = f"{{ GRAPH {graph} {where} }}"
+        else:
+            dataset = f"USING {graph}"
+    variables = variables_in(*blocks)
+    select = f"{prologue}\nSELECT {' '.join(variables)} {_as_from(dataset)} {where}"
+    delete, insert = (Template.parse(prologue, block, variables, graph) for block in blocks)
+    return Step(select if where else None, delete, insert)
 
 
-def _operations(update: str, *, split: bool = True) -> Iterator[_Operation]:
-    operation, depth = _Operation(), 0
-    pieces: list[str] = []
-    for token in offline.tokens(update):
-        depth -= token == "}"
-        if depth == 0 and (token in ("{", "}") or (split and token == ";")):
-            if token == "}":
-                operation.blocks.append("".join(pieces))
-                operation.heads.append("")
-            else:
-                operation.heads[-1] = "".join(pieces)
-            pieces = []
-            if token == ";":
-                yield operation
-                operation = _Operation()
-        elif not token.startswith("#"):
-            pieces.append(token)
-        depth += token == "{"
-    operation.heads[-1] = "".join(pieces)
-    yield operation
+def _as_from(using: str) -> str:
+    clauses = re.finditer(rf"(?i)using\s*((?:named\s*)?{NAME})", syntax.masked(using))
+    return " ".join(f"FROM {using[slice(*clause.span(1))]}" for clause in clauses)
+
+
+def _as_modify(operation: str, match: re.Match[str]) -> str:
+    """CREATE, CLEAR, DROP, ADD, COPY or MOVE, for a store that keeps no empty graph."""
+    verb, scope = match[1].lower(), (match[3] or "").lower()
+    source, target = (operation[slice(*match.span(group))] for group in (2, 4))
+    if verb == "create":
+        return ""
+    first = terms.in_graph("?g" if scope == "named" else source, "?s ?p ?o")
+    second = terms.in_graph("?g" if scope == "all" else target, "?s2 ?p2 ?o2")
+    deleted = {"add": [], "copy": [second], "move": [first, second]}.get(
+        verb, [first, second] if scope == "all" else [first]
+    )
+    inserted = "" if verb in ("clear", "drop") else terms.in_graph(target, "?s ?p ?o")
+    where = " UNION ".join(f"{{ {pattern} }}" for pattern in dict.fromkeys((first, *deleted)))
+    return f"DELETE {{ {' . '.join(deleted)} }} INSERT {{ {inserted} }} WHERE {{ {where} }}"

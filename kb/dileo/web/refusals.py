@@ -1,23 +1,16 @@
-"""The HTTP status of each error that is the request's fault or the data's."""
+"""The HTTP status of each error that is no fault in dileo."""
 
-from dileo.errors import (
-    ConflictError,
-    DileoError,
-    ForbiddenError,
-    InvalidDataError,
-    LimitError,
-    TimeLimitError,
-)
-from dileo_mining.errors import MiningError
-from dileo_ontology import OntologyError
+from dileo import errors, failures
 
-FAILURES = (DileoError, OntologyError, MiningError)
+FAILURES = (*failures.FAILURES, OSError)
 _STATUS = {
-    InvalidDataError: 422,
-    ConflictError: 409,
-    ForbiddenError: 403,
-    TimeLimitError: 503,
-    LimitError: 413,
+    errors.InvalidDataError: 422,
+    errors.ConflictError: 409,
+    errors.ForbiddenError: 403,
+    errors.LimitError: 413,
+    errors.TimeLimitError: 503,
+    errors.StoreError: 503,
+    OSError: 503,  # such as a full disk
 }
 
 

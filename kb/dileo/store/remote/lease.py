@@ -15,35 +15,34 @@ from dileo import terms
 from dileo.errors import ConflictError, DileoError, ForbiddenError
 from dileo.store.remote.client import Client
 from dileo.terms import Term
-from dileo.vocabulary import DS
+from dileo.vocabulary import DS, GRAPHS
 
 RENEW_SECONDS = 5.0
 EXPIRY_SECONDS = 30.0
+_GRAPH = f"{GRAPHS}turns>"
 
 
 class Lease:
     """`holder` names this machine's copy of the study, whose own lock the caller holds."""
 
-    def __init__(self, client: Client, graph: Term, holder: Term) -> None:
-        self._client, self._graph, self._holder = client, graph, holder
-        self._depth = 0
+    def __init__(self, client: Client, holder: Term) -> None:
+        self._client, self._holder = client, holder
         self._refusal: ForbiddenError | None = None
+
+    @property
+    def held(self) -> bool:
+        """Within a turn: false for someone who may only read, and so takes none."""
+        return self._refusal is None
 
     @contextlib.contextmanager
     def turn(self) -> Iterator[None]:
-        with contextlib.ExitStack() as stack:
-            if not self._depth:
-                try:
-                    self._acquire()
-                    self._refusal = None
-                    stack.enter_context(self._kept())
-                except ForbiddenError as refusal:  # whoever may only read needs no turn
-                    self._refusal = refusal
-            self._depth += 1
-            try:
-                yield
-            finally:
-                self._depth -= 1
+        try:
+            self._acquire()
+            self._refusal = None
+        except ForbiddenError as refusal:
+            self._refusal = refusal
+        with self._kept() if self.held else contextlib.nullcontext():
+            yield
 
     def confirm(self) -> None:
         """Make sure, just before a write takes effect, that the turn has not passed on."""
@@ -100,13 +99,10 @@ class Lease:
 
     def _tickets(self) -> list[tuple[Term, Term]]:
         reply = self._client.query(f"SELECT ?who ?n {{ {self._ticket('?who', '?n')} }}")
-        return [
-            (terms.iri(found["who"]["value"]), terms.text(found["n"]["value"]))
-            for found in reply.results["results"]["bindings"]
-        ]
+        return [(holder, nonce) for holder, nonce in reply.rows]
 
     def _ticket(self, holder: Term, value: Term) -> str:
-        return terms.in_graph(self._graph, f"{holder} {DS.ticket} {value}")
+        return terms.in_graph(_GRAPH, f"{holder} {DS.ticket} {value}")
 
 
 def _nonce() -> Term:

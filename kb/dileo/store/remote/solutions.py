@@ -1,93 +1,109 @@
 """Getting every solution of a SELECT query, exactly, from a server that may cut or round them."""
 
+import itertools
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 from dileo import nodes, terms
 from dileo.errors import DileoError
-from dileo.store import offline
+from dileo.store import syntax
 from dileo.store.backend import Row
-from dileo.store.remote.client import Reply
-from dileo.terms import XSD, Term
+from dileo.store.remote import virtuoso
+from dileo.store.remote.client import Client, Reply
+from dileo.terms import Term
+from dileo.vocabulary import GRAPHS
 
-_ROUNDED = (f"^^<{XSD}double>", f"^^<{XSD}float>")
-
-
-class Solutions(NamedTuple):
-    variables: list[str]
-    rows: list[Row]
+NO_GRAPH = f"{GRAPHS}none>"
+Send = Callable[[str], Reply]
 
 
 class Fetcher:
-    def __init__(self) -> None:
-        self._longest = 1  # a result shorter than one that the server has sent was not cut
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._longest = 2  # a result shorter than one that the server has sent was not cut
 
-    def fetch(self, send: Callable[[str], Reply], query: str) -> Solutions:
-        prologue, body = offline.split(query)
-        reply = send(query)
-        variables, bindings = reply.results["head"]["vars"], reply.results["results"]["bindings"]
-        rows = [tuple(_term(found.get(name)) for name in variables) for found in bindings]
-        total = len(rows)
-        if reply.capped or (total >= self._longest and total > 1):
-            counted = send(f"{prologue}SELECT (COUNT(*) AS ?all_rows) {{ {{ {body}\n}} }}")
-            total = int(counted.results["results"]["bindings"][0]["all_rows"]["value"])
-        self._longest = max(self._longest, len(rows))
-        rounded = reply.from_virtuoso and any(t.endswith(_ROUNDED) for row in rows for t in row)
-        if total > len(rows) or rounded:
-            rows = _in_pages(send, prologue, body, variables, total, size=len(rows))
-        return Solutions(variables, _as_stored(rows))
+    def fetch(
+        self,
+        query: str,
+        default: Sequence[Term],
+        named: Sequence[Term] = (),
+        deadline: float | None = None,
+    ) -> Reply:
+        def send(text: str) -> Reply:
+            # With no graph listed, a server would look in all that it has.
+            return self._client.query(text, default or [NO_GRAPH], [*named, NO_GRAPH], deadline)
+
+        variables, rows, capped = send(query)
+        size = len(rows)
+        if capped or (size >= self._longest and not self._client.runs("Oxigraph")):
+            rows = _completed(send, query, variables, rows)
+        self._longest = max(self._longest, size)
+        typed = _typed_literals(rows)
+        if self._client.runs("Virtuoso") and any(t.endswith(virtuoso.ROUNDED) for t in typed):
+            rows = _with_all_digits(send, query, variables, len(rows), size)
+            typed = _typed_literals(rows)
+        return Reply(variables, _as_stored(rows, typed))
 
 
-def _in_pages(
-    send: Callable[[str], Reply],
-    prologue: str,
-    body: str,
-    variables: Sequence[str],
-    total: int,
-    size: int,
+def _completed(send: Send, query: str, variables: Sequence[str], rows: list[Row]) -> list[Row]:
+    """Count the solutions, and fetch in pages those that did not come."""
+    declarations, body = syntax.split(query)
+    count = f"{' '.join(declarations)} SELECT (COUNT(*) AS ?all_rows) {{ {{ {body}\n}} }}"
+    total, size = int(terms.value(send(count).rows[0][0])), len(rows)
+    if total <= size:
+        return rows
+    columns = " ".join(f"?{name}" for name in variables)
+    # Sorting for each page is slow. Unsorted pages are right if no row comes twice.
+    if not syntax.words("order").search(syntax.outline(body)) and len(set(rows)) == size:
+        rows = _pages(send, query, columns, total, size, rows)
+        if len(set(rows)) == total:
+            return rows
+    return _pages(send, _fully_ordered(query, variables), columns, total, size)
+
+
+def _with_all_digits(
+    send: Send, query: str, variables: Sequence[str], total: int, size: int
 ) -> list[Row]:
-    """The order is given in a subquery, because Virtuoso refuses a large sorted OFFSET."""
-    # Virtuoso gives six digits of a double, but all of them in its STR.
     columns = " ".join(
-        f"?{name} (IF(isNumeric(?{name}), STR(?{name}), '') AS ?{name}_text)" for name in variables
+        f"?{name} {virtuoso.digit_columns(f'?{name}', place)}"
+        for place, name in enumerate(variables)
     )
-    ordered = f"{prologue}SELECT {columns} {{ {{ {_fully_ordered(body, variables)}\n}} }}"
-    rows: list[Row] = []
+    rows = _pages(send, _fully_ordered(query, variables), columns, total, size)
+    return [tuple(map(virtuoso.exact, row[::3], row[1::3], row[2::3])) for row in rows]
+
+
+def _pages(
+    send: Send, query: str, columns: str, total: int, size: int, first: Sequence[Row] = ()
+) -> list[Row]:
+    """The query is a subquery here, because Virtuoso refuses a large sorted OFFSET."""
+    declarations, body = syntax.split(query)
+    if total > size and syntax.is_random(body):
+        raise DileoError(f"the server gives {size:,} rows at most, and random ones cannot be paged")
+    whole, rows = f"{' '.join(declarations)} SELECT {columns} {{ {{ {body}\n}} }}", list(first)
     while len(rows) < total:
-        page = send(f"{ordered} LIMIT {size} OFFSET {len(rows)}").results["results"]["bindings"]
-        if not page:
+        if not (page := send(f"{whole} LIMIT {size} OFFSET {len(rows)}").rows):
             raise DileoError(f"the server gave only {len(rows):,} of {total:,} rows")
-        rows += [
-            tuple(_term(found.get(name), found.get(f"{name}_text")) for name in variables)
-            for found in page
-        ]
+        rows += page
     return rows
 
 
-def _fully_ordered(body: str, variables: Sequence[str]) -> str:
+def _fully_ordered(query: str, variables: Sequence[str]) -> str:
     """The query with every variable as a last sort key, so that its pages cannot overlap."""
-    code = "".join(token for token in offline.tokens(body) if not token.startswith("#"))
-    pattern, _, modifiers = code.rpartition("}")
-    limit = re.search(r"(?i)(\s*(?<![\w?$:])(limit|offset)\s+\d+)*\s*$", modifiers)
-    end = limit.start() if limit else len(modifiers)
-    order = "" if re.search(r"(?i)\border\s+by\b", modifiers) else "ORDER BY"
-    keys = " ".join(f"?{name}" for name in variables)
-    return f"{pattern}}}{modifiers[:end]} {order} {keys} {modifiers[end:]}"
+    outline = syntax.outline(query)
+    after = syntax.words("limit|offset|values").search(outline)
+    end = after.start() if after else len(query)
+    order = "" if re.search(r"(?i)\border\s+by\b", outline) else "ORDER BY"
+    return f"{query[:end]}\n{order} {' '.join(f'?{name}' for name in variables)} {query[end:]}"
 
 
-def _term(binding: Mapping[str, str] | None, exact: Mapping[str, str] | None = None) -> Term:
-    if binding is None:
-        return ""
-    if binding["type"] == "uri":
-        return f"<{binding['value']}>"
-    if binding["type"] == "bnode":
-        return "_:b" + binding["value"].encode().hex()
-    content = (exact and exact["value"]) or binding["value"]
-    return terms.text(content, lang=binding.get("xml:lang"), datatype=binding.get("datatype"))
+def _typed_literals(rows: Sequence[Row]) -> list[Term]:
+    distinct = set(itertools.chain.from_iterable(rows))
+    return [term for term in distinct if term[:1] == '"' and term[-1] == ">"]
 
 
-def _as_stored(rows: list[Row]) -> list[Row]:
+def _as_stored(rows: list[Row], typed: Sequence[Term]) -> list[Row]:
     """Servers spell values in their own ways, such as 1 for true; use the embedded store's."""
-    spelling = nodes.stored_spellings(term for row in rows for term in row)
-    return [tuple(spelling.get(term, term) for term in row) for row in rows] if spelling else rows
+    plain = {term: virtuoso.undisguised(term) for term in typed}
+    stored = nodes.stored_spellings(plain.values())
+    other = {term: stored[plain[term]] for term in typed if stored[plain[term]] != term}
+    return [tuple(map(other.get, row, row)) for row in rows] if other else rows

@@ -1,8 +1,7 @@
 """The store's operations, on a server that other studies and other data may share.
 
-On the server, `urn:dileo:graph:X` is `urn:dileo:study:NAME:graph:X`, and the default graph is a
-named one too. Not every server makes a request atomic, so a write goes to staging graphs, one
-triple then commits it, and whoever next takes a turn finishes moving it into place.
+Not every server makes a request atomic, so a write goes to staging graphs, one triple then commits
+it, and whoever next takes a turn finishes moving it into place.
 """
 
 import contextlib
@@ -10,26 +9,25 @@ import hashlib
 import itertools
 import re
 import socket
-import tempfile
+import time
 import uuid
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import pyoxigraph as ox
 
 from dileo import terms
-from dileo.errors import DileoError
-from dileo.store import backend, offline, workers
+from dileo.errors import DileoError, StoreError
+from dileo.store import backend
 from dileo.store.backend import Request, Row
 from dileo.store.lock import lock_for
-from dileo.store.remote import solutions
-from dileo.store.remote.client import Client, Reply
-from dileo.store.remote.lease import Lease
+from dileo.store.remote import answering, lease, virtuoso
+from dileo.store.remote.catalogue import MAIN, Catalogue, forget, note, restamp
+from dileo.store.remote.client import Client
+from dileo.store.remote.solutions import Fetcher
 from dileo.terms import DEFAULT, Quad, Term
 from dileo.vocabulary import DS, GRAPHS, mint
 
-_MAIN = f"{GRAPHS}default>"
-_CATALOGUE = f"{GRAPHS}catalogue>"  # the study's graphs, and any write that is under way
 _TRIPLES_IN_A_REQUEST = 1_000
 
 
@@ -38,58 +36,63 @@ class RemoteStore:
         if not re.fullmatch(r"[\w-]+", name, re.ASCII):
             raise DileoError("the store's name in study.toml takes letters, digits, - and _")
         folder.mkdir(exist_ok=True)
-        self._client = Client(url, update_url)
-        self._prefix = f"urn:dileo:study:{name}:graph:"
+        self._name, self._client = name, Client(url, update_url, name)
         self._local_lock = lock_for(folder)
-        self._fetcher = solutions.Fetcher()
+        self._fetcher = Fetcher(self._client)
         place = f"{socket.gethostname()} {uuid.getnode()} {folder.resolve()}"
         holder = mint("client", hashlib.sha256(place.encode()).hexdigest()[:16])
-        self._lease = Lease(self._client, self._outward(f"{GRAPHS}turns>"), holder)
+        self._lease = lease.Lease(self._client, holder)
         self._holding = False
+
+    @staticmethod
+    def create(url: str, update_url: str | None) -> str:
+        """Start an empty study on a server, and return its name."""
+        name = uuid.uuid4().hex[:12]
+        client = Client(url, update_url, name)
+        client.query("ASK {}")
+        client.update(*restamp())
+        if not Catalogue.read(Fetcher(client)).stamp:
+            raise DileoError(f"{url} does not show what was just written; check --update-url")
+        return name
 
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
-        with self._local_lock.turn(), self._lease.turn():
-            outer, self._holding = self._holding, True
-            try:
-                if not outer:
-                    self._finish_writes()
+        with self._local_lock.turn():
+            if self._holding:
                 yield
-            finally:
-                self._holding = outer
+                return
+            with self._lease.turn():
+                if self._lease.held:
+                    self._finish_writes()
+                else:
+                    self._await_writes()
+                self._holding = True
+                try:
+                    yield
+                finally:
+                    self._holding = False
 
     def stamp(self) -> str:
-        return " ".join(sorted(self._catalogue(DS.stamp)))
+        return self._catalogue().stamp
 
     def graphs(self) -> list[Term]:
-        return [graph for graph in self._catalogue(DS.hasGraph) if graph != _MAIN]
+        return self._catalogue().graphs
 
     def select(self, query: str) -> list[Row]:
+        named = set(re.findall(rf"{GRAPHS}[^<>\s]*>", query))
         if re.search(r"(?i)\bgraph\s*[?$]", query):
-            return self._solutions(query, [_MAIN], self.graphs()).rows
-        named = re.findall(rf"{GRAPHS}[^<>\s]*>", query)
-        return self._solutions(query, [_MAIN], sorted(set(named))).rows
+            named.update(self.graphs())
+        return self._fetcher.fetch(query, [MAIN], sorted(named)).rows
 
     def answer(self, request: Request) -> tuple[str, bytes]:
-        workers.call(request.seconds, offline.check_syntax, request.text)
-        form = offline.split(request.text)[1][:3].upper()
-        # A graph's rows cannot be counted or paged; and Virtuoso reads any graph that is named.
-        elsewhere = rf"(?i)(?<![\w?$:/#-])graph(?![\w:-])\s*+(?![?$]|{GRAPHS})"
-        names_graphs = offline.keyword(request.text, "from") or re.search(elsewhere, request.text)
-        if form not in ("SEL", "ASK") or names_graphs:
-            with tempfile.TemporaryDirectory() as folder:
-                with self.lock():
-                    self.snapshot(Path(folder))
-                return workers.call(request.seconds, _answer_at, Path(folder), request)
+        """It takes no turn, so a slow query holds nobody up, unless a write lands meanwhile."""
+        before = self._catalogue()
+        if not before.committed:
+            found = answering.answer(self._fetcher, request, before.graphs)
+            if self.stamp() == before.stamp:
+                return found
         with self.lock():
-            stamp, graphs = self.stamp(), self.graphs()
-        body = self._answer(request, form, graphs)  # unlocked, so a slow query holds nobody up
-        if self.stamp() != stamp:
-            with self.lock():
-                body = self._answer(request, form, self.graphs())
-        parsed = ox.parse_query_results(body, ox.QueryResultsFormat.TSV)
-        wanted = ox.QueryResultsFormat.from_media_type(request.results_type)
-        return request.results_type, parsed.serialize(format=wanted) or b""
+            return answering.answer(self._fetcher, request, self.graphs())
 
     def snapshot(self, folder: Path) -> None:
         store = ox.Store(folder)
@@ -106,101 +109,52 @@ class RemoteStore:
         for foreign in (graph for graph in graphs if graph and not graph.startswith(GRAPHS)):
             raise DileoError(f"a study on a server keeps no graph of another name: {foreign}")
         self._lease.confirm()
-        places = {graph: f"{(graph or _MAIN)[:-1]}:{write}" for graph in graphs}
-        self._update(_note(*((DS.staged, f"{place}>") for place in places.values())))
+        places = {graph: f"{(graph or MAIN)[:-1]}:{write}" for graph in graphs}
+        self._client.update(note(*((DS.staged, f"{place}>") for place in places.values())))
+        safe = virtuoso.disguised if self._client.runs("Virtuoso") else str
         staged = itertools.chain(
-            ((s, p, o, f"{places[graph]}:remove>") for s, p, o, graph in removed),
-            ((s, p, o, f"{places[graph]}:add>") for s, p, o, graph in added),
+            ((s, p, safe(o), f"{places[graph]}:remove>") for s, p, o, graph in removed),
+            ((s, p, safe(o), f"{places[graph]}:add>") for s, p, o, graph in added),
         )
         while chunk := list(itertools.islice(staged, _TRIPLES_IN_A_REQUEST)):
-            self._update(f"INSERT DATA {backend.data_block(chunk)}")
+            self._client.update(f"INSERT DATA {backend.data_block(chunk)}")
         self._lease.confirm()
         try:
-            self._update(_note((DS.committed, terms.text(write))))
+            self._client.update(note((DS.committed, terms.text(write))))
             self._finish_writes()
         except DileoError as error:
-            raise DileoError(
-                f"{error}. The write is stored whole or not at all; repeating it is safe"
+            raise StoreError(
+                f"{error}. The write is stored whole or not at all; see which before you repeat it"
             ) from None
+
+    def _catalogue(self) -> Catalogue:
+        return Catalogue.read(self._fetcher)
 
     def _finish_writes(self) -> None:
         """Move a committed write into place, and drop one that was not. Each step can be redone."""
-        if not (staged := self._catalogue(DS.staged)):
+        if not (catalogue := self._catalogue()).staged:
             return
-        committed = set(map(terms.value, self._catalogue(DS.committed)))
         moves, drops = [], []
-        for place in staged:
+        for place in catalogue.staged:
             graph, _, write = place[:-1].rpartition(":")
             target, old, new = (
                 terms.in_graph(f"{name}>", "?s ?p ?o")
                 for name in (graph, f"{place[:-1]}:remove", f"{place[:-1]}:add")
             )
-            if write in committed:
+            if write in catalogue.committed:
                 moves += [
-                    _note((DS.hasGraph, f"{graph}>")),
+                    note((DS.hasGraph, f"{graph}>")),
                     f"DELETE {{ {target} }} WHERE {{ {old} }}",
                     f"INSERT {{ {target} }} WHERE {{ {new} }}",
                 ]
             for part in ("remove", "add"):
                 drops += [f"{verb} SILENT GRAPH {place[:-1]}:{part}>" for verb in ("CLEAR", "DROP")]
-        stamp = [_forget(DS.stamp), _note((DS.stamp, terms.text(uuid.uuid4().hex)))]
-        self._update(*stamp, *moves, _forget(DS.committed), *drops, _forget(DS.staged))
+        self._client.update(*restamp(), *moves, forget(DS.committed), *drops, forget(DS.staged))
 
-    def _answer(self, request: Request, form: str, graphs: list[Term]) -> bytes:
-        """The answer as TSV."""
-        default, named = [_MAIN], graphs
-        if request.default_graphs or request.named_graphs:
-            default, named = (
-                [graph for graph in graphs if terms.value(graph) in wanted]
-                for wanted in (request.default_graphs, request.named_graphs)
-            )
-        if form == "ASK":
-            reply = self._send(request.text, default, named, request.seconds)
-            return b"true" if reply.results["boolean"] else b"false"
-        variables, rows = self._solutions(request.text, default, named, request.seconds)
-        table = ([f"?{name}" for name in variables], *rows)
-        return "".join("\t".join(row) + "\n" for row in table).encode()
-
-    def _catalogue(self, predicate: Term) -> list[Term]:
-        query = f"SELECT ?value {{ {_CATALOGUE} {predicate} ?value }}"
-        return [value for (value,) in self._solutions(query, [_CATALOGUE], []).rows]
-
-    def _solutions(
-        self,
-        query: str,
-        default: Sequence[Term],
-        named: Sequence[Term],
-        seconds: float | None = None,
-    ) -> solutions.Solutions:
-        found = self._fetcher.fetch(lambda text: self._send(text, default, named, seconds), query)
-        ours, theirs = GRAPHS[1:], self._prefix
-        rows = [tuple(term.replace(theirs, ours) for term in row) for row in found.rows]
-        return found._replace(rows=rows)
-
-    def _send(
-        self, query: str, default: Sequence[Term], named: Sequence[Term], seconds: float | None
-    ) -> Reply:
-        # With no graph listed, a server would look in all that it has.
-        dataset = (
-            [self._outward(terms.value(graph)) for graph in graphs or [f"{GRAPHS}none>"]]
-            for graphs in (default, named)
-        )
-        return self._client.query(self._outward(query), next(dataset), next(dataset), seconds)
-
-    def _update(self, *operations: str) -> None:
-        self._client.update(*map(self._outward, operations))
-
-    def _outward(self, text: str) -> str:
-        return text.replace(GRAPHS[1:], self._prefix)
-
-
-def _note(*facts: tuple[Term, Term]) -> str:
-    return f"INSERT DATA {backend.data_block([(_CATALOGUE, *fact, _CATALOGUE) for fact in facts])}"
-
-
-def _forget(predicate: Term) -> str:
-    return f"DELETE WHERE {{ GRAPH {_CATALOGUE} {{ {_CATALOGUE} {predicate} ?value }} }}"
-
-
-def _answer_at(folder: Path, request: Request) -> tuple[str, bytes]:
-    return backend.answer_from(ox.Store.read_only(str(folder)), request)
+    def _await_writes(self) -> None:
+        """Whoever may only read cannot finish a write, and must not see half of one."""
+        end = time.monotonic() + lease.EXPIRY_SECONDS
+        while self._catalogue().committed:
+            if time.monotonic() > end:
+                raise StoreError("a write is unfinished; any command with a login finishes it")
+            time.sleep(0.1)
