@@ -1,4 +1,4 @@
-"""F1@5 of suggestions beside baselines, by five-fold cross-validation.
+"""F1@5 of suggestions beside baselines, by five-fold cross-validation on three splits.
 
 Run with the names of some sets, or with none for all.
 """
@@ -23,6 +23,7 @@ from dileo_ontology import DILEO, load
 from measure import cpu_seconds, data_folder, table
 
 TOP, FOLDS = 5, 5
+SEEDS = (2024, 2025, 2026)  # one split's luck moves a margin by as much as 0.01
 
 
 class Task(NamedTuple):
@@ -98,6 +99,7 @@ SETS = {
     "acl21": lambda: coded_study("acl21_square_one", without="track"),
     "acl21-tracks": lambda: coded_study("acl21_square_one"),
     "cso": lambda: coded_study("cso_gold"),
+    "msr4sa": lambda: coded_study("msr4sa"),
     "jcdl-keywords": lambda: keyword_taxonomy("en_jcdl"),
     "inspec-keywords": lambda: keyword_taxonomy("en_inspec"),
     "jcdl-example": jcdl_example,
@@ -157,22 +159,27 @@ def untrained(task, train, test):
     return trained(task, train[:0], test)
 
 
-def cross_validate(method, task):
-    folds = np.random.default_rng(2024).permutation(len(task.texts)) % FOLDS
+def cross_validate(method, task, seed):
+    folds = np.random.default_rng(seed).permutation(len(task.texts)) % FOLDS
     scores = np.zeros_like(task.truth)
     for fold in range(FOLDS):
         scores[folds == fold] = method(task, *map(np.flatnonzero, (folds != fold, folds == fold)))
     return f1_at(TOP, scores, task.truth)
 
 
+def on_each_split(method, task):
+    return np.array([cross_validate(method, task, seed) for seed in SEEDS])
+
+
 def compare(name):
     task = SETS[name]()
     methods = (commonest, label_count, label_cosine, logistic, untrained, trained)
-    runs = [cpu_seconds(lambda method=method: cross_validate(method, task)) for method in methods]
-    seconds, f1 = zip(*runs, strict=True)
-    reported = Suggester(*task).quality(TOP)
+    runs = [cpu_seconds(lambda method=method: on_each_split(method, task)) for method in methods]
+    seconds, by_split = zip(*runs, strict=True)
+    f1, reported = np.mean(by_split, axis=1), Suggester(*task).quality(TOP)
     figures = (f"{value:.3f}" for value in (*f1, reported.f1, reported.best_possible_f1))
-    margin = f"{f1[-1] - max(f1[:4]):+.3f}"
+    margins = by_split[-1] - by_split[f1[:4].argmax()]
+    margin = f"{margins.mean():+.3f} ({margins.min():+.3f} to {margins.max():+.3f})"
     return name, *task.truth.shape, *figures, margin, f"{seconds[-1]:.1f} / {seconds[3]:.1f}"
 
 

@@ -9,6 +9,7 @@ from scipy import sparse
 from dileo_mining.errors import MiningError
 from dileo_mining.suggestion import Concept, LinkRates, Suggester, Text, f1_at
 from dileo_mining.suggestion.corpus import Corpus
+from dileo_mining.suggestion.cues import Cues
 from dileo_mining.suggestion.examples import Examples
 from dileo_mining.suggestion.suggester import MOST_EXAMPLES, choose_examples
 
@@ -85,7 +86,9 @@ def test_leaving_one_out_equals_fitting_without_it():
     examples = Examples(corpus, sparse.csr_array(labels, dtype=np.float32))
     vectors = examples._vectors(corpus).toarray()
     kernel = vectors @ vectors.T + 1
-    expected = kernel[0, 1:] @ np.linalg.solve(kernel[1:, 1:] + np.eye(14), labels[1:])
+    shares = labels[1:].mean(axis=0)
+    weights = np.linalg.solve(kernel[1:, 1:] + np.eye(14), labels[1:] - shares)
+    expected = shares + kernel[0, 1:] @ weights
     assert examples.recall(corpus, np.arange(15)).estimate[0] == pytest.approx(expected, abs=1e-4)
 
 
@@ -108,6 +111,36 @@ def test_a_parent_is_suggested_only_where_coders_code_it(with_parent):
     assert {found.concept for found in scored if found.score > 0.5} == (
         {1, 4} if with_parent else {1}
     )
+
+
+@pytest.mark.parametrize("papers", [3, 10, 30, 200])
+@pytest.mark.parametrize("rare", [1, 6])
+def test_a_class_that_was_coded_once_is_unlikely_for_an_unrelated_text(papers, rare):
+    concepts = [Concept({"": [f"class{n}"]}) for n in range(10)]
+    coded = [*range(2, 2 + rare), *(n % 2 for n in range(papers))]
+    texts = [Text(f"On the life of the {FILLER[n]} in a zoo", lang="en") for n in coded]
+    suggester = Suggester(concepts, texts, np.eye(10)[coded])
+    for title in ("Quantum gravity", "The life of stars", ""):
+        scores = {f.concept: f.score for f in next(suggester.suggest([Text(title, lang="en")], 10))}
+        assert scores[2] < 0.3 and sum(scores.values()) < 1.8
+
+
+@pytest.mark.parametrize("papers", [3, 10, 30])
+def test_a_class_that_every_paper_has_is_likely_for_any_text(papers):
+    concepts, texts, _ = planted(papers)
+    suggester = Suggester(concepts, texts, np.eye(4)[[1] * papers])
+    (found,) = next(suggester.suggest([Text("Quantum gravity", lang="en")], 1))
+    assert found.concept == 1 and found.score > 0.5
+
+
+def test_an_example_does_not_count_among_its_own_cues():
+    _, texts, labels = planted(30)
+    corpus, marks = Corpus(texts, 1000), sparse.csr_array(labels, dtype=np.float32)
+    asked = corpus[0:1], np.arange(4)[None], np.full((1, 4), 0.25)
+    left_out = Cues(corpus, marks).odds(*asked, labels[:1], np.array([[True]]))
+    unseen = Cues(corpus[1:30], marks[1:]).odds(*asked, 0 * labels[:1], np.array([[False]]))
+    assert np.array(left_out) == pytest.approx(np.array(unseen))
+    assert left_out.strongest_for.argmax() == labels[0].argmax()
 
 
 def test_quality_tells_signal_from_noise():

@@ -14,7 +14,7 @@ from dileo.records import Annotation
 from dileo.suggestions.allowed import Allowed, Link
 from dileo.suggestions.model import Evidence, PaperSuggestions, Suggestion
 from dileo_mining.suggestion import Concept, LinkRates, Passage, Suggester, Text
-from dileo_mining.suggestion.suggester import MOST_EXAMPLES, choose_examples
+from dileo_mining.suggestion.suggester import ENOUGH_TEXTS, choose_examples
 from dileo_ontology import Ontology, OntologyClass
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ class Learner:
         self.coded = len(codings)
         coded = sorted(codings)
         examples = [coded[row] for row in choose_examples(self._labels(coded, codings))]
-        spare = min(len(uncoded), MOST_EXAMPLES - len(examples))
+        spare = min(len(uncoded), max(ENOUGH_TEXTS - len(examples), 0))
         texts = read_texts(study, examples + random.Random(0).sample(uncoded, spare))
         self._row_of = {id: row for row, id in enumerate(texts)}
         labels = self._labels(list(texts), codings)

@@ -1,7 +1,8 @@
 """Suggesting classes for texts, from the words of a class scheme and from coded examples.
 
-texts ─▶ corpus ─┬─ lexicon:  what the scheme's own words say ──┬─▶ signals ─▶ blend ─▶ scores
-                 └─ examples: what similar coded texts say ─────┴─▶ the supporting sentence
+                 ┌─ lexicon:  what the scheme's own words say ─┐             context
+texts ─▶ corpus ─┼─ examples: what similar coded texts say ────┼─▶ signals ─▶ blend ─▶ scores
+                 └─ cues:     what single words say ───────────┴─▶ the supporting sentence
 """
 
 from dileo_mining.suggestion.links import LinkRates

@@ -1,5 +1,6 @@
 """Texts as flat arrays of hashed word stems, so that all later steps are array operations."""
 
+import copy
 import functools
 import hashlib
 import re
@@ -45,6 +46,13 @@ class Words:
         self.lengths = np.array([len(each) // (8 * len(_FORMS)) for each in found], np.intp)
         self._rows = np.repeat(np.arange(len(found)), self.lengths)
 
+    def __getitem__(self, phrases: slice) -> "Words":
+        part = copy.copy(self)
+        words = slice(*np.searchsorted(self._rows, [phrases.start, phrases.stop]))
+        part._hashes = {form: hashes[words] for form, hashes in self._hashes.items()}
+        part.lengths, part._rows = self.lengths[phrases], self._rows[words] - phrases.start
+        return part
+
     def runs(self, length: int, form: Form = "stem") -> Terms:
         """Every run of so many words inside one phrase."""
         words = self._hashes[form]
@@ -74,6 +82,15 @@ class Corpus:
         self.words = Words(
             [(words, lang) for own, lang in zip(cut, self.langs, strict=True) for _, words in own]
         )
+
+    def __getitem__(self, texts: slice) -> "Corpus":
+        """Some of the texts, from one place to another, without reading them again."""
+        part = copy.copy(self)
+        own = slice(*np.searchsorted(self.text_of, [texts.start, texts.stop]))
+        part.langs, part.text_of = self.langs[texts], self.text_of[own] - texts.start
+        part.size, part.passages = len(part.langs), self.passages[own]
+        part.in_title, part.words = self.in_title[own], self.words[own]
+        return part
 
     def in_language(self, lang: str) -> Flags:
         """Which sentences are in it."""

@@ -16,7 +16,6 @@ from dileo_mining.suggestion.vectors import Vocabulary, largest, picked
 _VIEW_WEIGHTS = (0.55, 0.25, 0.2)  # in the order of `_views`
 _PENALTY = 1.0
 _NEIGHBOURS = 50
-_CUE_THRESHOLD = 2.0  # standard deviations above chance
 _ROWS_AT_ONCE = 500
 
 
@@ -33,29 +32,36 @@ class Examples:
         self.size = corpus.size
         self.labels = labels
         self.counts: Floats = labels.sum(axis=0)
-        self.pair_counts = (labels.T @ labels).tocsr()
         self._used = np.flatnonzero(self.counts)
+        constant = np.ones((self.size, 1), np.float32)
+        self._targets = sparse.hstack([labels[:, self._used], constant], format="csr")
         self._vocabularies = [Vocabulary(view) for view in _views(corpus)]
         vectors = self._vectors(corpus)
         self._postings = vectors.T.tocsr()
         self._coefficients, self._leverage = self._solve(vectors)
-        self._cues = self._find_cues(corpus)
 
     def recall(self, corpus: Corpus, rows: Indices) -> Recall:
         """`rows` gives each text's position among the examples, or -1 for a new text."""
         similarity = (self._vectors(corpus) @ self._postings).toarray()
         known = np.flatnonzero(rows >= 0)
-        own, estimate = np.zeros((2, corpus.size, self.labels.shape[1]), np.float32)
+        own = np.zeros((corpus.size, self.labels.shape[1]), np.float32)
         own[known] = self.labels[rows[known]].toarray()
-        estimate[:, self._used] = (similarity + 1) @ self._coefficients
+        shares = (self.counts - own) / (np.float32(self.size) - (rows[:, None] >= 0)).clip(min=1)
+        ridge = (similarity + 1) @ self._coefficients
         errors = self._coefficients[rows[known]] / self._leverage[rows[known], None]
-        estimate[np.ix_(known, self._used)] = own[np.ix_(known, self._used)] - errors
+        ridge[known] = self._targets[rows[known]].toarray() - errors
         similarity[known, rows[known]] = 0
-        return Recall(estimate, self._vote(similarity), own)
+        vote = (_voters(similarity) @ self._targets).toarray()
+        return Recall(self._completed(ridge, shares), self._completed(vote, shares), own)
 
-    def cues(self, corpus: Corpus) -> sparse.csr_array:
-        """How strongly each sentence's words go with each class."""
-        return self._vocabularies[0].vectors(corpus.words.runs(1)) @ self._cues
+    def _completed(self, fitted: Floats, shares: Floats) -> Floats:
+        """What the fitted constant lacks of 1 goes to the classes' shares.
+
+        So a text that is like no example gets those, and not a low estimate for every class.
+        """
+        estimate = (1 - fitted[:, -1:]) * shares
+        estimate[:, self._used] += fitted[:, :-1]
+        return estimate
 
     def _vectors(self, corpus: Corpus) -> sparse.csr_array:
         views = zip(self._vocabularies, _views(corpus), _VIEW_WEIGHTS, strict=True)
@@ -70,28 +76,17 @@ class Examples:
             kernel[rows] += (vectors[rows] @ self._postings).toarray()
         kernel[np.diag_indices(self.size)] += _PENALTY
         # The kernel is symmetric, and LAPACK inverts its transpose in place.
-        inverse = linalg.inv(kernel.T, overwrite_a=True, check_finite=False)
-        return (self.labels[:, self._used].T @ inverse.T).T, inverse.diagonal().copy()
+        inverse = linalg.inv(kernel.T, overwrite_a=True, check_finite=False).T
+        return (self._targets.T @ inverse).T, inverse.diagonal().copy()
 
-    def _vote(self, similarity: Floats) -> Floats:
-        nearest = largest(similarity, _NEIGHBOURS)
-        weights = picked(similarity, nearest) ** 3
-        weights /= weights.sum(axis=1, keepdims=True) + 1e-9
-        starts = np.arange(len(nearest) + 1) * nearest.shape[1]
-        voters = sparse.csr_array((weights.ravel(), nearest.ravel(), starts), similarity.shape)
-        vote: Floats = (voters @ self.labels).toarray()
-        return vote
 
-    def _find_cues(self, corpus: Corpus) -> sparse.csr_array:
-        """The words that at least two texts of a class have, and more than chance would give."""
-        present = self._vocabularies[0].presence(corpus.by_text(corpus.words.runs(1)))
-        both = (present.T @ self.labels).tocoo()
-        texts, share = present.sum(axis=0)[both.row], self.counts[both.col] / max(self.size, 1)
-        surplus = (both.data - texts * share) / np.sqrt((texts + 1) * (share * (1 - share) + 0.01))
-        kept = (surplus > _CUE_THRESHOLD) & (both.data > 1)
-        return sparse.csr_array(
-            (surplus[kept] - _CUE_THRESHOLD, (both.row[kept], both.col[kept])), both.shape
-        )
+def _voters(similarity: Floats) -> sparse.csr_array:
+    """The weights of each text's nearest examples. They add up to 1 unless none is near."""
+    nearest = largest(similarity, _NEIGHBOURS)
+    weights = picked(similarity, nearest) ** 3
+    weights /= weights.sum(axis=1, keepdims=True) + 1e-6
+    starts = np.arange(len(nearest) + 1) * nearest.shape[1]
+    return sparse.csr_array((weights.ravel(), nearest.ravel(), starts), similarity.shape)
 
 
 def _views(corpus: Corpus) -> list[Terms]:

@@ -5,20 +5,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit, logit
+from scipy.special import logit
 
-from dileo_mining.suggestion.examples import Examples, Recall
+from dileo_mining.suggestion.corpus import Corpus
+from dileo_mining.suggestion.cues import Cues
+from dileo_mining.suggestion.examples import Examples
 from dileo_mining.suggestion.lexicon import Matches
 from dileo_mining.suggestion.model import Concept, Flags, Floats, Indices
-from dileo_mining.suggestion.vectors import largest, ones_at, picked
+from dileo_mining.suggestion.vectors import largest, picked
 
-# The weights from which learning starts. The signals come from the scheme's words, from the coded
-# examples, and from the other classes that the text is likely to have.
+# The weights from which learning starts, for signals from the scheme and from the coded examples.
 SCHEME_WEIGHTS = {
     "constant": -3.0,
     "has_subclasses": -1.5,
     "marginal": -1.5,
-    "mentioned": 0.0,
     "mentions": 0.3,
     "exactly_mentioned": 0.3,
     "exact_mentions": 0.2,
@@ -30,22 +30,27 @@ SCHEME_WEIGHTS = {
 EXAMPLE_WEIGHTS = {
     "commonness": 1.0,
     "never_coded": 0.0,
-    "estimate": 0.2,
-    "relative_estimate": 0.4,
+    "estimate": 0.6,
     "vote": 0.2,
     "trusted_mention": 0.3,
-    "missing_mention": 0.3,
+    "missing_mention": 0.4,
+    "strongest_for": 0.3,
+    "strongest_against": 0.2,
+    "naive_bayes": 0.4,
 }
-CONTEXT_WEIGHTS = {"companions": 0.0, "subclasses": 0.0, "implied": 0.0, "parent": 0.0}
-# Products of signals start at weight 0. With them a rare class can lean on its name and a common
-# one on its examples, and two signals that say the same need not count twice.
-PRODUCTS = (
-    *(("commonness", name) for name in ("likeness", "coverage", "mentions", "vote")),
-    *(("commonness", name) for name in ("estimate", "relative_estimate")),
-    *(("relative_estimate", name) for name in ("likeness", "mentioned", "vote")),
-)
+# With products of signals a rare class can lean on its name and a common one on its examples, and
+# two signals that say the same need not count twice.
+PRODUCT_WEIGHTS = {
+    ("commonness", "likeness"): -0.7,
+    ("commonness", "coverage"): -0.3,
+    ("commonness", "mentions"): -0.2,
+    ("commonness", "estimate"): 0.0,
+    ("commonness", "naive_bayes"): 0.3,
+    ("estimate", "likeness"): 0.0,
+    ("estimate", "mentioned"): -0.5,
+    ("estimate", "vote"): 0.0,
+}
 _FIRST_GUESS = 0.125  # at the share of texts that have a class
-_LEADERS = 8
 
 
 class Shortlist(NamedTuple):
@@ -60,32 +65,34 @@ class Shortlist(NamedTuple):
 
 class Signals:
     def __init__(
-        self, concepts: Sequence[Concept], examples: Examples, mentions: sparse.csr_array
+        self,
+        concepts: Sequence[Concept],
+        examples: Examples,
+        cues: Cues,
+        mentions: sparse.csr_array,
     ) -> None:
         """`mentions` has a row for each example, and then for some other texts."""
-        self._examples = examples
-        edges = np.array([(i, p) for i, c in enumerate(concepts) for p in c.parents], np.intp)
-        children, parents = edges.reshape(-1, 2).T
-        self._parents = ones_at(children, parents, (len(concepts), len(concepts)))
-        self._has_subclasses = self._parents.sum(axis=0) > 0
+        self._examples, self._cues = examples, cues
+        parents = [parent for concept in concepts for parent in concept.parents]
+        self._has_subclasses = np.isin(np.arange(len(concepts)), parents)
         self._marginal = np.array([not concept.central for concept in concepts])
         texts, mentioned = mentions.shape[0], mentions.sign()
         self._rarity = np.log((texts + 2) / (mentioned.sum(axis=0) + 1)) / np.log(texts + 2)
         self._mentions = mentioned[: examples.size].sum(axis=0)
         self._coded_mentions = (mentioned[: examples.size] * examples.labels).sum(axis=0)
 
-    def shortlist(self, matches: Matches, recall: Recall, length: int) -> Shortlist:
+    def shortlist(self, corpus: Corpus, matches: Matches, rows: Indices, length: int) -> Shortlist:
+        """`rows` gives each text's position among the examples, or -1 for a new text."""
+        recall, is_example = self._examples.recall(corpus, rows), rows[:, None] >= 0
         promise = (
             recall.estimate + recall.vote / 2 + (matches.likeness + matches.mentions.sign() / 4)
         )
         concepts = largest(promise, length)
         own = picked(recall.own, concepts)
-        is_example = recall.own.sum(axis=1, keepdims=True) > 0
         counts = self._examples.counts[concepts] - own
         others = np.float32(self._examples.size) - is_example
         commonness = (counts + 2 * _FIRST_GUESS) / (others + 2)
-        variance = commonness * (1 - commonness)
-        surplus = picked(recall.estimate, concepts) - counts / (others + 1)
+        surplus = picked(recall.estimate, concepts) - counts / others.clip(min=1)
         vote = (picked(recall.vote, concepts) + 0.2 * commonness + 0.001) / 1.21
         signals = self._wording(matches, concepts) | {
             "constant": np.ones_like(own),
@@ -93,13 +100,13 @@ class Signals:
             "marginal": self._marginal[concepts] / (1 + counts),
             "commonness": logit(commonness) - logit(_FIRST_GUESS),
             "never_coded": counts == 0,
-            "estimate": surplus / np.sqrt(variance),
-            "relative_estimate": np.arcsinh(surplus / (variance + 0.01)),
+            "estimate": np.arcsinh(surplus / (commonness * (1 - commonness) + 0.01)),
             "vote": logit(vote) - logit(commonness),
         }
-        signals |= self._mention_record(concepts, signals["mentions"] > 0, own, is_example)
+        signals |= self._mention_record(concepts, signals["mentioned"], own, is_example)
+        signals |= self._cues.odds(corpus, concepts, commonness, own, is_example)._asdict()
         columns = [signals[name] for name in (*SCHEME_WEIGHTS, *EXAMPLE_WEIGHTS)]
-        columns += [signals[one] * signals[other] / 2 for one, other in PRODUCTS]
+        columns += [signals[one] * signals[other] / 2 for one, other in PRODUCT_WEIGHTS]
         direct = np.stack(columns, axis=-1, dtype=np.float32)
         return Shortlist(concepts, direct, own, counts, commonness)
 
@@ -131,40 +138,3 @@ class Signals:
             "trusted_mention": mentioned * (logit(precision.clip(0.01, 0.99)) - logit(usual)),
             "missing_mention": ~mentioned * np.log1p(-recall.clip(max=0.99)),
         }
-
-    def context(self, shortlist: Shortlist, odds: Floats) -> Floats:
-        """What a text's other classes say of each one, given first log-odds for them all."""
-        concepts, chances = shortlist.concepts, expit(odds)
-        starts = np.arange(len(concepts) + 1) * concepts.shape[1]
-        shape = (len(concepts), self._parents.shape[0])
-        spread = sparse.csr_array((chances.ravel(), concepts.ravel(), starts), shape)
-        any_below = -np.expm1(picked((-spread * 0.999).log1p() @ self._parents, concepts))
-        coded_parents = self._parents * (self._examples.counts > 0)
-        has_parent = coded_parents.sum(axis=1)[concepts] > 0
-        in_use = shortlist.counts > 0
-        signals = {
-            "companions": self._companions(shortlist, chances),
-            "subclasses": in_use * any_below,
-            "implied": in_use * (logit(any_below.clip(1e-6, 0.999)) - odds).clip(min=0),
-            "parent": has_parent * np.log(picked(spread @ coded_parents.T, concepts) + 0.01),
-        }
-        return np.stack([signals[name] for name in CONTEXT_WEIGHTS], axis=-1, dtype=np.float32)
-
-    def _companions(self, shortlist: Shortlist, chances: Floats) -> Floats:
-        """How much more often than usual a class was coded beside the text's likeliest ones."""
-        places = largest(chances, _LEADERS)
-        leaders, concepts = np.broadcast_arrays(
-            np.take_along_axis(shortlist.concepts, places, 1)[:, :, None],
-            shortlist.concepts[:, None],
-        )
-        together = self._examples.pair_counts[leaders.flatten(), concepts.flatten()].reshape(
-            leaders.shape
-        )
-        together -= picked(shortlist.own, places)[:, :, None] * shortlist.own[:, None]
-        usual = shortlist.commonness[:, None]
-        lift = (together + 5 * usual) / (picked(shortlist.counts, places)[:, :, None] + 5) / usual
-        weights = picked(chances, places)[:, :, None] * (leaders != concepts)
-        companions: Floats = np.log(
-            ((weights * lift).sum(axis=1) + 0.5) / (weights.sum(axis=1) + 0.5)
-        )
-        return companions

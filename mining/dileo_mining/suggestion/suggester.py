@@ -9,7 +9,9 @@ from scipy import sparse
 
 from dileo_mining.errors import MiningError
 from dileo_mining.suggestion.blend import Blend
+from dileo_mining.suggestion.context import Context
 from dileo_mining.suggestion.corpus import Corpus
+from dileo_mining.suggestion.cues import Cues
 from dileo_mining.suggestion.examples import Examples
 from dileo_mining.suggestion.lexicon import Lexicon, Matches
 from dileo_mining.suggestion.model import Concept, Floats, Indices, Passage, Scored, Text
@@ -18,6 +20,7 @@ from dileo_mining.suggestion.signals import Shortlist, Signals
 from dileo_mining.suggestion.vectors import picked
 
 MOST_EXAMPLES = 5000  # memory grows with the square of their number, and time with the cube
+ENOUGH_TEXTS = 2000  # to tell which words are rare; uncoded texts make up the number
 FEWEST_FOR_QUALITY = 10
 _MOST_FOR_BLEND = 2000
 _SHORTLIST = 64
@@ -44,19 +47,19 @@ class Suggester:
         marks = sparse.csr_array(labels != 0, dtype=np.float32)
         chosen = choose_examples(marks)
         coded = [texts[row] for row in chosen]
-        uncoded = np.flatnonzero(marks.sum(axis=1) == 0)[: MOST_EXAMPLES - len(coded)]
+        uncoded = np.flatnonzero(marks.sum(axis=1) == 0)[: max(ENOUGH_TEXTS - len(coded), 0)]
         self._texts_at_once = min(_CELLS_AT_ONCE // len(concepts), _TEXTS_AT_ONCE)
         long = sum(len(text.abstract) + len(text.document) > _SHORT for text in coded)
         self._characters = min(_CHARACTERS_LEARNT // max(long, 1), _CHARACTERS_READ)
         self._example_of = {int(row): place for place, row in enumerate(chosen)}
-        corpus = sample = Corpus(coded, self._characters)
-        if len(uncoded):
-            sample = Corpus(coded + [_opening(texts[row]) for row in uncoded], self._characters)
-        self._examples = Examples(corpus, marks[chosen])
-        self._lexicon = Lexicon(concepts, sample)
-        self._signals = Signals(concepts, self._examples, self._lexicon.mentions(sample))
-        self._held_out = self._leave_each_out(coded[:_MOST_FOR_BLEND])
-        self._blend = Blend(self._signals, self._held_out)
+        sample = Corpus(coded + [_opening(texts[row]) for row in uncoded], self._characters)
+        corpus, self._labels = sample[0 : len(coded)], marks[chosen]
+        self._lexicon, self._cues = Lexicon(concepts, sample), Cues(corpus, self._labels)
+        examples, mentions = Examples(corpus, self._labels), self._lexicon.mentions(sample)
+        self._signals = Signals(concepts, examples, self._cues, mentions)
+        self._context = Context(concepts, self._labels)
+        self._held_out = self._leave_each_out(corpus, coded[:_MOST_FOR_BLEND])
+        self._blend = Blend(self._context, self._held_out)
 
     def suggest(
         self, texts: Sequence[Text], top: int, rows: Sequence[int | None] = ()
@@ -68,8 +71,8 @@ class Suggester:
         """
         places = [-1 if row is None else self._example_of.get(row, -1) for row in rows]
         examples = np.array(places or [-1] * len(texts), np.intp)
-        for batch, corpus in self._batches(texts) if texts else ():
-            yield from self._suggest(corpus, examples[batch], top)
+        for batch in self._batches(texts) if texts else ():
+            yield from self._suggest(Corpus(texts[batch], self._characters), examples[batch], top)
 
     def quality(self, top: int) -> Quality | None:
         """The agreement with the coded texts under cross-validation; None if they are too few."""
@@ -78,38 +81,36 @@ class Suggester:
         if size < FEWEST_FOR_QUALITY:
             return None
         scores = np.empty_like(held.own)
-        commonest = np.empty((size, len(self._examples.counts)), np.float32)
-        truth = self._examples.labels[:size].toarray()
+        truth = self._labels[:size].toarray()
+        commonest = np.empty_like(truth)
         for fold in range(_FOLDS):
             tested = np.arange(size) % _FOLDS == fold
-            blend = Blend(self._signals, Shortlist._make(part[~tested] for part in held))
+            blend = Blend(self._context, Shortlist._make(part[~tested] for part in held))
             scores[tested] = blend.scores(Shortlist._make(part[tested] for part in held))
-            commonest[tested] = self._examples.counts - truth[tested].sum(axis=0)
+            commonest[tested] = self._labels.sum(axis=0) - truth[tested].sum(axis=0)
         top = min(top, _SHORTLIST)
         own = f1_at(top, scores, held.own, truth.sum(axis=1))
         return Quality(size, top, own, f1_at(top, commonest, truth), f1_at(top, truth, truth))
 
-    def _batches(self, texts: Sequence[Text]) -> Iterator[tuple[slice, Corpus]]:
+    def _batches(self, texts: Sequence[Text]) -> Iterator[slice]:
         """At least one, each small enough for a matrix of its sentences and all classes."""
         lengths = [min(len(text.abstract) + len(text.document), self._characters) for text in texts]
         size = max(
             self._texts_at_once * _SHORT // max(sum(lengths) // (len(texts) or 1), _SHORT), 1
         )
         for start in range(0, len(texts) or 1, size):
-            batch = slice(start, start + size)
-            yield batch, Corpus(texts[batch], self._characters)
+            yield slice(start, min(start + size, len(texts)))
 
-    def _leave_each_out(self, coded: Sequence[Text]) -> Shortlist:
+    def _leave_each_out(self, corpus: Corpus, coded: Sequence[Text]) -> Shortlist:
         parts = []
-        for batch, corpus in self._batches(coded):
-            recall = self._examples.recall(corpus, np.arange(len(coded))[batch])
-            parts.append(self._signals.shortlist(self._lexicon.match(corpus), recall, _SHORTLIST))
+        for batch in self._batches(coded):
+            part, rows = corpus[batch], np.arange(batch.start, batch.stop)
+            parts.append(self._signals.shortlist(part, self._lexicon.match(part), rows, _SHORTLIST))
         return Shortlist._make(map(np.concatenate, zip(*parts, strict=True)))
 
     def _suggest(self, corpus: Corpus, examples: Indices, top: int) -> Iterator[list[Scored]]:
         matches = self._lexicon.match(corpus)
-        recall = self._examples.recall(corpus, examples)
-        shortlist = self._signals.shortlist(matches, recall, max(_SHORTLIST, top))
+        shortlist = self._signals.shortlist(corpus, matches, examples, max(_SHORTLIST, top))
         scores = self._blend.scores(shortlist)
         order = np.argsort(-scores, axis=1, kind="stable")[:, :top]
         concepts = np.take_along_axis(shortlist.concepts, order, axis=1)
@@ -124,7 +125,7 @@ class Suggester:
         support = (
             2 * matches.sentence_mentions.sign()
             + matches.sentence_likeness
-            + self._examples.cues(corpus).tanh() / 2
+            + self._cues.by_sentence(corpus).tanh() / 2
         )
         sentences = np.arange(len(corpus.passages))
         wanted = support[sentences[:, None], concepts[corpus.text_of]].toarray()
