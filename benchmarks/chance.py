@@ -17,7 +17,7 @@ from dileo_mining.patterns.corpus import Corpus, Hierarchy
 from measure import data_folder, table
 
 NOISE_SETS = 300
-LINK_SETS = {150: 40, 1500: 12}  # by number of papers
+LINK_SETS = {150: 40, 1500: 40}  # by number of papers
 SETS_FOR_EACH_K = 25
 
 

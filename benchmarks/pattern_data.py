@@ -136,4 +136,5 @@ LINK_NOISES = {
     ),
     "one chain per paper": lambda random, papers: chains(random, papers, 1),
     "one to three chains per paper": lambda random, papers: chains(random, papers, 3),
+    "one to six chains per paper": lambda random, papers: chains(random, papers, 6),
 }

@@ -70,7 +70,7 @@ def test_links_that_share_a_class_seldom_raise_an_alarm(few_shuffles, noise):
 
 
 def test_several_chains_in_each_of_many_papers_seldom_raise_an_alarm(few_shuffles):
-    p = p_values(partial(data.chains, papers=1500, most=2), 4, data.LINK_FACETS, links=data.LINKS)
+    p = p_values(partial(data.chains, papers=1500, most=6), 6, data.LINK_FACETS, links=data.LINKS)
     assert (p <= 0.05).sum() <= 1
 
 

@@ -13,6 +13,8 @@ from dileo_mining.patterns.corpus import Corpus, Hierarchy
 from dileo_mining.patterns.result import Binary, Floats, Integers
 from dileo_mining.patterns.shuffle import Deck
 
+ALIKE = 0.25  # classes whose log frequencies differ by less than this may take each other's place
+
 
 class Relinking(NamedTuple):
     """Links each paper's new classes at the rate at which the study links them where both occur."""
@@ -43,11 +45,13 @@ class Relabelling(NamedTuple):
 
     Whole hands change places, if they are of one facet and have as many classes and links. Classes
     then go to nodes in the order of their degrees, so a class that tends to be a hub stays one.
+    At equal degrees the commoner class takes the commoner's place: where a paper has several
+    chains, common classes meet more often than their degrees show.
     """
 
     classes: Deck
     hands: Integers  # of each node, which is a place in the deck
-    degrees: Integers  # of each node
+    standing: Floats  # of each node: its degree, and then the log frequency of its class
     peers: Integers  # of each hand: equal for those that may change places
     kinds: Integers  # of each link that some paper has
     nodes: Integers  # at its two ends
@@ -64,7 +68,9 @@ class Relabelling(NamedTuple):
         hands = np.repeat(np.arange(len(sizes)), sizes)
         facets = classes.facets[deck.columns[deck.starts[:-1]]]
         peers = inputs.codes(zip(facets, sizes, np.bincount(hands, degrees), strict=True))
-        return cls(deck, hands, degrees, peers, kinds[links], nodes)
+        frequencies = np.bincount(deck.columns)[deck.columns]
+        standing = 100 * degrees + np.log(frequencies)
+        return cls(deck, hands, standing, peers, kinds[links], nodes)
 
     def shuffled(self, random: np.random.Generator) -> Self:
         """A deal is a full permutation, so it does not matter where it starts."""
@@ -81,9 +87,10 @@ class Relabelling(NamedTuple):
         return X
 
     def _lined_up(self, random: np.random.Generator) -> Integers:
-        """The nodes by peers, then by hand in a random order, then by degree with random ties."""
+        """The nodes by peers, then by hand in a random order, then by blurred standing."""
         turns = self.peers * len(self.peers) + random.permutation(len(self.peers))
-        return np.lexsort((self.degrees + random.random(len(self.hands)), turns[self.hands]))
+        blurred = self.standing + ALIKE * random.random(len(self.hands))
+        return np.lexsort((blurred, turns[self.hands]))
 
 
 def _linked_classes(corpus: Corpus) -> tuple[Corpus, Integers, Integers]:
