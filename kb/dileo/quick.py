@@ -45,11 +45,12 @@ def _settle(study: Study, path: Path) -> list[Problem]:
     if codings:
         study.codings.add([found for each in codings.values() for found in _half_or_more(each)])
     shared = sum(len(each) > 1 for each in codings.values())
-    message = (
-        f"papers with several coders ({shared}) are mined with what at least half of them coded; "
-        "to settle the differences yourself, import the sheet into a study"
-    )
-    return [Problem(path.name, message, "warning")] if shared else []
+    if not shared:
+        return []
+    rule = f"with several coders ({shared}) are mined with what at least half of them coded"
+    study.settings.save({"description": f"Papers {rule}."})  # for the report and its readers
+    advice = "to settle the differences yourself, import the sheet into a study"
+    return [Problem(path.name, f"papers {rule}; {advice}", "warning")]
 
 
 def _half_or_more(codings: dict[str, set[Annotation]]) -> list[Annotation]:

@@ -77,3 +77,10 @@ def test_insights_follow_the_study_as_it_changes(demo):
     assert similar() == ["A title"]
     demo.papers.remove("new")
     assert similar() == []
+
+
+def test_a_class_that_an_edit_took_away_is_not_shown_as_unused(demo, dileo):
+    file = demo.settings.ontology
+    file.write_text(file.read_text().replace("LaboratoryStudies", "LabStudies"))
+    refusal = dileo("-C", demo.folder, "gaps", "Activity", "Means", code=1)
+    assert "the study is not valid" in refusal.stderr

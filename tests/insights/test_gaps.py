@@ -38,6 +38,13 @@ def test_a_study_that_codes_no_links_is_not_all_gaps(code):
     assert cells(grid)["Measure", "FieldStudies"].papers == {"p1"}
 
 
+def test_one_coded_link_makes_no_gap_of_what_other_papers_did(code):
+    coded = code("p1 Measure", "p1 FieldStudies", "p2 Record hasPerformed SurveyStudies")
+    grid = gap_map(coded, "Activity", "Means")
+    assert (cells(grid)["Measure", "FieldStudies"].papers, grid.unlinked) == ({"p1"}, 1)
+    assert len(grid.gaps) == 7 * 6 - 2
+
+
 def test_classes_of_different_groups_do_not_meet(code):
     coded = code("p Design @1", "p FieldStudies @1", "p Description @2", "p SurveyStudies")
     done = {pair for pair, cell in cells(gap_map(coded, "Goals", "Means")).items() if cell.papers}

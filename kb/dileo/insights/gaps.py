@@ -30,8 +30,10 @@ class GapMap:
     rows: tuple[str, ...]
     columns: tuple[str, ...]
     cells: tuple[tuple[Cell, ...], ...]
-    # The properties whose coded links the cells count. With none, they count co-occurrences.
+    # The properties whose coded links the cells count. A paper with no such link, as when only its
+    # classes were coded, counts wherever it has both classes.
     properties: tuple[str, ...]
+    unlinked: int  # such papers
     left_out: int  # the rarest classes, when the grid's size was limited
 
     @property
@@ -54,17 +56,20 @@ def gap_map(
     every_row, every_column = coded.by_use(row_facet), coded.by_use(column_facet)
     rows, columns = tuple(every_row[:most]), tuple(every_column[:most])
     properties, linked = _links_between(coded, row_facet, column_facet)
+    linking = set().union(*linked.values())
 
     def cell(row: str, column: str) -> Cell:
         both = coded.together(row, column)
         expected = len(coded.having(row)) * len(coded.having(column)) / (len(coded) or 1)
-        papers = linked.get((row, column), set()) if properties else both
-        allowed = bool(papers) or _allowed(coded.names, row, column, properties)
+        papers = linked.get((row, column), set())
+        if allowed := bool(papers) or _allowed(coded.names, row, column, properties):
+            papers = papers | (both - linking) if linking else both
         return Cell(row, column, papers, len(both), expected, allowed)
 
     cells = tuple(tuple(cell(row, column) for column in columns) for row in rows)
     left_out = len({*every_row, *every_column} - {*rows, *columns})
-    return GapMap(row_facet, column_facet, rows, columns, cells, properties, left_out)
+    unlinked = len(coded.together(row_facet, column_facet) - linking)
+    return GapMap(row_facet, column_facet, rows, columns, cells, properties, unlinked, left_out)
 
 
 def _links_between(

@@ -68,9 +68,13 @@ class Insights:
         return self._names
 
     def coded(self) -> CodedPapers:
-        """The data behind every insight. It is kept, and only changed papers are read again."""
+        """The data behind every insight. It is kept, and only changed papers are read again.
+
+        An invalid study is refused, since a class that an edit took away would count as unused.
+        """
         study = self._study
         with study.session():
+            study.validator.require_valid()
             names, revision = self.names, study.db.revision()
             if self._coded is None or self._coded.names is not names:
                 self._read(None)

@@ -6,6 +6,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from dileo.insights.shift import shift
+
 _Z = 1.959964  # for a 95% interval
 _LEVEL = 0.05
 
@@ -35,12 +37,15 @@ def trends(members: Mapping[str, Collection[str]], years: Mapping[str, int]) -> 
     """A trend for each set of papers in `members`, among the papers that `years` dates."""
     if not years:
         return []
-    totals = sorted(Counter(years.values()).items())
+    totals = dict(sorted(Counter(years.values()).items()))
     found = []
     for name, papers in members.items():
         counts = Counter(map(years.get, papers))
-        found.append(_trend(name, tuple(_year(y, counts[y], total) for y, total in totals)))
-    clear = _surviving_holm(found)
+        shares = tuple(_year(year, counts[year], total) for year, total in totals.items())
+        rising, p_value = shift({year: counts[year] for year in totals}, totals)
+        dated = sum(share.papers for share in shares)
+        found.append(Trend(name, dated, shares, p_value, "rising" if rising else "falling"))
+    clear = _surviving_holm([trend for trend in found if trend.papers])
     return [trend if trend.name in clear else replace(trend, direction=None) for trend in found]
 
 
@@ -52,17 +57,6 @@ def _year(year: int, papers: int, total: int) -> Year:
     low = centre - margin if papers else 0.0
     high = centre + margin if papers < total else 1.0
     return Year(year, papers, total, share, low, high)
-
-
-def _trend(name: str, years: tuple[Year, ...]) -> Trend:
-    total = sum(year.total for year in years)
-    papers = sum(year.papers for year in years)
-    middle = sum(year.year * year.total for year in years) / total
-    slope = sum(year.papers * (year.year - middle) for year in years)
-    spread = sum(year.total * (year.year - middle) ** 2 for year in years)
-    variance = papers / total * (1 - papers / total) * spread
-    p_value = math.erfc(abs(slope) / math.sqrt(2 * variance)) if variance else 1.0
-    return Trend(name, papers, years, p_value, "rising" if slope > 0 else "falling")
 
 
 def _surviving_holm(found: list[Trend]) -> set[str]:

@@ -157,6 +157,13 @@ def gap_basis(grid: GapMap, names: Names) -> str:
     if grid.properties:
         verbs = " or ".join(f"“{names.verb(name)}”" for name in grid.properties)
         basis = f"Each cell counts the papers in which the two are linked by {verbs}."
+        if grid.unlinked:
+            papers = counted(
+                grid.unlinked,
+                "paper has no such link, and counts",
+                "papers have no such link, and count",
+            )
+            basis += f" {papers} wherever both classes are coded."
     else:
         basis = "Each cell counts the papers that have both classes."
     if grid.left_out:

@@ -38,7 +38,8 @@ def write_up_files(study: Study, run: Run) -> Iterator[tuple[str, str]]:
         coded, flow = study.insights.coded(), study.screening.flow()
         trends = study.insights.trends()
     names, grids = coded.names, contents.gap_maps(coded)
-    methods = "\n\n".join(filter(None, (study.settings.description, methods_paragraph(run))))
+    stale = wording.STALE if run.stale else ""
+    methods = "\n\n".join(filter(None, (stale, study.settings.description, methods_paragraph(run))))
     yield "methods.txt", f"{methods}\n"
     yield "methods.tex", f"{latex.escape(methods)}\n"
     every_table = tables.run_tables(run, coded.papers, names) | {
