@@ -3,7 +3,6 @@
 import json
 import os
 import shutil
-import uuid
 from pathlib import Path
 
 from dileo import files
@@ -60,14 +59,9 @@ def _server(url: str | None, update_url: str | None) -> str:
         if update_url:
             raise DileoError("an update endpoint goes with a store's query endpoint")
         return ""
-    from dileo.store.remote.client import Client
+    from dileo.store.remote import RemoteStore
 
-    client = Client(url, update_url)
-    client.query("ASK {}")
-    client.update(
-        "DELETE DATA { GRAPH <urn:dileo:probe> { <urn:dileo:probe> <urn:dileo:probe> 0 } }"
-    )
-    values = {"url": url, "update_url": update_url, "name": uuid.uuid4().hex[:12]}
+    values = {"url": url, "update_url": update_url, "name": RemoteStore.create(url, update_url)}
     lines = (f"{key} = {json.dumps(value)}\n" for key, value in values.items() if value)
     heading = "\n[store]\n# Everyone with a copy of this folder works on the same study.\n"
     return heading + "".join(lines)

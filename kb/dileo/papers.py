@@ -204,9 +204,11 @@ def _stage_identity(id: str, change: Change, where: str) -> Term:
 
 
 def _terms(name: str, value: Any) -> list[Term]:
-    if name == "authors":  # one literal, because their order matters
+    if name == "keywords" and not isinstance(value, str):
+        return [terms.text(word) for word in value]
+    if name == "authors" and not isinstance(value, str):  # one literal, because their order matters
         return [terms.text("; ".join(author.replace(";", ",") for author in value))]
-    return [terms.text(word) for word in value] if name == "keywords" else [terms.literal(value)]
+    return [terms.literal(value)]
 
 
 def _fill(details: dict[str, Any], name: str, term: Term) -> None:

@@ -113,3 +113,17 @@ def test_notes_on_classes_and_control_characters_survive_export(demo, tmp_path):
     restored = Study.create(tmp_path / "restored")
     restored.import_files(tmp_path / "a.nq")
     assert restored.query("SELECT ?c { dileo:Record rdfs:comment ?c }").rows == [("our\frule",)]
+
+
+def test_no_command_writes_over_the_settings_or_into_the_store(demo, dileo):
+    settings = demo.settings.path.read_text()
+    for file in (demo.settings.path, demo.folder / "store" / "current"):
+        refusal = dileo("-C", demo.folder, "validate", "--report", file, code=2)
+        assert "the study's own files" in refusal.stderr
+    assert (demo.settings.path.read_text(), demo.papers.count()) == (settings, 243)
+
+
+def test_a_private_backup_stays_private(demo, tmp_path):
+    (backup := tmp_path / "papers.ris").touch(0o600)
+    demo.export(backup)
+    assert (backup.stat().st_mode & 0o777, "TY  -" in backup.read_text()) == (0o600, True)

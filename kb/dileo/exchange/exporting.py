@@ -43,6 +43,8 @@ def export(study: Study, path: Path, *, annotations: bool = False) -> None:
     check_not_own_file(study, path)
     if suffix in _SHEETS or (annotations and suffix == ".csv"):
         _write_annotations(study, path)
+    elif annotations and suffix in _BIBLIOGRAPHIES:
+        raise DileoError(f"{path}: a bibliography holds no annotations; write a .csv or .xlsx")
     elif suffix in _RDF:
         _write_rdf(study, path, _RDF[suffix])
     elif suffix in _BIBLIOGRAPHIES:
@@ -54,8 +56,14 @@ def export(study: Study, path: Path, *, annotations: bool = False) -> None:
 
 
 def check_not_own_file(study: Study, path: Path) -> None:
-    own = (study.settings.ontology, *study.ontology.files, *study.settings.shapes)
-    if path.exists() and any(path.samefile(file) for file in own):
+    own = (
+        study.settings.path,
+        study.settings.ontology,
+        *study.ontology.files,
+        *study.settings.shapes,
+    )
+    in_store = path.resolve().is_relative_to((study.folder / "store").resolve())
+    if in_store or (path.exists() and any(path.samefile(file) for file in own)):
         raise DileoError(f"{path} is one of the study's own files; write to another")
 
 

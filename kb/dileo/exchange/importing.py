@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,9 +12,9 @@ from typing import TYPE_CHECKING
 from dileo import limits, writing
 from dileo.change import Change
 from dileo.errors import DileoError, Problem
-from dileo.exchange import statements, study_files
+from dileo.exchange import batches, statements, study_files
 from dileo.readers import rdf
-from dileo.records import Annotation, AnnotationRow, Batch
+from dileo.records import Batch
 from dileo.terms import Quad
 from dileo.vocabulary import FILES_GRAPH
 
@@ -52,6 +51,8 @@ def import_files(
     for path in paths:
         limits.check_file(path)
     graphs = {path: rdf.read_quads(path) for path in paths if path.suffix.lower() in rdf.SUFFIXES}
+    if replace and len(graphs) == len(paths):
+        raise DileoError("only a sheet can replace annotations; RDF adds to them")
     batch, sheets = Batch(), []
     exports, as_it_was = _take_study_files(graphs), False
     with contextlib.ExitStack() as stack:
@@ -84,18 +85,12 @@ def store(
 
     `invalid` is for the backup of a study that was invalid, which is restored as it was.
     """
-    change, problems = Change(), list(batch.problems)
+    change = Change()
     with study.session():
         before = study.db.revision()
-        papers = _stage_papers(study, batch, change, problems)
-        annotations = _count(batch.annotations, coder)
-        problems += study.codings.stage(
-            _handed_over(batch.annotations, coder), change, replace=replace
+        papers, annotations, decided, problems, doubts = batches.stage(
+            study, batch, change, coder, replace=replace
         )
-        if decided := len(batch.decisions):
-            study.papers.stage_missing((row.paper for row in batch.decisions), change)
-            problems += study.screening.stage(batch.decisions, change)
-            batch.decisions = []
         while graphs:
             path, quads = graphs.popitem()
             named, count, found = statements.stage(study, quads, change, str(path), coder)
@@ -104,40 +99,7 @@ def store(
             del quads
         warnings = (writing.restore_invalid if invalid else writing.commit)(study, change, problems)
         changed = study.db.revision() != before
-    return Imported(len(papers), annotations, decided, changed, problems, warnings)
-
-
-def _stage_papers(study: Study, batch: Batch, change: Change, problems: list[Problem]) -> set[str]:
-    """Give the other rows their papers' ids in the study, and return all those ids."""
-    named = {row.annotation.paper for row in batch.annotations}
-    named.update(row.paper for row in batch.decisions)
-    moved = study.papers.origins.resolve(named)  # by a DOI, or by an id from before a merge
-    ids, found = study.papers.stage(batch.papers, change)
-    problems += found
-    batch.papers = []
-    moved = {given: stored for given, stored in (moved | ids).items() if given != stored}
-    for n, row in enumerate(batch.annotations if moved else ()):
-        if stored := moved.get(row.annotation.paper):
-            batch.annotations[n] = row._replace(annotation=row.annotation._replace(paper=stored))
-    batch.decisions = [
-        row._replace(paper=moved.get(row.paper, row.paper)) for row in batch.decisions
-    ]
-    return {*ids.values(), *(moved.get(paper, paper) for paper in named)}
-
-
-def _count(rows: list[AnnotationRow], coder: str | None) -> int:
-    distinct: dict[str | None, set[Annotation]] = defaultdict(set)
-    for row in rows:
-        distinct[row.coder or coder].add(row.annotation)
-    return sum(map(len, distinct.values()))
-
-
-def _handed_over(rows: list[AnnotationRow], coder: str | None) -> Iterator[AnnotationRow]:
-    """Empty the list, and give `coder` the rows that name no other."""
-    rows.reverse()
-    while rows:
-        row = rows.pop()
-        yield row if row.coder or not coder else row._replace(coder=coder)
+    return Imported(len(papers), annotations, decided, changed, problems, doubts + warnings)
 
 
 def _take_study_files(graphs: dict[Path, list[Quad]]) -> dict[Path, list[Quad]]:

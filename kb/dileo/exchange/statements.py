@@ -6,10 +6,13 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 from typing import TYPE_CHECKING
+from urllib.parse import unquote
 
 from dileo import nodes, terms
 from dileo.change import Change
 from dileo.errors import Problem
+from dileo.prose import counted, some
+from dileo.runs import triples as run_triples
 from dileo.terms import DEFAULT, Quad, Term, Triple
 from dileo.vocabulary import (
     BLANKS,
@@ -20,6 +23,7 @@ from dileo.vocabulary import (
     PRIVATE_GRAPHS,
     RDF,
     RDFS,
+    RUNS,
     TYPE,
     holds_annotations,
     paper_id,
@@ -38,6 +42,7 @@ _OF_INDIVIDUALS = {OWL.sameAs, OWL.differentFrom, OWL.NamedIndividual, OWL.Thing
 _HEADER = {OWL.imports, OWL.versionIRI, OWL.versionInfo}
 _AXIOMS = {RDFS.subClassOf, RDFS.subPropertyOf, RDFS.domain, RDFS.range}
 _AXIOMS_LISTED = 20
+_DOI_IRI = re.compile(r"<(?:https?://(?:dx\.)?doi\.org/|doi:|info:doi/)(10\..+)>", re.IGNORECASE)
 
 
 def is_axiom(quad: Quad) -> bool:
@@ -57,10 +62,12 @@ def stage(
     """Returns the papers named, the number of annotations, and the problems."""
     data, problems = _without_ontology(study.ontology, quads, where)
     data = _without_held_records(study, data, where, problems)
-    ids = _paper_ids(data, where, problems)
+    data = _without_runs(study, data, where, problems, coder)
+    data = _without_merged_papers(study, data, where, problems)
+    ids = _paper_ids(study, data, where, problems)
     own_graph = study.codings.graph(coder)
     renamed = {node: paper_iri(id) for node, id in ids.items() if node != paper_iri(id)}
-    papers = set(map(paper_iri, ids.values()))
+    papers, foreign = set(map(paper_iri, ids.values())), set(renamed.values())
     links = {terms.iri(iri): term for iri, term in study.ontology.properties.items()}
     individuals, linked, count = set(), set(), 0
     for s, p, o, graph in data:
@@ -73,6 +80,8 @@ def stage(
             count += 1
         elif p == DS.hasAnnotation:
             individuals.add(o)
+        elif p == DCTERMS.identifier and s in foreign:
+            o = terms.text(paper_id(s) or "")  # the file may know it by a DOI or a former id
         about_paper = s in papers and p != DS.hasAnnotation
         change.add(s, p, o, graph or (DEFAULT if about_paper else own_graph), where)
     for node, iri in renamed.items():
@@ -146,20 +155,63 @@ def _without_held_records(
     return [quad for quad in data if (quad[0], quad[3]) not in differing]
 
 
+def _without_runs(
+    study: Study, data: list[Quad], where: str, problems: list[Problem], coder: str | None
+) -> list[Quad]:
+    """A run is a result of the study that was exported, so only a new study takes it."""
+    of_runs = [quad for quad in data if quad[0].startswith(RUNS)]
+    if not of_runs:
+        return data
+    runs = {s for s, p, o, _ in of_runs if (p, o) == (TYPE, DS.Run)}
+    if not coder and not study.papers.count():
+        for run in sorted(runs):
+            try:
+                run_triples.read(run, [quad for quad in of_runs if not quad[3]], study.ontology)
+            except (LookupError, TypeError, ValueError):
+                problems.append(Problem(where, f"the run {run} is damaged; take it out"))
+        return data
+    if foreign := runs - {quad[0] for quad in study.db.describe(runs)}:
+        message = f"{counted(len(foreign), 'run')} of another study left out; `dileo mine` again"
+        problems.append(Problem(where, message, "warning"))
+    return [quad for quad in data if not quad[0].startswith(RUNS)]
+
+
+def _without_merged_papers(
+    study: Study, data: list[Quad], where: str, problems: list[Problem]
+) -> list[Quad]:
+    """An export from before a merge must not bring the duplicate back."""
+    named = (paper_id(s) for s, p, o, _ in data if (p, o) == (TYPE, DS.Paper))
+    merged = study.papers.origins.resolve(filter(None, named))
+    if not merged:
+        return data
+    pairs = [f"{old} is {id}" for old, id in sorted(merged.items())]
+    message = f"papers that the study has under another id were left out: {some(pairs)}"
+    problems.append(Problem(where, message, "warning"))
+    return [quad for quad in data if not {paper_id(quad[0]), paper_id(quad[2])} & merged.keys()]
+
+
 def _shape(triple: Triple) -> Triple:
     """Blank nodes get other labels in every file."""
     s, p, o = triple
     return "" if s.startswith(BLANKS) else s, p, "" if o.startswith(BLANKS) else o
 
 
-def _paper_ids(data: Collection[Quad], where: str, problems: list[Problem]) -> dict[Term, str]:
+def _paper_ids(
+    study: Study, data: Collection[Quad], where: str, problems: list[Problem]
+) -> dict[Term, str]:
     papers = {s for s, p, o, _ in data if p == DS.hasAnnotation or (p, o) == (TYPE, DS.Paper)}
     stated = {s: terms.value(o) for s, p, o, _ in data if p == DCTERMS.identifier and s in papers}
-    ids, first = {}, dict[str, Term]()
-    for node in sorted(papers):
-        end = re.split("[#/:]", node[1:-1].rstrip("/#"))[-1]
-        id = ids[node] = paper_id(node) or stated.get(node) or end
+    names = {node: paper_id(node) or stated.get(node) or _own_name(node) for node in sorted(papers)}
+    ids = dict(zip(names, study.papers.resolve(names.values(), new=True), strict=True))
+    first: dict[str, Term] = {}
+    for node, id in ids.items():
         if first.setdefault(id, node) != node:
             message = f"{first[id]} and {node} would be one paper; give each its dcterms:identifier"
             problems.append(Problem(where, message, paper=id))
     return ids
+
+
+def _own_name(node: Term) -> str:
+    """The DOI that an IRI is, or else its end."""
+    doi = _DOI_IRI.fullmatch(node)
+    return unquote(doi[1]) if doi else re.split("[#/:]", node[1:-1].rstrip("/#"))[-1]

@@ -4,7 +4,6 @@ pyoxigraph admits one writer and no reader beside it. So every use holds the loc
 a read-only handle, and the writable one lives for a single write.
 """
 
-import functools
 import itertools
 import shutil
 import uuid
@@ -16,11 +15,10 @@ from pathlib import Path
 import pyoxigraph as ox
 
 from dileo import files, terms
-from dileo.errors import DileoError
+from dileo.errors import DileoError, StoreError
 from dileo.store import backend, workers
 from dileo.store.backend import Request, Row
 from dileo.store.lock import lock_for
-from dileo.store.snapshot import Snapshot
 from dileo.terms import Quad, Term
 
 _LARGEST_TRANSACTION = 5_000
@@ -33,7 +31,6 @@ class EmbeddedStore:
         self._folder = folder
         self._lock = lock_for(folder)
         self._opened: tuple[str, ox.Store] | None = None
-        self._shared: tuple[str, Snapshot] | None = None
 
     @classmethod
     def create(cls, folder: Path) -> "EmbeddedStore":
@@ -59,20 +56,9 @@ class EmbeddedStore:
         return [str(graph) for graph in self._reader().named_graphs()]
 
     def answer(self, request: Request) -> tuple[str, bytes]:
-        try:
-            copy = self._shared_snapshot()
-        except (OSError, RuntimeError):  # the disk is full, or the folder read-only
-            with self.lock():
-                return backend.answer_from(self._reader(), request)
-        return workers.call(request.seconds, _answer_at, copy.path, request)
-
-    def _shared_snapshot(self) -> Snapshot:
-        if (shared := self._shared) is None or shared[0] != self.stamp():
-            with self.lock():
-                if (shared := self._shared) is None or shared[0] != self.stamp():
-                    copy = Snapshot(self._folder / "snapshots", self.snapshot)
-                    shared = self._shared = self.stamp(), copy
-        return shared[1]
+        """Queries come here only if no snapshot can be made, as on a full disk."""
+        with self.lock():
+            return workers.call(request.seconds, _answer_at, self._data(), request)
 
     def snapshot(self, folder: Path) -> None:
         self._reader().backup(folder)
@@ -86,7 +72,7 @@ class EmbeddedStore:
             else:
                 self._load_into_copy(added, removed)
         except (OSError, RuntimeError) as error:
-            raise DileoError(f"cannot write to the store in {self._folder}: {error}") from None
+            raise StoreError(f"cannot write to the store in {self._folder}: {error}") from None
         finally:
             self._tidy()
 
@@ -137,7 +123,7 @@ class EmbeddedStore:
             try:
                 self._opened = stamp, ox.Store.read_only(str(self._data()))
             except (OSError, RuntimeError) as error:
-                raise DileoError(f"cannot open the store in {self._folder}: {error}") from None
+                raise StoreError(f"cannot open the store in {self._folder}: {error}") from None
         return self._opened[1]
 
     def _data(self) -> Path:
@@ -153,13 +139,8 @@ class EmbeddedStore:
             ) from None
 
 
-def _answer_at(snapshot: Path, request: Request) -> tuple[str, bytes]:
-    return backend.answer_from(_open_snapshot(snapshot), request)
-
-
-@functools.lru_cache(maxsize=1)
-def _open_snapshot(path: Path) -> ox.Store:
-    return ox.Store.read_only(str(path))
+def _answer_at(folder: Path, request: Request) -> tuple[str, bytes]:
+    return backend.answer_from(ox.Store.read_only(str(folder)), request)
 
 
 def _chunks(quads: Collection[Quad], size: int) -> Iterator[list[Quad]]:
