@@ -176,6 +176,13 @@ def test_it_learns_and_says_how_well(animals, dileo):
     assert "20 coded papers, F1@1 is 1.00" in shown.stderr
 
 
+def test_hopeless_classes_are_printed_only_on_request(animals, dileo):
+    code(animals, 200)
+    asked = "-C", animals.folder, "suggest", "--paper", "p0"
+    assert "0.00" not in dileo(*asked).stdout
+    assert "0.00  habitat" in dileo(*asked, "--top", 3).stdout
+
+
 def test_a_save_does_not_refit_but_growth_makes_the_fit_stale(animals):
     code(animals, 20)
     before = animals.suggestions.for_paper("p0")
@@ -185,6 +192,57 @@ def test_a_save_does_not_refit_but_growth_makes_the_fit_stale(animals):
     assert animals.suggestions.stale and animals.suggestions.for_paper("p0") == before
     animals.suggestions.fit()
     assert not animals.suggestions.stale and animals.suggestions.for_paper("p0") != before
+
+
+def test_a_fit_is_kept_for_the_next_process_until_the_study_has_changed(animals):
+    code(animals, 200)
+    first, kept = animals.suggestions.propose(["p0"]), animals.cache / "suggestions.npz"
+    saved = kept.read_bytes()
+    assert Study(animals.folder).suggestions.propose(["p0"]) == first
+    animals.codings.add([Annotation("p1", "wet")])
+    assert Study(animals.folder).suggestions.propose(["p0"]) == first
+    assert kept.read_bytes() == saved
+    Study(animals.folder).suggestions.propose()
+    second = Study(animals.folder).suggestions.propose(["p0"])
+    assert second != first
+    kept.write_bytes(saved[:100])
+    assert Study(animals.folder).suggestions.propose(["p0"]) == second
+    code(animals, 210)
+    assert Study(animals.folder).suggestions.quality().papers == 210
+
+
+def test_a_document_attached_to_a_coded_paper_is_learnt_from(animals, tmp_path):
+    code(animals, 12)
+    animals.papers.add(Paper("new", "Dunes"))
+    assert animals.suggestions.propose()[0].classes[0].evidence is None
+    (tmp_path / "full.txt").write_text("It lives in the dunes of the desert.")
+    for paper in ("p1", "p3", "p5", "p7"):
+        animals.documents.attach([tmp_path / "full.txt"], paper=paper)
+    assert names(animals.suggestions.propose()[0].classes)[0] == "dry"
+    assert animals.suggestions.propose()[0].classes[0].score > 0.6
+
+
+def test_a_coded_paper_that_was_edited_since_the_fit_is_scored_by_its_new_text(animals):
+    code(animals, 20)
+    animals.suggestions.fit()
+    animals.papers.add(Paper("p0", "On the life of the camel in a zoo"))
+    best = animals.suggestions.for_paper("p0").classes[0]
+    assert best.annotation.subject == "dry" and best.score > 0.5
+
+
+def test_a_paper_goes_by_its_doi_too(study, dileo):
+    study.papers.add(Paper("a/1", doi="10.1000/maps"))
+    dileo("-C", study.folder, "suggest", "reject", "10.1000/MAPS", "survey studies")
+    (found,) = study.suggestions.propose(["10.1000/maps", "a/1"])
+    assert found.paper == "a/1" and "SurveyStudies" not in names(found.classes)
+    study.suggestions.accept([Annotation("10.1000/maps", "Design")])
+    assert study.codings.get("a/1") == {Annotation("a/1", "Design")}
+
+
+def test_an_excluded_paper_gets_suggestions_only_when_named(study):
+    study.screening.decide("a/1", "a", include=False)
+    assert [found.paper for found in study.suggestions.propose()] == ["bare"]
+    assert study.suggestions.propose(["a/1"])[0].classes
 
 
 def test_an_empty_study_has_nothing_to_suggest(animals, dileo):

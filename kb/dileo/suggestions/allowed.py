@@ -27,7 +27,7 @@ class Allowed:
     """Terms go by name."""
 
     def __init__(self, rules: Rules, cache: Path) -> None:
-        ontology = self._ontology = rules.ontology
+        ontology = self.ontology = rules.ontology
         memory = Memory(cache / "impossible.json", ontology.digest)
         impossible = memory.recall()
         if impossible is None:
@@ -43,7 +43,7 @@ class Allowed:
 
     def links(self, classes: Iterable[str]) -> set[Link]:
         """The links that may join two different ones of these classes."""
-        if not self._ontology.properties:
+        if not self.ontology.properties:
             return set()
         pairs = itertools.permutations([name for name in classes if name in self.classes], 2)
         return {link for pair in pairs for link in self._links_between(*pair)}
@@ -53,9 +53,9 @@ class Allowed:
             start, end = self.classes[subject].iri, self.classes[object].iri
             self._between[subject, object] = [
                 (subject, term.name, object)
-                for iri, term in self._ontology.properties.items()
+                for iri, term in self.ontology.properties.items()
                 if term.canonical == iri and not term.deprecated and (term.domains or term.ranges)
-                if self._ontology.allows(start, iri, end)
+                if self.ontology.allows(start, iri, end)
                 and (start, iri, end) not in self._impossible
             ]
         return self._between[subject, object]

@@ -15,11 +15,12 @@ from dileo.suggestions.model import NewTerm, PaperSuggestions
 
 if TYPE_CHECKING:
     from dileo.study import Study
-    from dileo.suggestions.learner import Learner
+    from dileo.suggestions.proposing import Proposer
     from dileo_mining.suggestion import Quality
 
 _PAPERS_AT_ONCE = 2000
 _DRIFT = 0.1  # the change in the number of coded papers that is worth learning again for
+_SLACK = 0.01  # changed papers for each coded one, up to which a few papers need no new fit
 
 
 class Suggestions:
@@ -27,31 +28,27 @@ class Suggestions:
 
     def __init__(self, study: Study) -> None:
         self._study = study
-        self._learner: Learner | None = None
-        self._revision = ""
+        self._proposer: Proposer | None = None
         self._fitting = threading.RLock()
 
     def fit(self) -> None:
         """Learn from the study as it is now. Until that is done, the earlier fit answers."""
-        self._current()
+        self._current(slack=0)
 
     @property
     def stale(self) -> bool:
         """Whether it is worth calling `fit`."""
-        learner = self._learner
-        if learner is None or learner.ontology.digest != self._study.ontology.digest:
+        if (proposer := self._for_this_ontology()) is None:
             return True
-        if self._revision == self._study.db.data_revision():
+        if proposer.fit.revision == self._study.db.revision():
             return False
-        return abs(len(self._study.codings.coded()) - learner.coded) > _DRIFT * learner.coded
+        coded = proposer.fit.coded
+        return abs(len(self._study.codings.coded()) - coded) > _DRIFT * coded
 
     def for_paper(self, paper: str, top: int = 10) -> PaperSuggestions:
         """One paper's suggestions, from the last fit that was made for this ontology."""
-        learner = self._learner
-        if learner is None or learner.ontology.digest != self._study.ontology.digest:
-            learner = self._current()
-        self._require([paper])
-        return self._suggest(learner, [paper], top)[0]
+        ids, top = self._study.papers.resolve([paper]), _checked(top)
+        return self._suggest(self._for_this_ontology() or self._current(_SLACK), ids, top)[0]
 
     def propose(
         self,
@@ -59,18 +56,13 @@ class Suggestions:
         top: int = 5,
         progress: Callable[[str, int, int], None] | None = None,
     ) -> list[PaperSuggestions]:
-        """Suggest for these papers, or for all that have no annotation, and store the result."""
-        with self._study.session():
-            if papers is None:
-                ids = sorted(set(self._study.papers.ids()) - self._study.codings.coded())
-            else:
-                ids = list(dict.fromkeys([papers] if isinstance(papers, str) else papers))
-                self._require(ids)
-        learner = self._current()
+        """Suggest for these papers, or for all that wait to be coded, and store the result."""
+        ids, top = self._named_or_waiting(papers), _checked(top)
+        proposer = self._current(0 if papers is None else _SLACK)
         proposals = []
         for start in range(0, len(ids), _PAPERS_AT_ONCE):
-            batch = self._suggest(learner, ids[start : start + _PAPERS_AT_ONCE], top)
-            self._store(batch, Annotations(self._study.db, learner.ontology))
+            batch = self._suggest(proposer, ids[start : start + _PAPERS_AT_ONCE], top)
+            self._store(batch, Annotations(self._study.db, proposer.allowed.ontology))
             proposals += batch
             if progress:
                 progress("Suggesting", len(proposals), len(ids))
@@ -93,7 +85,7 @@ class Suggestions:
 
     def quality(self, top: int = 5) -> Quality | None:
         """Cross-validated agreement with the accepted coding; None if too few papers are coded."""
-        return self._current().suggester.quality(_checked(top))
+        return self._current(_SLACK).fit.suggester.quality(_checked(top))
 
     def uncovered(self, top: int = 20) -> list[NewTerm]:
         """The commonest keywords that are no label or synonym of a class."""
@@ -101,22 +93,43 @@ class Suggestions:
 
         return uncovered(self._study, _checked(top))
 
-    def _current(self) -> Learner:
-        from dileo.suggestions.learner import Learner
+    def _named_or_waiting(self, papers: Iterable[str] | None) -> list[str]:
+        study = self._study
+        if papers is not None:
+            named = study.papers.resolve([papers] if isinstance(papers, str) else papers)
+            return list(dict.fromkeys(named))
+        with study.session():
+            done = study.codings.coded() | study.screening.excluded()
+            return [id for id in study.papers.ids() if id not in done]
 
+    def _for_this_ontology(self) -> Proposer | None:
+        proposer = self._proposer
+        same = proposer and proposer.allowed.ontology.digest == self._study.ontology.digest
+        return proposer if same else None
+
+    def _current(self, slack: float) -> Proposer:
+        from dileo.suggestions.allowed import Allowed
+        from dileo.suggestions.fit import learn, recall
+        from dileo.suggestions.proposing import Proposer
+
+        study = self._study
         with self._fitting:
-            revision = self._study.db.data_revision()
-            if self._learner is None or revision != self._revision:
-                self._learner, self._revision = Learner(self._study), revision
-            return self._learner
+            last = self._for_this_ontology()
+            allowed = last.allowed if last else Allowed(study.validator.rules, study.cache)
+            fit = last.fit if last else recall(study, allowed)
+            changed = study.db.changed_since(fit.revision) if fit else None
+            if fit is None or changed is None or len(changed) > slack * fit.coded:
+                fit = learn(study, allowed)
+            self._proposer = Proposer(allowed, fit)
+            return self._proposer
 
-    def _suggest(self, learner: Learner, ids: Sequence[str], top: int) -> list[PaperSuggestions]:
-        from dileo.suggestions.learner import read_texts
+    def _suggest(self, proposer: Proposer, ids: Sequence[str], top: int) -> list[PaperSuggestions]:
+        from dileo.suggestions.fit import read_texts
 
         with self._study.session():
             texts = read_texts(self._study, ids)
-            rejected = Annotations(self._study.db, learner.ontology).rejected(ids)
-        return list(learner.suggest(texts, _checked(top), rejected))
+            rejected = Annotations(self._study.db, proposer.allowed.ontology).rejected(ids)
+        return list(proposer.suggest(texts, top, rejected))
 
     def _store(self, proposals: Sequence[PaperSuggestions], annotations: Annotations) -> None:
         change = Change()
@@ -133,13 +146,10 @@ class Suggestions:
         named = [found for given in annotations if (found := resolve(Annotation(*given)))]
         if resolve.problems:
             raise InvalidDataError(resolve.problems)
-        self._require([annotation.paper for annotation in named])
+        ids = self._study.papers.resolve(annotation.paper for annotation in named)
+        named = [each._replace(paper=id) for each, id in zip(named, ids, strict=True)]
         Annotations(self._study.db, ontology).stage_verdict(named, accepted, change)
         return named
-
-    def _require(self, papers: Sequence[str]) -> None:
-        if missing := set(papers) - self._study.papers.existing(papers):
-            raise DileoError(f"the study has no paper {min(missing)!r}")
 
 
 def _checked(top: int) -> int:

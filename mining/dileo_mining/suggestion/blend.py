@@ -24,13 +24,22 @@ _STEPS, _SETTLED = 50, 0.01
 class Blend:
     """Scores each class alone, and then again in the light of the text's other classes."""
 
-    def __init__(self, context: Context, examples: Shortlist) -> None:
+    def __init__(self, context: Context, examples: Shortlist, near: "Blend | None" = None) -> None:
+        """The search for the weights begins at those of `near`, which only makes it shorter."""
         self._context = context
         start = _starting_weights(len(examples.own))
-        self._first = _fit(examples.direct, examples.own, start[: examples.direct.shape[-1]])
-        self._second = _fit(self._with_context(examples), examples.own, start)
+        direct = start[: examples.direct.shape[-1]]
+        self._first: Floats = _fit(
+            examples.direct, examples.own, direct, near._first if near else direct
+        )
+        self._second: Floats = _fit(
+            self._with_context(examples), examples.own, start, near._second if near else start
+        )
         numbers = examples.own.sum(axis=1)
         self._most = float(numbers.max() * (1 + 3 / len(numbers))) if numbers.any() else np.inf
+
+    def refitted(self, examples: Shortlist) -> "Blend":
+        return Blend(self._context, examples, near=self)
 
     def scores(self, shortlist: Shortlist) -> Floats:
         """However odd a text is, they add up to little more classes than an example has."""
@@ -51,7 +60,7 @@ def _starting_weights(examples: int) -> Floats:
     return np.array([*SCHEME_WEIGHTS.values(), *learnt.values(), *others], np.float32)
 
 
-def _fit(signals: Floats, outcomes: Floats, start: Floats) -> Floats:
+def _fit(signals: Floats, outcomes: Floats, start: Floats, weights: Floats) -> Floats:
     """Newton's method, with steps halved until the loss falls."""
     if not len(outcomes):
         return start
@@ -66,7 +75,7 @@ def _fit(signals: Floats, outcomes: Floats, start: Floats) -> Floats:
         misfit = (np.log1p(np.exp(-abs(odds))) + odds.clip(min=0) - y * odds).sum(dtype=float)
         return float(misfit + pull @ (weights - start) ** 2 / 2)
 
-    weights, least = start, loss(start)
+    least = loss(weights)
     for _ in range(_STEPS):
         chances = expit(x @ weights)
         curvature = (x.T * (chances * (1 - chances))) @ x + np.diag(pull)

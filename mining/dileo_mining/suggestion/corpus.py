@@ -18,6 +18,7 @@ from dileo_mining.text.matching import matching_language
 from dileo_mining.text.segmentation import sentence_spans
 
 _ROOT_LETTERS = 5
+_TOKENS_REMEMBERED = 300_000
 _WORD = re.compile(r"[^\W_][\w\u0300-\u036f\u00ad]*[+#]*")
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
@@ -40,7 +41,7 @@ class Words:
 
     def __init__(self, phrases: Sequence[tuple[str, str]]) -> None:
         """`phrases` holds pairs of a text and its language."""
-        found = [b"".join(map(_hasher(lang).__getitem__, _WORD.findall(t))) for t, lang in phrases]
+        found = [b"".join(map(_hasher(lang).__getitem__, t.split())) for t, lang in phrases]
         columns = np.frombuffer(b"".join(found), np.uint64).reshape(-1, len(_FORMS)).T
         self._hashes = dict(zip(_FORMS, columns, strict=True))
         self.lengths = np.array([len(each) // (8 * len(_FORMS)) for each in found], np.intp)
@@ -130,18 +131,24 @@ def _sentences(text: Text, lang: str, characters: int) -> list[tuple[Passage | N
 
 
 class _Hasher(dict[str, bytes]):
-    """Gives the hashes of a word's forms, and nothing for a function word."""
+    """For what stands between two spaces, the hashes of the forms of each content word in it."""
 
     def __init__(self, lang: str) -> None:
         self._language = language(lang)
 
-    def __missing__(self, word: str) -> bytes:
-        hashes, folded = b"", self._language.fold(word)
-        if folded not in self._language.stop_words:
-            stem = self._language.key(word)
-            hashes = _hash(folded.removesuffix("s")) + _hash(stem) + _hash(stem[:_ROOT_LETTERS])
-        self[word] = hashes
+    def __missing__(self, token: str) -> bytes:
+        if len(self) > _TOKENS_REMEMBERED:
+            self.clear()
+        words = _WORD.findall(token)
+        hashes = self._word(token) if words == [token] else b"".join(self[w] for w in words)
+        self[token] = hashes
         return hashes
+
+    def _word(self, word: str) -> bytes:
+        if (folded := self._language.fold(word)) in self._language.stop_words:
+            return b""
+        stem = self._language.key(word)
+        return _hash(folded.removesuffix("s")) + _hash(stem) + _hash(stem[:_ROOT_LETTERS])
 
 
 _hasher = functools.cache(_Hasher)

@@ -62,6 +62,9 @@ class Shortlist(NamedTuple):
     counts: Floats  # of the other examples that have the class
     commonness: Floats
 
+    def rows(self, wanted: Flags) -> "Shortlist":
+        return Shortlist._make(part[wanted] for part in self)
+
 
 class Signals:
     def __init__(

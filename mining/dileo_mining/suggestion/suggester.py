@@ -1,5 +1,6 @@
 """Putting the parts together: fit to coded texts, then score others and quote the evidence."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -15,19 +16,17 @@ from dileo_mining.suggestion.cues import Cues
 from dileo_mining.suggestion.examples import Examples
 from dileo_mining.suggestion.lexicon import Lexicon, Matches
 from dileo_mining.suggestion.model import Concept, Floats, Indices, Passage, Scored, Text
-from dileo_mining.suggestion.quality import Quality, f1_at
+from dileo_mining.suggestion.quality import Quality, cross_validate
 from dileo_mining.suggestion.signals import Shortlist, Signals
 from dileo_mining.suggestion.vectors import picked
 
 MOST_EXAMPLES = 5000  # memory grows with the square of their number, and time with the cube
 ENOUGH_TEXTS = 2000  # to tell which words are rare; uncoded texts make up the number
-FEWEST_FOR_QUALITY = 10
 _MOST_FOR_BLEND = 2000
 _SHORTLIST = 64
 _TEXTS_AT_ONCE, _CELLS_AT_ONCE = 1000, 2_000_000
 # Characters. Of very many long examples only the opening is read, and then of new texts too.
 _SHORT, _CHARACTERS_READ, _CHARACTERS_LEARNT = 3000, 60_000, 25_000_000
-_FOLDS = 5
 
 
 class Suggester:
@@ -51,15 +50,17 @@ class Suggester:
         self._texts_at_once = min(_CELLS_AT_ONCE // len(concepts), _TEXTS_AT_ONCE)
         long = sum(len(text.abstract) + len(text.document) > _SHORT for text in coded)
         self._characters = min(_CHARACTERS_LEARNT // max(long, 1), _CHARACTERS_READ)
-        self._example_of = {int(row): place for place, row in enumerate(chosen)}
+        self._example_of = {
+            (int(row), _checksum(texts[row])): place for place, row in enumerate(chosen)
+        }
         sample = Corpus(coded + [_opening(texts[row]) for row in uncoded], self._characters)
-        corpus, self._labels = sample[0 : len(coded)], marks[chosen]
-        self._lexicon, self._cues = Lexicon(concepts, sample), Cues(corpus, self._labels)
-        examples, mentions = Examples(corpus, self._labels), self._lexicon.mentions(sample)
-        self._signals = Signals(concepts, examples, self._cues, mentions)
-        self._context = Context(concepts, self._labels)
-        self._held_out = self._leave_each_out(corpus, coded[:_MOST_FOR_BLEND])
-        self._blend = Blend(self._context, self._held_out)
+        corpus, marks = sample[0 : len(coded)], marks[chosen]
+        self._lexicon, self._cues = Lexicon(concepts, sample), Cues(corpus, marks)
+        mentions = self._lexicon.mentions(sample)
+        self._signals = Signals(concepts, Examples(corpus, marks), self._cues, mentions)
+        held_out = self._leave_each_out(corpus, coded[:_MOST_FOR_BLEND])
+        self._blend = Blend(Context(concepts, marks), held_out)
+        self._qualities = cross_validate(self._blend, held_out, marks)
 
     def suggest(
         self, texts: Sequence[Text], top: int, rows: Sequence[int | None] = ()
@@ -67,30 +68,18 @@ class Suggester:
         """The `top` best concepts for each text, best first.
 
         `rows` says which of the fitted texts these are. Such a text is scored as if it had not
-        been coded, so its suggestions do not echo its coding.
+        been coded, so its suggestions do not echo its coding. One that was edited counts as new.
         """
-        places = [-1 if row is None else self._example_of.get(row, -1) for row in rows]
-        examples = np.array(places or [-1] * len(texts), np.intp)
+        examples = np.full(len(texts), -1)
+        for place, row in enumerate(rows):
+            if row is not None:
+                examples[place] = self._example_of.get((row, _checksum(texts[place])), -1)
         for batch in self._batches(texts) if texts else ():
             yield from self._suggest(Corpus(texts[batch], self._characters), examples[batch], top)
 
     def quality(self, top: int) -> Quality | None:
         """The agreement with the coded texts under cross-validation; None if they are too few."""
-        held = self._held_out
-        size = len(held.own)
-        if size < FEWEST_FOR_QUALITY:
-            return None
-        scores = np.empty_like(held.own)
-        truth = self._labels[:size].toarray()
-        commonest = np.empty_like(truth)
-        for fold in range(_FOLDS):
-            tested = np.arange(size) % _FOLDS == fold
-            blend = Blend(self._context, Shortlist._make(part[~tested] for part in held))
-            scores[tested] = blend.scores(Shortlist._make(part[tested] for part in held))
-            commonest[tested] = self._labels.sum(axis=0) - truth[tested].sum(axis=0)
-        top = min(top, _SHORTLIST)
-        own = f1_at(top, scores, held.own, truth.sum(axis=1))
-        return Quality(size, top, own, f1_at(top, commonest, truth), f1_at(top, truth, truth))
+        return self._qualities[:top][-1] if self._qualities else None
 
     def _batches(self, texts: Sequence[Text]) -> Iterator[slice]:
         """At least one, each small enough for a matrix of its sentences and all classes."""
@@ -140,6 +129,10 @@ class Suggester:
                 corpus.passages[s] if wanted[s, c] > 0 else None
                 for c, s in enumerate(best.tolist())
             ]
+
+
+def _checksum(text: Text) -> int:
+    return zlib.crc32(repr(text).encode())
 
 
 def _opening(text: Text) -> Text:

@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import click
+from click.core import ParameterSource
 
 from dileo.cli import output
 
@@ -23,8 +24,11 @@ Links = Sequence[tuple[str, str, str]]
 @output.json_option
 @click.pass_context
 def command(ctx: click.Context, top: int, papers: tuple[str, ...]) -> None:
-    """Suggest classes and links, with evidence, for the papers not yet annotated."""
+    """Suggest classes and links, with evidence, for the papers that wait to be coded."""
+    top_given = ctx.get_parameter_source("top") is not ParameterSource.DEFAULT
     if ctx.invoked_subcommand:
+        if papers or top_given:
+            raise click.UsageError(f"--top and --paper do not go before `{ctx.invoked_subcommand}`")
         return
     suggestions = output.current_study().suggestions
     with output.progress() as report:
@@ -32,7 +36,8 @@ def command(ctx: click.Context, top: int, papers: tuple[str, ...]) -> None:
     if output.wants_json():
         output.print_json([_plain(found) for found in proposals])
     else:
-        output.say("\n\n".join(map(_text, proposals)) or "No paper is waiting to be annotated.")
+        texts = (_text(found, least=0 if top_given else 0.005) for found in proposals)
+        output.say("\n\n".join(texts) or "No paper is waiting to be annotated.")
     output.note(_verdict(suggestions.quality(top)))
 
 
@@ -102,9 +107,10 @@ def _plain(found: PaperSuggestions) -> dict[str, object]:
     }
 
 
-def _text(found: PaperSuggestions) -> str:
+def _text(found: PaperSuggestions, least: float) -> str:
     lines = [found.paper]
-    for each in (*found.classes, *found.links):
+    likely = [each for each in found.classes if each.score >= least] or found.classes[:1]
+    for each in (*likely, *found.links):
         lines.append(f"  {each.score:.2f}  {' '.join(filter(None, each.annotation[1:4]))}")
         if each.evidence and not each.annotation.property:
             lines.append(f"        “{' '.join(each.evidence.quote.split())}”")
@@ -118,7 +124,8 @@ def _verdict(quality: Quality | None) -> str:
             "They rest mostly on the ontology's labels, synonyms and definitions."
         )
     return (
-        f"Cross-validated on {quality.papers} coded papers, F1@{quality.top} is {quality.f1:.2f}. "
+        f"Cross-validated on {quality.papers:,} coded papers, "
+        f"F1@{quality.top} is {quality.f1:.2f}. "
         f"Always guessing the commonest classes gives {quality.commonest_f1:.2f}, "
         f"and the best possible is {quality.best_possible_f1:.2f}."
     )
