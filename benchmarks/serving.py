@@ -13,6 +13,7 @@ import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -61,6 +62,17 @@ def milliseconds(work, times):
     return 1000 * statistics.median(taken[1:])
 
 
+def by_turns(*works, seconds=3):
+    """The median milliseconds of each, from at least five turns after one to warm up."""
+    taken, end = [[] for _ in works], time.monotonic() + seconds
+    while len(taken[0]) < 6 or time.monotonic() < end:
+        for work, times in zip(works, taken, strict=True):
+            start = time.perf_counter()
+            work()
+            times.append(time.perf_counter() - start)
+    return [1000 * statistics.median(times[1:]) for times in taken]
+
+
 def saving(study):
     def by_update(n):
         update = SAVE.format(paper=f"p{n}", group="http")
@@ -88,12 +100,10 @@ def querying(study, folder):
             given = {key: PARAMETERS[key] for key in query.parameters if key in PARAMETERS}
             form = {"query": study.queries.text(name, **given)}
 
-            def timed(url, form=form):
-                return milliseconds(
-                    lambda _: client.post(url, data=form, headers=accept).raise_for_status(), 5
-                )
+            def ask(url, form=form):
+                client.post(url, data=form, headers=accept).raise_for_status()
 
-            yield name, timed("/sparql"), timed(bare)
+            yield name, *by_turns(partial(ask, "/sparql"), partial(ask, bare))
 
 
 def crowd(study, clients=16, seconds=60):

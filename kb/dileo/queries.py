@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 import contextlib
-import dataclasses
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import dileo_queries
 from dileo import terms
 from dileo.errors import DileoError
-from dileo.store import offline
+from dileo.store import offline, workers
 from dileo.store.backend import Request, answer_from
+from dileo.store.embedded import EmbeddedStore
+from dileo.store.snapshot import answer_at
 from dileo.terms import XSD, Term
+from dileo.view import View
 from dileo.vocabulary import PREFIXES, paper_iri
 from dileo_ontology import UnknownTermError
 from dileo_queries import Query
@@ -83,9 +85,20 @@ class Answer:
         return rdflib.Graph().parse(data=self.body, format="nt")
 
 
+class Running(NamedTuple):
+    worker: workers.Worker
+    view: View  # whose files must last until the query ends
+    text: str
+
+    def answer(self) -> Answer:
+        with offline.explained(self.text, "query"):
+            return Answer(*self.worker.result())
+
+
 class Queries:
     def __init__(self, study: Study) -> None:
         self._study = study
+        self._view: View | None = None
 
     def prefixes(self) -> dict[str, str]:
         return self._study.ontology.prefixes | PREFIXES
@@ -109,13 +122,36 @@ class Queries:
 
     def ask(self, request: Request) -> Answer:
         """Run SPARQL text, with a choice of format, dataset and time limit."""
-        text = self.prologue() + request.text
-        try:
-            return Answer(*self._study.db.answer(dataclasses.replace(request, text=text)))
-        except SyntaxError as error:
-            raise DileoError(offline.explain(error, text)) from None
-        except (RuntimeError, ValueError) as error:
-            raise DileoError(f"the query failed: {error}") from None
+        request = replace(request, text=self.prologue() + request.text)
+        with offline.explained(request.text, "query"):
+            return Answer(*self.answer(request))
+
+    def answer(self, request: Request) -> tuple[str, bytes]:
+        """The same, for text that declares its prefixes, and with the store's own errors."""
+        if view := self._current_view():
+            return workers.call(request.seconds, answer_at, view.path, request)
+        return self._study.db.answer(request)
+
+    def start(self, request: Request) -> Running | None:
+        """Begin a query that has a time limit, if that needs no waiting. Otherwise `ask`."""
+        if not ((view := self._view) and request.seconds and view.is_current()):
+            return None
+        asked = replace(request, text=view.prologue + request.text)
+        worker = workers.start(request.seconds, answer_at, view.path, asked)
+        return Running(worker, view, asked.text) if worker else None
+
+    def _current_view(self) -> View | None:
+        if not isinstance(self._study.db.backend, EmbeddedStore):
+            return None
+        if (view := self._view) and view.is_current():
+            return view
+        with self._study.session():
+            if not (self._view and self._view.is_current()):
+                try:
+                    self._view = View(self._study)
+                except (OSError, RuntimeError):  # the disk is full, or the folder read-only
+                    self._view = None
+            return self._view
 
     def _bound(self, query: Query, given: Mapping[str, object]) -> str:
         used = query.variables()

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 import pyoxigraph as ox
 
 from dileo import terms
 from dileo.change import Change
-from dileo.errors import DileoError, ForbiddenError, Problem
+from dileo.errors import ForbiddenError, Problem
 from dileo.exchange import statements
 from dileo.readers.rdf import to_quads
 from dileo.store import offline, updates, workers
@@ -48,43 +47,49 @@ class Updates:
         text = study.queries.prologue() + update
         dataset = [f"USING {terms.iri(graph)}" for graph in using]
         dataset += [f"USING NAMED {terms.iri(graph)}" for graph in using_named]
-        with _explained(text):
+        with offline.explained(text, "update"):
             steps = workers.call(seconds, updates.steps, text, dataset)
             # The first try leaves the store free, so that a runaway update holds nobody up.
             revision = study.db.revision() if any(step.select for step in steps) else None
             change = self._effect(steps, seconds)
         with study.session():
             if revision and study.db.revision() != revision:
-                with _explained(text):
+                with offline.explained(text, "update"):
                     change = self._effect(steps, seconds)
             return self._commit(self._difference(change), [], coder)
 
     def write_graph(
-        self, graph: Term, content: bytes, *, replace: bool, coder: str | None = None
+        self, graph: Term, *documents: bytes, replace: bool, coder: str | None = None
     ) -> list[Problem]:
-        """Add RDF to a graph, or replace the graph's data. The ontology and the runs stay."""
+        """Add RDF to a graph, or replace the graph's data. The ontology and the runs stay.
+
+        The warnings say what was left out, or will not be mined.
+        """
         study, change = self._study, Change()
         self._check_allowed([("", "", "", graph)], coder)
         name = ox.NamedNode(terms.value(graph)) if graph else ox.DefaultGraph()
-        parsed = (ox.Quad(s, p, o, name) for s, p, o in parse_bytes(content).triples)
-        quads = to_quads(parsed, hashlib.sha256(content).hexdigest()[:12])
+        quads = []
+        for content in documents:
+            parsed = (ox.Quad(s, p, o, name) for s, p, o in parse_bytes(content).triples)
+            quads += to_quads(parsed, hashlib.sha256(content).hexdigest()[:12])
         with study.session():
             if replace:
                 ontology = study.db.ontology_triples()
                 change.remove(quad for quad in study.db.quads(graph) if _is_data(quad, ontology))
             data = [quad for quad in quads if not quad[0].startswith(RUNS)]
             _, _, problems = statements.stage(study, data, change, "the request")
-            return self._commit(change, problems, coder)
+            self._commit(change, problems, coder)
+        return problems
 
     def _effect(self, steps: list[updates.Step], seconds: float | None) -> Change:
         study = self._study
         if updates.needs_copy(steps):
             with study.session():
-                copy = Snapshot(study.cache / "snapshots", study.db.backend.snapshot)
+                copy = Snapshot(study.folder, study.db.backend.snapshot)
             return workers.call(seconds, updates.effect_on_copy, steps, copy.path)
         answer = b""
         if select := steps[0].select:
-            _, answer = study.db.answer(Request(select, _TSV, seconds=seconds))
+            _, answer = study.queries.answer(Request(select, _TSV, seconds=seconds))
         return workers.call(seconds, updates.effect, steps, answer)
 
     def _difference(self, change: Change) -> Change:
@@ -116,16 +121,6 @@ class Updates:
                     f"{quad[0]} belongs to the ontology or to a run; "
                     "edit the ontology's file, or use `dileo runs delete`"
                 )
-
-
-@contextmanager
-def _explained(text: str) -> Iterator[None]:
-    try:
-        yield
-    except SyntaxError as error:
-        raise DileoError(offline.explain(error, text)) from None
-    except (RuntimeError, ValueError) as error:
-        raise DileoError(f"the update failed: {error}") from None
 
 
 def _is_data(quad: Quad, ontology: set[Triple]) -> bool:

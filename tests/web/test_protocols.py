@@ -1,9 +1,13 @@
 """The SPARQL protocols, through real clients against a real server."""
 
 import json
+import signal
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from subprocess import PIPE
 
 import httpx
 import pytest
@@ -144,6 +148,19 @@ def test_graph_store(client, demo):
     assert demo.db.revision() == revision
 
 
+def test_graph_store_takes_files_and_names_a_new_graph(client):
+    files = {
+        name: f"<urn:{name}> <urn:p> 1 ; a <{rdflib.OWL.Class}> . <urn:s> <urn:{name}> 2 ."
+        for name in "ab"
+    }
+    made = client.post("/store", files=files)
+    assert made.status_code == 201
+    assert "such as <urn:a>, is not data" in made.text
+    stored = client.get(made.headers["Location"], headers={"Accept": "application/n-triples"})
+    assert sorted(line.split()[1] for line in stored.text.splitlines()) == ["<urn:a>", "<urn:b>"]
+    assert client.head(made.headers["Location"]).status_code == 200
+
+
 def test_writes_need_a_token_and_a_coders_token_only_reaches_their_graph(server, demo):
     def post(update, token=""):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
@@ -208,6 +225,23 @@ def test_a_runaway_query_is_stopped_and_stalls_nobody(demo, serve):
         assert not runaway.done()
         assert count(httpx.get(url, params={"query": COUNT}, timeout=60)) == 244
         assert runaway.result().status_code == 503
+
+
+@pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
+def test_stopping_waits_for_no_query_and_leaves_no_snapshot(demo, how):
+    command = [Path(sys.executable).with_name("dileo"), "-C", demo.folder, "serve", "--port", "0"]
+    with (
+        subprocess.Popen([*command, "--json"], stdout=PIPE, stderr=PIPE) as server,
+        ThreadPoolExecutor() as pool,
+    ):
+        url = json.loads(server.stdout.readline())["sparql"]
+        runaway = pool.submit(httpx.get, url, params={"query": RUNAWAY}, timeout=60)
+        time.sleep(0.5)
+        assert count(httpx.get(url, params={"query": COUNT}, timeout=60)) == 243
+        server.send_signal(how)
+        assert runaway.result().text == "the server is stopping"
+        assert (server.communicate()[1], server.returncode) == (b"", 0)
+    assert not list((demo.folder / "store" / "snapshots").iterdir())
 
 
 def test_an_oversized_request_is_refused(client):

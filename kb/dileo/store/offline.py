@@ -2,11 +2,12 @@
 
 import contextlib
 import re
+from collections.abc import Iterator
 
 import pyoxigraph as ox
 
 from dileo import limits
-from dileo.errors import LimitError
+from dileo.errors import DileoError, LimitError
 from dileo.store.syntax import keyword, masked
 
 _NETWORK_WORDS = "service|load"
@@ -63,8 +64,18 @@ def _check_size(text: str) -> None:
             raise LimitError(f"the query is nested over the limit of {limits.QUERY_NESTING} levels")
 
 
-def explain(error: SyntaxError, text: str) -> str:
-    """The error in a request whose first line is our prologue."""
+@contextlib.contextmanager
+def explained(text: str, kind: str) -> Iterator[None]:
+    """Put the store's errors into words, for a query or update whose first line is our prologue."""
+    try:
+        yield
+    except SyntaxError as error:
+        raise DileoError(_explanation(error, text)) from None
+    except (RuntimeError, ValueError) as error:
+        raise DileoError(f"the {kind} failed: {error}") from None
+
+
+def _explanation(error: SyntaxError, text: str) -> str:
     if word := keyword(text, _NETWORK_WORDS):
         return f"{word.upper()} is turned off, because it would reach the network"
     if "expected CONSTRUCT" in str(error) and keyword(text, "insert|delete"):

@@ -5,16 +5,20 @@ import multiprocessing
 import signal
 import sys
 import threading
+import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
 from dileo import limits
-from dileo.errors import DileoError, LimitError, TimeLimitError
+from dileo.errors import DileoError, LimitError, StoreError, TimeLimitError
 
 T = TypeVar("T")
+_STOPPING = "the server is stopping"
+_DIED = "the query needs too much memory, or is nested too deeply"
 
-_idle: list["_Worker"] = []
+_idle: list["Worker"] = []
+_stopped = threading.Event()
 _places = threading.BoundedSemaphore(limits.QUERIES_AT_ONCE)
 
 
@@ -28,45 +32,87 @@ def call(seconds: float | None, function: Callable[..., T], *arguments: object) 
     if not _places.acquire(timeout=seconds):
         raise TimeLimitError(f"{limits.QUERIES_AT_ONCE} queries are running; try again later")
     try:
-        worker = _take()
-        failed, outcome = worker.call(seconds, function, arguments)
-        _idle.append(worker)
-    finally:
+        while not (worker := _idle_worker() or Worker()).start(seconds, function, arguments):
+            pass
+    except BaseException:
         _places.release()
-    if failed:
-        raise outcome
-    result: T = outcome
+        raise
+    result: T = worker.result()
     return result
 
 
-def _take() -> "_Worker":
-    with contextlib.suppress(IndexError):
-        while not (worker := _idle.pop()).process.is_alive():
-            pass
-        return worker
-    return _Worker()
+def start(seconds: float, function: Callable[..., object], *arguments: object) -> "Worker | None":
+    """Begin a call if a worker is free at once. The caller must then take its `result`."""
+    if _places.acquire(blocking=False):
+        if (worker := _idle_worker()) and worker.start(seconds, function, arguments):
+            return worker
+        _places.release()
+    return None
 
 
-class _Worker:
+def stop() -> None:
+    """End every call, and refuse any other."""
+    _stopped.set()
+    for process in multiprocessing.active_children():
+        process.kill()
+
+
+def _idle_worker() -> "Worker | None":
+    try:
+        return _idle.pop()
+    except IndexError:
+        return None
+
+
+class Worker:
     def __init__(self) -> None:
+        if _stopped.is_set():
+            raise StoreError(_STOPPING)
         context = multiprocessing.get_context("spawn")  # a fork would share the store's locks
         self._pipe, theirs = context.Pipe()
-        self.process = context.Process(target=_serve, args=(theirs,), daemon=True)
-        self.process.start()
+        self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
+        self._process.start()
         theirs.close()
-        self._pipe.recv()  # starting up does not count against the first query
+        try:
+            self._pipe.recv()  # starting up does not count against the first query
+        except EOFError:
+            raise StoreError("the process for a query did not start") from None
 
-    def call(self, seconds: float, function: object, arguments: object) -> tuple[bool, Any]:
+    def start(self, seconds: float, function: object, arguments: object) -> bool:
+        """False if the process has died while it was idle."""
+        self._seconds, self._began, self._done = seconds, time.monotonic(), False
         try:
             self._pipe.send((seconds, function, arguments))
-            if self._pipe.poll(seconds):
+        except OSError:
+            return False
+        return True
+
+    def done_within(self, seconds: float) -> bool:
+        self._done = self._done or self._pipe.poll(seconds)
+        return self._done
+
+    def result(self) -> Any:
+        try:
+            failed, outcome = self._reply()
+            _idle.append(self)
+        finally:
+            _places.release()
+        if failed:
+            raise outcome
+        return outcome
+
+    def _reply(self) -> tuple[bool, Any]:
+        try:
+            if self.done_within(max(0, self._began + self._seconds - time.monotonic())):
                 reply: tuple[bool, Any] = self._pipe.recv()
                 return reply
-            error: DileoError = TimeLimitError(f"the query was stopped after {seconds:g} seconds")
+            error: DileoError = TimeLimitError(
+                f"the query was stopped after {self._seconds:g} seconds"
+            )
         except (EOFError, OSError):
-            error = LimitError("the query needs too much memory, or is nested too deeply")
-        self.process.kill()
-        self.process.join()
+            error = StoreError(_STOPPING) if _stopped.is_set() else LimitError(_DIED)
+        self._process.kill()
+        self._process.join()
         raise error
 
 

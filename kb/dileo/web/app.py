@@ -1,18 +1,19 @@
 """The server: the SPARQL protocols and the workbench, behind one gate."""
 
+from anyio import CapacityLimiter
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from dileo.errors import (
-    InvalidDataError,
-)
+from dileo.errors import InvalidDataError
 from dileo.study import Study
 from dileo.web import graph_store, sparql, workbench
 from dileo.web.access import Gate, Tokens
 from dileo.web.refusals import FAILURES, status_of
+
+_QUERY_THREADS = 200  # running, or waiting for a worker
 
 
 def create_app(
@@ -29,6 +30,7 @@ def create_app(
     )
     app.state.study = study
     app.state.query_seconds = query_seconds
+    app.state.query_threads = CapacityLimiter(_QUERY_THREADS)
     return app
 
 

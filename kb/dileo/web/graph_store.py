@@ -1,10 +1,14 @@
 """The SPARQL 1.1 Graph Store Protocol."""
 
+import uuid
+from urllib.parse import urlencode
+
 import pyoxigraph as ox
 from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import UploadFile
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import PlainTextResponse, Response
 
 from dileo import terms
 from dileo.study import Study
@@ -14,16 +18,34 @@ from dileo.web.access import require_writer
 
 
 async def endpoint(request: Request) -> Response:
-    writes = request.method in ("PUT", "POST")
-    if writes and negotiation.content_type(request) not in negotiation.GRAPHS:
-        raise HTTPException(415, f"send one of {', '.join(negotiation.GRAPHS)}")
-    content = await request.body() if writes else b""
-    return await run_in_threadpool(_respond, request, _graph(request), content)
+    study: Study = request.app.state.study
+    graph, writes = _graph(request), request.method in ("PUT", "POST")
+    existed = not graph or await run_in_threadpool(study.db.holds, "?s ?p ?o", graph)
+    if not existed and not writes:
+        raise HTTPException(404, f"the study has no graph {graph}")
+    if request.method in ("GET", "HEAD"):
+        query = f"CONSTRUCT {{ ?s ?p ?o }} WHERE {{ {terms.in_graph(graph, '?s ?p ?o')} }}"
+        return await sparql.answer(request, query, [], [])
+    warnings = await run_in_threadpool(
+        study.updates.write_graph,
+        graph,
+        *(await _documents(request) if writes else ()),
+        replace=request.method != "POST",
+        coder=require_writer(request).coder,
+    )
+    notes = "".join(f"Warning: {warning.message}\n" for warning in warnings)
+    if existed:
+        return PlainTextResponse(notes, 200 if notes else 204)
+    place = urlencode({"graph": terms.value(graph)})
+    return PlainTextResponse(notes, 201, {"Location": f"/store?{place}"})
 
 
 def _graph(request: Request) -> Term:
     names = request.query_params.getlist("graph")
-    if len(names) + ("default" in request.query_params) != 1:
+    given = len(names) + ("default" in request.query_params)
+    if not given and request.method == "POST":
+        return f"<urn:uuid:{uuid.uuid4()}>"
+    if given != 1:
         raise HTTPException(400, "name one graph, with ?graph=IRI or ?default")
     try:
         return str(ox.NamedNode(names[0])) if names else DEFAULT
@@ -31,14 +53,12 @@ def _graph(request: Request) -> Term:
         raise HTTPException(400, f"{names[0]!r} is not an absolute IRI") from None
 
 
-def _respond(request: Request, graph: Term, content: bytes) -> Response:
-    study: Study = request.app.state.study
-    existed = study.db.holds("?s ?p ?o", graph)
-    if not existed and request.method not in ("PUT", "POST"):
-        raise HTTPException(404, f"the study has no graph {graph}")
-    if request.method in ("GET", "HEAD"):
-        query = f"CONSTRUCT {{ ?s ?p ?o }} WHERE {{ {terms.in_graph(graph, '?s ?p ?o')} }}"
-        return sparql.answer(request, query, [], [])
-    coder = require_writer(request).coder
-    study.updates.write_graph(graph, content, replace=request.method != "POST", coder=coder)
-    return Response(status_code=204 if existed else 201)
+async def _documents(request: Request) -> list[bytes]:
+    kind = negotiation.content_type(request)
+    if kind == "multipart/form-data" and request.method == "POST":
+        async with request.form() as form:
+            parts = (part for _, part in form.multi_items())
+            return [await p.read() if isinstance(p, UploadFile) else p.encode() for p in parts]
+    if kind not in negotiation.GRAPHS:
+        raise HTTPException(415, f"send one of {', '.join(negotiation.GRAPHS)}")
+    return [await request.body()]

@@ -1,5 +1,6 @@
 """Choosing a format by the Accept header."""
 
+import functools
 import re
 from collections.abc import Mapping
 
@@ -28,10 +29,19 @@ GRAPHS = {
 }
 
 
-def choose(request: Request, offered: Mapping[str, str]) -> str | None:
-    """The offer that the client likes best, or None if it accepts none."""
+def choose(request: Request) -> tuple[str | None, str | None]:
+    """The client's favourite formats for results and for a graph; None if it accepts none."""
+    return _favourites(request.headers.get("accept") or "*/*")
+
+
+@functools.lru_cache(maxsize=64)
+def _favourites(accept: str) -> tuple[str | None, str | None]:
+    return _favourite(accept, RESULTS), _favourite(accept, GRAPHS)
+
+
+def _favourite(accept: str, offered: Mapping[str, str]) -> str | None:
     liking = {}
-    for position, item in enumerate((request.headers.get("accept") or "*/*").lower().split(",")):
+    for position, item in enumerate(accept.lower().split(",")):
         quality = re.search(r";\s*q=([01](?:\.\d*)?)", item)
         liking[item.partition(";")[0].strip()] = float(quality[1]) if quality else 1.0, -position
 

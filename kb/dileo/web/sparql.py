@@ -1,7 +1,11 @@
 """The SPARQL 1.1 Protocol."""
 
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 from urllib.parse import parse_qsl
 
+import anyio.to_thread
 import pyoxigraph as ox
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import ImmutableMultiDict
@@ -10,13 +14,17 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from dileo import terms
+from dileo.queries import Answer
 from dileo.store import backend
 from dileo.study import Study
 from dileo.web import negotiation
 from dileo.web.access import require_writer
 
+T = TypeVar("T")
 Parameters = ImmutableMultiDict[str, str]
 
+# Everyone waits this long for a query, because handing it to a thread would double a small one.
+_BRIEF_SECONDS = 0.005
 _DIRECT = {"application/sparql-query": "query", "application/sparql-update": "update"}
 _DESCRIPTION = """
 @prefix sd: <http://www.w3.org/ns/sparql-service-description#> .
@@ -37,9 +45,10 @@ async def endpoint(request: Request) -> Response:
     if len(queries) + len(updates) > 1:
         raise HTTPException(400, "send one query or one update")
     if queries:
-        return await run_in_threadpool(_query, request, parameters)
+        dataset = map(parameters.getlist, ("default-graph-uri", "named-graph-uri"))
+        return await answer(request, queries[0], *dataset)
     if updates and request.method == "POST":
-        return await run_in_threadpool(_update, request, parameters)
+        return await _apart(request, partial(_update, request, parameters))
     if updates or request.method == "POST":
         raise HTTPException(400, "send a query, or POST an update")
     return _describe_service(request)
@@ -59,36 +68,38 @@ async def _parameters(request: Request) -> Parameters:
     return ImmutableMultiDict(pairs + posted)
 
 
-def _query(request: Request, parameters: Parameters) -> Response:
-    return answer(
-        request,
-        parameters["query"],
-        parameters.getlist("default-graph-uri"),
-        parameters.getlist("named-graph-uri"),
+async def answer(request: Request, query: str, default: list[str], named: list[str]) -> Response:
+    results, graph = negotiation.choose(request)
+    asked = backend.Request(
+        query,
+        results if results and results != "text/csv" else backend.RESULTS_JSON,
+        graph or backend.N_TRIPLES,
+        default,
+        named,
+        request.app.state.query_seconds,
     )
-
-
-def answer(request: Request, query: str, default: list[str], named: list[str]) -> Response:
-    study: Study = request.app.state.study
-    results = negotiation.choose(request, negotiation.RESULTS)
-    graph = negotiation.choose(request, negotiation.GRAPHS)
-    found = study.queries.ask(
-        backend.Request(
-            query,
-            results if results and results != "text/csv" else backend.RESULTS_JSON,
-            graph or backend.N_TRIPLES,
-            default,
-            named,
-            request.app.state.query_seconds,
-        )
-    )
+    found = await _ask(request, asked)
     offered, chosen = (
         (negotiation.GRAPHS, graph) if found.is_graph else (negotiation.RESULTS, results)
     )
     if chosen is None:
         raise HTTPException(406, f"this result comes as {', '.join(offered)}")
-    body = found.csv() if chosen == "text/csv" else found.body
+    body = await run_in_threadpool(found.csv) if chosen == "text/csv" else found.body
     return Response(body, media_type=chosen, headers={"Vary": "Accept"})
+
+
+async def _ask(request: Request, asked: backend.Request) -> Answer:
+    study: Study = request.app.state.study
+    if not (running := study.queries.start(asked)):
+        return await _apart(request, partial(study.queries.ask, asked))
+    if running.worker.done_within(_BRIEF_SECONDS):
+        return running.answer()
+    return await _apart(request, running.answer)
+
+
+async def _apart(request: Request, work: Callable[[], T]) -> T:
+    """In threads of their own, since runaway queries would use up those that make the pages."""
+    return await anyio.to_thread.run_sync(work, limiter=request.app.state.query_threads)
 
 
 def _update(request: Request, parameters: Parameters) -> Response:
@@ -104,7 +115,7 @@ def _update(request: Request, parameters: Parameters) -> Response:
 
 
 def _describe_service(request: Request) -> Response:
-    media_type = negotiation.choose(request, negotiation.GRAPHS) or "text/turtle"
+    media_type = negotiation.choose(request)[1] or "text/turtle"
     turtle = _DESCRIPTION % terms.iri(str(request.url.replace(query="")))
     parsed = ox.parse(turtle, ox.RdfFormat.TURTLE)
     body = ox.serialize(parsed, format=ox.RdfFormat.from_media_type(media_type))

@@ -21,26 +21,16 @@ def command(port: int, host: str, coders: tuple[str, ...], time_limit: float) ->
 
     The token is new at each start, unless DILEO_TOKEN gives one.
     """
-    import contextlib
     import socket
     from urllib.parse import quote
 
-    import uvicorn
-
-    from dileo.errors import DileoError
     from dileo.web.access import Tokens, is_loopback
     from dileo.web.app import create_app
+    from dileo.web.running import listen, run
 
     study = output.current_study()
     study.db.revision()  # a study that does not open is reported now
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    try:
-        listener = socket.create_server((host, port), family=family)
-    except OSError as error:
-        raise DileoError(
-            f"cannot listen on {host}:{port} ({error.strerror}); try --port"
-        ) from error
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    listener = listen(host, port)
     address, port = listener.getsockname()[:2]
     tokens = Tokens(os.environ.get("DILEO_TOKEN"), coders)
     app = create_app(study, tokens, open_reads=is_loopback(address), query_seconds=time_limit)
@@ -59,12 +49,4 @@ def command(port: int, host: str, coders: tuple[str, ...], time_limit: float) ->
         },
         "\n".join([*lines, f"SPARQL: {url}/sparql", "Press Ctrl-C to stop."]),
     )
-    config = uvicorn.Config(
-        app,
-        log_level="warning",
-        access_log=False,  # it would hold tokens
-        proxy_headers=False,
-        timeout_graceful_shutdown=2,
-    )
-    with contextlib.suppress(KeyboardInterrupt):
-        uvicorn.Server(config).run([listener])
+    run(app, listener)

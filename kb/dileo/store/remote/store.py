@@ -128,7 +128,12 @@ class RemoteStore:
             ) from None
 
     def _catalogue(self) -> Catalogue:
-        return Catalogue.read(self._fetcher)
+        if not (catalogue := Catalogue.read(self._fetcher)).stamp:
+            raise StoreError(
+                f"{self._client.url} does not hold the study {self._name}; check [store] in "
+                "study.toml, or `dileo init` another folder and `dileo import` an .nq export there"
+            )
+        return catalogue
 
     def _finish_writes(self) -> None:
         """Move a committed write into place, and drop one that was not. Each step can be redone."""

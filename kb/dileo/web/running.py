@@ -1,0 +1,47 @@
+"""Listening, and stopping cleanly."""
+
+import contextlib
+import signal
+import socket
+
+import uvicorn
+from starlette.types import ASGIApp
+
+from dileo.errors import DileoError
+from dileo.store import workers
+from dileo.web.access import is_loopback
+
+
+def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise DileoError(
+            f"cannot listen on {host}:{port} ({error.strerror}); try --port"
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+class _Server(uvicorn.Server):
+    async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+        workers.stop()  # a write is waited for, but not a query
+        await super().shutdown(sockets)
+
+
+def run(app: ASGIApp, listener: socket.socket) -> None:
+    """Serve until Ctrl-C or SIGTERM."""
+    config = uvicorn.Config(
+        app,
+        # httptools is quicker, but takes headers of any size.
+        http="auto" if is_loopback(listener.getsockname()[0]) else "h11",
+        log_level="warning",
+        access_log=False,  # it would hold tokens
+        proxy_headers=False,
+        server_header=False,
+        timeout_graceful_shutdown=2,
+    )
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that snapshots are removed
+    with contextlib.suppress(KeyboardInterrupt):
+        _Server(config).run([listener])
