@@ -1,4 +1,5 @@
 import logging
+import random
 from pathlib import Path
 from urllib.parse import urlparse
 
@@ -10,9 +11,9 @@ from rdflib.namespace import RDF, SH
 
 from dileo import Annotation, DileoError, InvalidDataError, Paper, Study, terms
 from dileo.readers.rdf import to_quads
-from dileo.validation import own_shapes
+from dileo.validation import own_shapes, reach
 from dileo.validation.rules import Rules
-from dileo.vocabulary import DS
+from dileo.vocabulary import DS, paper_id, paper_iri
 
 PREFIXES = """
 @prefix sh: <http://www.w3.org/ns/shacl#> . @prefix ds: <https://w3id.org/dileo/study#> .
@@ -52,6 +53,41 @@ def test_own_shapes_may_compare_papers(tmp_path):
     study.papers.add(Paper("p1", year=2001))
     with pytest.raises(InvalidDataError, match="one paper a year"):
         study.papers.add(Paper("p2", year=2001))
+
+
+MEANS = ("FieldStudies", "SurveyStudies")
+CITING = """
+:s sh:targetClass ds:Paper ; sh:path (:cites ds:hasAnnotation) ; sh:class dileo:Goals .
+:t sh:targetClass dileo:Activity ; sh:path dileo:hasPerformed ; sh:maxCount 1 .
+"""
+
+
+@pytest.mark.parametrize("coder", [None, "a"])
+def test_a_write_is_judged_as_on_the_whole_graph_though_only_its_surroundings_are_read(
+    tmp_path, coder
+):
+    near = with_shapes(tmp_path / "near", CITING)
+    whole = with_shapes(tmp_path / "whole", f"{CITING} :u sh:targetNode :nothing .")
+    assert [reach.only_forwards(s.settings.shapes) for s in (near, whole)] == [True, False]
+    chance, verdicts = random.Random(0), {near: [], whole: []}
+    codes = [("Design",), ("Record",), *(("Record", "hasPerformed", m) for m in MEANS)]
+    for study in verdicts:
+        study.codings.add([(f"p{n}", "Design") for n in range(4)], coder)
+        cites = "<urn:dileo:paper:p0> <http://example.org/cites> <urn:dileo:paper:p1>"
+        study.updates.run(f"INSERT DATA {{ {cites} }}")
+    for _ in range(12):
+        paper, coding = f"p{chance.randrange(3)}", chance.sample(codes, chance.randint(1, 2))
+        for study, found in verdicts.items():
+            try:
+                study.codings.replace(paper, [(paper, *code) for code in coding], coder)
+                found.append(set())
+            except InvalidDataError as refusal:
+                found.append({problem.paper for problem in refusal.problems} - {paper} or {paper})
+    assert verdicts[near] == verdicts[whole]
+    assert {"p0"} in verdicts[near] and set() in verdicts[near]
+    assert near.validate(full=True).conforms
+    unrelated = reach.around(near.db, near.validator.rules, "", [(paper_iri("p3"), "", "", "")], [])
+    assert {paper_id(quad[0]) for quad in unrelated} == {"p3"}
 
 
 def test_integer_types_hold_although_the_store_drops_them(tmp_path):

@@ -13,7 +13,7 @@ from dileo.vocabulary import DS, RUNS, TYPE, paper_id
 Pair = tuple[Term, Term]
 Stored = dict[Term, list[Pair]]  # by predicate
 
-_LARGEST_NEIGHBOURHOOD = 20_000
+LARGEST_NEIGHBOURHOOD = 20_000
 _OF_AN_ANNOTATION = "FILTER EXISTS { ?paper ds:hasAnnotation ?s }"
 
 
@@ -86,7 +86,7 @@ def neighbourhood(db: Database, rules: Rules, graph: Term, seeds: set[Term]) -> 
     seen: set[Term] = set()
     while seeds:
         seen |= seeds
-        if len(seen) > _LARGEST_NEIGHBOURHOOD or not rules.named.isdisjoint(seeds):
+        if len(seen) > LARGEST_NEIGHBOURHOOD or not rules.named.isdisjoint(seeds):
             return None
         reached = {s for s, p, _, _ in db.mentions(seeds, graph) if p in rules.linking}
         for s, p, o, _ in db.describe(seeds, graph):
@@ -103,7 +103,7 @@ def seeds_of(rules: Rules, quads: Iterable[Quad]) -> set[Term]:
         seeds.add(s)
         if p in rules.linking and not terms.is_literal(o):
             seeds.add(o)
-        if len(seeds) > _LARGEST_NEIGHBOURHOOD:
+        if len(seeds) > LARGEST_NEIGHBOURHOOD:
             break
     return seeds
 

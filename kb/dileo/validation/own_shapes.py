@@ -1,4 +1,4 @@
-"""A study's own SHACL shapes. They may look at anything, so pySHACL gets the whole graph."""
+"""A study's own SHACL shapes, run by pySHACL on the real statements."""
 
 from collections.abc import Collection
 from pathlib import Path

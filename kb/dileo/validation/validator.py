@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from dileo import terms
 from dileo.change import Change
-from dileo.errors import InvalidDataError, Problem, Severity, has_errors
+from dileo.errors import InvalidDataError, Problem, has_errors
 from dileo.terms import DEFAULT, Quad, Term, Triple
-from dileo.validation import consistency, facts, shacl, wording
+from dileo.validation import consistency, facts, reach, shacl
 from dileo.validation.facts import Facts
+from dileo.validation.findings import as_problems, contradictions, errors
 from dileo.validation.memory import Memories
 from dileo.validation.rules import Rules
 from dileo.validation.violation import Violation, shacl_report
-from dileo.vocabulary import CODER_GRAPHS, DS, TYPE, holds_annotations, last_part, mint
+from dileo.vocabulary import DS, TYPE, holds_annotations
 from dileo_ontology import Ontology, OntologyError
 
 if TYPE_CHECKING:
@@ -96,11 +96,11 @@ class Validator:
             edits.setdefault(graph, Edit(graph))
         for edit in edits.values():
             found += self._check_edit(rules, edit, edits.get(DEFAULT, Edit(DEFAULT)), gone)
-        problems = _problems(found, change.added)
+        problems = as_problems(found, change.added)
         if has_errors(problems) or has_errors(earlier):
-            errors = [*earlier, *(problem for problem in problems if problem.severity == "error")]
+            refused = [*earlier, *(problem for problem in problems if problem.severity == "error")]
             raise InvalidDataError(
-                sorted(errors, key=Problem.sort_key), shacl_report(found, earlier)
+                sorted(refused, key=Problem.sort_key), shacl_report(found, earlier)
             )
         return problems
 
@@ -117,16 +117,17 @@ class Validator:
             stored = facts.whole_graph(self._db, rules, graph)
             known = self._facts(rules, stored, Edit(graph), Edit(DEFAULT))
             broken, holds = self._check_facts(rules, known, memories, reason=True)
-            found += broken + self._check_own_shapes(rules, Edit(graph), Edit(DEFAULT))
+            seen = self._db.quads(graph) if rules.own_shapes else []
+            found += broken + self._check_own_shapes(rules, seen, Edit(graph), Edit(DEFAULT))
             if not holds:
-                clashes = _clashes(rules, known, broken)
+                clashes = contradictions(rules, known, broken)
                 found += clashes
                 stated = consistency.assertions(rules, known)
                 # A link that breaks its range is reported once, and may be a contradiction too.
-                if clashes or (_errors(broken) and not consistency.holds(rules, stated)):
+                if clashes or (errors(broken) and not consistency.holds(rules, stated)):
                     consistent = False
         problems = [Problem("the ontology", text, "warning") for text in rules.ontology.warnings]
-        problems += _problems(found, {})
+        problems += as_problems(found, {})
         return Report(
             conforms=not any(v.is_error and not v.is_clash for v in found),
             consistent=consistent,
@@ -148,14 +149,15 @@ class Validator:
             stored = facts.whole_graph(self._db, rules, edit.graph)
         after = self._facts(rules, stored, edit, main)
         found, holds = self._check_facts(rules, after, self._remembered(), reason=logical)
-        clashes = [] if holds else _clashes(rules, after, found)
-        found += self._check_own_shapes(rules, edit, main)
-        if (clashes or _errors(found)) and not self.known_valid():
+        clashes = [] if holds else contradictions(rules, after, found)
+        seen = self._seen_by_own_shapes(rules, edit, main)
+        found += self._check_own_shapes(rules, seen, edit, main)
+        if (clashes or errors(found)) and not self.known_valid():
             # An edit to the rules left faults behind; they must not block their own repair.
             unchanged = Edit(edit.graph), Edit(DEFAULT)
             before = self._facts(rules, stored, *unchanged)
             old = set(self._check_facts(rules, before, self._remembered(), reason=False)[0])
-            old.update(self._check_own_shapes(rules, *unchanged))
+            old.update(self._check_own_shapes(rules, seen, *unchanged))
             found = [violation for violation in found if violation not in old]
             new = {quad[:3] for quad in edit.added}.difference(
                 consistency.assertions(rules, before)
@@ -190,16 +192,26 @@ class Validator:
                 holds = beside.submit(consistency.summary_holds, rules, merged, memories.summary)
             found = shacl.check(rules, known, memories.kinds)
             # The reasoner gives up on an ill-formed value, which the shapes report properly.
-            if holds and _errors(found) and isinstance(holds.exception(), OntologyError):
+            if holds and errors(found) and isinstance(holds.exception(), OntologyError):
                 return found, False
             return found, holds is None or holds.result()
 
-    def _check_own_shapes(self, rules: Rules, edit: Edit, main: Edit) -> list[Violation]:
+    def _seen_by_own_shapes(self, rules: Rules, edit: Edit, main: Edit) -> list[Quad]:
+        if not rules.own_shapes:
+            return []
+        near = None
+        if (changed := [*edit.added, *edit.removed]) and reach.only_forwards(rules.own_shapes):
+            near = reach.around(self._db, rules, edit.graph, changed, {*edit.added, *main.added})
+        return self._db.quads(edit.graph) if near is None else near
+
+    def _check_own_shapes(
+        self, rules: Rules, stored: list[Quad], edit: Edit, main: Edit
+    ) -> list[Violation]:
         if not rules.own_shapes:
             return []
         from dileo.validation import own_shapes
 
-        quads = (quad for quad in self._db.quads(edit.graph) if quad not in edit.removed)
+        quads = (quad for quad in stored if quad not in edit.removed)
         data = {quad[:3] for quad in (*quads, *edit.added) if facts.is_data(quad)}
         if edit.graph:
             data.update(self._papers({s for s, p, _ in data if p == DS.hasAnnotation}, main))
@@ -216,49 +228,3 @@ def _edits(change: Change) -> dict[Term, Edit]:
         if quad[3] in edits:
             edits[quad[3]].removed.add(quad)
     return {graph: edit for graph, edit in edits.items() if edit.added or edit.removed}
-
-
-def _errors(found: Iterable[Violation]) -> list[Violation]:
-    return [violation for violation in found if violation.is_error]
-
-
-def _clashes(rules: Rules, known: Facts, reported: Iterable[Violation]) -> list[Violation]:
-    """Contradictions among the assertions that the shapes have not already refused."""
-    refused = {cause for violation in _errors(reported) for cause in violation.causes}
-    stated = (triple for triple in consistency.assertions(rules, known) if triple not in refused)
-    found = []
-    for clash in consistency.clashes(rules, stated):
-        papers = sorted({known.paper_of(term) or "" for triple in clash for term in triple} - {""})
-        others = f" (papers {', '.join(papers)})" if len(papers) > 1 else ""
-        found.append(
-            Violation(
-                known.graph,
-                clash[0][0],
-                mint("shape", "consistent"),
-                DS.ConsistencyConstraintComponent,
-                causes=tuple(clash),
-                message=wording.clash(rules.ontology, clash, known.types) + others,
-                paper=papers[0] if papers else None,
-            )
-        )
-    return found
-
-
-def _problems(found: Collection[Violation], places: Mapping[Quad, str]) -> list[Problem]:
-    """One problem for each fault, at the place in the user's file that it came from."""
-    by_subject: dict[Term, str] = {}
-    for quad, place in places.items() if _errors(found) else ():
-        if place:
-            by_subject.setdefault(quad[0], place)
-            by_subject.setdefault(quad[2], place)
-    problems = []
-    for violation in found:
-        graph = violation.graph
-        exact = dict.fromkeys(places.get((*cause, graph), "") for cause in violation.causes)
-        where = " and ".join(filter(None, exact)) or by_subject.get(violation.focus, "")
-        if graph and not where:
-            coder = graph.startswith(CODER_GRAPHS)
-            where = f"the coding of {last_part(graph)}" if coder else terms.value(graph)
-        severity: Severity = "error" if violation.is_error else "warning"
-        problems.append(Problem(where, violation.message, severity, violation.paper))
-    return sorted(dict.fromkeys(problems), key=Problem.sort_key)
