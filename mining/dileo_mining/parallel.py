@@ -2,10 +2,10 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
+from operator import call
 from typing import Any, TypeVar
 
 from dileo_mining.errors import MiningError
@@ -72,32 +72,23 @@ def _values(
     elif workers <= 1:
         yield from map(function, items)
     elif processes:
-        yield from _through_joblib(function, items, "loky", workers)
+        import joblib
+
+        calls = map(joblib.delayed(function), items)
+        yield from joblib.Parallel(workers, backend="loky", return_as="generator")(calls)
     else:
+        from concurrent.futures import ThreadPoolExecutor
+
         with ThreadPoolExecutor(workers) as pool:
             yield from pool.map(function, items)
-
-
-def _through_joblib(
-    function: Callable[[Item], Value], items: list[Item], backend: object, workers: int
-) -> Iterator[Value]:
-    import joblib
-
-    # joblib would scatter a large argument to one worker, and lose it if that worker died.
-    calls = (joblib.delayed(partial(function, item))() for item in items)
-    yield from joblib.Parallel(workers, backend=backend, return_as="generator")(calls)
 
 
 def _on_workers(
     function: Callable[[Item], Value], items: list[Item], client: Any, address: str
 ) -> Iterator[Value]:
-    from distributed import KilledWorker
-    from joblib._dask import DaskDistributedBackend
+    from concurrent.futures import CancelledError
 
-    class Backend(DaskDistributedBackend):  # type: ignore[misc]
-        def effective_n_jobs(self, n_jobs: int) -> int:
-            """joblib would keep the work here if the cluster had just one thread."""
-            return max(2, int(super().effective_n_jobs(n_jobs)))
+    from distributed import KilledWorker
 
     if client.status != "running":
         raise MiningError(f"The connection to the Dask scheduler at {address} was lost.")
@@ -105,8 +96,9 @@ def _on_workers(
         client.wait_for_workers(1, timeout=WAIT_SECONDS)
     except OSError:
         raise MiningError(f"The Dask scheduler at {address} has no workers, or is gone.") from None
+    calls = [partial(function, item) for item in items]  # or Dask would look inside the items
     try:
-        yield from _through_joblib(function, items, Backend(client=client), -1)
+        yield from client.get_executor(pure=False).map(call, calls)
     except (CancelledError, KilledWorker) as error:
         raise MiningError(f"The Dask cluster at {address} lost the work: {error}") from None
 

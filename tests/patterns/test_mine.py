@@ -29,7 +29,7 @@ def blocks(rates, sizes):
 def test_planted_patterns_are_found_and_described(planted):
     X, truth, typical = planted
     result = mine(X, facets=FACETS)
-    assert (result.k, result.p_value, result.candidates[0][0]) == (4, 0.005, 4)
+    assert (result.k, result.p_value, result.details.candidates[0][0]) == (4, 0.005, 4)
     assert adjusted_rand_score(truth, result.labels) > 0.85
     for cluster in result.clusters:
         inside = np.isin(np.arange(len(X)), cluster.members)
@@ -120,14 +120,14 @@ def test_row_order_sparsity_and_threads_change_nothing(planted, monkeypatch):
         same, flipped = pool.map(lambda X: mine(X, facets=FACETS), [sparse.csc_array(X), X[::-1]])
     np.testing.assert_equal(asdict(same), asdict(expected))
     assert (flipped.labels[::-1] == expected.labels).all()
-    assert flipped.candidates == expected.candidates
+    assert flipped.details.candidates == expected.details.candidates
 
 
 def test_a_large_study_is_tested_on_a_sample_and_clustered_whole():
     X, truth, _ = pattern_data.planted(np.random.default_rng(0), 5, 6000)
     stages = {}
     result = mine(X, facets=FACETS, progress=lambda stage, *step: stages.update({stage: step}))
-    assert (result.k, result.sample) == (5, 2000)
+    assert (result.k, result.details.sample) == (5, 2000)
     assert adjusted_rand_score(truth, result.labels) > 0.85
     assert len(stages) == 3
     assert all(done == total for done, total in stages.values())

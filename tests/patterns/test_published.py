@@ -28,17 +28,20 @@ def test_the_published_grouping_gives_the_published_table(table1, fixtures):
 def test_k_is_the_best_near_the_knee_of_the_better_weighting(table1):
     result = mine(table1.X, facets=table1.facets, method="paper")
     for name in "binary", "tfidf":
-        assert [k for k, _ in result.costs[name]] == list(range(1, 26))
-    middle = knee(result.costs[result.weighting])
-    assert sorted(k for k, *_ in result.candidates) == list(range(middle - 2, middle + 3))
-    assert result.candidates[0][:2] == (result.k, max(score for _, score, _ in result.candidates))
-    scores = [step[3] for steps in result.alphas.values() for step in steps]
-    assert (len(scores), max(scores), result.restarts) == (42, result.fi_measure, 200)
+        assert [k for k, _ in result.details.costs[name]] == list(range(1, 26))
+    middle = knee(result.details.costs[result.weighting])
+    assert sorted(k for k, *_ in result.details.candidates) == list(range(middle - 2, middle + 3))
+    assert result.details.candidates[0][:2] == (
+        result.k,
+        max(score for _, score, _ in result.details.candidates),
+    )
+    scores = [step[3] for steps in result.details.alphas.values() for step in steps]
+    assert (len(scores), max(scores), result.details.restarts) == (42, result.fi_measure, 200)
 
 
 def test_k_and_weighting_can_be_fixed(table1):
     result = mine(table1.X, facets=table1.facets, method="paper", k=11, weighting="tfidf")
-    assert (result.k, result.weighting, list(result.costs)) == (11, "tfidf", ["tfidf"])
+    assert (result.k, result.weighting, list(result.details.costs)) == (11, "tfidf", ["tfidf"])
 
 
 def test_noise_keeps_its_high_scoring_table_under_the_verdict_chance():

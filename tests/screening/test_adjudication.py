@@ -138,3 +138,19 @@ def test_names_to_compare_ignore_case(part, load, run):
 def test_a_paper_to_accept_may_be_named_by_its_doi(part, load):
     load("papers.csv", "id,doi\np4,10.1000/four\n")
     assert part.accept("a", ["10.1000/four"]) == ["p4"]
+
+
+def test_settling_from_python_leaves_what_needs_a_choice(part):
+    settled, waiting = part.settle("c")
+    assert (settled, list(waiting)) == (["p1"], ["p2", "p3"])
+    assert part.settle("c", prefer="B") == (["p2", "p3"], {})
+    with pytest.raises(DileoError, match="no rater or coder is named 'z'"):
+        part.agreement(["a", "z"])
+
+
+@pytest.mark.parametrize("command", [("coders", "diff", "--sheet"), ("screen", "sheet")])
+def test_a_sheet_that_may_be_filled_in_is_not_replaced(part, run, tmp_path, command):
+    sheet = tmp_path / "mine.csv"
+    sheet.write_text("my work")
+    assert "exists" in run(*command, sheet, code=2).stderr
+    assert sheet.read_text() == "my work"

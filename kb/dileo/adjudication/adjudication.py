@@ -6,6 +6,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from math import ceil
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dileo import terms
@@ -13,9 +14,12 @@ from dileo.adjudication import comparison
 from dileo.adjudication.comparison import ByCoder, Difference
 from dileo.change import Change
 from dileo.errors import DileoError
+from dileo.prose import counted, some
+from dileo.provenance import stage_record
 from dileo.records import Annotation
+from dileo.screening.people import name_key, named
 from dileo.terms import Term
-from dileo.vocabulary import DS, PROV, TYPE, coder_graph, mint, paper_id, paper_iri, person_iri
+from dileo.vocabulary import DS, PROV, TYPE, coder_graph, mint, paper_id, paper_iri
 
 if TYPE_CHECKING:
     from dileo.adjudication.agreement import CodingAgreement
@@ -49,12 +53,14 @@ class Adjudication:
             )
             size = ceil(len(coded) * _SAMPLE_SHARE) if size is None else size
             if not 0 < size <= len(coded):
-                raise DileoError(f"cannot draw {size} papers: {len(coded)} are coded")
+                raise DileoError(f"cannot draw {counted(size, 'paper')}: {len(coded)} are coded")
             drawn = sorted(sorted(coded, key=lambda paper: _digest(f"{seed} {paper}"))[:size])
             node, change = mint("sample", str(seed), _digest(repr(drawn))), Change()
             if not study.db.describe([node], GRAPH):
-                details = [(TYPE, DS.Sample), (DS.seed, terms.literal(seed))]
-                _record(change, node, [*details, *((DS.member, paper_iri(p)) for p in drawn)])
+                said = [(TYPE, DS.Sample), (DS.seed, terms.literal(seed))]
+                said += [(DS.member, paper_iri(paper)) for paper in drawn]
+                for predicate, term in (*said, (PROV.generatedAtTime, terms.now())):
+                    change.add(node, predicate, term, GRAPH)
                 study.commit(change)
         return drawn
 
@@ -67,6 +73,7 @@ class Adjudication:
     def waiting(self, papers: Iterable[str] | None = None) -> dict[str, list[Difference]]:
         """The papers with two codings or more that have not been adjudicated as they now stand."""
         with self._study.session():
+            papers = None if papers is None else self._study.papers.resolve(papers)
             codings, settled = self._compared(papers), self._records(DS.comparedCodings)
             waiting = [p for p, found in codings.items() if settled.get(p) != _version(found)]
             accepted = self._study.codings.all(None, waiting)
@@ -74,13 +81,12 @@ class Adjudication:
 
     def differences(self, paper: str | None = None) -> list[Difference]:
         """What is left to adjudicate, in one paper or in all."""
-        papers = None if paper is None else [self._study.papers.get(paper).id]
+        papers = None if paper is None else [paper]
         return [difference for found in self.waiting(papers).values() for difference in found]
 
     def adjudicate(self, paper: str, keep: Iterable[Annotation], by: str) -> list[Annotation]:
         """Make what all coders share, and `keep`, the paper's accepted coding, and return that."""
         with self._study.session():
-            paper = self._study.papers.get(paper).id
             self.adjudicate_many({paper: keep}, by)
             return sorted(self._study.codings.get(paper), key=repr)
 
@@ -90,9 +96,10 @@ class Adjudication:
             raise DileoError("an adjudication needs the name of whoever makes it")
         study, change = self._study, Change()
         with study.session():
+            keep = dict(zip(study.papers.resolve(keep), keep.values(), strict=True))
             codings = self._compared(keep)
-            for paper in sorted(keep.keys() - codings.keys()):
-                raise DileoError(f"{paper} has not been coded by two coders")
+            if lone := sorted(keep.keys() - codings.keys()):
+                raise DileoError(f"two coders have not coded {some(lone)}")
             originals = {p: found[UNNAMED] for p, found in codings.items() if UNNAMED in found}
             study.codings.stage_replace(originals, change, UNNAMED)
             agreed = {p: set.intersection(*found.values()) for p, found in codings.items()}
@@ -100,16 +107,32 @@ class Adjudication:
             self._stage_records(codings, by, change, compared=True)
             study.commit(change)
 
-    def preferring(
-        self, coder: str, waiting: Mapping[str, Sequence[Difference]]
-    ) -> dict[str, list[Annotation]]:
-        """What to keep, to settle as `coder` did those of the waiting papers that they coded."""
-        coder = self._spelling(coder)
-        return {
-            paper: [found.annotation for found in differences if coder in found.coded_by]
-            for paper, differences in waiting.items()
-            if any(coder in found.coded_by + found.missed_by for found in differences)
-        }
+    def settle(
+        self,
+        by: str,
+        papers: Iterable[str] | None = None,
+        *,
+        prefer: str | None = None,
+        sheet: Path | None = None,
+    ) -> tuple[list[str], dict[str, list[Difference]]]:
+        """Adjudicate what needs no question; return those papers, and the ones that still wait.
+
+        They are the papers on which the coders agree, and those that the coder to `prefer` has
+        coded, or that are marked in a `sheet` of differences.
+        """
+        from dileo.adjudication.sheet import read_choices
+
+        if prefer and sheet:
+            raise DileoError("settle as one coder did or from a sheet, not both")
+        with self._study.session():
+            waiting = self.waiting(papers)
+            keep: dict[str, list[Annotation]] = {p: [] for p, found in waiting.items() if not found}
+            if sheet:
+                keep |= read_choices(sheet, waiting)
+            elif prefer:
+                keep |= comparison.preferring(self._spelling(prefer), waiting)
+            self.adjudicate_many(keep, by)
+        return list(keep), {paper: found for paper, found in waiting.items() if paper not in keep}
 
     def accept(
         self, coder: str, papers: Iterable[str] | None = None, replace: bool = False
@@ -122,9 +145,9 @@ class Adjudication:
         with study.session():
             coder = self._spelling(coder)
             coded = study.codings.coded(coder)
-            wanted = coded if papers is None else self._ids(papers, coded)
-            for paper in sorted(wanted - coded):
-                raise DileoError(f"{coder} has not coded {paper}")
+            wanted = coded if papers is None else set(study.papers.resolve(papers))
+            if uncoded := sorted(wanted - coded):
+                raise DileoError(f"{coder} has not coded {some(uncoded)}")
             codings = study.codings.all(
                 coder, wanted if replace else wanted - study.codings.coded()
             )
@@ -142,13 +165,10 @@ class Adjudication:
             papers = list(self._compared(None, coders).values())
         return coding_agreement(papers, self._study.ontology)
 
-    def _ids(self, papers: Iterable[str], known: set[str]) -> set[str]:
-        return {p if p in known else self._study.papers.get(p).id for p in papers}
-
     def _spelling(self, coder: str) -> str:
         known = self.coders()
         for name in known:
-            if name.casefold() == coder.casefold():
+            if name_key(name) == name_key(coder):
                 return name
         raise DileoError(f"no coder is named {coder!r}; the study has {', '.join(known) or 'none'}")
 
@@ -156,9 +176,9 @@ class Adjudication:
         """Each coder's papers. Where named coders never overlap, they check the accepted coding."""
         codings = self._study.codings
         coded = {coder: codings.coded(coder) for coder in codings.coders()}
-        named = Counter(p for coder, papers in coded.items() if coder != UNNAMED for p in papers)
-        if max(named.values(), default=0) == 1:
-            original = (codings.coded() & named.keys()) - self._records(TYPE).keys()
+        times = Counter(p for coder, papers in coded.items() if coder != UNNAMED for p in papers)
+        if max(times.values(), default=0) == 1:
+            original = (codings.coded() & times.keys()) - self._records(TYPE).keys()
             coded[UNNAMED] = original | coded.get(UNNAMED, set())
         return {coder: papers for coder, papers in coded.items() if papers}
 
@@ -167,8 +187,8 @@ class Adjudication:
     ) -> dict[str, ByCoder]:
         coded = self._coded()
         if coders is not None:
-            named = set(map(str.casefold, coders))
-            coded = {coder: found for coder, found in coded.items() if coder.casefold() in named}
+            chosen = named(self._study, coders)
+            coded = {coder: found for coder, found in coded.items() if coder in chosen}
         counts = Counter(paper for found in coded.values() for paper in found)
         compared: dict[str, dict[str, set[Annotation]]] = {
             paper: {} for paper in sorted(counts if papers is None else papers) if counts[paper] > 1
@@ -193,20 +213,10 @@ class Adjudication:
         nodes = {paper: paper_iri(paper, "adjudication", "record") for paper in sources}
         change.remove(self._study.db.describe(nodes.values(), GRAPH))
         for paper, codings in sources.items():
-            details = [
-                (TYPE, DS.Adjudication),
-                (DS.paper, paper_iri(paper)),
-                (PROV.wasAttributedTo, person_iri(by)),
-                *((PROV.wasDerivedFrom, coder_graph(coder)) for coder in codings),
-            ]
+            details = [(PROV.wasDerivedFrom, coder_graph(coder)) for coder in codings]
             if compared:
                 details.append((DS.comparedCodings, terms.text(_version(codings))))
-            _record(change, nodes[paper], details)
-
-
-def _record(change: Change, node: Term, details: Iterable[tuple[Term, Term]]) -> None:
-    for predicate, term in (*details, (PROV.generatedAtTime, terms.now())):
-        change.add(node, predicate, term, GRAPH)
+            stage_record(change, nodes[paper], DS.Adjudication, GRAPH, by, details)
 
 
 def _version(codings: ByCoder) -> str:

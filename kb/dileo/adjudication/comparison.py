@@ -1,6 +1,6 @@
 """Where the codings of one paper differ."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from dileo.records import Annotation
@@ -30,3 +30,14 @@ def differences(codings: ByCoder, accepted: set[Annotation]) -> list[Difference]
         )
         for annotation in sorted(disputed, key=lambda a: (bool(a.object), *map(str, a)))
     ]
+
+
+def preferring(
+    coder: str, waiting: Mapping[str, Sequence[Difference]]
+) -> dict[str, list[Annotation]]:
+    """What to keep, to settle as `coder` did those of the waiting papers that they coded."""
+    return {
+        paper: [found.annotation for found in disputed if coder in found.coded_by]
+        for paper, disputed in waiting.items()
+        if any(coder in found.coded_by + found.missed_by for found in disputed)
+    }

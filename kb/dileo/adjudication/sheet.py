@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from dileo import spreadsheets
+from dileo import files, spreadsheets
 from dileo.adjudication.comparison import Difference
 from dileo.codings.names import with_ends
 from dileo.errors import InvalidDataError, Problem
@@ -15,6 +15,7 @@ _KEEP = {**YES_OR_NO, "x": True, "keep": True, "drop": False}
 
 
 def write_differences(differences: Iterable[Difference], path: Path) -> None:
+    files.refuse_existing(path)
     header = (*Annotation._fields, "coded by", "missed by", "accepted now", "keep")
     rows = (
         (*d.annotation, "; ".join(d.coded_by), "; ".join(d.missed_by), "yes" * d.accepted, None)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from dileo.cli import output
+from dileo.prose import counted
 
 if TYPE_CHECKING:
     from dileo_mining.agreement import Agreement
@@ -26,7 +27,8 @@ def values(result: Agreement) -> list[str]:
 def show(result: Agreement) -> None:
     from dileo_mining.agreement import COEFFICIENTS
 
-    output.say(f"{result.items} items were rated by two or more of {len(result.raters)} raters.\n")
+    items, raters = counted(result.items, "item"), counted(len(result.raters), "rater")
+    output.say(f"{items} rated by two or more of {raters}.\n")
     rows, undefined = [], dict[str, list[str]]()
     for field, name in COEFFICIENTS.items():
         estimate = getattr(result, field)

@@ -1,6 +1,5 @@
 """From a feature matrix to a run."""
 
-import dataclasses
 import platform
 import uuid
 from collections.abc import Callable, Mapping
@@ -12,7 +11,7 @@ from dileo.codings.names import name_of
 from dileo.codings.table import CodingTable
 from dileo.errors import InvalidDataError, Problem
 from dileo.runs.matrix import Matrix
-from dileo.runs.model import Details, Feature, Path, Pattern, Run, Settings
+from dileo.runs.model import Feature, Path, Pattern, Run, Settings
 from dileo.runs.paths import Chain, PathFinder
 from dileo.vocabulary import mint
 from dileo_mining import patterns
@@ -63,10 +62,6 @@ def mine(
             Pattern(number, cluster.status, papers, cluster.stability, features, paths, allowed)
         )
     id = uuid.uuid4().hex[:8]
-    shared = (
-        *("feature_count", "k", "weighting", "alpha", "coverage", "dissimilarity", "fi_measure"),
-        *("p_value", "significant"),
-    )
     return Run(
         iri=terms.value(mint("run", id)),
         id=id,
@@ -80,8 +75,16 @@ def mine(
         uncoded=uncoded,
         excluded=excluded,
         patterns=tuple(found),
-        details=Details(**{f.name: getattr(result, f.name) for f in dataclasses.fields(Details)}),
-        **{name: getattr(result, name) for name in shared},
+        feature_count=result.feature_count,
+        k=result.k,
+        weighting=result.weighting,
+        alpha=result.alpha,
+        coverage=result.coverage,
+        dissimilarity=result.dissimilarity,
+        fi_measure=result.fi_measure,
+        p_value=result.p_value,
+        significant=result.significant,
+        details=result.details,
     )
 
 

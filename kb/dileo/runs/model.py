@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-Status = Literal["solid", "tentative", "leftover", "chance"]
+from dileo_mining.details import Details, Status
 
 
 @dataclass(frozen=True)
@@ -52,19 +52,6 @@ class Settings:
     min_papers: int = 1  # rarer classes are rolled up to a parent
     query: str | None = None  # the text of the user's own matrix query
     clusters: dict[str, str] | None = None  # a grouping to describe: paper id to cluster
-
-
-@dataclass(frozen=True)
-class Details:
-    """How the method reached its result, for the charts and the methods paragraph."""
-
-    costs: dict[str, list[tuple[int, float]]]  # by weighting: (K, cost)
-    alphas: dict[str, list[tuple[float, float, float, float]]]  # α, coverage, dissimilarity, FI-m.
-    candidates: list[tuple[int, float, float | None]]  # K, score, stability; the chosen K first
-    restarts: int
-    shuffles: int
-    resamples: int
-    sample: int | None  # papers in the shuffles and resamples, if not all
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,12 @@ from typing import Any
 
 from dileo import terms
 from dileo.codings.names import name_of
-from dileo.runs.model import Details, Feature, Path, Pattern, Run, Settings
+from dileo.runs.model import Feature, Path, Pattern, Run, Settings
 from dileo.runs.paths import CODED_WITH
 from dileo.store.database import Database
 from dileo.terms import Quad, Term, Triple
 from dileo.vocabulary import DCTERMS, DS, PROV, RDFS, RUNS, TYPE, mint, paper_id, paper_iri
+from dileo_mining.details import Details
 from dileo_ontology import Ontology
 
 FINDINGS = ("solid", "tentative")  # the other clusters are stored, but not as patterns

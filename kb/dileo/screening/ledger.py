@@ -8,9 +8,10 @@ from functools import cache
 from typing import TYPE_CHECKING
 
 from dileo.change import Change
+from dileo.provenance import stage_record
 from dileo.screening.outcomes import Decision
 from dileo.terms import Term, literal, value
-from dileo.vocabulary import DS, PROV, TYPE, last_part, mint, paper_id, paper_iri, person_iri
+from dileo.vocabulary import DS, last_part, mint, paper_id, paper_iri
 
 if TYPE_CHECKING:
     from dileo.study import Study
@@ -52,18 +53,11 @@ class Ledger:
 
 
 def stage_addition(decision: Decision, change: Change, where: str = "") -> None:
-    statements = {
-        TYPE: DS.Decision,
-        DS.paper: paper_iri(decision.paper),
-        PROV.wasAttributedTo: person_iri(decision.rater),
-        DS.include: literal(decision.include),
-        PROV.generatedAtTime: literal(datetime.fromisoformat(decision.time)),
-    }
+    details = [(DS.include, literal(decision.include))]
     if decision.reason:
-        statements[DS.reason] = literal(decision.reason)
-    node = _node(decision)
-    for predicate, term in statements.items():
-        change.add(node, predicate, term, GRAPH, where)
+        details.append((DS.reason, literal(decision.reason)))
+    node, time = _node(decision), literal(datetime.fromisoformat(decision.time))
+    stage_record(change, node, DS.Decision, GRAPH, decision.rater, details, time=time, where=where)
 
 
 def timestamp(moment: datetime) -> str:

@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-import json
 import threading
-import zipfile
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import numpy as np
 from scipy import sparse
 
-from dileo import files
+from dileo import cache
 from dileo.records import Paper
 from dileo_mining.screening import Features, describe, rank
 
@@ -79,27 +76,19 @@ def _checksum(paper: Paper) -> int:
 
 
 def _save(index: _Index, path: Path) -> None:
-    header = json.dumps([index.revision, index.data_revision, index.checksums])
-    arrays: dict[str, Any] = {"header": np.bytes_(header)}
-    arrays |= {name: getattr(index.features, name) for name in _VECTORS}
+    arrays = {name: getattr(index.features, name) for name in _VECTORS}
     for name in _MATRICES:
         matrix = getattr(index.features, name)
         arrays |= {f"{name}.{part}": getattr(matrix, part) for part in (*_PARTS, "shape")}
-    with files.replacing(path) as scratch:
-        np.savez(scratch, **arrays)
+    cache.save(path, [index.revision, index.data_revision, index.checksums], arrays)
 
 
 def _load(path: Path) -> _Index | None:
-    try:
-        with np.load(path) as saved:
-            parts: dict[str, Any] = {
-                name: sparse.csr_array(
-                    tuple(saved[f"{name}.{part}"] for part in _PARTS), tuple(saved[f"{name}.shape"])
-                )
-                for name in _MATRICES
-            }
-            revision, data_revision, checksums = json.loads(saved["header"].item())
-            features = Features(**parts, **{name: saved[name] for name in _VECTORS})
-    except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
-        return None  # a cache that is missing or damaged is built again
-    return _Index(revision, data_revision, checksums, features)
+    if (saved := cache.load(path)) is None:
+        return None
+    (revision, data_revision, checksums), arrays = saved
+    parts = {name: arrays[name] for name in _VECTORS}
+    for name in _MATRICES:
+        entries = tuple(arrays[f"{name}.{part}"] for part in _PARTS)
+        parts[name] = sparse.csr_array(entries, tuple(arrays[f"{name}.shape"]))
+    return _Index(revision, data_revision, checksums, Features(**parts))

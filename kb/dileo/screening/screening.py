@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dileo import spreadsheets
+from dileo import files, spreadsheets
 from dileo.change import Change
 from dileo.errors import DileoError, Problem
 from dileo.readers.ratings import is_consensus
@@ -18,6 +18,7 @@ from dileo.records import DecisionRow, Paper
 from dileo.screening import outcomes
 from dileo.screening.ledger import Ledger, stage_addition, timestamp
 from dileo.screening.outcomes import Decision, Flow, Progress, Status
+from dileo.screening.people import name_key, named
 
 if TYPE_CHECKING:
     from dileo.screening.order import Order
@@ -61,7 +62,8 @@ class Screening:
             raise DileoError("a decision needs the rater's name")
         with self._study.session():
             change = Change()
-            row = DecisionRow(self._study.papers.get(paper).id, rater, bool(include), "", reason)
+            [paper] = self._study.papers.resolve([paper])
+            row = DecisionRow(paper, rater, bool(include), "", reason)
             self.stage([row], change)
             self._study.commit(change)
 
@@ -81,12 +83,12 @@ class Screening:
         if not rows:
             return []
         stored = {(d.paper, d.rater): d for d in self._all()}
-        spellings = {_name_key(rater): rater for _, rater in stored}
+        spellings = {name_key(rater): rater for _, rater in stored}
         time = timestamp(datetime.now(UTC))
         seen: dict[tuple[str, str], DecisionRow] = {}
         replaced, problems = [], []
         for row in rows:
-            rater = spellings.setdefault(_name_key(row.rater), " ".join(row.rater.split()))
+            rater = spellings.setdefault(name_key(row.rater), " ".join(row.rater.split()))
             first, old = seen.setdefault((row.paper, rater), row), stored.get((row.paper, rater))
             reason = " ".join((row.reason or "").split()) or None
             if first.include != row.include:
@@ -110,8 +112,8 @@ class Screening:
         if paper is None:
             found = self._all()
         else:
-            found = self._ledger.by_paper().get(self._study.papers.get(paper).id, [])
-        own = (d for d in found if rater is None or _name_key(d.rater) == _name_key(rater))
+            found = self._ledger.by_paper().get(self._study.papers.resolve([paper])[0], [])
+        own = (d for d in found if rater is None or name_key(d.rater) == name_key(rater))
         return sorted(own, key=lambda decision: (decision.time, decision.paper))
 
     def raters(self) -> list[str]:
@@ -162,13 +164,14 @@ class Screening:
         with self._study.session():
             names = self.raters()
             if raters is not None:
-                names = [name for name in names if _name_key(name) in map(_name_key, raters)]
+                names = sorted(named(self._study, raters).intersection(names))
             papers = outcomes.independent(self._ledger.by_paper().values(), names)
         votes = ({decision.rater: decision.include for decision in found} for found in papers)
         return agreement((list(map(given.get, names)) for given in votes), names)
 
     def write_sheet(self, path: Path, rater: str | None = None) -> int:
         """Write every decision, or the papers that wait for `rater`; `import` reads either back."""
+        files.refuse_existing(path)
         rows: list[tuple[object, ...]]
         if rater:
             papers = self.next(rater, self._study.papers.count())
@@ -187,9 +190,9 @@ class Screening:
 
     def _view(self, rater: str) -> tuple[dict[str, bool], set[str]]:
         """The outcomes that `rater` may know, and the ties that they could break."""
-        known, ties, key = {}, set(), _name_key(rater)
+        known, ties, key = {}, set(), name_key(rater)
         for paper, decisions in self._ledger.by_paper().items():
-            own = [decision for decision in decisions if _name_key(decision.rater) == key]
+            own = [decision for decision in decisions if name_key(decision.rater) == key]
             status = outcomes.status(decisions, alone=False)
             if status in ("included", "excluded"):
                 known[paper] = status == "included"
@@ -198,8 +201,3 @@ class Screening:
             elif status == "conflict":
                 ties.add(paper)
         return known, ties
-
-
-@lru_cache(maxsize=1024)
-def _name_key(rater: str) -> str:
-    return " ".join(rater.casefold().split())

@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from dileo_mining.details import Status
 from dileo_mining.patterns.choice import Choice
 from dileo_mining.patterns.corpus import Corpus
 from dileo_mining.patterns.frequency import Descriptions, counts, increase, most_specific, reaches
-from dileo_mining.patterns.result import Cluster, Feature, Integers, Method, Status
+from dileo_mining.patterns.result import Cluster, Feature, Integers, Method
 from dileo_mining.patterns.stability import SOLID
 
 MOST_FEATURES = 8

@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from dileo_mining.details import Details
 from dileo_mining.errors import MiningError
 from dileo_mining.patterns import chance, describe, inputs, published, stable, supplied
+from dileo_mining.patterns.choice import Choice
 from dileo_mining.patterns.corpus import Corpus, Hierarchy, Link
 from dileo_mining.patterns.frequency import quality
 from dileo_mining.patterns.result import Integers, Method, Progress, Result, Weighting
@@ -72,13 +74,19 @@ def mine(
         p_value=p_value,
         significant=significant,
         feature_count=feature_count,
+        details=_details(choice, len(rows)),
+    )
+
+
+def _details(choice: Choice, papers: int) -> Details:
+    return Details(
         costs=choice.costs,
         alphas={name: [(*step,) for step in steps] for name, steps in choice.alphas.items()},
         candidates=choice.candidates,
         restarts=choice.restarts,
         shuffles=chance.SHUFFLES,
         resamples=choice.stability.resamples,
-        sample=chance.SAMPLE if len(rows) > chance.SAMPLE else None,
+        sample=chance.SAMPLE if papers > chance.SAMPLE else None,
     )
 
 

@@ -7,9 +7,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from dileo_mining.details import Details, Status
+
 Method = Literal["stable", "paper"]
 Weighting = Literal["binary", "tfidf"]
-Status = Literal["solid", "tentative", "leftover", "chance"]
 Progress = Callable[[str, int, int], object]  # stage, done, total
 
 Binary = NDArray[np.uint8]
@@ -48,13 +49,7 @@ class Result:
     p_value: float
     significant: bool
     feature_count: int  # columns that some paper has
-    costs: dict[str, list[tuple[int, float]]]  # by weighting: (K, cost)
-    alphas: dict[str, list[tuple[float, float, float, float]]]  # α, coverage, dissimilarity, FI-m.
-    candidates: list[tuple[int, float, float | None]]  # K, score, stability; the chosen K first
-    restarts: int
-    shuffles: int
-    resamples: int
-    sample: int | None  # papers in the shuffles and resamples, if not all
+    details: Details
 
     @property
     def k(self) -> int:

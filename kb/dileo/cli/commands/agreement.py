@@ -6,12 +6,13 @@ from typing import TYPE_CHECKING
 import click
 
 from dileo.cli import output
-from dileo.errors import DileoError
+from dileo.prose import counted
 
 if TYPE_CHECKING:
     from dileo.adjudication.agreement import CodingAgreement
 
 _CLASSES_SHOWN = 10
+_ENOUGH_PAPERS = 10
 
 
 @click.command("agreement")
@@ -50,8 +51,6 @@ def _of_study(names: list[str]) -> None:
 
     study = output.current_study()
     with study.session():
-        if names:
-            _check(names, {*study.screening.raters(), *study.adjudication.coders()})
         screening = study.screening.agreement(names or None)
         coding = study.adjudication.agreement(names or None)
     if output.wants_json():
@@ -69,19 +68,15 @@ def _of_study(names: list[str]) -> None:
         output.say("No paper has been screened or coded by two people yet.")
 
 
-def _check(names: list[str], known: set[str]) -> None:
-    for name in names:
-        if name.casefold() not in map(str.casefold, known):
-            listed = ", ".join(sorted(known)) or "none"
-            raise DileoError(f"no rater or coder is named {name!r}; the study has {listed}")
-
-
 def _show_coding(coding: CodingAgreement) -> None:
     from dileo.cli.agreement_tables import HEADINGS, values
 
-    output.say(f"\nCoding: {coding.papers} papers, by {', '.join(coding.coders)}\n")
+    output.say(f"\nCoding: {counted(coding.papers, 'paper')}, by {', '.join(coding.coders)}\n")
     facets = {**coding.facets, "All classes": coding.overall}
     output.table(("Facet", *HEADINGS), [(name, *values(found)) for name, found in facets.items()])
+    output.say("\nOn all but Observed, 1 is full agreement, 0 is chance, and below 0 is worse.")
+    if coding.papers < _ENOUGH_PAPERS:
+        output.say(f"On fewer than {_ENOUGH_PAPERS} papers they swing widely: cross-check more.")
     for remark in coding.overall.remarks:
         output.say(f"\n{remark}")
     output.say("\nThe classes with most disagreement; their definitions may need work:\n")

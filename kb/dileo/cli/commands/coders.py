@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from dileo.cli import output
+from dileo.prose import counted
 
 if TYPE_CHECKING:
     from dileo.adjudication import Difference
@@ -29,7 +30,9 @@ def command(ctx: click.Context) -> None:
 
 @command.command()
 @click.option("--size", type=click.IntRange(1), help="How many papers.  [default: a fifth]")
-@click.option("--seed", type=int, default=0, help="The same seed draws the same papers.")
+@click.option(
+    "--seed", type=click.IntRange(0), default=0, help="The same seed draws the same papers."
+)
 @output.json_option
 def sample(size: int | None, seed: int) -> None:
     """Draw a random sample of the coded papers, for a second coder."""
@@ -52,7 +55,7 @@ def diff(paper: str | None, sheet: Path | None) -> None:
         output.print_json([_plain(difference) for difference in found])
     elif sheet or not found:
         where = f" in {sheet}" if sheet else ""
-        output.say(f"{output.count(len(found), 'difference')} to settle{where}.")
+        output.say(f"{counted(len(found), 'difference')} to settle{where}.")
     else:
         output.table(
             ("Paper", "Annotation", "Coded by", "Accepted now"),
@@ -76,7 +79,7 @@ def _plain(found: Difference) -> dict[str, object]:
 def accept(coder: str, papers: tuple[str, ...], replace: bool) -> None:
     """Accept a coder's work on the papers that have no accepted annotations yet."""
     accepted = output.current_study().adjudication.accept(coder, papers or None, replace)
-    count = output.count(len(accepted), "paper")
+    count = counted(len(accepted), "paper")
     rest = "" if replace else " Papers that had accepted annotations keep them."
     output.result({"papers": accepted}, f"Accepted {coder}'s coding of {count}.{rest}")
 
@@ -89,29 +92,17 @@ def accept(coder: str, papers: tuple[str, ...], replace: bool) -> None:
 @output.json_option
 def adjudicate(papers: tuple[str, ...], by: str, prefer: str | None, sheet: Path | None) -> None:
     """Settle the differences into the accepted coding; by default, ask about each."""
-    from dileo.adjudication.sheet import read_choices
-
-    if prefer and sheet:
-        raise click.UsageError("give --prefer or --sheet, not both")
     study = output.current_study()
-    part = study.adjudication
-    waiting = part.waiting([study.papers.get(paper).id for paper in papers] or None)
-    keep: dict[str, list[Annotation]] = {paper: [] for paper, found in waiting.items() if not found}
-    if sheet:
-        keep |= read_choices(sheet, waiting)
-    elif prefer:
-        keep |= part.preferring(prefer, waiting)
-    part.adjudicate_many(keep, by)
-    settled = list(keep)
-    for paper in () if sheet or prefer else sorted(waiting.keys() - keep.keys()):
+    settled, waiting = study.adjudication.settle(by, papers or None, prefer=prefer, sheet=sheet)
+    for paper in () if sheet or prefer else sorted(waiting):
         output.note(f"\n{paper}  {study.papers.get(paper).title or ''}")
         try:
-            part.adjudicate(paper, _asked(waiting[paper]), by)
+            study.adjudication.adjudicate(paper, _asked(waiting[paper]), by)
         except click.Abort:
             break
         settled.append(paper)
-    left = len(waiting) - len(settled)
-    text = f"Settled {output.count(len(settled), 'paper')}; {left} left."
+    left = len(waiting.keys() - set(settled))
+    text = f"Settled {counted(len(settled), 'paper')}; {left} left."
     output.result({"papers": settled, "waiting": left}, text)
 
 

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from dileo.cli import output
+from dileo.prose import counted
 
 if TYPE_CHECKING:
     from dileo.records import Paper
@@ -40,7 +41,7 @@ def start(rater: str) -> None:
         elif answer in ("q", None):
             break
     progress = screening.progress(rater)
-    count = output.count(progress.decided, "paper")
+    count = counted(progress.decided, "paper")
     output.say(f"{rater} has decided on {count}; {progress.remaining} left.")
 
 
@@ -121,7 +122,7 @@ def status() -> None:
 def sheet(file: Path, rater: str | None) -> None:
     """Write every decision to a CSV or xlsx FILE, or a rater's waiting papers."""
     rows = output.current_study().screening.write_sheet(file, rater)
-    output.result({"file": file, "rows": rows}, f"Wrote {output.count(rows, 'row')} to {file}.")
+    output.result({"file": file, "rows": rows}, f"Wrote {counted(rows, 'row')} to {file}.")
 
 
 @command.command()
