@@ -1,4 +1,6 @@
+import contextlib
 import shutil
+import sqlite3
 
 import pytest
 from hypothesis import given
@@ -131,6 +133,36 @@ def test_accepted_keywords_definitions_and_documents_are_found(study, tmp_path):
     study.documents.detach("text")
     study.glossary.reject([entry.id])
     assert found(study, "walrus") == found(study, "toponym") == []
+
+
+@pytest.mark.parametrize(
+    "query", ["Lodz", "strasse", "Lee 2003", "10.1000/XYZ", "trams,buses", "buses;trams"]
+)
+def test_what_people_type_for_a_paper(study, query):
+    text = "Trams and also buses on one Straße of Łódź in 2003"
+    study.papers.add(Paper("new", text, authors=("Lee, Ann",), doi="10.1000/xyz"))
+    assert found(study, query) == ["new"]
+
+
+def test_a_label_with_an_acronym_gives_two_names_and_a_function_word_none(tmp_path):
+    scheme = "class,parent,label\nm,,Method\na,m,Machine learning (ML)\nb,m,Other\nc,m,IT\n"
+    (tmp_path / "scheme.csv").write_text(scheme)
+    study = Study.create(tmp_path / "study", tmp_path / "scheme.csv")
+    titles = {"long": "Machine learning", "short": "An ML tool", "none": "It is the other way"}
+    study.papers.add(*(Paper(id, title) for id, title in titles.items()))
+    assert found(study, "machine learning") == ["long", "short"]
+    assert found(study, "ML") == ["short", "long"]
+    assert set(found(study, "methods")) == {"long", "short"}
+
+
+@pytest.mark.parametrize(
+    "edit", ["UPDATE state SET stemming = 'other'", "ALTER TABLE state DROP COLUMN stemming"]
+)
+def test_an_index_of_another_version_is_rebuilt(study, edit):
+    (path,) = study.cache.glob("search*")
+    with contextlib.closing(sqlite3.connect(path)) as index:
+        index.executescript(f"DELETE FROM terms; {edit}")
+    assert found(study, "children") == ["title"]
 
 
 def test_a_new_synonym_works_at_once(study):

@@ -44,6 +44,7 @@ def read_entries(study: Study, ids: Sequence[str]) -> Iterator[Entry]:
                 text,
                 "; ".join(dict.fromkeys((*paper.keywords, *keywords[id]))),
                 " ".join(definitions[id]),
+                "; ".join(filter(None, (*paper.authors, paper.doi))),
             )
 
 

@@ -8,22 +8,22 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from dileo.search.words import stems
+from dileo.search.words import stemmed, stemming_rules
 
 _SCHEMA = """
-CREATE TABLE IF NOT EXISTS state (revision TEXT);
+CREATE TABLE IF NOT EXISTS state (revision TEXT, stemming TEXT);
 CREATE TABLE IF NOT EXISTS languages (lang TEXT PRIMARY KEY, papers INTEGER);
 CREATE TABLE IF NOT EXISTS papers (
     number INTEGER PRIMARY KEY, paper TEXT UNIQUE, year INTEGER, lang TEXT, classes TEXT
 );
 CREATE TABLE IF NOT EXISTS texts (
-    number INTEGER PRIMARY KEY, title TEXT, text TEXT, keywords TEXT, definitions TEXT
+    number INTEGER PRIMARY KEY, title TEXT, text TEXT, keywords TEXT, definitions TEXT, source TEXT
 );
 CREATE VIRTUAL TABLE IF NOT EXISTS terms USING fts5(
-    title, text, keywords, definitions, classes, tokenize = "ascii tokenchars '+#_'"
+    title, text, keywords, definitions, source, classes, tokenize = "ascii tokenchars '+#_'"
 );
 """
-_RELEVANCE = "-bm25(terms, 4, 1, 3, 2, 3)"  # a weight for each column
+_RELEVANCE = "-bm25(terms, 4, 1, 3, 2, 1, 3)"  # a weight for each column
 _FILTER = """
     (:first IS NULL OR year >= :first) AND (:last IS NULL OR year <= :last)
     AND (:papers IS NULL OR paper IN (SELECT value FROM json_each(:papers)))
@@ -40,7 +40,7 @@ _LISTED = f"""
 SELECT number, 0.0 FROM papers WHERE {_FILTER} ORDER BY year DESC, paper LIMIT :limit OFFSET :offset
 """
 _ENTRY = """
-SELECT paper, year, lang, classes, title, text, keywords, definitions
+SELECT paper, year, lang, classes, title, text, keywords, definitions, source
 FROM papers JOIN texts USING (number) WHERE number = ?
 """
 
@@ -56,6 +56,7 @@ class Entry(NamedTuple):
     text: str
     keywords: str
     definitions: str
+    source: str  # the authors and the DOI
 
 
 class Selection(NamedTuple):
@@ -91,13 +92,15 @@ class Index:
 
     @property
     def revision(self) -> str | None:
-        """The state of the store that the index shows."""
-        row = self._db.execute("SELECT revision FROM state").fetchone()
+        """The state of the store that the index shows; None if its stems are not today's."""
+        query = "SELECT revision FROM state WHERE stemming = ?"
+        row = self._db.execute(query, [stemming_rules()]).fetchone()
         return row[0] if row else None
 
     @revision.setter
     def revision(self, revision: str) -> None:
-        self._db.execute("REPLACE INTO state (rowid, revision) VALUES (1, ?)", [revision])
+        self._db.execute("DELETE FROM state")
+        self._db.execute("INSERT INTO state VALUES (?, ?)", [revision, stemming_rules()])
 
     def languages(self) -> list[str]:
         """The papers' languages, commonest first."""
@@ -110,11 +113,11 @@ class Index:
         for paper, year, lang, classes, *texts in entries:
             row = (paper, year, lang, json.dumps(classes))
             number = self._db.execute("INSERT INTO papers VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
-            self._db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?)", (number, *texts))
-            terms = [" ".join(stems(text, lang)) for text in texts]
+            self._db.execute("INSERT INTO texts VALUES (?, ?, ?, ?, ?, ?)", (number, *texts))
+            terms = [stemmed(text, lang) for text in texts]
             self._db.execute(
-                "INSERT INTO terms (rowid, title, text, keywords, definitions, classes) "
-                "VALUES (?, ?, ?, ?, ?, ?)",
+                "INSERT INTO terms (rowid, title, text, keywords, definitions, source, classes) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (number, *terms, " ".join(map(class_token, classes))),
             )
             self._count(lang, 1)

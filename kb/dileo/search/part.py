@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sqlite3
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -34,7 +35,7 @@ class Hit:
 class Search:
     def __init__(self, study: Study) -> None:
         self._study = study
-        self._path = study.cache / "search-1.sqlite"  # the number changes with the index's form
+        self._path = study.cache / "search-1.sqlite"
 
     def find(
         self,
@@ -60,7 +61,7 @@ class Search:
         )
         try:
             return self._find(text, selection)
-        except sqlite3.DatabaseError:  # the file is damaged
+        except sqlite3.DatabaseError:  # the file is damaged, or of an earlier form
             self.rebuild()
             return self._find(text, selection)
 
@@ -69,9 +70,13 @@ class Search:
         with self._study.session():
             revision, ids = self._study.db.revision(), self._study.papers.ids()
         try:
-            with files.replacing(self._path) as scratch, Index.open(scratch) as index:
-                index.add(read_entries(self._study, ids))
-                index.revision = revision
+            with contextlib.ExitStack() as held, files.replacing(self._path) as scratch:
+                with Index.open(scratch) as index:
+                    index.add(read_entries(self._study, ids))
+                    index.revision = revision
+                # SQLite would take a journal of the old file for the new one's, and play it back.
+                held.enter_context(self._study.session())
+                self._path.with_name(f"{self._path.name}-journal").unlink(missing_ok=True)
         except sqlite3.OperationalError as error:
             raise DileoError(f"cannot write {self._path}: {error}") from error
 

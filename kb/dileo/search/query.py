@@ -13,6 +13,7 @@ from dileo_mining.text.language import language
 MOST_WORDS = 100
 _LONGEST_NAME = 8
 _QUOTE = re.compile(r'["“”„«»]')
+_BREAK = re.compile(r"[\s;]+|,(?!\d)")
 
 Phrase = tuple[str, ...]
 
@@ -46,7 +47,9 @@ class Query:
             if number % 2 and number + 1 < len(pieces):
                 self.conditions += self._as_typed([piece])
             else:
-                self.conditions += self._by_meaning([w for w in piece.split() if WORD.search(w)])
+                self.conditions += self._by_meaning(
+                    [w for w in _BREAK.split(piece) if WORD.search(w)]
+                )
         if not self.conditions:
             self.conditions += self._as_typed(text.split())
 

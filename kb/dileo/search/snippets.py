@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from dileo.search.index import Entry
 from dileo.search.query import Phrase
-from dileo.search.words import stem, words
+from dileo.search.words import stemmed, words
 
 _LEAD, _LENGTH = 60, 200  # characters
 _MATCHES_TRIED = 200
@@ -22,7 +22,7 @@ class _Match(NamedTuple):
 def snippet(entry: Entry, typed: set[Phrase], related: set[Phrase]) -> tuple[str, Marks] | None:
     """A line of text and the places of the matches in it; None if no word matches."""
     best, best_worth = None, 0.0
-    for field in (entry.text, entry.definitions, entry.keywords, entry.title):
+    for field in (entry.text, entry.definitions, entry.keywords, entry.title, entry.source):
         text = " ".join(field.split())
         matches = _matches(text, entry.lang, typed | related)[:_MATCHES_TRIED]
         for number, first in enumerate(matches):
@@ -44,7 +44,7 @@ def _matches(text: str, lang: str, phrases: set[Phrase]) -> list[_Match]:
     for phrase in sorted(phrases, key=len, reverse=True):
         by_first_stem[phrase[0]].append(phrase)
     places = words(text)
-    stems = tuple(stem(place[0], lang) for place in places)
+    stems = tuple(stemmed(place[0], lang) for place in places)
     found: list[_Match] = []
     for at, first in enumerate(stems):
         for phrase in by_first_stem.get(first, ()):

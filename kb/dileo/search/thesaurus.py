@@ -7,7 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dileo.class_names import names_of
 from dileo.search.words import WORD, stems, unaccented
 from dileo_mining.text.document import LANGUAGES
-from dileo_ontology import Ontology
+from dileo_mining.text.language import language
+from dileo_mining.text.names import variants
+from dileo_ontology import Ontology, OntologyClass
 
 _LETTERS = 3  # that an inflection leaves alone
 _MOST_CLASSES_BY_NAME = 200
@@ -20,7 +22,7 @@ class Thesaurus:
         self._by_shape: dict[tuple[str, ...], list[tuple[str, str, str]]] = defaultdict(list)
         for iri, term in ontology.classes.items():
             self._by_shape[_shape(term.name)].append((iri, "", term.name))
-            for lang, names in names_of(term).items():
+            for lang, names in _names(term).items():
                 for name in names:
                     self._by_shape[_shape(name)].append((iri, lang, name))
 
@@ -43,12 +45,20 @@ class Thesaurus:
     def phrases(
         self, classes: Sequence[str], languages: Sequence[str]
     ) -> Iterator[tuple[str, ...]]:
-        """The stems of the classes' names in these languages."""
+        """The stems of the classes' names in these languages, but for such as "Other" or "IT"."""
         for iri in classes[:_MOST_CLASSES_BY_NAME]:
-            names = names_of(self.ontology.classes[iri])
+            names = _names(self.ontology.classes[iri])
             for lang in languages:
                 for name in names.get(lang, []) + names.get("", []):
-                    yield tuple(stems(name, lang))
+                    if not language(lang).stop_words.issuperset(name.lower().split()):
+                        yield tuple(stems(name, lang))
+
+
+def _names(term: OntologyClass) -> dict[str, list[str]]:
+    return {
+        lang: list(dict.fromkeys(form for name in names for form in (name, *variants(name))))
+        for lang, names in names_of(term).items()
+    }
 
 
 def _shape(phrase: str) -> tuple[str, ...]:

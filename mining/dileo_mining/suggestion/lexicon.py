@@ -1,6 +1,5 @@
 """What the scheme's own words say about a text: labels, synonyms and definitions."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -10,10 +9,9 @@ from scipy import sparse
 from dileo_mining.suggestion.corpus import Corpus, Form, Terms, Words, joined
 from dileo_mining.suggestion.model import Concept, Flags, Indices
 from dileo_mining.suggestion.vectors import Vocabulary, ones_at, positions
+from dileo_mining.text.names import variants
 
 _LONGEST_NAME = 8  # content words; a longer name counts only by its share of words
-_ASIDE = re.compile(r"\(([^()]*)\)")
-_ACRONYM = re.compile(r"\(([^()\s]+[A-Z]s?)\)")
 
 
 class Matches(NamedTuple):
@@ -116,12 +114,11 @@ class _Phrases:
 
 
 def _names(concept: Concept, lang: str) -> list[str]:
-    """The names in a language, else in English, else in any. "Named entity (NE)" gives two."""
+    """The names in a language, else in English, else in any."""
     names = concept.names
     own = names.get(lang) or names.get("en") or [n for some in names.values() for n in some]
     given = [*own, *names.get("", ())]
-    acronyms = [acronym for name in given for acronym in _ACRONYM.findall(name)]
-    return list(dict.fromkeys([_ASIDE.sub(" ", name) for name in given] + acronyms))
+    return list(dict.fromkeys(variant for name in given for variant in variants(name)))
 
 
 def _only(terms: Terms, wanted_rows: Flags) -> Terms:
