@@ -34,7 +34,9 @@ def whole_process(folder):
 
 
 def large(papers, features):
-    X, truth, _ = planted(np.random.default_rng(0), 6, papers, features)
+    """Sizes of one width share their patterns, so that their ARIs can be compared."""
+    X, truth, _ = planted(np.random.default_rng(0), 6, 100_000, features)
+    X, truth = X[:papers], truth[:papers]
     seconds, result = cpu_seconds(lambda: mine(X, facets=np.arange(features) % 4))
     return f"{papers:,} × {features}", seconds, result.k, adjusted_rand_score(truth, result.labels)
 

@@ -32,7 +32,7 @@ def test_published_values_are_met_to_their_printed_precision(data):
                 compared += 1
                 if round(ours, min(8, len(str(printed)) - 2)) != round(printed, 8):
                     missed.append((case["name"], name, part, round(ours, 8)))
-    # That one figure was printed by a variant of the formula; see docs/benchmarks/screening.md.
+    # That one figure comes from a slip in irrCAC's formula; see docs/benchmarks/screening.md.
     assert (compared, missed) == (23, [("gwet_distrib6raters", "alpha", "se", 0.08119291)])
 
 

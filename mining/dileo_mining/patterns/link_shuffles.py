@@ -69,7 +69,7 @@ class Relabelling(NamedTuple):
         facets = classes.facets[deck.columns[deck.starts[:-1]]]
         peers = inputs.codes(zip(facets, sizes, np.bincount(hands, degrees), strict=True))
         frequencies = np.bincount(deck.columns)[deck.columns]
-        standing = 100 * degrees + np.log(frequencies)
+        standing = np.log(frequencies) + 100.0 * degrees
         return cls(deck, hands, standing, peers, kinds[links], nodes)
 
     def shuffled(self, random: np.random.Generator) -> Self:

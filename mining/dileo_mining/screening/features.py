@@ -5,13 +5,13 @@ its neighbours as well lets a decision reach records with which it shares little
 """
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from dileo_mining.screening.tokens import Hashes, Tokens, tokenise
+from dileo_mining.screening.tokens import Tokens, tokenise
 
 Floats = NDArray[np.float32]
 Integers = NDArray[np.int64]
@@ -71,7 +71,7 @@ def _counts(size: int, *parts: Tokens) -> sparse.csr_array:
     return sparse.csc_array(entries, shape=(size, len(starts) - 1)).tocsr()
 
 
-def _runs(ordered: Hashes) -> tuple[Hashes, Integers]:
+def _runs(ordered: NDArray[Any]) -> tuple[NDArray[Any], Integers]:
     """The distinct values of a sorted array, and how often each occurs."""
     first = np.ones(len(ordered), bool)
     first[1:] = ordered[1:] != ordered[:-1]
