@@ -1,6 +1,9 @@
 """The largest inputs that are accepted. Anything larger is refused before it is read."""
 
 import zipfile
+import zlib
+from collections.abc import Iterator
+from itertools import accumulate, chain
 from pathlib import Path
 
 from dileo.errors import DileoError, LimitError
@@ -10,6 +13,10 @@ FILE_BYTES = 2048 * MB
 DOCUMENT_BYTES = 200 * MB
 UPLOAD_BYTES = 100 * MB
 EXPANDED_ARCHIVE_BYTES = 1024 * MB
+SPARSE_CELLS = 5_000_000  # that a table may span, however small its file
+COLUMNS = 16_384
+CELL_CHARACTERS = 1_000_000
+REPEATED_CHARACTERS = 100_000_000  # that an ods file's repeated cells stand for
 PDF_PAGES = 2000
 QUERY_CHARACTERS = 10_000_000
 QUERY_NESTING = 100
@@ -27,14 +34,33 @@ def check_file(path: Path, limit: int = FILE_BYTES) -> None:
 
 
 def check_archive(path: Path) -> None:
-    """Refuse an xlsx or docx file that would unpack to too much."""
+    """Refuse an xlsx, ods or docx file that would unpack to too much."""
     try:
         with zipfile.ZipFile(path) as archive:
-            size = sum(member.file_size for member in archive.infolist())
-    except zipfile.BadZipFile as error:
+            stated = sum(member.file_size for member in archive.infolist())
+            sizes = chain([stated], accumulate(_unpacked_sizes(archive)))
+            too_much = any(size > EXPANDED_ARCHIVE_BYTES for size in sizes)
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError, ValueError) as error:
         raise DileoError(f"{path}: the file is damaged or encrypted ({error})") from error
-    if size > EXPANDED_ARCHIVE_BYTES:
+    if too_much:
+        raise LimitError(f"{path}: it unpacks to more than {EXPANDED_ARCHIVE_BYTES // MB} MB")
+
+
+def _unpacked_sizes(archive: zipfile.ZipFile) -> Iterator[int]:
+    """Of each piece as it really unpacks, since not every reader stops at the stated size."""
+    for member in archive.infolist():
+        member.file_size = 2 * EXPANDED_ARCHIVE_BYTES
+        with archive.open(member) as packed:
+            while piece := packed.read(MB):
+                yield len(piece)
+
+
+def check_cells(path: Path, rows: int, columns: int, size: int) -> None:
+    """Refuse a table that spans far more cells than its `size` in bytes can fill."""
+    if columns > COLUMNS:
+        raise LimitError(f"{path}: {columns:,} columns are over the limit of {COLUMNS:,}")
+    if rows * columns > max(SPARSE_CELLS, size):
         raise LimitError(
-            f"{path}: it unpacks to {size // MB} MB, "
-            f"over the limit of {EXPANDED_ARCHIVE_BYTES // MB} MB"
+            f"{path}: {rows:,} rows by {columns:,} columns, nearly all empty or repeated, are over "
+            f"the limit of {SPARSE_CELLS:,} cells; is there a stray cell far from the table?"
         )

@@ -190,6 +190,14 @@ class Ontology:
         """The nearest facet at or above a class; of two that are as near, the earlier."""
         return self._facet_of.get(iri)
 
+    @cached_property
+    def class_named(self) -> Mapping[str, OntologyClass]:
+        return {term.name: term for term in self.classes.values()}
+
+    @cached_property
+    def property_named(self) -> Mapping[str, Property]:
+        return {term.name: term for term in self.properties.values()}
+
     def name(self, iri: str) -> str:
         """The name of a class or property; the local name of anything else."""
         term = self.classes.get(iri) or self.properties.get(iri)

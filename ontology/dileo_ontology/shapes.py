@@ -4,7 +4,7 @@ The shapes say what can be checked by looking: known terms, domains, ranges and 
 Disjointness and every other axiom are left to the reasoner.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Literal
 from urllib.parse import quote
@@ -111,13 +111,19 @@ def _paper_shapes() -> Iterator[Shape]:
         yield _shape("single", field, papers, path, "sh:maxCount 1")
 
 
+def class_shape(classes: Iterable[str]) -> Shape:
+    """An annotation is of one of `classes`. Data that uses few of them needs only those."""
+    known = _list((*classes, OWL + "NamedIndividual", OWL + "Thing"))
+    annotations = f"sh:targetObjectsOf <{HAS_ANNOTATION}>"
+    return _shape("class", "", annotations, f"sh:path <{TYPE}>", "sh:minCount 1", f"sh:in {known}")
+
+
 def _annotation_shapes(ontology: Ontology) -> Iterator[Shape]:
     papers = f"sh:targetSubjectsOf <{HAS_ANNOTATION}>"
     annotations = f"sh:targetObjectsOf <{HAS_ANNOTATION}>"
     paper = frozenset({DS + "Paper"})
     yield _shape("domain", HAS_ANNOTATION, papers, _any_class(paper), expected=paper)
-    classes = _list((*ontology.classes, OWL + "NamedIndividual", OWL + "Thing"))
-    yield _shape("class", "", annotations, f"sh:path <{TYPE}>", "sh:minCount 1", f"sh:in {classes}")
+    yield class_shape(ontology.classes)
     known = _list(
         dict.fromkeys((TYPE, *ontology.properties, *NOTES, *IDENTITY))
         | dict.fromkeys(sorted(map(str, ontology.index.of_type(OWL + "AnnotationProperty"))))
@@ -167,5 +173,5 @@ def _either(constraints: set[str]) -> str:
     return f"sh:or ( {' '.join(f'[ {constraint} ]' for constraint in sorted(constraints))} )"
 
 
-def _list(iris: "tuple[str, ...] | dict[str, None]") -> str:
+def _list(iris: Iterable[str]) -> str:
     return f"( {' '.join(f'<{iri}>' for iri in iris)} )"

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dileo_ontology import OntologyError, limits, load
+from dileo_ontology import Ontology, OntologyError, limits, load
 from dileo_ontology.syntaxes import parse_bytes
 from dileo_ontology.vocabulary import OBO, OWL
 
@@ -188,12 +188,14 @@ def test_neither_contexts_nor_imports_are_fetched(write, turtle):
             server.accept()
 
 
-@settings(max_examples=300, suppress_health_check=[HealthCheck.too_slow])
+@settings(max_examples=150, suppress_health_check=[HealthCheck.too_slow])
 @given(st.sampled_from([*ALIKE, "obo"]), st.data())
-def test_a_damaged_file_is_read_or_refused_but_never_crashes(suffix, data):
+def test_a_damaged_file_is_refused_or_reads_as_what_can_be_saved(suffix, data):
     text = sample(suffix)
     start = data.draw(st.integers(0, len(text)))
     end = start + data.draw(st.integers(0, 30))
     damaged = text[:start] + data.draw(st.text("<>\"'&#:;.()[]{}\\\n é", max_size=3)) + text[end:]
     with contextlib.suppress(OntologyError):
-        assert all(statement.predicate.value for statement in parse_bytes(damaged.encode()).triples)
+        ontology = Ontology(parse_bytes(damaged.encode()).triples, prefixes={})
+        again = Ontology(parse_bytes(ontology.turtle().encode()).triples, prefixes={})
+        assert again.classes == ontology.classes

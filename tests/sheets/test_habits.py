@@ -133,3 +133,14 @@ def test_a_column_added_to_a_list_of_references(save, ontology, cell, classes):
     batch, sheet = read_records(save([[*EXPORT[0], "How?"], [*EXPORT[1], cell]]), ontology)
     assert [row.annotation.subject for row in batch.annotations] == classes
     assert sheet or batch.papers[0].paper.id == "10.1000/a"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id,lab,web\np1,1,0\np2,0,0\np3,,\n",
+        "paper,class,value\np1,lab,1\np2,lab,0\np3,lab,\np3,web,\n",
+    ],
+)
+def test_a_row_of_noes_differs_from_an_empty_one(save, text):
+    assert read_sheet(save(text)).batch.codeless == [("p2", None)]

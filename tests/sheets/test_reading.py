@@ -176,3 +176,11 @@ def test_any_sheet_reads_alike_under_its_saved_proposal(save, ontology, rows, ma
     if sheet and sheet.mapping:
         again = read_sheet(path, used, save(shown_mapping(sheet), "m.toml"))
         assert again.batch.annotations == sheet.batch.annotations
+
+
+@pytest.mark.parametrize("piece", ["(", "-", "#", "(select ", " > a", "a@"])
+def test_a_long_heading_or_cell_is_read(save, coding, piece):
+    """Patterns that took quadratic time would need many minutes for these."""
+    text = f"a{piece * (200_000 // len(piece))}!z"
+    sheet = read_sheet(save([["id", text, "method", "extra"], ["p1", "x", "logs", text]]))
+    assert "method.logs" in coding(sheet)["p1"]

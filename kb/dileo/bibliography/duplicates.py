@@ -14,18 +14,10 @@ from dileo.bibliography.similarity import DISTINCTIVE_WORDS, Duplicate, near_dup
 from dileo.change import Change
 from dileo.errors import DileoError
 from dileo.papers import FIELDS
+from dileo.provenance import stage_record
 from dileo.records import Paper
 from dileo.terms import Quad, Term
-from dileo.vocabulary import (
-    DCTERMS,
-    DS,
-    PAPERS,
-    PROV,
-    TYPE,
-    paper_id,
-    paper_iri,
-    person_iri,
-)
+from dileo.vocabulary import DCTERMS, DS, PAPERS, paper_id, paper_iri
 
 if TYPE_CHECKING:
     from dileo.study import Study
@@ -56,7 +48,8 @@ class Duplicates:
             one, other = sorted(self._two(one, other))
             node = paper_iri(one, "distinct", other)
             change.remove(self._study.db.describe([node], GRAPH))
-            _stage_decision(change, node, by, (DS.distinctFrom, paper_iri(other)))
+            details = [(DS.distinctFrom, paper_iri(other))]
+            stage_record(change, node, DS.DuplicateDecision, GRAPH, by, details)
             self._study.commit(change)
 
     def merge(self, keep: str, drop: str, by: str | None = None) -> None:
@@ -105,9 +98,8 @@ class Duplicates:
             change.add(paper_iri(kept.get(id_, id_)), DS.record, record, GRAPH)
         for drop, keep in kept.items():
             change.add(paper_iri(keep), DS.formerId, terms.text(drop), GRAPH)
-            _stage_decision(
-                change, paper_iri(keep, "merge", drop), by, (DS.merged, terms.text(drop))
-            )
+            node, details = paper_iri(keep, "merge", drop), [(DS.merged, terms.text(drop))]
+            stage_record(change, node, DS.DuplicateDecision, GRAPH, by, details)
         study.commit(change)
 
     def _refuse_contradictions(self, kept: Mapping[str, str]) -> None:
@@ -167,14 +159,3 @@ def _moved(old: set[Quad], own: set[Quad], kept: Mapping[str, str]) -> Iterator[
         place = slot(quad)
         if place is None or not s.startswith(PAPERS) or holders.setdefault(place, s) == s:
             yield quad
-
-
-def _stage_decision(change: Change, node: Term, by: str | None, what: tuple[Term, Term]) -> None:
-    paper = paper_iri(paper_id(node) or "")
-    details = [(TYPE, DS.DuplicateDecision), (DS.paper, paper), (PROV.generatedAtTime, terms.now())]
-    for predicate, term in (
-        *details,
-        what,
-        *([(PROV.wasAttributedTo, person_iri(by))] if by else ()),
-    ):
-        change.add(node, predicate, term, GRAPH)

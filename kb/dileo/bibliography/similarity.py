@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+from operator import attrgetter
 from typing import NamedTuple
 
 from dileo.bibliography.identity import doi_key, folded, surname
@@ -25,7 +25,7 @@ class Duplicate:
 
 class _Key(NamedTuple):
     letters: str
-    words: frozenset[str]
+    words: tuple[str, ...]  # each once, in alphabetical order
     doi: str
     paper: Paper
 
@@ -34,8 +34,8 @@ class _Key(NamedTuple):
 _ORDERS: tuple[Callable[[_Key], str], ...] = (
     lambda key: key.letters,
     lambda key: key.letters[::-1],
-    lambda key: " ".join(sorted(key.words, key=lambda word: (-len(word), word))),
-    lambda key: key.doi or f"~{key.letters[8:]}",
+    lambda key: " ".join(sorted(key.words, key=len, reverse=True)),
+    lambda key: key.letters[8:],
 )
 
 
@@ -44,43 +44,54 @@ def near_duplicates(papers: Iterable[Paper]) -> list[Duplicate]:
     keys = []
     for paper in sorted(papers, key=lambda paper: (paper.year or 0, paper.authors, paper.id)):
         words = folded((paper.title or "")[:_LETTERS_COMPARED]).split()
-        keys.append(_Key("".join(words), frozenset(words), doi_key(paper) or "", paper))
-    pairs = {(one.paper.id, other.paper.id): (one, other) for one, other in _candidates(keys)}
+        keys.append(_Key("".join(words), tuple(sorted(set(words))), doi_key(paper) or "", paper))
+    pairs = {}
+    for pair in _candidates(keys):
+        one, other = sorted(pair, key=lambda key: key.paper.id)
+        pairs[one.paper.id, other.paper.id] = one, other
     found = filter(None, (_judged(*pair) for pair in pairs.values()))
     return sorted(found, key=lambda pair: (-pair.similarity, pair.first.id, pair.second.id))
 
 
 def _candidates(keys: list[_Key]) -> Iterator[tuple[_Key, _Key]]:
+    from rapidfuzz import fuzz, process
+
+    by_doi = sorted((key for key in keys if key.doi), key=attrgetter("doi"))
+    titled = [key for key in keys if key.letters]
+    for distance in range(1, _WINDOW + 1):
+        yield from (
+            (a, b) for a, b in zip(by_doi, by_doi[distance:], strict=False) if a.doi == b.doi
+        )
     for order in _ORDERS:
-        line = sorted(keys, key=order)
-        for distance in range(1, _WINDOW + 1):
-            for one, other in zip(line, line[distance:], strict=False):
-                shared = len(one.words & other.words)
-                if (
-                    (shared and 5 * shared >= 3 * min(len(one.words), len(other.words)))
-                    or (one.letters and one.letters == other.letters)
-                    or (one.doi and one.doi == other.doi)
-                ):
-                    yield (one, other) if one.paper.id < other.paper.id else (other, one)
+        line = sorted(titled, key=order)
+        letters = [key.letters for key in line]
+        for distance in range(1, min(_WINDOW + 1, len(line))):
+            earlier, later = letters[:-distance], letters[distance:]
+            alike = process.cpdist(earlier, later, scorer=fuzz.ratio, score_cutoff=100 * _SIMILAR)
+            if order is _ORDERS[0]:
+                alike += list(map(str.startswith, later, earlier))
+            yield from ((line[at], line[at + distance]) for at in alike.nonzero()[0].tolist())
 
 
 def _judged(one: _Key, other: _Key) -> Duplicate | None:
+    from rapidfuzz import fuzz
+
     same_doi = bool(one.doi) and one.doi == other.doi
     if not same_doi and _contradicted(one, other):
         return None
-    matcher = SequenceMatcher(None, one.letters, other.letters, autojunk=False)
+    similarity = round(fuzz.ratio(one.letters, other.letters) / 100, 3)
     shorter, longer = sorted((one, other), key=lambda key: len(key.letters))
     if same_doi:
         reason = "same DOI"
     elif one.letters == other.letters:
         reason = "same title"
-    elif matcher.quick_ratio() >= _SIMILAR and matcher.ratio() >= _SIMILAR:
+    elif similarity >= _SIMILAR:
         reason = "similar title"
     elif len(shorter.words) >= DISTINCTIVE_WORDS and longer.letters.startswith(shorter.letters):
         reason = "title cut short"
     else:
         return None
-    return Duplicate(one.paper, other.paper, round(matcher.ratio(), 3), reason)
+    return Duplicate(one.paper, other.paper, similarity, reason)
 
 
 def _contradicted(one: _Key, other: _Key) -> bool:

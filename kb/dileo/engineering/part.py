@@ -81,12 +81,13 @@ class Engineering:
 
     def write_codebook(self, path: str | os.PathLike[str]) -> None:
         """Write an HTML codebook, with the number of papers that use each term."""
+        from dileo.codings.accepted import accepted_table
         from dileo.engineering.codebook import write_codebook
         from dileo.engineering.usage import count_usage
 
         study = self._study
         with study.session():
-            ontology, coding = study.ontology, study.codings.all()
+            ontology, coding = study.ontology, accepted_table(study)
         usage = count_usage(ontology, coding, study.settings.description)
         write_codebook(ontology, Path(path), usage)
 

@@ -1,10 +1,11 @@
 """How many papers use each term of the ontology."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 
-from dileo.records import Annotation
+import numpy as np
+
+from dileo.codings.table import CodingTable, Integers
 from dileo_ontology import Ontology
 
 
@@ -15,13 +16,17 @@ class Usage:
     about: str  # the study's description, which says who coded it
 
 
-def count_usage(
-    ontology: Ontology, coding: Mapping[str, Collection[Annotation]], about: str
-) -> Usage:
-    implied = {term.name: {iri, *ontology.ancestors(iri)} for iri, term in ontology.classes.items()}
-    links = {term.name: iri for iri, term in ontology.properties.items()}
-    papers: Counter[str] = Counter()
-    for annotations in coding.values():
-        papers.update(set().union(*(implied.get(each.subject, ()) for each in annotations)))
-        papers.update({links[each.property] for each in annotations if each.property in links})
-    return Usage(len(coding), papers, about)
+def count_usage(ontology: Ontology, table: CodingTable, about: str) -> Usage:
+    users: dict[str, list[Integers]] = defaultdict(list)
+    for kind, papers in table.papers_by_class().items():
+        for iri in (table.iris[kind], *ontology.ancestors(table.iris[kind])):
+            users[iri].append(papers)
+    for link in np.unique(table.links[:, 1]):
+        sources = table.links[table.links[:, 1] == link, 0]
+        users[table.iris[link]].append(table.individuals[sources, 0])
+    counts = Counter({iri: _distinct(np.concatenate(papers)) for iri, papers in users.items()})
+    return Usage(_distinct(table.individuals[table.types[:, 0], 0]), counts, about)
+
+
+def _distinct(papers: Integers) -> int:
+    return int(np.count_nonzero(np.bincount(papers)))

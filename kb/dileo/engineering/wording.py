@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from dileo.engineering.part import Impact, Moved
 from dileo.errors import Problem
-from dileo.report.wording import counted
+from dileo.prose import counted
 from dileo_ontology.checks import SEVERITIES, Checked
 from dileo_ontology.diff import Difference
 

@@ -17,7 +17,7 @@ from zipfile import BadZipFile, ZipFile
 from dileo import limits
 from dileo.errors import DileoError, LimitError
 from dileo.readers.text import read_text
-from dileo.readers.workbook_xml import Span, merged_in_ods, refuse_uncalculated
+from dileo.readers.workbook_xml import Span, check_ods, check_xlsx
 from dileo.spreadsheets import unguard
 
 Row = tuple[str, ...]
@@ -72,7 +72,7 @@ def _delimited(path: Path) -> list[Row]:
     text = read_text(path)
     if re.match(r"\s*<(\?xml|!doctype|html|table)\b", text, re.IGNORECASE):
         raise DileoError(f"{path}: this is a web page or XML; save the table as xlsx or CSV")
-    csv.field_size_limit(2**31 - 1)
+    csv.field_size_limit(limits.CELL_CHARACTERS)
     stated = _SEPARATOR_LINE.match(text)
     if stated:
         text = text[stated.end() :]
@@ -81,6 +81,7 @@ def _delimited(path: Path) -> list[Row]:
         text = text.replace(f"\r{separator}", separator)
     clean = _Cleaned(unguard).__getitem__
     rows = [tuple(map(clean, record)) for record in _records(path, text, separator)]
+    limits.check_cells(path, len(rows), max(map(len, rows), default=0), len(text))
     return _without_markdown(rows) if separator == "|" or "```" in text else rows
 
 
@@ -108,8 +109,8 @@ def _fit(text: str, separator: str) -> tuple[int, int, bool]:
 
 
 def _records(path: Path, text: str, separator: str) -> Iterator[list[str]]:
-    lines = io.StringIO(text, newline="").readlines()
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
+    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True, strict=True)
+    lines: list[str] = []
     done = width = 0
     while True:
         try:
@@ -118,27 +119,42 @@ def _records(path: Path, text: str, separator: str) -> Iterator[list[str]]:
                 yield record
             return
         except csv.Error as error:
-            # Text after a closing quote harms nothing; a quote left open swallows later rows.
-            taken = lines[done : reader.line_num]
-            record, *rest = csv.reader([*taken, "\n"], delimiter=separator, skipinitialspace=True)
-            if rest != [[]] or (len(taken) > 1 and not _only_padded(taken, separator)):
+            if "field limit" in str(error):
+                raise LimitError(
+                    f"{path}, line {done + 1}: a cell is over the limit of "
+                    f"{limits.CELL_CHARACTERS:,} characters; is a quotation mark left open?"
+                ) from error
+            lines = lines or list(_lines(text))
+            mended = _mended(lines[done : reader.line_num], separator, width)
+            if mended is None:
                 raise DileoError(
                     f"{path}, line {done + 1}: a quotation mark opens a cell and is not closed"
                 ) from error
             done = reader.line_num
-            # Some databases quote every cell, and do not double the quotes within one.
-            cells = taken[0].strip()[1:-1].split(f'"{separator}"')
-            yield cells if len(taken) == 1 and len(cells) == width > 2 else record
+            yield mended
 
 
-def _only_padded(lines: list[str], separator: str) -> bool:
-    """Whether the record is well formed but for spaces after its closing quotes."""
-    text = re.sub(rf'" +(?={re.escape(separator)}|\r|\n|$)', '"', "".join(lines))
+def _lines(text: str) -> Iterator[str]:
+    # StringIO would take four bytes for each character.
+    return io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")
+
+
+def _mended(lines: list[str], separator: str, width: int) -> list[str] | None:
+    """A record with text after a closing quote; None if an open quote may have swallowed rows."""
+    # Some databases quote every cell, and do not double the quotes within one.
+    cells = lines[0].strip()[1:-1].split(f'"{separator}"')
+    if len(lines) == 1 and len(cells) == width > 2:
+        return cells
+    several = len(lines) > 1
+    if several:
+        lines = [re.sub(rf'" +(?={re.escape(separator)}|\r|\n|$)', '"', "".join(lines))]
     try:
-        list(csv.reader([text], delimiter=separator, skipinitialspace=True, strict=True))
+        record, *rest = csv.reader(
+            [*lines, "\n"], delimiter=separator, skipinitialspace=True, strict=several
+        )
     except csv.Error:
-        return False
-    return True
+        return None
+    return record if rest == [[]] else None
 
 
 def _worksheets(path: Path) -> list[Grid]:
@@ -156,6 +172,8 @@ def _worksheets(path: Path) -> list[Grid]:
             sheet = workbook.get_sheet_by_name(about.name, load_merged_cells=ods is None)
             rows = [
                 tuple([clean[cell if type(cell) is str else _shown(cell)] for cell in row])
+                if row.count("") < len(row)
+                else ()
                 for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
             ]
             merged = tuple(sheet.merged_cell_ranges if ods is None else ods.get(about.name, ()))
@@ -174,8 +192,8 @@ def _look_inside(path: Path) -> dict[str, list[Span]] | None:
     """Check a zipped workbook; if it is an ods file, return its merged cells."""
     limits.check_archive(path)
     with ZipFile(path) as archive:
-        refuse_uncalculated(path, archive)
-        return merged_in_ods(archive) if "content.xml" in archive.namelist() else None
+        check_xlsx(path, archive)
+        return check_ods(path, archive) if "content.xml" in archive.namelist() else None
 
 
 def _shown(cell: object) -> str:

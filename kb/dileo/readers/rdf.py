@@ -4,6 +4,7 @@ import hashlib
 import mmap
 import re
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
 
@@ -16,6 +17,7 @@ from dileo.vocabulary import BLANKS
 from dileo_ontology import OntologyError
 from dileo_ontology.limits import NESTING
 from dileo_ontology.syntaxes import parse_file
+from dileo_ontology.syntaxes.tokens import check_nesting
 
 # These may be far larger than an ontology, so they are streamed.
 _STREAMED = {".nq": ox.RdfFormat.N_QUADS, ".nt": ox.RdfFormat.N_TRIPLES, ".trig": ox.RdfFormat.TRIG}
@@ -40,7 +42,7 @@ def read_quads(path: Path, *, as_written: bool = False) -> list[Quad]:
         scope = hashlib.file_digest(file, "sha256").hexdigest()[:12]
         try:
             if syntax := _STREAMED.get(path.suffix.lower()):
-                _check_nesting(path, file)
+                _check_nesting(path, file, syntax)
                 file.seek(0)
                 file.seek(3 if file.read(3) == b"\xef\xbb\xbf" else 0)
                 return to_quads(ox.parse(file, syntax), scope, as_written)
@@ -54,12 +56,16 @@ def read_quads(path: Path, *, as_written: bool = False) -> list[Quad]:
             raise DileoError(f"{error}{other if path.suffix.lower() == '.xml' else ''}") from error
 
 
-def _check_nesting(path: Path, file: BinaryIO) -> None:
-    """Triples inside triples are the one thing that the streaming parser recurses on."""
-    if path.stat().st_size:
-        with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-            if re.search(rb'<<(?>[^"]*?<<){%d}' % NESTING, content):
-                raise LimitError(f"{path}: triples are nested over the limit of {NESTING} levels")
+def _check_nesting(path: Path, file: BinaryIO, syntax: ox.RdfFormat) -> None:
+    """N-Triples and N-Quads can nest nothing but triples, so few such files need the slow look."""
+    if not path.stat().st_size:
+        return
+    with mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+        if syntax == ox.RdfFormat.TRIG or any(islice(re.finditer(b"<<", content), NESTING, None)):
+            try:
+                check_nesting(str(content, "utf-8", "replace"))
+            except OntologyError as error:
+                raise LimitError(f"{path}: {error}") from error
 
 
 def read_prefixes(path: Path) -> dict[str, str]:

@@ -1,10 +1,11 @@
 """A CSV file, TSV file or worksheet as a table of text, however it was saved."""
 
 import re
+from array import array
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
+from itertools import compress, count
 from operator import itemgetter
 from pathlib import Path
 
@@ -44,10 +45,13 @@ class Table:
     def name(self) -> str:
         return f"{self.path.name} [{self.worksheet}]" if self.worksheet else self.path.name
 
+    @cached_property
+    def _keys(self) -> dict[str, int]:
+        return {column_key(name): column for column, name in reversed([*enumerate(self.header)])}
+
     def find(self, *names: str) -> int | None:
         """The column with the first of `names` that is present, whatever its case and spacing."""
-        keys = [column_key(name) for name in self.header]
-        return next((keys.index(key) for key in map(column_key, names) if key in keys), None)
+        return next((self._keys[key] for key in map(column_key, names) if key in self._keys), None)
 
     def require(self, name: str) -> int:
         column = self.find(name)
@@ -119,8 +123,8 @@ def lacks_a_header(table: Table) -> bool:
 
 def _table(path: Path, grid: Grid) -> Table:
     width = max(map(len, grid.rows))
-    numbers = list(compress(range(1, len(grid.rows) + 1), map(any, grid.rows)))
-    top = numbers[0] - 1
+    filled = list(map(any, grid.rows))
+    top = filled.index(True)
     head = [_padded(row, width) for row in grid.rows[top : top + _ROWS_SEARCHED_FOR_A_HEADER]]
     upper, lower = find_header(head)
     header, groups = _joined(head[upper] if upper is not None else ("",) * width, head[lower])
@@ -128,10 +132,12 @@ def _table(path: Path, grid: Grid) -> Table:
     _fill_merged_cells(grid, header_number)
     # Pasted exports repeat their header.
     repeated = grid.rows[header_number - 1] if len(set(header)) > 2 or usual_names(header) else ()
-    numbers = [n for n in numbers if n > header_number and grid.rows[n - 1] != repeated]
-    rows = [grid.rows[number - 1] for number in numbers]
-    width = max([*map(len, rows), max(index for index, name in enumerate(header) if name) + 1])
-    if any(len(row) != width for row in rows):
+    kept = [some and row != repeated for some, row in zip(filled, grid.rows, strict=True)]
+    kept[:header_number] = [False] * header_number
+    rows, numbers = list(compress(grid.rows, kept)), array("l", compress(count(1), kept))
+    lengths = set(map(len, rows))
+    width = max([*lengths, max(index for index, name in enumerate(header) if name) + 1])
+    if lengths != {width}:
         rows = [_padded(row, width) for row in rows]
     used = [bool(header[i]) or any(map(itemgetter(i), rows)) for i in range(width)]
     if not all(used):
@@ -168,9 +174,12 @@ def _fill_merged_cells(grid: Grid, first_row: int) -> None:
     """A cell merged over several rows holds its value in each of them."""
     rows = grid.rows
     for (top, left), (bottom, _) in grid.merged:
-        if first_row <= top < len(rows) and left < len(rows[top]):
+        if first_row <= top < len(rows) and left < len(rows[top]) and rows[top][left]:
             for index in range(top + 1, min(bottom + 1, len(rows))):
-                rows[index] = (*rows[index][:left], rows[top][left], *rows[index][left + 1 :])
+                row = _padded(rows[index], left + 1)
+                if row[left] == rows[top][left]:  # ranges that overlap are filled once
+                    break
+                rows[index] = (*row[:left], rows[top][left], *row[left + 1 :])
 
 
 def _letter(index: int) -> str:

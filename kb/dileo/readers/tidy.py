@@ -108,7 +108,7 @@ def _annotations(table: Table, paper: int) -> Batch:
     cells = [repeat("") if column is None else table.column(column) for column in columns]
     batch = Batch(problems=_missing_ids(table, paper) + _near_ids(table, paper))
     prefix = f"{table.name}, row "
-    add = batch.annotations.append
+    add, new = batch.annotations.append, tuple.__new__  # twice as quick as calling the class
     rows = zip(table.column(paper), table.numbers, *cells, strict=False)
     for index, (key, number, class_, subject, link, target, group, coder) in enumerate(rows):
         if not key:
@@ -116,12 +116,15 @@ def _annotations(table: Table, paper: int) -> Batch:
         where, group, coder = f"{prefix}{number}", group or None, coder or None
         if index in absent:
             batch.papers.append(PaperRow(Paper(key), where))
+            if absent[index]:
+                batch.codeless.append((key, coder))
             continue
         if class_:
-            add(AnnotationRow(Annotation(key, class_, None, None, group), where, coder))
+            annotation = new(Annotation, (key, class_, None, None, group))
+            add(new(AnnotationRow, (annotation, where, coder)))
         if subject and bool(link) == bool(target):
-            annotation = Annotation(key, subject, link or None, target or None, group)
-            add(AnnotationRow(annotation, where, coder))
+            annotation = new(Annotation, (key, subject, link or None, target or None, group))
+            add(new(AnnotationRow, (annotation, where, coder)))
         elif subject or link or target:
             part = _LINK[[subject, link, target].index("")]
             message = f"the {part} is missing; a link has a subject, a property and an object"
@@ -142,13 +145,15 @@ def _group(table: Table, paper: int) -> int | None:
     return column if len(groups) < len(table.rows) else None
 
 
-def _absences(table: Table) -> tuple[int | None, set[int]]:
-    """In a matrix that was melted to a row for each cell, its column of marks and the noes."""
+def _absences(table: Table) -> tuple[int | None, dict[int, str | None]]:
+    """In a matrix that was melted to a row for each cell: its marks, and the rows not marked."""
     column = table.find(*_PRESENCE)
     marks = [] if column is None else list(map(rating, table.column(column)))
     if not any(marks) or not set(marks) <= {None, *YES_OR_NO}:
-        return None, set()
-    return column, {index for index, mark in enumerate(marks) if not (mark and YES_OR_NO[mark])}
+        return None, {}
+    return column, {
+        index: mark for index, mark in enumerate(marks) if not (mark and YES_OR_NO[mark])
+    }
 
 
 def _missing_ids(table: Table, paper: int) -> list[Problem]:

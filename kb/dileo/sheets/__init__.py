@@ -4,7 +4,7 @@ table ─ proposal ─▶ mapping ─ codes ─▶ values ─ matching or infere
 """
 
 from dileo.sheets.keeping import accept_fixes, keep_mapping
-from dileo.sheets.kinds import holds_codes, read_records
+from dileo.sheets.kinds import read_records
 from dileo.sheets.mapping import Mapping
 from dileo.sheets.reading import Sheet, read_sheet
 
@@ -12,7 +12,6 @@ __all__ = [
     "Mapping",
     "Sheet",
     "accept_fixes",
-    "holds_codes",
     "keep_mapping",
     "read_records",
     "read_sheet",

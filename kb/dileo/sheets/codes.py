@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
@@ -64,13 +64,19 @@ class Reader:
         table, batch = self._table, self._found.batch
         columns = dict(sorted((self._values() | self._marks()).items()))
         filled = [sum(map(bool, cells)) for cells in zip(*columns.values(), strict=True)]
+        filled = filled or [0] * len(table.rows)
         id_columns = [self._index[key(name)] for name in self._mapping.id]
-        owners = read_owners(table, id_columns, self._roles, filled or [0] * len(table.rows), batch)
+        owners = read_owners(table, id_columns, self._roles, filled, batch)
         for row, (paper, group, coder) in enumerate(owners):
+            if paper and not filled[row] and self._says_no(row, columns):
+                batch.codeless.append((paper, coder))
             for column, cells in columns.items() if paper else ():
                 if cells[row]:
                     where = table.where(row, column)
                     self._found.codes += [Code(v, paper, group, coder, where) for v in cells[row]]
+
+    def _says_no(self, row: int, columns: Iterable[int]) -> bool:
+        return any(mark(self._table.rows[row][column]) is False for column in columns)
 
     def _is_class(self, text: str) -> bool:
         return self._matcher is not None and self._matcher.knows(text)

@@ -53,7 +53,7 @@ _QUESTION_NUMBER = re.compile(
 )
 _HINT = re.compile(
     r"\(e?s\)|\s*\((y/n|yes/no|0/1|1/0|(select|check|tick|list|choose|full|e\.g|[01] ?=).*)\)"
-    r"| - selected choice$|(?<![\s?:*])[\s?:*]++$",
+    r"| - selected choice$|[\s?:*]+$",
     re.IGNORECASE,
 )
 _RATER = re.compile(r"[\s_.-]+\(?((coder|rater|reviewer|annotator)[ _]?\w|r\d)\)?$", re.IGNORECASE)
@@ -61,7 +61,7 @@ _AGREED = re.compile(r"[\s_.-]+\(?(final|consensus|agreed|resolved)\)?$", re.IGN
 _RANK = "main|primary|secondary|tertiary|other|additional|further|first|second|third|1st|2nd|3rd"
 _RANKED = re.compile(rf"^({_RANK})\b\s*|[\s_.#-]*\(?(\d{{1,2}}|\b({_RANK}))\)?$", re.IGNORECASE)
 _ENUMERATED = re.compile(r"\w{1,3}|question|item|criterion|variable|column", re.IGNORECASE)
-_LONGEST_PREFIXED = 500
+_LONGEST = 500  # the patterns here take quadratic time, and a longer text is no name
 _CLEARLY_PREFIXED = re.compile(r"(.+?)\s*(?:\[(.+)\]|\(choice=(.+)\)|(?::+|\s>\s|___?)\s*(.+))")
 _PERHAPS_PREFIXED = re.compile(r"(.+?)(?:\s[-–]\s|[_./=|\\])\s*(.+)")
 
@@ -70,7 +70,7 @@ def role(name: str) -> str | None:
     """The part of a paper's record, or of the coding process, that a column is named after."""
     if name in ("#", "№"):
         return "id"
-    for text in (name, re.sub(r"\s*\(.*\)", "", name)):
+    for text in (name, re.sub(r"\s*\(.*\)", "", name[:_LONGEST])):
         folded = column_key(text)
         for found, pattern in _ROLE_PATTERNS.items():
             if pattern.fullmatch(folded):
@@ -96,14 +96,14 @@ def names_values(name: str) -> bool:
 
 def plain(name: str) -> str:
     """A heading without its number and its hints: "RQ2: Source(s)?" gives "Source"."""
-    text = unicodedata.normalize("NFKC", name)
+    text = unicodedata.normalize("NFKC", name)[:_LONGEST]
     for pattern in (_QUESTION_NUMBER, _RATER, _AGREED, _HINT, _HINT):
         text = pattern.sub("", text)
     return text or name
 
 
 def is_of_a_rater(name: str) -> bool:
-    return bool(_RATER.search(name))
+    return bool(_RATER.search(name[-_LONGEST:]))
 
 
 def unranked(name: str) -> str:
@@ -114,7 +114,7 @@ def unranked(name: str) -> str:
 
 def prefixed(name: str) -> tuple[str, str, bool] | None:
     """The facet and the class in "Method: survey" or "method_survey", and whether it is certain."""
-    if len(name) > _LONGEST_PREFIXED:
+    if len(name) > _LONGEST:
         return None
     for pattern in (_CLEARLY_PREFIXED, _PERHAPS_PREFIXED):
         if found := pattern.fullmatch(name):

@@ -126,7 +126,7 @@ def _papers(cell: str) -> list[str]:
             papers += [f"{run[1]}{n:0{len(run[2])}}" for n in range(int(run[2]), int(run[3]) + 1)]
         elif paper:
             papers.append(paper)
-    return papers
+    return list(dict.fromkeys(papers))
 
 
 def without_dittos(table: Table) -> Table:

@@ -22,7 +22,7 @@ class Matcher:
         self.ontology = ontology
         self._exact: dict[str, list[OntologyClass]] = defaultdict(list)
         self._loose: dict[str, list[OntologyClass]] = defaultdict(list)
-        self._named = {term.name: term for term in ontology.classes.values()}
+        self._named = ontology.class_named
         for term in ontology.classes.values():
             wordings = {term.name, term.iri, term.label, *term.labels.values()}
             synonyms = {text for texts in term.synonyms.values() for text in texts}

@@ -31,7 +31,7 @@ class Sheet:
 
 
 def read_sheet(
-    source: Path | Table | list[Table],
+    source: Path | list[Table],
     ontology: Ontology | None = None,
     mapping: Path | None = None,
 ) -> Sheet:
@@ -40,8 +40,6 @@ def read_sheet(
     The mapping is the one given, or an edited one beside the sheet, or a proposal. The ontology
     is the one given, or DiLEO if the sheet uses its terms, or one inferred from the sheet.
     """
-    if isinstance(source, Table):
-        source = source.path if source.worksheet else [source]
     tables = source if isinstance(source, list) else read_tables(source)
     path = tables[0].path
     mapping = mapping or companions.edited_mapping(path)

@@ -12,6 +12,7 @@ _SPACE = re.compile(r"(?<!\d)\s+|\s+(?!\d)")
 _WHOLE_NUMBER = re.compile(r"^(-?\d+)(?:[.,]00?|(?:[.,]0+)?e\+?0+)$")
 _WORD = re.compile(r"[^\W_]+[+#]*")
 _SIGNS = str.maketrans({"<": " under ", ">": " over ", "≤": " up to ", "≥": " from "})
+_MOST_LEVELS = 20
 _MOST_TARGETS = 2000
 _ZIPF_OF_A_REAL_WORD = 2.3
 
@@ -27,7 +28,8 @@ def key(text: str) -> str:
 
 def levels(text: str) -> list[str]:
     """The steps of a value that names its parents, as in "qualitative > interview"."""
-    return [level for level in re.split(r" > (?=\D)|\\", text) if level.strip()] or [text]
+    steps = re.split(r" > (?=\D)|\\", text, maxsplit=_MOST_LEVELS)
+    return [level for level in steps if level.strip()] or [text]
 
 
 def words(text: str) -> list[str]:

@@ -34,6 +34,7 @@ def write_template(ontology: Ontology, path: Path, papers: Iterable[Paper] = ())
     """Write the worksheets Coding (with a row for each of `papers`), Links and Codebook."""
     if path.suffix.lower() != ".xlsx":
         raise DileoError(f"{path}: a coding sheet with drop-down lists is an .xlsx file")
+    files.refuse_existing(path)
     if len(ontology.facets) > _MOST_FACETS:
         raise DileoError(f"the ontology has over {_MOST_FACETS} facets; choose some in study.toml")
     facets = _choices(ontology)

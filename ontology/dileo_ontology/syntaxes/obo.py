@@ -26,7 +26,7 @@ _READ = {
         is_reflexive is_functional is_inverse_functional is_metadata_tag is_class_level""",
 }
 _TAGS_READ = {stanza: set(tags.split()) for stanza, tags in _READ.items()}
-_QUANTIFIER = re.compile(r"\{[^}]*\b(\w*[cC]ardinality|all_only)\s*=")
+_QUANTIFIER = re.compile(r"\{[^{}]*\b(\w*[cC]ardinality|all_only)\s*=")
 
 
 class _Clause(NamedTuple):

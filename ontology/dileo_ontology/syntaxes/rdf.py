@@ -28,7 +28,7 @@ def parse_json_ld(text: str, base: str) -> Parsed:
         document = json.loads(text)
     except ValueError as error:
         raise OntologyError(f"not valid JSON: {error}") from error
-    if remote := re.search(r'"@(?:context|import)"\s*:\s*\[?\s*"([^"]*)"', text):
+    if remote := re.search(r'"@(?:context|import)"\s*:[\s\[]*"([^"]*)"', text):
         raise OntologyError(
             f"the JSON-LD context {remote[1]} is not fetched; paste its content into the file"
         )

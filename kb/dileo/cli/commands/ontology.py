@@ -129,11 +129,8 @@ def template(file: Path, ontology: Path | None) -> None:
 
     In a study, it has a row for each paper that is neither coded nor excluded.
     """
-    from dileo.errors import DileoError
     from dileo.sheets.template import write_template
 
-    if file.exists():
-        raise DileoError(f"{file} exists and may hold someone's coding; give another name")
     if ontology:
         write_template(_read(ontology), file)
     else:

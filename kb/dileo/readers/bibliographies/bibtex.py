@@ -7,6 +7,7 @@ Entries are therefore cut apart first, so that a fault in one cannot swallow the
 import re
 from collections.abc import Iterator
 
+from dileo.errors import LimitError
 from dileo.readers.bibliographies.entries import Entry, Sources, pick
 from dileo.readers.bibliographies.latex import to_unicode
 
@@ -22,6 +23,8 @@ _BARE = re.compile(r"[^,#{}\n]*")
 _JOIN = re.compile(r"\s*#\s*")
 _END = re.compile(r"(?:[\s,]|%[^\n]*+)*+[})](?![^\n]*[},][ \t]*\n[ \t]*[\w-]+ *=)")
 _AND = re.compile(r"[{}]|\sand\s", re.IGNORECASE)
+
+_LONGEST_STRING = 10_000
 
 _SOURCES: Sources = {
     "title": ["title", "chapter", "booktitle"],
@@ -43,12 +46,18 @@ def entries(text: str, file: str) -> Iterator[Entry]:
     strings: dict[str, str] = {}
     found = []
     for line, kind, body in _blocks(text):
+        if kind in ("comment", "preamble"):
+            continue
+        head = None if kind == "string" else _KEY.match(body)
+        try:
+            fields, damaged = _fields(body, head.end() if head else 0, strings)
+        except LimitError as error:
+            raise LimitError(f"{file}, line {line}: {error}") from error
         if kind == "string":
-            strings.update(_fields(body, 0, strings)[0])
-        elif kind not in ("comment", "preamble"):
-            head = _KEY.match(body)
+            strings |= fields
+        else:
             key = (head[1] or head[2] or "").strip() if head else ""
-            found.append((line, kind, key, *_fields(body, head.end() if head else 0, strings)))
+            found.append((line, kind, key, fields, damaged))
     by_key = {key.lower(): fields for _, _, key, fields, _ in found}
     for line, kind, key, fields, damaged in found:
         parent = by_key.get(fields["crossref"].lower(), {}) if "crossref" in fields else {}
@@ -106,7 +115,7 @@ def _keep(fields: dict[str, str], name: str, text: str) -> None:
 
 def _value(body: str, at: int, strings: dict[str, str]) -> tuple[str, int] | None:
     """The text of a value with its parts joined, and where it ends; None if it never does."""
-    parts = []
+    parts, room = [], len(body) + _LONGEST_STRING
     while True:
         if flat := _FLAT.match(body, at):
             part, at = flat[1], flat.end()
@@ -119,6 +128,8 @@ def _value(body: str, at: int, strings: dict[str, str]) -> tuple[str, int] | Non
             word = bare[0].rstrip().removesuffix(")")
             part, at = strings.get(word.lower(), word), at + len(word)
         parts.append(part)
+        if (room := room - len(part)) < 0:
+            raise LimitError(f"@string adds more than {_LONGEST_STRING:,} characters to a field")
         join = _JOIN.match(body, at)
         if join is None:
             swallowed_the_rest = "\n" in part and not body[at:].strip()

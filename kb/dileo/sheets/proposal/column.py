@@ -10,6 +10,7 @@ from dileo.sheets.cells import mark
 from dileo.sheets.spelling import key
 
 _MOST_SPELLINGS_OF_A_MARK = 500  # "yes (p. 4)" is one
+_JUDGED = 300  # characters of a cell
 FEW_PAPERS = 25  # among so few, even a true class may occur only once
 
 
@@ -22,7 +23,7 @@ class Column:
     cells: Counter[str]  # those that say something
 
     def share(self, pattern: re.Pattern[str]) -> float:
-        matching = sum(count for cell, count in self.cells.items() if pattern.fullmatch(cell))
+        matching = sum(n for cell, n in self.cells.items() if pattern.fullmatch(cell[:_JUDGED]))
         return matching / (self.cells.total() or 1)
 
     @cached_property
