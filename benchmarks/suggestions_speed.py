@@ -41,14 +41,32 @@ def measure(folder, *sizes):
     write_sheets(folder, *sizes)
     study = Study.create(folder / "study", folder / "scheme.csv")
     study.import_files([folder / "papers.csv", folder / "classes.csv"])
-    command = process(DILEO, "-C", study.folder, "suggest", "--json")
-    fit, _ = cpu_seconds(study.suggestions.fit)
+    suggest, before = (DILEO, "-C", study.folder, "suggest", "--json"), megabytes(study.folder)
+    first, again = (process(*suggest, "--paper", f"p{sizes[0] - n}").cpu for n in (1, 2))
     one = [cpu_seconds(lambda n=n: study.suggestions.for_paper(f"p{n}"))[0] for n in range(9)]
-    return *sizes, command.cpu, round(command.peak_mb), fit, 1000 * statistics.median(one)
+    (study.cache / "suggestions.npz").unlink()
+    whole = process(*suggest)
+    grown = megabytes(study.folder) - before
+    return (
+        *sizes,
+        whole.cpu,
+        round(whole.peak_mb),
+        grown,
+        first,
+        again,
+        1000 * statistics.median(one),
+    )
+
+
+def megabytes(folder):
+    return sum(path.stat().st_size for path in (folder / "store").rglob("*")) // 10**6
 
 
 if __name__ == "__main__":
     sizes = [int(size) for size in sys.argv[1:]] or [1500, 1200, 200]
-    header = ("Papers", "Coded", "Classes", "Command, s", "Peak MB", "Fit, s", "One paper, ms")
+    header = (
+        *("Papers", "Coded", "Classes", "All papers, s", "Peak MB", "Stored MB"),
+        *("--paper, s", "--paper again, s", "for_paper, ms"),
+    )
     with tempfile.TemporaryDirectory() as scratch:
         table(header, [measure(Path(scratch), *sizes)])

@@ -29,12 +29,9 @@ class Blend:
         self._context = context
         start = _starting_weights(len(examples.own))
         direct = start[: examples.direct.shape[-1]]
-        self._first: Floats = _fit(
-            examples.direct, examples.own, direct, near._first if near else direct
-        )
-        self._second: Floats = _fit(
-            self._with_context(examples), examples.own, start, near._second if near else start
-        )
+        first, second = (near._first, near._second) if near else (direct, start)
+        self._first: Floats = _fit(examples.direct, examples.own, direct, first)
+        self._second: Floats = _fit(self._with_context(examples), examples.own, start, second)
         numbers = examples.own.sum(axis=1)
         self._most = float(numbers.max() * (1 + 3 / len(numbers))) if numbers.any() else np.inf
 
@@ -42,7 +39,7 @@ class Blend:
         return Blend(self._context, examples, near=self)
 
     def scores(self, shortlist: Shortlist) -> Floats:
-        """However odd a text is, they add up to little more classes than an example has."""
+        """However odd a text is, they add up to little more than the most classes of an example."""
         chances: Floats = expit(self._with_context(shortlist) @ self._second)
         chances /= (chances.sum(axis=1, keepdims=True) / self._most).clip(min=1)
         return chances

@@ -49,20 +49,17 @@ class Cues:
     ) -> Odds:
         """For each text's `concepts`, whose shares are `usual`. No example counts itself."""
         present = self._vocabulary.presence(_terms(corpus))[:, self._kept]
+        for_class, for_all = _DOUBT * usual - own, np.float32(_DOUBT) - is_example
+        prior, width = logit(usual), self._both.shape[1]
         odds = np.zeros((len(Odds._fields), *concepts.shape), np.float32)
         for row, (start, end) in enumerate(pairwise(present.indptr)):
             terms = present.indices[start:end]
             terms = terms[self._texts[terms] - is_example[row] >= _FEWEST_TEXTS, None]
             if len(terms):
-                coded = self._both[terms, concepts[row]] + (_DOUBT * usual[row] - own[row])
-                every = self._texts[terms] + (_DOUBT - is_example[row].astype(np.float32))
-                shifts = np.log(coded / (every - coded)) - logit(usual[row])
-                against = np.sort(shifts, axis=0)[:3].mean(axis=0)
-                odds[:, row] = (
-                    shifts.max(axis=0),
-                    against,
-                    shifts.sum(axis=0) / len(terms) ** 0.5 / 3,
-                )
+                coded = self._both.take(terms * width + concepts[row]) + for_class[row]
+                shifts = np.log(coded / (self._texts[terms] + for_all[row] - coded)) - prior[row]
+                total = shifts.sum(axis=0) / len(terms) ** 0.5 / 3
+                odds[:, row] = shifts.max(axis=0), shifts.min(axis=0), total
         return Odds(*odds)
 
 

@@ -48,5 +48,5 @@ def cross_validate(blend: Blend, held_out: Shortlist, labels: sparse.csr_array) 
         scores[tested] = blend.refitted(held_out.rows(~tested)).scores(held_out.rows(tested))
         commonest[tested] = labels.sum(axis=0) - truth[tested].sum(axis=0)
     rankings = (scores, held_out.own), (commonest, truth), (truth, truth)
-    curves = (f1_curve(places, *ranking, truth.sum(axis=1)) for ranking in rankings)
+    curves = (f1_curve(places, by, right, truth.sum(axis=1)) for by, right in rankings)
     return [Quality(size, top, *f1) for top, f1 in enumerate(zip(*curves, strict=True), 1)]

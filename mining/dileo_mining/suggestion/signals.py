@@ -94,10 +94,10 @@ class Signals:
         own = picked(recall.own, concepts)
         counts = self._examples.counts[concepts] - own
         others = np.float32(self._examples.size) - is_example
-        commonness = (counts + 2 * _FIRST_GUESS) / (others + 2)
+        commonness = ((counts + 2 * _FIRST_GUESS) / (others + 2)).astype(np.float32)
         surplus = picked(recall.estimate, concepts) - counts / others.clip(min=1)
         vote = (picked(recall.vote, concepts) + 0.2 * commonness + 0.001) / 1.21
-        signals = self._wording(matches, concepts) | {
+        signals: dict[str, Any] = self._wording(matches, concepts) | {
             "constant": np.ones_like(own),
             "has_subclasses": self._has_subclasses[concepts] / (1 + counts),
             "marginal": self._marginal[concepts] / (1 + counts),
