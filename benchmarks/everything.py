@@ -78,19 +78,19 @@ def features(study, client, scratch):
             get("/papers", q="usability metadata"),
         ),
         (
-            "suggest",
+            "suggest for a paper",
             "suggest --paper p3",
             lambda: study.suggestions.for_paper("p3"),
             get("/annotate/suggestions", paper="p3"),
         ),
         (
-            "keywords",
+            "keywords of a paper",
             "keywords candidates p3",
             lambda: study.keywords.candidates("p3"),
             get("/keywords", paper="p3"),
         ),
         (
-            "definitions",
+            "definitions of a paper",
             "glossary candidates p3",
             lambda: study.glossary.candidates(["p3"]),
             get("/glossary/candidates", paper="p3"),
@@ -147,7 +147,7 @@ def importing(scratch, sheets, every_door):
 
 def measure(scratch, papers, only):
     imported, python, http, study = importing(
-        scratch, write_sheets(scratch, papers), not only or "import" in only
+        scratch, write_sheets(scratch, papers, with_abstracts=True), not only or "import" in only
     )
     rows, mined = [("import", imported.wall, "-", python, http, round(imported.peak_mb))], None
     sample = [f"p{n}" for n in range(min(papers, 1000))]

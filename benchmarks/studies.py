@@ -1,6 +1,7 @@
 """Made-up DiLEO studies of any size: about 33 triples a paper, around five planted practices."""
 
 import csv
+import itertools
 import random
 
 from dileo_ontology import DILEO, load
@@ -12,8 +13,20 @@ _WORDS = (
 ).split()
 
 
-def write_sheets(folder, papers, seed=0):
+def abstracts(seed):
+    """Texts of 200 English words, each word as likely as it is in real text."""
+    import wordfreq
+
+    words, rng = wordfreq.top_n_list("en", 20_000), random.Random(seed)
+    weights = list(itertools.accumulate(1 / rank for rank in range(1, len(words) + 1)))
+    while True:
+        sentences = (rng.choices(words, cum_weights=weights, k=20) for _ in range(10))
+        yield " ".join(f"{' '.join(sentence).capitalize()}." for sentence in sentences)
+
+
+def write_sheets(folder, papers, seed=0, with_abstracts=False):
     """Write papers.csv and links.csv, and return their paths."""
+    texts = abstracts(seed) if with_abstracts else itertools.repeat("")
     ontology, rng = load(DILEO), random.Random(seed)
     facets = [[ontology.classes[c].name for c in ontology.children(f)] for f in ontology.facets]
     sizes = (1, 2, 3, 2)
@@ -22,11 +35,12 @@ def write_sheets(folder, papers, seed=0):
     paths = folder / "papers.csv", folder / "links.csv"
     with paths[0].open("w", newline="") as first, paths[1].open("w", newline="") as second:
         listed, links = csv.writer(first), csv.writer(second)
-        listed.writerow(("id", "title", "year"))
+        listed.writerow(("id", "title", "year", "abstract", "doi"))
         links.writerow(("paper", "subject", "property", "object"))
         for number in range(papers):
             id = f"p{number}"
-            listed.writerow((id, " ".join(rng.sample(_WORDS, 6)), rng.randint(2001, 2026)))
+            title, year = " ".join(rng.sample(_WORDS, 6)), rng.randint(2001, 2026)
+            listed.writerow((id, title, year, next(texts), f"10.5555/{id}" * with_abstracts))
             goals, dimensions, activities, means = (
                 sorted(
                     {c if rng.random() < 0.75 else rng.choice(facet) for c in usual}

@@ -23,33 +23,41 @@ def examples(page):
 @pytest.mark.parametrize("page", [p for p in PAGES if examples(p)], ids=lambda page: page.name)
 def test_the_examples_run(page, demo):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    folder = demo.folder
     for language, code in examples(page):
-        command = ["bash", "-euc", code] if language == "sh" else [sys.executable, "-c", code]
+        shell = ["bash", "-euc", f"{code}echo; pwd"]
+        command = shell if language == "sh" else [sys.executable, "-c", code]
         done = subprocess.run(
             command,
-            cwd=demo.folder,
+            cwd=folder,
             env=os.environ | {"PATH": path},
             capture_output=True,
             text=True,
         )
         assert done.returncode == 0, f"{code}\n{done.stderr}"
+        if language == "sh":  # as in a reader's terminal, `cd` lasts
+            folder = done.stdout.splitlines()[-1]
 
 
 def test_links_lead_somewhere():
-    broken = [
-        (page.name, target)
-        for page in PAGES
-        for target in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text(encoding="utf-8"))
-        if not (page.parent / target).exists()
-    ]
-    assert broken == []
+    def leads(page, file, anchor):
+        target = page.parent / file if file else page
+        if not (anchor and target.exists()):
+            return target.exists()
+        headings = re.findall(r"^#+ (.*)", target.read_text(encoding="utf-8"), re.MULTILINE)
+        return anchor in {re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings}
+
+    link = re.compile(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)")
+    found = [(p, *to) for p in PAGES for to in link.findall(p.read_text(encoding="utf-8"))]
+    assert [each for each in found if not leads(*each)] == []
 
 
 def test_every_command_has_help_and_is_in_the_manual():
     manual = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
     context = click.Context(main)
     for name in main.list_commands(context):
-        assert main.get_command(context, name).help
+        command = main.get_command(context, name)
+        assert all(each.help for each in (command, *getattr(command, "commands", {}).values()))
         assert re.search(rf"dileo (-C \S+ )?{name}\b", manual), name
 
 
