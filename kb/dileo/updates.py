@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import pyoxigraph as ox
@@ -18,7 +18,7 @@ from dileo.store import offline, updates, workers
 from dileo.store.backend import Request
 from dileo.store.snapshot import Snapshot
 from dileo.terms import DEFAULT, Quad, Term, Triple
-from dileo.vocabulary import RUNS, holds_annotations
+from dileo.vocabulary import ONTOLOGY_GRAPH, RUNS, holds_annotations
 from dileo_ontology.syntaxes import parse_bytes
 
 if TYPE_CHECKING:
@@ -109,8 +109,10 @@ class Updates:
         ]
         return self._study.commit(change, problems)
 
-    def _check_allowed(self, quads: Iterable[Quad], coder: str | None) -> None:
-        ontology, own = self._study.db.ontology_triples(), self._study.codings.graph(coder)
+    def _check_allowed(self, quads: Sequence[Quad], coder: str | None) -> None:
+        subjects = {s for s, _, _, graph in quads if s and graph == DEFAULT}
+        ontology = {quad[:3] for quad in self._study.db.describe(subjects, ONTOLOGY_GRAPH)}
+        own = self._study.codings.graph(coder)
         for quad in quads:
             if coder and quad[3] != own:
                 raise ForbiddenError(f"{coder} may write only to the graph {own}")

@@ -3,17 +3,19 @@
 import dataclasses
 import http.client
 import http.server
+import itertools
 import shutil
 import threading
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from urllib.parse import urlsplit
 
+import httpx
 import pytest
 from rdflib.compare import isomorphic
 
 from dileo import Annotation, DileoError, Paper, Study
-from dileo.store.remote import RemoteStore, lease
+from dileo.store.remote import RemoteStore, lease, staging
 from dileo.store.remote.client import Client
 
 
@@ -24,11 +26,20 @@ def url(request):
 
 @pytest.fixture
 def proxy(url):
-    """Stands before the server: it hides any row cap, and can drop the connection."""
+    """Stands before the server: it hides any row cap, and can refuse or drop a request."""
 
     class Handler(http.server.BaseHTTPRequestHandler):
+        def refuse(self, status, header, value, said=b""):
+            self.send_response_only(status)
+            self.send_header(header, value)
+            self.end_headers()
+            self.wfile.write(said)
+            return True
+
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
+            if server.refusal and server.refusal(self):
+                return
             challenged = self.path.endswith("-auth") and "Authorization" not in self.headers
             server.budget -= body.startswith(b"update=") and not challenged
             if server.budget < 0:
@@ -44,7 +55,7 @@ def proxy(url):
             real.close()
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.budget = float("inf")
+        server.budget, server.refusal = float("inf"), None
         server.url = f"http://127.0.0.1:{server.server_port}{urlsplit(url).path}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
@@ -136,11 +147,12 @@ def test_graphs_datasets_and_updates_need_no_download(url, tmp_path, monkeypatch
             assert ours.rows == theirs.rows, query
 
 
-def test_a_lost_connection_leaves_no_half_of_a_batch(proxy, tmp_path):
+def test_a_lost_connection_leaves_no_half_of_a_batch(proxy, tmp_path, monkeypatch):
     study = Study.create(tmp_path / "s", store=proxy.url)
+    monkeypatch.setattr(staging, "TRIPLES_IN_A_PART", 1000)
     batch = [Annotation(f"p{n}", "Record", "hasPerformed", "FieldStudies") for n in range(200)]
     outcomes = []
-    for updates in range(1, 10):
+    for updates in range(1, 20):
         proxy.budget = updates
         try:
             study.codings.add(batch)
@@ -219,3 +231,79 @@ def test_a_login_is_never_stored_printed_or_shared(virtuoso, tmp_path, dileo, mo
     assert not (tmp_path / "t").exists()
     monkeypatch.delenv("DILEO_STORE_USER")
     assert dileo("-C", tmp_path / "s", "papers", "--json") == []  # reading needs no login here
+
+
+@pytest.mark.parametrize("url", ["oxigraph"], indirect=True)
+def test_logins_and_redirects(proxy, tmp_path, monkeypatch):
+    def demanding(scheme, credentials):
+        return lambda request: (
+            request.headers["Authorization"] != f"{scheme} {credentials}"
+            and request.refuse(401, "WWW-Authenticate", f'{scheme} realm="team"')
+        )
+
+    monkeypatch.setenv("DILEO_STORE_USER", "me")
+    monkeypatch.setenv("DILEO_STORE_PASSWORD", "hush")
+    proxy.refusal = demanding("Basic", "bWU6aHVzaA==")
+    study = Study.create(tmp_path / "s", store=proxy.url)
+    proxy.refusal = demanding("Bearer", "abc")
+    with pytest.raises(DileoError, match="DILEO_STORE_TOKEN"):
+        study.papers.ids()
+    monkeypatch.setenv("DILEO_STORE_TOKEN", "abc\n")
+    assert study.papers.ids() == []
+    proxy.refusal = lambda request: request.refuse(307, "Location", f"{proxy.url}/new")
+    with pytest.raises(DileoError, match=r"has moved to \S+/new"):
+        study.papers.ids()
+
+
+@pytest.mark.parametrize(
+    "address",
+    ["http://me:hu/hush@127.0.0.1:1/", "http://127.0.0.1:1/?api_key=hush", "http://[hush"],
+)
+def test_an_address_with_a_secret_is_refused_and_not_repeated(address, tmp_path, dileo):
+    said = dileo("init", tmp_path / "s", "--store", address, code=2).output
+    assert "a store's address" in said
+    assert "hush" not in said
+
+
+@pytest.mark.parametrize("url", ["oxigraph"], indirect=True)
+def test_a_reader_without_a_login_reads_while_a_write_is_staged(proxy, tmp_path):
+    study = Study.create(tmp_path / "s", store=proxy.url)
+    study.papers.add(Paper("p1"))
+    proxy.budget = 3  # the ticket, the note of staging, and the triples
+    with pytest.raises(DileoError, match="connection"):
+        study.papers.add(Paper("p2"))
+    proxy.budget = float("inf")
+    proxy.refusal = lambda request: request.path == "/update" and request.refuse(403, "X", "")
+    assert Study(study.folder).papers.ids() == ["p1"]
+
+
+@pytest.mark.parametrize("url", ["oxigraph"], indirect=True)
+def test_a_deadlocked_request_is_sent_again(proxy, tmp_path):
+    study, turns = Study.create(tmp_path / "s", store=proxy.url), itertools.cycle((True, False))
+    said = b"Virtuoso 40001 Error SR172: Transaction deadlocked"
+    proxy.refusal = lambda request: next(turns) and request.refuse(500, "X", "", said)
+    study.papers.add(Paper("p1"))
+    assert study.papers.ids() == ["p1"]
+
+
+def test_a_server_that_has_lost_the_study_says_so(oxigraph, tmp_path):
+    study = Study.create(tmp_path / "s", store=oxigraph)
+    study.settings.save_section("store", {"url": oxigraph, "name": "gone"})
+    with pytest.raises(DileoError, match="does not hold the study gone"):
+        Study(study.folder).papers.ids()
+
+
+def test_serving_a_study_whose_server_goes_away(proxy, tmp_path, serve):
+    study = Study.create(tmp_path / "s", store=proxy.url)
+    served = serve(study.folder, "--time-limit", "20")
+    new = 'INSERT DATA { <urn:dileo:paper:p1> a ds:Paper ; dcterms:identifier "p1" }'
+    with httpx.Client(base_url=served.url, auth=("", served.token), timeout=60) as client:
+        assert client.post("/sparql", data={"update": new}).status_code == 204
+        described = {"query": "DESCRIBE <urn:dileo:paper:p1>"}
+        assert '"p1"' in client.get("/sparql", params=described).text
+        assert "p1" in client.get("/papers").text
+        proxy.refusal = lambda request: True
+        assert client.get("/sparql", params=described).status_code == 503
+        assert client.get("/papers").status_code == 503
+        proxy.refusal = None
+        assert client.get("/papers").status_code == 200

@@ -3,8 +3,10 @@
 On the server, a study's `urn:dileo:graph:X` is `urn:dileo:study:NAME:graph:X`.
 """
 
+import contextlib
 import http.client
 import os
+import random
 import re
 import time
 import urllib.error
@@ -24,6 +26,7 @@ from dileo.terms import Term
 from dileo.vocabulary import GRAPHS
 
 _PATIENCE_SECONDS = 3600
+_RETRIES = 8
 _LOGIN_ADVICE = "set DILEO_STORE_USER and DILEO_STORE_PASSWORD, or DILEO_STORE_TOKEN"
 
 
@@ -39,6 +42,10 @@ def check_url(url: str) -> None:
         raise DileoError(f"a store's address must hold no login; {_LOGIN_ADVICE}")
     if not re.fullmatch(r"(?i)https?://([\w.-]+|\[[\da-f:.]+\])(:\d+)?([/?][!-~]*)?", url):
         raise DileoError("a store's address is a URL such as http://localhost:7878/query")
+
+
+class _DeadlockError(StoreError):
+    """The server undid the request, to let another one through."""
 
 
 class _NoRedirects(urllib.request.HTTPRedirectHandler):
@@ -66,9 +73,11 @@ class Client:
         default: Sequence[Term] = (),
         named: Sequence[Term] = (),
         deadline: float | None = None,
+        form: str = JSON,
     ) -> Reply:
         """`deadline` is in terms of time.monotonic()."""
         wrapper = self._wrapper(self.url, text, "SELECT")
+        wrapper.setReturnFormat(form)
         for name, graphs in (("default-graph-uri", default), ("named-graph-uri", named)):
             for graph in graphs:
                 wrapper.addParameter(name, self._outward(terms.value(graph)))
@@ -78,7 +87,7 @@ class Client:
             raise DileoError(f"{self.url} gave up on a query: {headers.get('X-SQL-Message')}")
         body = body.replace(self._prefix.encode(), GRAPHS[1:].encode())
         try:
-            found = ox.parse_query_results(body, ox.QueryResultsFormat.JSON)
+            found = ox.parse_query_results(body, ox.QueryResultsFormat.from_extension(form))
             if isinstance(found, ox.QueryBoolean):
                 return Reply([], [()] if found else [])
             variables = [variable.value for variable in found.variables]
@@ -116,6 +125,16 @@ class Client:
         return wrapper
 
     def _send(
+        self, wrapper: SPARQLWrapper, deadline: float | None
+    ) -> tuple[bytes, http.client.HTTPMessage]:
+        """Every request of ours can be repeated, which is the remedy for a deadlock."""
+        for attempt in range(_RETRIES):
+            with contextlib.suppress(_DeadlockError):
+                return self._send_once(wrapper, deadline)
+            time.sleep(random.uniform(0, 0.02 * 2**attempt))
+        return self._send_once(wrapper, deadline)
+
+    def _send_once(
         self, wrapper: SPARQLWrapper, deadline: float | None
     ) -> tuple[bytes, http.client.HTTPMessage]:
         url = wrapper.endpoint
@@ -173,5 +192,9 @@ def _refusal(url: str, error: urllib.error.HTTPError) -> DileoError:
         return ForbiddenError(f"{url} refuses access; {_LOGIN_ADVICE}")
     if 300 <= error.code < 400:
         return DileoError(f"{url} has moved to {error.headers.get('Location')}; use that address")
+    if said.startswith("Virtuoso 40001"):
+        return _DeadlockError(f"{url} is too busy: {said[:300]}")
+    if error.code in (404, 405, 415):
+        return DileoError(f"{url} is no SPARQL endpoint; those mostly end in /query or /sparql")
     kind = StoreError if error.code in (502, 503, 504) else DileoError
     return kind(f"{url} answered {error.code}: {error.reason if said[:1] in '<' else said[:300]}")

@@ -1,8 +1,11 @@
 """Getting every solution of a SELECT query, exactly, from a server that may cut or round them."""
 
+import contextlib
 import itertools
 import re
 from collections.abc import Callable, Sequence
+
+from SPARQLWrapper import XML
 
 from dileo import nodes, terms
 from dileo.errors import DileoError
@@ -29,14 +32,25 @@ class Fetcher:
         named: Sequence[Term] = (),
         deadline: float | None = None,
     ) -> Reply:
+        # With no graph listed, a server would look in all that it has.
+        dataset = default or [NO_GRAPH], [*named, NO_GRAPH]
+
         def send(text: str) -> Reply:
-            # With no graph listed, a server would look in all that it has.
-            return self._client.query(text, default or [NO_GRAPH], [*named, NO_GRAPH], deadline)
+            return self._client.query(text, *dataset, deadline)
+
+        def send_for_iris(text: str) -> Reply:
+            """Virtuoso writes XML thrice as fast as JSON, but spoils some literals in it."""
+            with contextlib.suppress(DileoError):
+                if _only_iris((reply := self._client.query(text, *dataset, deadline, XML)).rows):
+                    return reply
+            return send(text)
 
         variables, rows, capped = send(query)
         size = len(rows)
-        if capped or (size >= self._longest and not self._client.runs("Oxigraph")):
-            rows = _completed(send, query, variables, rows)
+        in_doubt = capped or (size >= self._longest and not self._client.runs("Oxigraph"))
+        if in_doubt and (total := _count(send, query)) > size:
+            send_page = send_for_iris if _only_iris(rows) else send
+            rows = _completed(send_page, query, variables, rows, total)
         self._longest = max(self._longest, size)
         typed = _typed_literals(rows)
         if self._client.runs("Virtuoso") and any(t.endswith(virtuoso.ROUNDED) for t in typed):
@@ -45,16 +59,19 @@ class Fetcher:
         return Reply(variables, _as_stored(rows, typed))
 
 
-def _completed(send: Send, query: str, variables: Sequence[str], rows: list[Row]) -> list[Row]:
-    """Count the solutions, and fetch in pages those that did not come."""
+def _count(send: Send, query: str) -> int:
     declarations, body = syntax.split(query)
     count = f"{' '.join(declarations)} SELECT (COUNT(*) AS ?all_rows) {{ {{ {body}\n}} }}"
-    total, size = int(terms.value(send(count).rows[0][0])), len(rows)
-    if total <= size:
-        return rows
+    return int(terms.value(send(count).rows[0][0]))
+
+
+def _completed(
+    send: Send, query: str, variables: Sequence[str], rows: list[Row], total: int
+) -> list[Row]:
+    size = len(rows)
     columns = " ".join(f"?{name}" for name in variables)
     # Sorting for each page is slow. Unsorted pages are right if no row comes twice.
-    if not syntax.words("order").search(syntax.outline(body)) and len(set(rows)) == size:
+    if not syntax.words("order").search(syntax.outline(query)) and len(set(rows)) == size:
         rows = _pages(send, query, columns, total, size, rows)
         if len(set(rows)) == total:
             return rows
@@ -94,6 +111,10 @@ def _fully_ordered(query: str, variables: Sequence[str]) -> str:
     end = after.start() if after else len(query)
     order = "" if re.search(r"(?i)\border\s+by\b", outline) else "ORDER BY"
     return f"{query[:end]}\n{order} {' '.join(f'?{name}' for name in variables)} {query[end:]}"
+
+
+def _only_iris(rows: Sequence[Row]) -> bool:
+    return not any(term[:1] == '"' for row in rows for term in row)
 
 
 def _typed_literals(rows: Sequence[Row]) -> list[Term]:

@@ -1,12 +1,7 @@
-"""The store's operations, on a server that other studies and other data may share.
-
-Not every server makes a request atomic, so a write goes to staging graphs, one triple then commits
-it, and whoever next takes a turn finishes moving it into place.
-"""
+"""The store's operations, on a server that other studies and other data may share."""
 
 import contextlib
 import hashlib
-import itertools
 import re
 import socket
 import time
@@ -18,17 +13,14 @@ import pyoxigraph as ox
 
 from dileo import terms
 from dileo.errors import DileoError, StoreError
-from dileo.store import backend
 from dileo.store.backend import Request, Row
 from dileo.store.lock import lock_for
-from dileo.store.remote import answering, lease, virtuoso
-from dileo.store.remote.catalogue import MAIN, Catalogue, forget, note, restamp
+from dileo.store.remote import answering, lease, staging
+from dileo.store.remote.catalogue import MAIN, Catalogue, restamp
 from dileo.store.remote.client import Client
 from dileo.store.remote.solutions import Fetcher
 from dileo.terms import DEFAULT, Quad, Term
-from dileo.vocabulary import DS, GRAPHS, mint
-
-_TRIPLES_IN_A_REQUEST = 1_000
+from dileo.vocabulary import GRAPHS, mint
 
 
 class RemoteStore:
@@ -63,7 +55,7 @@ class RemoteStore:
                 return
             with self._lease.turn():
                 if self._lease.held:
-                    self._finish_writes()
+                    staging.finish(self._client, self._catalogue())
                 else:
                     self._await_writes()
                 self._holding = True
@@ -109,52 +101,24 @@ class RemoteStore:
         for foreign in (graph for graph in graphs if graph and not graph.startswith(GRAPHS)):
             raise DileoError(f"a study on a server keeps no graph of another name: {foreign}")
         self._lease.confirm()
-        places = {graph: f"{(graph or MAIN)[:-1]}:{write}" for graph in graphs}
-        self._client.update(note(*((DS.staged, f"{place}>") for place in places.values())))
-        safe = virtuoso.disguised if self._client.runs("Virtuoso") else str
-        staged = itertools.chain(
-            ((s, p, safe(o), f"{places[graph]}:remove>") for s, p, o, graph in removed),
-            ((s, p, safe(o), f"{places[graph]}:add>") for s, p, o, graph in added),
-        )
-        while chunk := list(itertools.islice(staged, _TRIPLES_IN_A_REQUEST)):
-            self._client.update(f"INSERT DATA {backend.data_block(chunk)}")
+        staging.stage(self._client, write, added, removed)
         self._lease.confirm()
         try:
-            self._client.update(note((DS.committed, terms.text(write))))
-            self._finish_writes()
+            staging.commit(self._client, write)
+            staging.finish(self._client, self._catalogue())
         except DileoError as error:
             raise StoreError(
                 f"{error}. The write is stored whole or not at all; see which before you repeat it"
             ) from None
 
     def _catalogue(self) -> Catalogue:
-        if not (catalogue := Catalogue.read(self._fetcher)).stamp:
-            raise StoreError(
-                f"{self._client.url} does not hold the study {self._name}; check [store] in "
-                "study.toml, or `dileo init` another folder and `dileo import` an .nq export there"
-            )
-        return catalogue
-
-    def _finish_writes(self) -> None:
-        """Move a committed write into place, and drop one that was not. Each step can be redone."""
-        if not (catalogue := self._catalogue()).staged:
-            return
-        moves, drops = [], []
-        for place in catalogue.staged:
-            graph, _, write = place[:-1].rpartition(":")
-            target, old, new = (
-                terms.in_graph(f"{name}>", "?s ?p ?o")
-                for name in (graph, f"{place[:-1]}:remove", f"{place[:-1]}:add")
-            )
-            if write in catalogue.committed:
-                moves += [
-                    note((DS.hasGraph, f"{graph}>")),
-                    f"DELETE {{ {target} }} WHERE {{ {old} }}",
-                    f"INSERT {{ {target} }} WHERE {{ {new} }}",
-                ]
-            for part in ("remove", "add"):
-                drops += [f"{verb} SILENT GRAPH {place[:-1]}:{part}>" for verb in ("CLEAR", "DROP")]
-        self._client.update(*restamp(), *moves, forget(DS.committed), *drops, forget(DS.staged))
+        for _ in range(3):  # a read beside a write can miss both the old stamp and the new
+            if (catalogue := Catalogue.read(self._fetcher)).stamp:
+                return catalogue
+        raise StoreError(
+            f"{self._client.url} does not hold the study {self._name}; check [store] in "
+            "study.toml, or `dileo init` another folder and `dileo import` an .nq export there"
+        )
 
     def _await_writes(self) -> None:
         """Whoever may only read cannot finish a write, and must not see half of one."""
