@@ -1,6 +1,7 @@
 import pytest
 
-from dileo.readers.bibliographies import read_bibliography, read_bibliography_table
+from dileo.readers.bibliographies import read_bibliography
+from dileo.readers.bibliographies.sheets import read_bibliography_table
 from dileo.readers.tables import read_table
 
 

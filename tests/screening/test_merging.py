@@ -135,3 +135,11 @@ def test_an_asreview_export_keeps_its_excluded_records(study, load, columns):
     load("done.csv", f"record_id,title,{columns}\n0,Maps,1,1\n1,Tapes,0,2\n2,Shelves,,3\n")
     assert study.papers.ids() == ["0", "1", "2"]
     assert study.screening.status() == {"0": "included", "1": "excluded"}
+
+
+def test_a_rejected_suggestion_stays_rejected_after_a_merge(study, load):
+    load("papers.csv", "id,title\nkeep,A survey of users\ndrop,A survey of users\n")
+    best = study.suggestions.propose(["keep"])[0].classes[0].annotation.subject
+    study.suggestions.reject([Annotation("drop", best)])
+    study.papers.duplicates.merge("keep", "drop")
+    assert best not in [s.annotation.subject for s in study.suggestions.for_paper("keep").classes]

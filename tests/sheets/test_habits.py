@@ -69,6 +69,8 @@ def test_none_does_not_hide_that_a_sheet_is_in_dileo(save, coding):
         "id,lab,web,home\n,31,22,0\n,52%,37%,0%\np1,1,,\np2,,1,\n",
         "id,Decision,lab,web\np1,Include,x,\np2,included,,x\np3,Exclude (no users),x,x\n",
         "id,Exclude?,lab,web\np1,,x,\np2,,,x\np3,exclude,x,x\n",
+        "id,Status,lab,web\np1,done,x,\np2,to check,,x\np3,excluded,x,x\n",
+        "id,Relevant?,lab,web\np1,yes,x,\np2,maybe,,x\np3,no,x,x\n",
         "id,IC1,EC1,lab,web\np1,1,0,1,0\np2,0,1,0,1\n",
         ",Marks,\nid,Codes: lab,Codes: web\np1,1,0\np2,0,1\n",
         'Finished,Q1,Q2\nFinished,Paper ID,Codes - Selected Choice\n"{""ImportId"":""f""}",'
@@ -144,3 +146,25 @@ def test_a_column_added_to_a_list_of_references(save, ontology, cell, classes):
 )
 def test_a_row_of_noes_differs_from_an_empty_one(save, text):
     assert read_sheet(save(text)).batch.codeless == [("p2", None)]
+
+
+@pytest.mark.parametrize(
+    ("cells", "first"),
+    [
+        (["1. Cost\n2. Skill", "1. Skill\n2. Cost"], {"q.cost", "q.skill"}),
+        (["#cost #skill", "#cost"], {"q.cost", "q.skill"}),
+        (["<50", ">50"], {"q.under_50"}),
+        (["Yes - all of the data", "Yes - some of the data", "No"], {"q.yes_all_of_the_data"}),
+        (["x", "x", "(x)"], {"codes.q"}),
+    ],
+)
+def test_ways_to_answer(save, coding, cells, first):
+    rows = [[f"p{n}", cell, "logs"] for n, cell in enumerate(cells * 3)]
+    assert coding(read_sheet(save([["id", "q", "method"], *rows])))["p0"] == {*first, "method.logs"}
+
+
+def test_a_category_named_once_holds_for_the_rows_below(save, coding):
+    rows = "Detection,p1,2020\n,p2,2021\n,p3,2020\nTheory,p4,2019\n,p5,2020\n,p6,2022\n"
+    sheet = read_sheet(save(f"Category,Paper,Date\n{rows}"))
+    assert coding(sheet)["p6"] == {"category.theory"}
+    assert sheet.batch.papers[-1].paper.year == 2022

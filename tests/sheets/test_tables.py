@@ -59,6 +59,11 @@ def test_csv_as_people_save_it(save, text, numbers):
     assert (table.header, table.rows, list(table.numbers)) == (("paper", "class"), ROWS, numbers)
 
 
+def test_line_breaks_in_cells_do_not_favour_another_separator(save):
+    rows = [(f"p{number}", "a; b", "one\ntwo; three") for number in range(5)]
+    assert read_table(save([("id", "authors", "abstract"), *rows])).rows == rows
+
+
 def test_cells_are_named_as_in_the_spreadsheet(save):
     table = read_table(save([["Title"], [], ["", "Paper_ID", "", "x"], ["", "p1", "", "1"]]))
     assert table.find("paper id") == 0

@@ -150,6 +150,8 @@ def _moved(old: set[Quad], own: set[Quad], kept: Mapping[str, str]) -> Iterator[
         s, p, _, graph = quad
         if "/" not in s:
             return (s, p, graph) if p in _DETAILS else None
+        if p == DS.accepted:  # a verdict on a suggestion moves, unless the kept paper has one
+            return s, p, graph
         return None if s in individuals else (s, graph)
 
     individuals = {renamed(o) for _, p, o, _ in old | own if p == DS.hasAnnotation}

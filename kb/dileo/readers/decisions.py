@@ -63,7 +63,7 @@ def read_decisions(table: Table) -> Batch | None:
     if unknown and who is None and len(columns) == 1:
         return None  # a coding sheet with a column for inclusion
 
-    batch = Batch(problems=[sheets.unread(table, column) for column in unknown])
+    batch = Batch(problems=list(map(table.unread, unknown)))
     reason_of = _reason_columns(table, columns, reasons)
     shared = Counter(reason_of.values())
     for index, (paper, row) in enumerate(zip(_papers(details, batch), table.rows, strict=True)):

@@ -96,7 +96,7 @@ def _without_markdown(rows: list[Row]) -> list[Row]:
     ]
 
 
-def _fit(text: str, separator: str) -> tuple[int, int, bool]:
+def _fit(text: str, separator: str) -> tuple[float, int, bool]:
     """How well a separator cuts the first rows into columns."""
     sample = io.StringIO(text[:500_000], newline="")
     records = csv.reader(sample, delimiter=separator, skipinitialspace=True)
@@ -105,7 +105,8 @@ def _fit(text: str, separator: str) -> tuple[int, int, bool]:
     if cut.total() * 4 <= len(widths) and cut.total() < 2:
         return 0, 0, separator == ","
     width, rows = cut.most_common(1)[0]
-    return rows + cut.total(), width, False
+    # A share, since a wrong separator misses the quotes around line breaks, and finds more rows.
+    return (rows + cut.total()) / len(widths), width, False
 
 
 def _records(path: Path, text: str, separator: str) -> Iterator[list[str]]:

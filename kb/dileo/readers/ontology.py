@@ -43,9 +43,6 @@ def _read_scheme(path: Path, facets: Sequence[str]) -> Ontology:
         labels = ["" if cell == "-" else cell for cell in details[1]]
     rows = zip(table.numbers, names, parents, labels, definitions, strict=True)
     ontology = from_scheme(rows, source=path, facets=facets)
-    ontology.warnings += tuple(
-        f"{table.where_column(column)}: the column {name!r} is not read"
-        for column, name in enumerate(table.header)
-        if column not in columns
-    )
+    unread = (column for column in range(len(table.header)) if column not in columns)
+    ontology.warnings += tuple(str(table.unread(column)) for column in unread)
     return ontology

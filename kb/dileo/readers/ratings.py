@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 
 from dileo.errors import DileoError, InvalidDataError, Problem
@@ -69,7 +69,7 @@ def read_ratings(table: Table, raters: Sequence[str] = ()) -> Ratings:
     item, warnings = table.find(*_ITEM_NAMES) or 0, []
     while table.rows and _SUMMARY.fullmatch(column_key(table.rows[-1][item])):
         warnings.append(Problem(table.where(-1), "this summary row is left out", "warning"))
-        table = replace(table, rows=table.rows[:-1], numbers=table.numbers[:-1])
+        table = table.only(range(len(table.rows) - 1))
     if raters:
         columns = list(dict.fromkeys(_column(table, name) for name in raters))
     else:

@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import compress, count
 from operator import itemgetter
 from pathlib import Path
+from typing import Self
 
 from dileo.errors import DileoError, InvalidDataError, Problem
 from dileo.readers.grids import WORKBOOK_SUFFIXES, Grid, Row, read_grids
@@ -17,6 +18,7 @@ SUFFIXES = (".csv", ".tsv", ".tab", *WORKBOOK_SUFFIXES)
 # What R, pandas and databases write for an empty cell.
 MISSING = frozenset(("", "NA", "N/A", "n/a", "#N/A", "nan", "NaN", "NULL", "null"))
 FORMULA_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
+_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _ROWS_SEARCHED_FOR_A_HEADER = 60
 _ASIDE = re.compile(
     r"read.?me|about|instruction|notes|cover|legend|code.?book|definitions|lists|summary|exclu",
@@ -63,6 +65,15 @@ class Table:
     def column(self, column: int) -> list[str]:
         return list(map(itemgetter(column), self.rows))
 
+    def only(self, rows: Iterable[int]) -> Self:
+        kept = list(rows)
+        numbers = [self.numbers[row] for row in kept]
+        return replace(self, rows=[self.rows[row] for row in kept], numbers=numbers)
+
+    def unread(self, column: int) -> Problem:
+        message = f"the column {self.header[column]!r} is not read"
+        return Problem(self.where_column(column), message, "warning")
+
     def refuse_failed_formulas(self, columns: Iterable[int]) -> None:
         """Keep "#REF!" from being read as an id, a class or a rating."""
         problems = [
@@ -108,6 +119,13 @@ def read_tables(path: Path) -> list[Table]:
     return sorted(
         tables, key=lambda t: (len(t.header) < 2, t.aside, not t.rows, not usual_names(t.header))
     )
+
+
+def python_list(cell: str) -> list[str] | None:
+    """The items of "['a', 'b']", as pandas saves a list; None for any other cell."""
+    if not cell.startswith("[") or _QUOTED.sub("", cell).strip("[, ]"):
+        return None
+    return [item[1:-1] for item in _QUOTED.findall(cell)]
 
 
 def lacks_a_header(table: Table) -> bool:

@@ -187,8 +187,7 @@ def _unread(table: Table, read: Iterable[int | None]) -> list[Problem]:
             message = f"an earlier column is also named {name!r}; rename or remove one"
             problems.append(Problem(table.where_column(column), message))
         else:
-            message = f"the column {name!r} is not read"
-            problems.append(Problem(table.where_column(column), message, "warning"))
+            problems.append(table.unread(column))
     return problems
 
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import groupby
 from statistics import median
 
@@ -44,9 +43,7 @@ def _without_stray_rows(table: Table) -> Table:
     """Notes and tallies beside a table say nothing about its ids."""
     filled = [len(row) - row.count("") for row in table.rows]
     least = 0.3 * median(filled or [0])
-    return replace(
-        table, rows=[row for row, n in zip(table.rows, filled, strict=True) if n >= least]
-    )
+    return table.only(row for row, cells in enumerate(filled) if cells >= least)
 
 
 def _filled(table: Table, columns: list[int]) -> list[str]:

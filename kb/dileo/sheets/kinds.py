@@ -1,6 +1,5 @@
 """Telling a bibliography, a screening sheet and a coding sheet apart, and reading each."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from dileo.errors import Problem
@@ -51,9 +50,7 @@ def _without_codes(tables: list[Table]) -> Batch | None:
 def holds_codes(table: Table, ontology: Ontology) -> bool:
     """Whether a table has the ontology's classes, in more than a database's own columns."""
     matcher = Matcher(ontology)
-    start = replace(
-        table, rows=table.rows[:_ROWS_TO_RECOGNISE], numbers=table.numbers[:_ROWS_TO_RECOGNISE]
-    )
+    start = table.only(range(len(table.rows))[:_ROWS_TO_RECOGNISE])
     proposal, names = propose(start, matcher), column_names(table)
     added = {names[column] for column in unknown_columns(start)}
     return bool(proposal.marks) or any(

@@ -129,8 +129,8 @@ def _papers(cell: str) -> list[str]:
     return list(dict.fromkeys(papers))
 
 
-def without_dittos(table: Table) -> Table:
-    """A ditto mark stands for the cell above."""
+def filled_down(table: Table) -> Table:
+    """Spell out ditto marks, and a first column that names each category once, above its rows."""
     rows: list[tuple[str, ...]] = table.rows[:1]
     for row in table.rows[1:]:
         if not _DITTO.isdisjoint(row):
@@ -138,6 +138,11 @@ def without_dittos(table: Table) -> Table:
                 a if cell in _DITTO else cell for a, cell in zip(rows[-1], row, strict=True)
             )
         rows.append(row)
+    named = [row[0] for row in rows if row[0]]
+    once = 1 < len(set(named)) == len(named) <= len(rows) / 3
+    if once and rows[0][0] and headings.names_facets(table.header[0]):
+        firsts = carried_down([row[0] for row in rows])
+        rows = [(first, *row[1:]) for first, row in zip(firsts, rows, strict=True)]
     return replace(table, rows=rows)
 
 
@@ -155,10 +160,7 @@ def without_asides(table: Table) -> tuple[Table, list[Problem]]:
         asides[0] = "this looks like a description of the columns, and is left out"
     if not asides:
         return table, []
-    kept = [index for index in range(len(table.rows)) if index not in asides]
-    rest = replace(
-        table, rows=[table.rows[i] for i in kept], numbers=[table.numbers[i] for i in kept]
-    )
+    rest = table.only(index for index in range(len(rows)) if index not in asides)
     return rest, [Problem(table.where(index), asides[index], "warning") for index in sorted(asides)]
 
 

@@ -1,10 +1,10 @@
 """Whose each row of a coding sheet is: its paper, its group and its coder."""
 
-import re
 from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
+from dileo.bibliography.identity import find_doi
 from dileo.errors import Problem
 from dileo.readers.ratings import is_consensus
 from dileo.readers.tables import Table
@@ -14,8 +14,6 @@ from dileo.sheets.cells import DECISION, is_blank, mark
 from dileo.sheets.identity import paper_ids
 from dileo.sheets.places import rows_with, warning_at
 from dileo.sheets.spelling import key
-
-_DOI = re.compile(r"10\.\d{4,}/\S")
 
 
 class Owner(NamedTuple):
@@ -67,7 +65,7 @@ def _papers(table: Table, ids: list[str], fields: dict[str, int]) -> Batch:
         for role, column in fields.items():
             if records[paper][column] or is_blank(row[column]) or not paper:
                 continue
-            if role == "doi" and not _DOI.search(row[column]):
+            if role == "doi" and not find_doi(row[column]):
                 no_doi.append(index)
             else:
                 records[paper][column] = row[column]

@@ -5,15 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from itertools import pairwise
 
+from dileo.readers.tables import python_list
 from dileo.sheets.cells import is_blank
 from dileo.sheets.spelling import key
 
-_CERTAIN = re.compile(r"[;|\n；]")
+_CERTAIN = re.compile(r"[;|\n；]|(?<=\w) (?=#[^\W\d])")
 _POSSIBLE = re.compile(
     r"(?:, ?| )(?:and|&|und|en|et|e|y|i|и|și) |(?!(?<=\d),\d{3}\b)[,，]| \+ |(?<=\w)\+(?=\w)|/"
 )
 _BRACKETED = re.compile(r"(?:\[[^\[\]]*\][\s,;]*)+")
-_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _AFTERTHOUGHT = re.compile(r"(or|etc|e\.g|i\.e|incl|such as)\b")
 _BULLET = re.compile(r"^([-–—•*·]+ |•)")
 _MOST_PIECES_IN_A_LABEL = 8
@@ -140,9 +140,7 @@ def _items(cell: str) -> list[str]:
     cell = _LIST_FOLLOWS.sub("", cell).strip() or cell
     if not _BRACKETED.fullmatch(cell):
         return [cell[start:end] for start, end in _spans(cell, _CERTAIN)]
-    items: list[str] = re.findall(r"\[([^\[\]]*)\]", cell)
-    if len(items) == 1 and not _QUOTED.sub("", items[0]).strip(" ,"):  # as pandas writes a list
-        items = [quoted[1:-1] for quoted in _QUOTED.findall(items[0])]
+    items = python_list(cell) or re.findall(r"\[([^\[\]]*)\]", cell)
     return [item.strip() for item in items]
 
 

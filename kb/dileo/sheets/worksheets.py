@@ -10,12 +10,12 @@ from dileo.readers.tidy import ID_NAMES, PAPER_FIELDS, holds_links, read_tidy
 from dileo.records import Batch
 from dileo.sheets.headings import role
 from dileo.sheets.layouts import (
+    filled_down,
     has_a_column_per_paper,
     paper_list_column,
     transposed,
     with_a_paper_a_row,
     without_asides,
-    without_dittos,
 )
 from dileo.sheets.mapping import Mapping, column_index, column_names
 from dileo.sheets.matching import Matcher
@@ -67,7 +67,7 @@ def plan(tables: list[Table], mapping: Mapping | None, matcher: Matcher | None) 
 
 def _shaped(table: Table, mapping: Mapping) -> tuple[Table, list[Problem]]:
     table, problems = without_asides(transposed(table) if mapping.transposed else table)
-    table = without_dittos(table)
+    table = filled_down(table)
     if mapping.paper_lists and mapping.id:
         column = column_index(table).get(key(mapping.id[0]))
         table = table if column is None else with_a_paper_a_row(table, column)

@@ -5,13 +5,10 @@ from pathlib import Path
 
 from dileo.readers.bibliographies import bibtex, csl, dialects, sheets, tagged
 from dileo.readers.bibliographies.entries import to_batch
-from dileo.readers.bibliographies.sheets import read_bibliography_table
 from dileo.readers.grids import is_workbook
 from dileo.readers.tables import SUFFIXES
 from dileo.readers.text import read_text
 from dileo.records import Batch
-
-__all__ = ["read_bibliography", "read_bibliography_table"]
 
 _HEAD = 200_000  # characters within which the first record must begin
 

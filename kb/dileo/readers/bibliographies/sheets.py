@@ -4,11 +4,10 @@ import csv
 import re
 from collections.abc import Iterator
 
-from dileo.errors import Problem
 from dileo.readers.bibliographies import columns, dialects
 from dileo.readers.bibliographies.entries import Entry, pick, to_batch
 from dileo.readers.headers import column_key
-from dileo.readers.tables import Table
+from dileo.readers.tables import Table, python_list
 from dileo.readers.tidy import PAPER_FIELDS
 from dileo.records import Batch
 
@@ -16,7 +15,6 @@ WEB_OF_SCIENCE = re.compile(r"\s*PT\t(?:[A-Z][A-Z0-9]\t){3}")
 EMBASE = re.compile(r'^"?TITLE"?,.*\n(?:.*\n){0,2}"?AUTHOR NAMES"?,', re.MULTILINE)
 
 _INITIALS = re.compile(r"(?:[A-ZÀ-Þ]\.?[ -]?){1,4}|Jr\.?")
-_QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _OVERFLOW = "the row has more cells than the header, so its details may be in the wrong fields"
 
 
@@ -35,7 +33,7 @@ def read_bibliography_table(table: Table) -> Batch | None:
     if unknown and not (mostly_known or listed):
         return None
     batch = to_batch(entries(table))
-    batch.problems += [unread(table, column) for column in unknown]
+    batch.problems += map(table.unread, unknown)
     return batch
 
 
@@ -64,11 +62,6 @@ def unknown_columns(table: Table) -> list[int]:
     return [column for column in unknown if any(row[column] for row in table.rows)]
 
 
-def unread(table: Table, column: int) -> Problem:
-    message = f"the column {table.header[column]!r} is not read"
-    return Problem(table.where_column(column), message, "warning")
-
-
 def entries(table: Table) -> Iterator[Entry]:
     """One entry for each row."""
     sources = dialects.WEB_OF_SCIENCE.sources if _has_tags(table) else columns.SOURCES
@@ -81,7 +74,7 @@ def entries(table: Table) -> Iterator[Entry]:
     for index, row in enumerate(table.rows):
         fields = {field: [row[c] for c in places if row[c]] for field, places in found.items()}
         fields["abstract"], fields["keywords"] = fields["abstract"][:1], fields["keywords"][:1]
-        if fields["keywords"] and (words := _python_list(fields["keywords"][0])) is not None:
+        if fields["keywords"] and (words := python_list(fields["keywords"][0])) is not None:
             fields["keywords"] = words
         for field in ("volume", "issue", "pages", "last_page"):  # saved as decimal numbers
             fields[field] = [cell.removesuffix(".0") for cell in fields[field]]
@@ -90,15 +83,8 @@ def entries(table: Table) -> Iterator[Entry]:
         yield Entry(table.where(index), fields, _OVERFLOW if overflows else None)
 
 
-def _python_list(text: str) -> list[str] | None:
-    """The items of "['a', 'b']", as pandas and ASReview save a list."""
-    if not text.startswith("[") or _QUOTED.sub("", text).strip("[, ]"):
-        return None
-    return [item[1:-1] for item in _QUOTED.findall(text)]
-
-
 def _names(text: str) -> list[str]:
-    if (listed := _python_list(text)) is not None:
+    if (listed := python_list(text)) is not None:
         return listed
     for separator in (";", "|", "\n", " and "):
         if separator in text:

@@ -5,9 +5,10 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from dileo.readers.bibliographies.sheets import is_export, is_known
+from dileo.readers.headers import column_key
 from dileo.readers.tables import Table
 from dileo.sheets import headings
-from dileo.sheets.cells import DECISION, NONE, NUMBER, is_blank
+from dileo.sheets.cells import DECISION, NONE, NUMBER, is_blank, mark
 from dileo.sheets.identity import id_columns, paper_ids
 from dileo.sheets.mapping import Coded, Mapping, column_names
 from dileo.sheets.matching import Matcher
@@ -22,7 +23,11 @@ from dileo.sheets.proposal.values import (
 )
 from dileo.sheets.spelling import key
 
-_DECIDES = re.compile(r"decision|screen|selection|status|clusion|^exclude", re.IGNORECASE)
+_DECIDES = re.compile(
+    r"(final|screening|fulltext)?(decision|status|screening|selection|includeexclude)(status)?"
+)
+_ANSWERS = ("0", "1", "include", "included", "exclude", "excluded")
+_YEAR = re.compile(r"(19|20)\d\d")
 _OWN_WORDS = ("tags", "manualtags", "type", "label")  # what people fill in, within an export
 _NAME = ("name", "papername", "articlename", "studyname")
 
@@ -77,10 +82,14 @@ def _roles(columns: list[Column]) -> dict[str, int]:
     roles: dict[str, int] = {}
     for column in columns:
         role = headings.role(column.heading)
-        if column.share(DECISION) > 0.85 and (role == "include" or _DECIDES.search(column.heading)):
-            role, fits = "include", True
+        name = column_key(column.heading)
+        if _DECIDES.fullmatch(name):
+            role, fits = "include", column.share(DECISION) > 0
+        elif name == "date":
+            role, fits = "year", column.share(_YEAR) > 0.9
         elif role in ("include", "exclude"):
-            fits = column.is_marks and not column.group
+            answers = (n for cell, n in column.cells.items() if _is_an_answer(cell))
+            fits = sum(answers) > 0.6 * column.cells.total() and not column.group
         elif role == "label":
             fits = len(column.cells) >= 0.9 * column.cells.total()
         else:
@@ -93,6 +102,10 @@ def _roles(columns: list[Column]) -> dict[str, int]:
         if named and wordy and column.index not in roles.values():
             roles.setdefault("title", column.index)
     return roles
+
+
+def _is_an_answer(cell: str) -> bool:
+    return key(cell) in _ANSWERS or (mark(cell) is not None and not key(cell).isdigit())
 
 
 def _numbered(column: Column) -> bool:

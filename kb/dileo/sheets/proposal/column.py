@@ -10,6 +10,7 @@ from dileo.sheets.cells import mark
 from dileo.sheets.spelling import key
 
 _MOST_SPELLINGS_OF_A_MARK = 500  # "yes (p. 4)" is one
+_HALF_A_TICK = re.compile(r"\W*[xX]?\W*")
 _JUDGED = 300  # characters of a cell
 FEW_PAPERS = 25  # among so few, even a true class may occur only once
 
@@ -46,10 +47,20 @@ class Column:
         numbers = {key(cell) for cell in self.cells if key(cell).isdigit()} - {"0", "1"}
         if coded or len(numbers) > 1 or (numbers and "0" not in map(key, marks)):
             return False
-        ticks = sum(count for cell, count in marks.items() if key(cell)[0] in "x✓✔")
-        remarks = all(count < 3 for cell, count in self.cells.items() if cell not in marks)
-        least = 0.5 if remarks and 2 * ticks >= self.cells.total() else 0.85
-        return bool(marks) and sum(marks.values()) >= least * self.cells.total()
+        answers = [cell for cell, count in marks.items() if count > 2 and len(cell.split()) > 4]
+        if sum(mark(cell) is True for cell in answers) > 1:  # a form's several kinds of yes
+            return False
+        share = sum(marks.values()) / self.cells.total() if marks else 0
+        return share >= 0.85 or self._ticks_among_remarks(marks)
+
+    def _ticks_among_remarks(self, marks: dict[str, int]) -> bool:
+        ticks = sum(count for cell, count in marks.items() if key(cell)[0] in "x✓✔●")
+        remarks = [
+            count
+            for cell, count in self.cells.items()
+            if cell not in marks and not _HALF_A_TICK.fullmatch(cell[:_JUDGED])
+        ]
+        return max(remarks, default=0) < 3 and ticks >= max(sum(remarks), 1)
 
     @cached_property
     def is_counts(self) -> bool:

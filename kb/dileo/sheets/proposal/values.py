@@ -13,12 +13,14 @@ from dileo.sheets.spelling import key
 from dileo.sheets.splitting import Splitter
 
 _ROWS_SAMPLED = 5000
+_DESCRIBING = ("year", "authors", "venue", "coder", "title", "keywords")
 _DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|\d{1,2}:\d\d.*")
 _ADDRESS = re.compile(r"(https?://|www\.|10\.\d{4,}/)\S+|\S+@\S+\.\w+|.*\.pdf")
 _DATABASE = re.compile(
     r"scopus|webofscience|wos|ieee|acm|pubmed|googlescholar|springer|sciencedirect|snowball"
 )
 _RUNNING_NUMBERS = r"^\d+\w?[:.)] | #\d+$"
+_LIST_NUMBERS = r"(?:^|(?<=[\n;]))\s?\d{1,2}[.)] "
 _KIND = re.compile(r"type|method|design|category|approach|level|class|code|kind|phase|stage", re.I)
 
 
@@ -101,16 +103,18 @@ def as_values(
         return "empty"
     databases = sum(n for value, n in uses.items() if _DATABASE.match(key(value)))
     searched = databases > 0.7 * uses.total() and re.search("source|database|library", key(facet))
-    if headings.is_bookkeeping(column.heading) or searched:
-        return "bookkeeping"
-    if headings.role(column.heading) in ("year", "authors", "venue", "coder", "title", "keywords"):
+    describes = headings.role(column.heading) in _DESCRIBING
+    if describes or searched or headings.is_bookkeeping(column.heading):
         return "bookkeeping"
     if column.share(_DATE) > 0.5 or column.share(_ADDRESS) > 0.5:
         return "dates and addresses"
     numbers = sum(count for value, count in uses.items() if NUMBER.fullmatch(value))
     if numbers > 0.5 * uses.total():
-        is_code = len(uses) <= 12 and (not has_words or _KIND.search(column.heading))
+        bands = sum(count for value, count in uses.items() if value[0] in "<>") * 4 > numbers
+        is_code = len(uses) <= 12 and (bands or not has_words or _KIND.search(column.heading))
         return Coded(facet) if is_code and uses.total() >= 2 * len(uses) else "numbers"
+    if len({re.sub(_LIST_NUMBERS, "", value) for value in uses}) < 0.8 * len(uses):
+        return Coded(facet, strip=_LIST_NUMBERS)
     if _recurs(uses, papers):
         return Coded("" if _name_their_facets(uses) else facet)
     unnumbered = Counter(re.sub(_RUNNING_NUMBERS, "", cell) for cell in column.cells.elements())
