@@ -16,8 +16,11 @@ from dileo_ontology import Ontology
 
 class TermsByName(dict[str, Term]):
     def __init__(self, ontology: Ontology) -> None:
-        named = (*ontology.classes.values(), *ontology.properties.values())
-        super().__init__((term.name, terms.iri(term.iri)) for term in named)
+        self._ontology = ontology
+
+    def __missing__(self, name: str) -> Term:
+        term = self._ontology.property_named.get(name) or self._ontology.class_named[name]
+        return self.setdefault(name, terms.iri(term.iri))
 
 
 def read(db: Database, graph: Term, papers: Iterable[str]) -> dict[str, list[Triple]]:

@@ -113,8 +113,9 @@ def _take_study_files(graphs: dict[Path, list[Quad]]) -> dict[Path, list[Quad]]:
 
 
 def _read(study: Study, path: Path, mapping: Path | None) -> tuple[Batch, Sheet | None]:
+    from dileo.readers import documents
     from dileo.sheets import read_records
 
-    if path.suffix.lower() in (".pdf", ".docx", ".html", ".htm", ".md", ".jsonl"):
+    if path.suffix.lower() in documents.SUFFIXES:
         raise DileoError(f"{path}: this is a document; give it to a paper with `dileo attach`")
     return read_records(path, study.ontology, mapping)

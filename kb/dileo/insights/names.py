@@ -12,8 +12,8 @@ class Names:
 
     def __init__(self, ontology: Ontology) -> None:
         self.ontology = ontology
-        self.classes = {term.name: term for term in ontology.classes.values()}
-        self.properties = {term.name: term for term in ontology.properties.values()}
+        self.classes = ontology.class_named
+        self.properties = ontology.property_named
         self.facets = [self.of(iri) for iri in ontology.facets]
 
     def of(self, iri: str) -> str:

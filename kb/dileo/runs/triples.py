@@ -9,6 +9,7 @@ from typing import Any
 
 from dileo import terms
 from dileo.codings.names import name_of
+from dileo.codings.triples import TermsByName
 from dileo.runs.model import Feature, Path, Pattern, Run, Settings
 from dileo.runs.paths import CODED_WITH
 from dileo.store.database import Database
@@ -60,8 +61,9 @@ _ENDS = (DS.subject, DS.property, DS.object)
 
 
 def write(run: Run, ontology: Ontology) -> Iterator[Triple]:
-    named = (*ontology.classes.values(), *ontology.properties.values())
-    iris = {"codedWith": terms.iri(CODED_WITH)} | {t.name: terms.iri(t.iri) for t in named}
+    iris = TermsByName(ontology)
+    if "codedWith" not in ontology.property_named:
+        iris["codedWith"] = terms.iri(CODED_WITH)
     node = terms.iri(run.iri)
     yield from ((node, TYPE, kind) for kind in (DS.Run, PROV.Activity))
     yield from _fields(node, run, _RUN)

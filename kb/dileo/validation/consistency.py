@@ -14,11 +14,11 @@ import pyoxigraph as ox
 
 from dileo import terms
 from dileo.store import backend
-from dileo.terms import Term, Triple
+from dileo.terms import Quad, Term, Triple
 from dileo.validation.facts import Facts
 from dileo.validation.memory import Memory
 from dileo.validation.rules import Rules
-from dileo.vocabulary import OWL, TYPE, mint
+from dileo.vocabulary import DS, OWL, TYPE, mint
 from dileo_ontology import OntologyError, reasoner
 
 Assertions = list[Triple]
@@ -27,6 +27,18 @@ _CLASHES_EXPLAINED = 10  # of different forms; every occurrence of each form is 
 _SMALL = 2_000  # assertions that the reasoner takes about as quickly as their summary
 _REMEMBERED = 20_000
 _PARTS = 16
+
+
+def could_contradict(rules: Rules, added: Iterable[Quad]) -> bool:
+    """Whether a write needs the reasoner. Taking assertions away cannot make a contradiction."""
+    logical = (
+        (p, o)
+        for _, p, o, _ in added
+        if p in rules.logical or (p == TYPE and o != DS.Paper) or o in rules.classes
+    )
+    return any(
+        not rules.only_affirms or p in OWL or o in OWL or terms.is_literal(o) for p, o in logical
+    )
 
 
 def assertions(rules: Rules, facts: Facts) -> Iterator[Triple]:

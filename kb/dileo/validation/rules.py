@@ -5,9 +5,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
+import pyoxigraph as ox
+
 from dileo import nodes, terms
 from dileo.terms import Term, Triple
-from dileo.vocabulary import BLANKS, DS, OWL, RDFS, TYPE
+from dileo.vocabulary import DS, OWL, RDFS, TYPE
 from dileo_ontology import Ontology, shapes
 
 # With any of these, a statement about one paper can clash with one about an unlinked paper.
@@ -15,6 +17,12 @@ _FAR_REACHING = (
     *(OWL.oneOf, OWL.hasValue, OWL.hasKey, OWL.topObjectProperty, OWL.topDataProperty),
     "<http://www.w3.org/2003/11/swrl#Imp>",
 )
+_AFFIRMING = {
+    *(OWL.Ontology, OWL.imports, OWL.versionIRI, OWL.versionInfo, OWL.deprecated),
+    *(OWL.Class, OWL.Thing, OWL.equivalentClass, OWL.NamedIndividual, OWL.AnnotationProperty),
+    *(OWL.ObjectProperty, OWL.equivalentProperty, OWL.inverseOf),
+    *(OWL.Axiom, OWL.annotatedSource, OWL.annotatedProperty, OWL.annotatedTarget),
+}
 
 
 class Rules:
@@ -48,20 +56,37 @@ class Rules:
     @cached_property
     def named(self) -> frozenset[Term]:
         """Everything that the ontology speaks of; such an individual is like no other."""
+        index = self.ontology.index
+        said = {node for p in index.predicates() for pair in index.pairs(p) for node in pair}
         return frozenset(
-            term for s, _, o in self.triples for term in (s, o) if not terms.is_literal(term)
+            f"<{node}>" if isinstance(node, str) else nodes.term(node, "ontology")
+            for node in said
+            if not isinstance(node, ox.Literal)
         )
 
     @cached_property
+    def words(self) -> frozenset[Term]:
+        """All that the ontology mentions, as a node or as a property."""
+        return self.named.union(map(terms.iri, self.ontology.index.predicates()))
+
+    @cached_property
     def individual_types(self) -> list[Triple]:
-        individuals = {terms.iri(iri) for iri in self.ontology.individuals}
-        typed = (triple for triple in self.triples if triple[0] in individuals)
-        return [(s, p, o) for s, p, o in typed if p == TYPE and not o.startswith(BLANKS)]
+        return [
+            (terms.iri(iri), TYPE, terms.iri(kind))
+            for iri in self.ontology.individuals
+            for kind in self.ontology.index.objects(iri, terms.value(TYPE))
+            if isinstance(kind, str)
+        ]
 
     @cached_property
     def local(self) -> bool:
         """Whether statements that share no individual can be checked apart."""
-        return not any(p in _FAR_REACHING or o in _FAR_REACHING for _, p, o in self.triples)
+        return self.words.isdisjoint(_FAR_REACHING)
+
+    @cached_property
+    def only_affirms(self) -> bool:
+        """Whether it is a plain taxonomy, which no type or link can contradict."""
+        return self.local and all(word in _AFFIRMING for word in self.words if word in OWL)
 
     def hierarchy(self, classes: set[Term]) -> list[Triple]:
         """pySHACL looks for subclasses in the data graph only, and not through equivalences."""

@@ -187,7 +187,11 @@ def _findings(rules: Rules, kinds: list[Kind]) -> list[list[Finding]]:
         name = kinds[n].check
         wanted[s] = by_check[name, kinds[n].predicate if name in _BY_PROPERTY else ""]
     used = dict.fromkeys(term for found in wanted.values() for term in found)
-    graph = rdflib.Graph().parse(data=shapes.turtle([rules.shapes[term] for term in used]))
+    # A list of every class is slow to parse, and the verdict needs only those of the examples.
+    met = {terms.value(term) for kind in kinds for term in kind.subject if term in rules.classes}
+    needed = (rules.shapes[term] for term in used)
+    short = [shapes.class_shape(sorted(met)) if s.check == "class" else s for s in needed]
+    graph = rdflib.Graph().parse(data=shapes.turtle(short))
     findings: list[list[Finding]] = [[] for _ in kinds]
     for result in engine.run(data, graph):
         if result.shape in wanted.get(result.focus, ()):

@@ -137,11 +137,7 @@ class Validator:
         )
 
     def _check_edit(self, rules: Rules, edit: Edit, main: Edit, gone: set[Term]) -> list[Violation]:
-        # Taking assertions away cannot make a contradiction.
-        logical = any(
-            p in rules.logical or (p == TYPE and o != DS.Paper) or o in rules.classes
-            for _, p, o, _ in edit.added
-        )
+        logical = consistency.could_contradict(rules, edit.added)
         seeds = facts.seeds_of(rules, edit.added) | facts.seeds_of(rules, edit.removed) | gone
         near = rules.local or not logical
         stored = facts.neighbourhood(self._db, rules, edit.graph, seeds) if near else None
