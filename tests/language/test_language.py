@@ -1,5 +1,6 @@
 import gzip
 import re
+import unicodedata
 
 import pytest
 import wordfreq
@@ -45,9 +46,31 @@ def test_a_neighbouring_language_is_not_taken_for_ours(code):
     assert detect_language(NEIGHBOURS[code]) == code
 
 
-def test_a_few_words_get_one_of_our_languages():
-    assert detect_language("") == "en"
-    assert detect_language("Metadata harvesting") in LANGUAGES
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ("en", ""),
+        ("en", "Metadata harvesting"),
+        ("en", "Quantum Zeno subspaces"),
+        ("en", "XML"),
+        ("de", "Digitale Editionen"),
+        ("pt", "Redes neurais"),
+        ("pt", unicodedata.normalize("NFD", "AVALIAÇÃO DE COLEÇÕES")),
+        ("bg", "Невронни мрежи за машинен превод"),
+        ("cs", "Neuronové sítě pro strojový překlad"),
+        ("nl", "Neurale netwerken voor automatische vertaling"),
+        ("pl", "Sieci neuronowe"),
+        ("ro", "Reţele neuronale pentru traducere automată"),
+        ("fr", "Bibliothèques numériques"),
+        ("fr", "Le chat dort sur le canapé."),
+        ("es", "Un algoritmo es una secuencia de pasos."),
+        ("it", "La valutazione delle biblioteche digitali"),
+        ("ru", "Электронные библиотеки"),
+        ("zh", "数字图书馆"),
+    ],
+)
+def test_the_language_of_a_few_words(code, text):
+    assert detect_language(text) == code
 
 
 def test_language_codes():
@@ -115,6 +138,8 @@ def test_tokens():
         *("SARS-CoV-2", "isn't", "C++", "(", "e.g", ".", "3.14", ")", ",", "see"),
         *("https://example.org/a", "."),
     ]
+    whole = ["a.b@example.org", "www.example.org", "Node.js", "Leser:innen", "<sub>", "\\emph"]
+    assert TOKEN.findall(" ".join(whole)) == whole
 
 
 @pytest.mark.parametrize(

@@ -1,35 +1,49 @@
 """Which language a text is in."""
 
 import functools
+import math
 import re
+import unicodedata
 from collections import Counter
+from itertools import chain
 
+from dileo_mining.errors import MiningError
 from dileo_mining.text.document import LANGUAGES, Document
+from dileo_mining.text.frequencies import RARE, zipf_frequencies
 from dileo_mining.text.language import Language, language
 
 _WORD = re.compile(r"[^\W\d_]+")
 _SAMPLES, _SAMPLE_CHARACTERS = 5, 600
-_WORDS_TO_TRUST_A_FOREIGN_VERDICT = 20
+_FEW_WORDS = 20
+_LEAD_OF_A_FOREIGN_LANGUAGE = 10  # in log-odds, for a text of few words
+_LEAD_OF_ENGLISH = 5  # a bare term in any field is most likely English
+_FAMILIAR = 0.8  # the share of a text's words that a language's list of common words holds
 # Common in languages that share function words with ours (es, fr, it, gl, ca, ru, uk, sk, af, sv).
 _FOREIGN = frozenset(
     {"los", "las", "del", "con", "una", "unha", "els", "les", "une", "dans", "est", "di"}
     | {"che", "della", "il", "что", "это", "для", "від", "що", "sú", "ako", "alebo", "ktoré"}
     | {"pre", "aj", "vir", "och", "og", "att", "ki", "su"}
 )
-_FOREIGN_LETTERS = frozenset("ыэіїєјñľ")
+_FOREIGN_LETTER = re.compile(r"[ыэіїєјñľ]\w*")
 
 
 def detect_language(text: str) -> str:
     """The ISO 639-1 code. It is outside `LANGUAGES` only for a text clearly in another language."""
-    sample = _sample(text)
-    words = _WORD.findall(sample.lower())
+    sample = unicodedata.normalize("NFC", _sample(text))
+    words = _WORD.findall(sample.casefold())
     # Counting function words settles most texts, and spares loading the statistical model.
-    return _by_function_words(words) or _by_model(sample, len(words))
+    return _by_function_words(words) or _by_model(sample, words)
 
 
 def language_of(document: Document) -> Language:
     """The language that a document states, or else the one detected."""
-    return language(document.lang or detect_language(document.text))
+    code = document.lang or detect_language(document.text)
+    if not document.lang and code not in LANGUAGES:
+        raise MiningError(
+            f"the text seems to be in the language '{code}', which is not one of "
+            f"{', '.join(LANGUAGES)}; if that is wrong, state its language"
+        )
+    return language(code)
 
 
 def _sample(text: str) -> str:
@@ -45,30 +59,48 @@ def _languages_by_word() -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for code in LANGUAGES:
         for word in language(code).stop_words:
-            found.setdefault(word, []).append(code)
+            found.setdefault(word.casefold(), []).append(code)
     return found
 
 
 def _by_function_words(words: list[str]) -> str | None:
     known = _languages_by_word()
-    hits = [word for word in words if word in known]
-    votes = Counter(code for word in hits for code in known[word])
+    hits = list(filter(known.__contains__, words))
+    votes = Counter(chain.from_iterable(map(known.__getitem__, hits)))
     if not votes:
         return None
     best, count = votes.most_common(1)[0]
     telling = {word for word in hits if len(word) > 1}  # a lone letter may be a variable
     own = sum(best in known[word] for word in telling)
-    foreign = sum(word in _FOREIGN or not _FOREIGN_LETTERS.isdisjoint(word) for word in words)
+    foreign = sum(map(_FOREIGN.__contains__, words)) + len(_FOREIGN_LETTER.findall(" ".join(words)))
     clear = count >= 0.15 * len(words) and own >= 3 + 3 * (len(telling) - own)
-    return best if clear and foreign * 15 <= count else None
+    if not clear or foreign * 15 > count:
+        return None
+    return best if len(words) >= _FEW_WORDS or _is_familiar(words, best) else None
 
 
-def _by_model(sample: str, words: int) -> str:
+def _is_familiar(words: list[str], code: str) -> bool:
+    return sum(map(zipf_frequencies(code).__contains__, words)) >= _FAMILIAR * len(words)
+
+
+def _by_model(sample: str, words: list[str]) -> str:
+    """Letter sequences say little about a few words, so whole words get a say as well."""
     if not words:
         return "en"
     import py3langid
 
-    ranked: list[str] = [code for code, _ in py3langid.rank(sample)]
-    if words >= _WORDS_TO_TRUST_A_FOREIGN_VERDICT and len(ranked[0]) == 2:
-        return ranked[0]
-    return next(code for code in ranked if code in LANGUAGES)
+    # Longer codes are dialects, and scientific terms pass for Latin.
+    odds: dict[str, float] = {c: o for c, o in py3langid.rank(sample) if len(c) == 2 and c != "la"}
+    best = next(iter(odds))
+    if len(words) >= _FEW_WORDS:
+        return best
+    behind = {code: odds[best] - odds[code] for code in LANGUAGES}
+    ours = max(LANGUAGES, key=lambda code: _odds_of_words(words, code) - behind[code])
+    leads = min(behind.values()) > _LEAD_OF_A_FOREIGN_LANGUAGE
+    return best if leads and not _is_familiar(words, ours) else ours
+
+
+def _odds_of_words(words: list[str], code: str) -> float:
+    zipf = zipf_frequencies(code)
+    common = sum(zipf.get(word, RARE) for word in words)
+    return math.log(10) * common + _LEAD_OF_ENGLISH * (code == "en")

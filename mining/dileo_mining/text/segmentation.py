@@ -9,11 +9,13 @@ _LETTERS = r"[\w\u0300-\u036f\u00ad]+"
 TOKEN = re.compile(
     rf"""
     [A-Za-z]++(?=[ ,;)])  # most tokens, matched quickly
-    | https?://\S*[\w/]
+    | (?:https?://|www\.)\S*[\w/]
+    | \w[\w.+-]{{0,63}}+@[\w-]+(?:\.[\w-]+)+          # an e-mail address
+    | \\[A-Za-z]+ | </?[a-z]{{1,6}}> | &[a-z]{{2,6}};   # markup that exports leave in abstracts
     | (?:[^\W\d_]\.)+[^\W\d_]\b                       # e.g, U.S
     | \w(?:{_LETTERS})?
       (?: [-\u2010'’&]{_LETTERS} | (?<=\d)[.,]\d\w* )*   # SARS-CoV-2, don't, 3.14
-      (?: (?<=\b[A-Z])(?:\+\+|\#) )?                  # C++
+      (?: (?<=\b[A-Z])(?:\+\+|\#) | \.js\b | [:*]innen\b )?   # C++, Node.js, Leser:innen
     | \S
     """,
     re.VERBOSE,

@@ -4,8 +4,11 @@ Function words, numbers and marks are tagged by rule, and the model decides amon
 """
 
 import functools
+import re
 import zlib
 from collections.abc import Sequence
+from itertools import repeat
+from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,6 +21,7 @@ BUCKETS = 1 << 15
 WEIGHT_STEP = 1 / 24  # weights are stored as bytes
 OWN_ONLY = 3  # the last traits are too particular to say anything about a neighbour
 _LONGEST_ENDING = 5
+_ADDRESS_OR_MARKUP = re.compile(r"://|@|^www\.|^[\\<&]")
 
 
 def closed_tag(word: str, folded: str, language: Language) -> str | None:
@@ -25,8 +29,10 @@ def closed_tag(word: str, folded: str, language: Language) -> str | None:
     if folded in language.function_words:
         is_acronym = 1 < len(word) <= 3 and word.isupper() and folded not in language.links
         return "DET" if word == "THE" else None if is_acronym else language.function_words[folded]
-    if word.isalpha() or any(map(str.isalpha, word)):
-        return "SYM" if "://" in word else None
+    if word.isalpha():
+        return None
+    if any(map(str.isalpha, word)):
+        return "SYM" if _ADDRESS_OR_MARKUP.search(word) else None
     return "NUM" if word[:1].isdigit() else "PUNCT"
 
 
@@ -65,15 +71,16 @@ def traits(words: Sequence[str], language: Language) -> NDArray[np.int64]:
 def _relatives(words: list[str], language: Language) -> list[NDArray[np.int64]]:
     """For each change of ending, how much more common the changed word is, in six grades."""
     zipf = zipf_frequencies(language.code).get
-    own = np.array([zipf(word, RARE) for word in words])
-    having = {
-        old: [(i, word.removesuffix(old)) for i, word in enumerate(words) if word.endswith(old)]
-        for old in {old for old, _ in language.relatives}
-    }
+    own = np.fromiter(map(zipf, words, repeat(RARE)), float)
+    last_letters = np.array([word[-16:] for word in words])
+    having = {}
+    for old in {old for old, _ in language.relatives}:
+        rows = np.flatnonzero(np.strings.endswith(last_letters, old))
+        having[old] = rows, [words[row].removesuffix(old) for row in rows.tolist()]
     columns = []
     for old, new in language.relatives:
-        rows = np.array([i for i, _ in having[old]], np.int64)
-        other = np.array([zipf(stem + new, 0.0) for _, stem in having[old]])
+        rows, stems = having[old]
+        other = np.fromiter(map(zipf, map(add, stems, repeat(new)), repeat(0.0)), float)
         grades = 3 + np.digitize(other - own[rows], (-1.1, -0.5, 0.1))
         column = np.zeros(len(words), np.int64)
         column[rows] = np.where(other > 0, grades, 1 + (own[rows] > 4))
