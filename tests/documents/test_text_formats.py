@@ -55,6 +55,33 @@ def test_plain_text_keeps_its_structure(read, spans, end):
     assert "B. Kim" in document.set_aside
 
 
+@pytest.mark.parametrize(
+    ("text", "titles"),
+    [
+        ("Search logs\n" + "Logs are kept by most servers. " * 6, ["Search logs"]),
+        (
+            "Search Logs of\nDigital Libraries\nCoder One\nAbstract\nDigital libraries keep logs.",
+            ["Search Logs of Digital Libraries"],
+        ),
+        ("Logs are kept by servers in\nEurope and elsewhere.", []),
+    ],
+)
+def test_a_title_without_a_blank_line(spans, text, titles):
+    assert spans(plain.read(text), "title") == titles
+
+
+def test_json_lines_are_unicode(tmp_path):
+    path, text = tmp_path / "a.jsonl", '{"text": "a"}\n{"id": "", "text": "sieć"}\n'
+    for encoding in ("utf-8", "utf-8-sig", "utf-16"):
+        path.write_text(text, encoding)
+        assert [(d.id, d.text) for d in read_documents([path])[0]] == [
+            ("a-1", "a"),
+            ("a-2", "sieć"),
+        ]
+    path.write_text(text, "cp1250")
+    assert "line 2 is not UTF-8" in read_documents([path])[1][0].message
+
+
 def test_an_appendix_after_the_references_is_kept(read):
     document = read("a.md", f"Text.\n\n## Literatur\n\n{REFERENCES}\n\n## Anhang\n\nMore.")
     assert document.text == "Text.\n\nAnhang\n\nMore."

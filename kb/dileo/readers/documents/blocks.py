@@ -19,8 +19,7 @@ REFERENCES = re.compile(
 )
 _YEAR_OR_LINK = re.compile(r"\b(?:19|20)\d\d|https?://")
 _CHARACTERS_PER_REFERENCE = 600  # at most
-_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff]")
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
+_UNUSUAL = re.compile("[\x00-\x08\x0e-\x1f\xad\u200b\ufeff\ufffe\uffff\ud800-\udfff\ufb00-\ufb06]")
 _SPACES = re.compile(r"\s+")
 
 
@@ -49,8 +48,8 @@ class Block:
 
 def clean(text: str) -> str:
     """Drop invisible characters, and give accents and ligatures their usual form."""
-    text = _LIGATURE.sub(lambda ligature: unicodedata.normalize("NFKC", ligature[0]), text)
-    return unicodedata.normalize("NFC", _INVISIBLE.sub("", text).replace("\xa0", " "))
+    text = _UNUSUAL.sub(lambda c: unicodedata.normalize("NFKC", c[0]) * c[0].isalpha(), text)
+    return unicodedata.normalize("NFC", text.replace("\xa0", " "))
 
 
 def assemble(blocks: Iterable[Block], running_heads: Sequence[str] = ()) -> Document:

@@ -20,8 +20,9 @@ class Hyphens:
 
     @cached_property
     def _words(self) -> frozenset[str]:
-        unbroken = re.sub(r"\b\w+-[ \t]*\n\s*\w+", " ", self._text)
-        return frozenset(_WORD.findall(unbroken.lower()))
+        """The words that no line end breaks. Each distinct run of characters is searched once."""
+        runs = set(re.sub(r"-[ \t]*\n\s*\w+", "\0", self._text).lower().split())
+        return frozenset(_WORD.findall(re.sub(r"\b\w+\0", " ", " ".join(runs))))
 
     def joint(self, before: str, after: str) -> str:
         """Return what stands between `before`, which ended in a hyphen, and the next line."""

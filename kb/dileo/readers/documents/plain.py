@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import takewhile
 
 from dileo.readers.documents.blocks import REFERENCES, Block, assemble, clean
 from dileo.readers.documents.hyphens import Hyphens, ends_in_hyphen
@@ -12,6 +13,8 @@ BULLET = re.compile(r"(?:[-*•◦▪‣●–]|\(?(?:\d{1,2}|[a-z])\))\s+(?=\S)
 NUMBERED_HEADING = re.compile(r"(?:\d{1,2}(?:\.\d{1,2}){0,3}\.?|[IVX]{1,4}\.) +(?=[^\W\d_]{2})")
 SENTENCE_END = tuple(".!?:")
 _ENTRY = re.compile(r"[^\W\d_][\w /()-]{1,40}(?::| [–—-]) \S")  # "Term: its meaning"
+_ABSTRACT = re.compile(r"\n *(?:Abstract|ABSTRACT) *[\n.:–—-]")
+_FRONT_MATTER = 5000  # characters
 _LONGEST_HEADING = 80
 _LONGEST_TITLE = 250
 _LONGEST_WRAPPED_LINE = 160
@@ -28,13 +31,37 @@ def read(text: str) -> Document:
         list(map(str.strip, paragraph.split("\n")))
         for paragraph in re.split(r"\n\s*\n", text.strip())
     ]
+    length = _lines_of_a_title(paragraphs[0], text)
+    title, paragraphs[0] = paragraphs[0][:length], paragraphs[0][length:]
     blocks = [block for lines in paragraphs for block in _blocks(lines, hyphens)]
     for block in blocks[1:-1]:
         if not block.kind and not block.spans and _stands_alone(block.text, _LONGEST_HEADING):
             block.kind = "heading"
-    if len(blocks) > 1 and not blocks[0].spans and _is_title(blocks[0]):
+    if title:
+        blocks.insert(0, Block(" ".join(title), "title"))
+    elif len(blocks) > 1 and not blocks[0].spans and _is_title(blocks[0]):
         blocks[0].kind = "title"
     return assemble(blocks)
+
+
+def _lines_of_a_title(lines: list[str], text: str) -> int:
+    """How many lines form a title that no blank line parts from the text or the authors below."""
+    if len(lines) < 2 or "\t" in lines[0] or not _is_title(Block(lines[0].rstrip(":"))):
+        return 0
+    if len(lines[1]) > _LONGEST_WRAPPED_LINE:
+        return int(lines[1][0].isupper() and lines[0][-1] != ":" and not lines[0][0].isdigit())
+    abstract = _ABSTRACT.search(text, 0, _FRONT_MATTER)
+    if not abstract:
+        return 0
+    # The words of a title come again below, and the names of its authors do not.
+    body = text[abstract.end() : abstract.end() + _FRONT_MATTER].lower()
+
+    def goes_on(line: str) -> bool:
+        words = re.findall(r"[^\W\d_]{3,}", line)
+        common = sum(word.lower()[:6] in body for word in words)
+        return 2 * common > len(words) and not _ABSTRACT.match(f"\n{line}\n") and "@" not in line
+
+    return 1 + len(list(takewhile(goes_on, lines[1:4])))
 
 
 def _is_title(block: Block) -> bool:

@@ -17,6 +17,8 @@ TEXT_FORMATS = {
     **dict.fromkeys(("jsonl", "ndjson"), "jsonl"),
     **dict.fromkeys(("conllu", "conll"), "conllu"),
 }
+# Of the files that can only be documents. Plain text may also be a bibliography or a sheet.
+SUFFIXES = (".pdf", ".docx", *(f".{end}" for end, to in TEXT_FORMATS.items() if to != "text"))
 
 
 class Source(NamedTuple):
@@ -60,13 +62,24 @@ def open_sources(path: Path) -> Iterator[Source | Problem]:
 
 def _content(path: Path, format: str) -> str | bytes:
     if format in TEXT_FORMATS.values():
-        many = format in ("jsonl", "conllu")
-        text = read_text(path, limits.FILE_BYTES if many else limits.DOCUMENT_BYTES)
+        limit = limits.FILE_BYTES if format == "conllu" else limits.DOCUMENT_BYTES
+        text = _read_json_lines(path) if format == "jsonl" else read_text(path, limit)
         return text.replace("\r\n", "\n").replace("\r", "\n").replace("\0", "")
     limits.check_file(path, limits.DOCUMENT_BYTES)
     if format == "docx":
         limits.check_archive(path)
     return path.read_bytes()
+
+
+def _read_json_lines(path: Path) -> str:
+    """JSON fixes its encodings, so none has to be guessed."""
+    limits.check_file(path)
+    data = path.read_bytes()
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise DileoError(f"line {line} is not UTF-8, as JSON must be; save it as UTF-8") from None
 
 
 def _json_line(path: Path, number: int, line: str) -> Source | Problem:
@@ -84,5 +97,7 @@ def _json_line(path: Path, number: int, line: str) -> Source | Problem:
         return Problem(where, 'expected an object with a string under "text"')
     if not isinstance(id, str | int | float | None) or not isinstance(lang, str | None):
         return Problem(where, '"id" and "lang" must be strings')
-    name = f"{path.stem}-{number}" if id is None else str(id).encode(errors="replace").decode()
+    name = (
+        f"{path.stem}-{number}" if id in (None, "") else str(id).encode(errors="replace").decode()
+    )
     return Source(name, path, where, "text", text, lang and lang.strip())
