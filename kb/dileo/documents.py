@@ -124,9 +124,9 @@ class Documents:
             if papers is None:
                 found = self._study.papers.list(["title", "abstract"])
             else:
-                ids = builtins.list(dict.fromkeys(papers))
+                ids = builtins.list(dict.fromkeys(self._study.papers.resolve(papers)))
                 known = self._study.papers.get_many(ids)
-                found = [known.get(id) or self._study.papers.get(id) for id in ids]
+                found = [known[id] for id in ids]
             attached = self.attached(paper.id for paper in found)
         documents = (attached.get(paper.id) or _summary(paper) for paper in found)
         return [document for document in documents if document.text]

@@ -148,10 +148,10 @@ def test_a_sheet_is_written_rated_and_read_back(dileo, write, tmp_path, options)
     written = dileo("evaluate", "sheet", "s.csv", write("d.txt", TEXT), *options, "--json")
     assert "nothing is rated" in dileo("evaluate", "adequacy", "s.csv", code=2).stderr
     header, *rows = csv.reader((tmp_path / "s.csv").read_text("utf-8-sig").splitlines())
-    assert "thesaur" in rows[0][2].lower()
+    assert any("thesaur" in row[2].lower() for row in rows[:2])
     with (tmp_path / "s.csv").open("w", newline="") as file:
         csv.writer(file).writerows([header, *([*row[:-1], 2] for row in rows)])
-    assert "may hold ratings" in dileo("evaluate", "sheet", "s.csv", "d.txt", code=2).stderr
+    assert "may be filled in" in dileo("evaluate", "sheet", "s.csv", "d.txt", code=2).stderr
     result = dileo("evaluate", "adequacy", "s.csv", "--json")
     assert (result["means"]["20"], result["counts"]["2"]) == (2, written["rows"])
 

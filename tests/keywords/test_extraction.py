@@ -13,7 +13,9 @@ from dileo_mining.text.document import LANGUAGES, Document, Span, Word
 from dileo_mining.text.evaluation.keyword_gold import score_keywords
 from dileo_mining.text.keywords import METHODS, Ranker, Setting, batches, extract_keywords, training
 from dileo_mining.text.keywords.ranker import SHIPPED, shipped_ranker
+from dileo_mining.text.keywords.stream import Stream
 from dileo_mining.text.language import language
+from dileo_mining.text.segmentation import token_spans
 
 ABOUT_NETWORKS = {
     "bg": ("невронни мрежи", "Тук описваме {0} за превод. Тези {0} са бързи, а моделът е малък."),
@@ -129,6 +131,41 @@ def test_the_keywords_that_the_author_lists_come_first():
         texts(f"Query logs\n\nKeywords are words, tags, labels.\n\n{body}")[0].lower()
         == "query logs"
     )
+
+
+def test_what_an_export_leaves_in_an_abstract_is_no_keyword():
+    text = (
+        "BACKGROUND: A pump. Methods: A <i>valve</i> &amp; a \\emph{boiler}, of jo@example.org. "
+        "© 2020 Pipework Press. All rights reserved.\n\nA tank."
+    )
+    assert sorted(texts(text, top=50)) == ["boiler", "pump", "tank", "valve"]
+
+
+def test_a_known_term_is_kept_whole():
+    text = "We followed patients with type 2 diabetes. In old age, type 2 diabetes is common."
+    assert "type 2 diabetes" in texts(text, top=3)
+
+
+@given(st.lists(st.text(st.sampled_from("aB1  \n\t.-\xa0@")), min_size=1, max_size=3))
+def test_a_stream_holds_the_tokens_of_each_text(bodies):
+    stream = Stream([Document("d", body) for body in bodies], language("en"))
+    for number, body in enumerate(bodies):
+        own = (stream.doc == number) & (stream.word > 0)
+        spans = list(zip(stream.start[own], stream.end[own], strict=True))
+        assert spans == token_spans(body)
+        assert [stream.vocabulary.forms[w] for w in stream.word[own]] == [
+            body[start:end] for start, end in spans
+        ]
+
+
+def test_a_ranker_takes_the_features_that_it_knows_by_name():
+    ranker = shipped_ranker()
+    values = np.random.default_rng(0).random((3, len(ranker.names) + 1))
+    slots = np.zeros((3, 7), int)
+    expected = ranker.scores(ranker.names, values[:, 1:], slots)
+    assert np.array_equal(ranker.scores(("other", *ranker.names), values, slots), expected)
+    with pytest.raises(MiningError, match="train it again"):
+        ranker.scores(ranker.names[1:], values[:, 2:], slots)
 
 
 def test_a_users_own_tags_and_lemmas_are_honoured():

@@ -34,7 +34,7 @@ def test_a_bad_document_is_named_and_the_rest_go_on(dileo, tmp_path):
     )
     result = dileo("keywords", lines, tmp_path / "missing.txt", code=1)
     assert "privacy" in result.stdout
-    assert "missing.txt" in result.stderr and "'fr' is not one of" in result.stderr
+    assert "missing.txt" in result.stderr and "'fr', which is not one of" in result.stderr
 
 
 def test_help_names_the_methods_and_no_file_is_explained(dileo, tmp_path, monkeypatch):

@@ -173,3 +173,26 @@ def test_profile_of_a_study(dileo, study):
         profile[key] for key in ("documents", "annotated_documents", "keywords", "definitions")
     ]
     assert counts == [2, 2, 2, 1]
+
+
+def test_a_paper_may_be_named_by_its_doi(study):
+    study.keywords.accept("10.1000/1", ["privacy"])
+    study.keywords.reject("10.1000/1", ["users"])
+    assert accepted(study, "10.1000/1") == {"privacy": "extracted"}
+    assert study.keywords.rejected("10.1000/1") == ["users"]
+    assert [document.id for document in study.documents.all(["10.1000/1", "p1"])] == ["p1"]
+
+
+def test_another_spelling_of_a_phrase_is_in_the_text(study):
+    study.papers.add(Paper("p3", "Sharing data sets"))
+    study.keywords.accept("p3", ["datasets"])
+    assert accepted(study, "p3") == {"datasets": "extracted"}
+    with pytest.raises(DileoError, match="not in the text"):
+        study.keywords.accept("p3", ["tasets"])
+
+
+@pytest.mark.parametrize("command", ["keywords", "glossary"])
+def test_a_paper_in_another_language_is_named(study, dileo, command):
+    study.papers.add(Paper("p3", "Les bibliothèques numériques et leurs usagers"))
+    told = dileo("-C", study.folder, command, "candidates", "p3").stderr
+    assert "warning: p3: the text seems to be in the language 'fr'" in told

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import click
 
@@ -12,9 +12,9 @@ from dileo.cli import output
 
 if TYPE_CHECKING:
     from dileo.errors import Problem
+    from dileo.keywords.extractor import Extractor
     from dileo.study import Study
     from dileo_mining.text.document import Document
-    from dileo_mining.text.keywords import Keyword, Ranker, Setting
 
 Command = Callable[..., None]
 
@@ -42,16 +42,6 @@ def setting_options(command: Command) -> Command:
     return method(max_words(model_option(command)))
 
 
-class Extractor(NamedTuple):
-    settings: dict[str, Setting]
-    ranker: Ranker | None
-
-    def extract(self, documents: Sequence[Document], top: int) -> list[list[Keyword]]:
-        from dileo.keywords.extractor import extract_by_language
-
-        return extract_by_language(documents, self.settings, self.ranker, top)
-
-
 def _in_study() -> bool:
     from dileo.settings import FILE_NAME
 
@@ -67,20 +57,9 @@ def study_without_files() -> Study:
 
 def extractor(method: str | None, max_words: int | None, model: Path | None) -> Extractor:
     """What the options ask for, and for the rest what the study keeps, if this is one."""
-    from dileo.keywords.extractor import kept_settings, own_ranker
-    from dileo.settings import Settings
-    from dileo_mining.text.document import LANGUAGES
-    from dileo_mining.text.keywords import Ranker, Setting
+    from dileo.keywords.extractor import Extractor
 
-    folder, in_study = output.study_folder(), _in_study()
-    kept = kept_settings(Settings(folder)) if in_study and not (method or model) else {}
-    settings = {}
-    for lang in LANGUAGES:
-        usual = kept.get(lang, Setting(method or "learned"))
-        settings[lang] = Setting(usual.method, max_words or usual.max_words)
-    if model:
-        return Extractor(settings, Ranker.load(model))
-    return Extractor(settings, own_ranker(folder) if in_study else None)
+    return Extractor.of(output.study_folder() if _in_study() else None, method, max_words, model)
 
 
 def documents(
@@ -99,6 +78,15 @@ def documents(
         read, problems = [replace(each, lang=lang or each.lang) for each in own], []
     usable, others = with_languages(read)
     return usable, [*problems, *others]
+
+
+def warn_of_unread(papers: Sequence[Document]) -> None:
+    """Name the papers that have no candidates because of their language."""
+    from dataclasses import replace
+
+    from dileo.keywords.extractor import with_languages
+
+    output.problems([replace(each, severity="warning") for each in with_languages(papers)[1]])
 
 
 def finish(problems: Sequence[Problem]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from dileo import spreadsheets
+from dileo import files, spreadsheets
 from dileo.errors import DileoError, InvalidDataError, Problem
 from dileo.evaluation.columns import DOCUMENT, column, subject_of, whole_number
 from dileo.keywords.extractor import extract_by_language
@@ -14,11 +14,6 @@ from dileo_mining.text.evaluation.adequacy import DEPTHS, SCALE, Adequacy, adequ
 from dileo_mining.text.keywords import Ranker, Setting
 
 _RATING = f"rating ({' / '.join(f'{point} {meaning}' for point, meaning in SCALE.items())})"
-
-
-def require_new(path: Path) -> None:
-    if path.exists():
-        raise DileoError(f"{path} exists, and may hold ratings; name a new file")
 
 
 def write_keyword_sheet(
@@ -47,7 +42,7 @@ def _write(
     documents: Sequence[Document],
     ranked: Sequence[Sequence[tuple[str, ...]]],
 ) -> int:
-    require_new(path)
+    files.refuse_existing(path)
     rows = [
         (document.id, rank, *cells, None)
         for document, own in zip(documents, ranked, strict=True)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -70,7 +71,8 @@ class Choices:
         return self._language.key(text).replace(" ", "")
 
     def occurs(self, text: str) -> bool:
-        return f" {self._language.key(text)} " in self._keys_of_the_text
+        however_spaced = " ?".join(map(re.escape, self.key(text)))
+        return re.search(f" {however_spaced} ", self._keys_of_the_text) is not None
 
     @cached_property
     def _keys_of_the_text(self) -> str:

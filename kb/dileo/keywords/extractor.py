@@ -4,18 +4,43 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import NamedTuple
 
 from dileo import files
 from dileo.errors import DileoError, Problem
 from dileo.settings import Settings
 from dileo_mining.errors import MiningError
-from dileo_mining.text.document import Document
+from dileo_mining.text.document import LANGUAGES, Document
 from dileo_mining.text.keywords import Keyword, Ranker, Setting, extract_keywords
 from dileo_mining.text.keywords.batches import checked_language
 from dileo_mining.text.keywords.ranker import shipped_ranker
 from dileo_mining.text.language import language
 
 MODEL = Path("models", "keywords.npz")
+
+
+class Extractor(NamedTuple):
+    settings: dict[str, Setting]  # by language
+    ranker: Ranker | None
+
+    @classmethod
+    def of(
+        cls,
+        study: Path | None,
+        method: str | None = None,
+        max_words: int | None = None,
+        model: Path | None = None,
+    ) -> "Extractor":
+        """What is asked for, and for the rest what the study in that folder keeps."""
+        kept = kept_settings(Settings(study)) if study and not (method or model) else {}
+        settings = {}
+        for lang in LANGUAGES:
+            usual = kept.get(lang, Setting(method or "learned"))
+            settings[lang] = Setting(usual.method, max_words or usual.max_words)
+        return cls(settings, Ranker.load(model) if model else own_ranker(study) if study else None)
+
+    def extract(self, documents: Sequence[Document], top: int) -> list[list[Keyword]]:
+        return extract_by_language(documents, self.settings, self.ranker, top)
 
 
 def kept_settings(settings: Settings) -> dict[str, Setting]:

@@ -13,7 +13,6 @@ from dileo import files
 from dileo.errors import DileoError
 from dileo.keywords import extractor
 from dileo.keywords.choices import AcceptedKeyword, Choices, accepted_nodes, rejections
-from dileo.keywords.lom import lom_record
 from dileo_mining.text.document import LANGUAGES, Document
 from dileo_mining.text.keywords import Keyword, Setting, extract_keywords
 from dileo_mining.text.keywords.extraction import count_corpora
@@ -80,16 +79,17 @@ class Keywords:
     def accepted(self, paper: str | None = None) -> list[AcceptedKeyword]:
         with self._study.session():
             if paper is not None:
-                self._study.papers.get(paper)
+                (paper,) = self._study.papers.resolve([paper])
             return list(accepted_nodes(self._study.db, paper).values())
 
     def rejected(self, paper: str) -> list[str]:
         with self._study.session():
-            self._study.papers.get(paper)
-            return rejections(self._study.db, paper)
+            return rejections(self._study.db, *self._study.papers.resolve([paper]))
 
     def lom(self, paper: str) -> str:
         """The paper's accepted keywords as IEEE LOM XML."""
+        from dileo.keywords.lom import lom_record
+
         with self._study.session():
             choices = Choices(self._study.db, self._study.documents.get(paper))
             return lom_record(self._study.papers.get(paper), choices.lang, self.accepted(paper))

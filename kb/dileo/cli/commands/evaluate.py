@@ -147,9 +147,10 @@ def sheet(
 ) -> None:
     """Write a SHEET (.csv, .xlsx) for rating the top 20 of FILES, or of the study's papers."""
     from dileo.evaluation import ratings
+    from dileo.files import refuse_existing
     from dileo_mining.parallel import on_scheduler
 
-    ratings.require_new(sheet)
+    refuse_existing(sheet)
     settings, ranker = text_input.extractor(method, max_words, model)
     documents, problems = text_input.documents(files, lang, scheduler)
     with on_scheduler(scheduler):

@@ -57,8 +57,10 @@ def find(files: tuple[Path, ...], lang: str | None, scheduler: str | None) -> No
 @output.json_option
 def candidates(papers: tuple[str, ...], top: int | None, scheduler: str | None) -> None:
     """Show the undecided definitions in the study's papers, the likeliest first."""
-    found = output.current_study().glossary.candidates(papers or None, scheduler=scheduler)
+    study = output.current_study()
+    found = study.glossary.candidates(papers or None, scheduler=scheduler)
     _show(found[:top], "There are no candidates.")
+    text_input.warn_of_unread(study.documents.all(papers or None))
 
 
 @command.command()

@@ -57,7 +57,9 @@ def find(
 @output.json_option
 def candidates(paper: str, top: int) -> None:
     """Show the best keywords of PAPER that are not yet accepted or rejected."""
-    _show([(paper, output.current_study().keywords.candidates(paper, top=top))])
+    study = output.current_study()
+    _show([(paper, study.keywords.candidates(paper, top=top))])
+    text_input.warn_of_unread([study.documents.get(paper)])
 
 
 def _show(lists: list[tuple[str, list[Keyword]]]) -> None:

@@ -1,9 +1,13 @@
 """The phrases that could be keywords, with all the places where each occurs."""
 
+from collections.abc import Iterator
+from functools import cached_property
+
 import numpy as np
 
 from dileo_mining.text.keywords.stream import Array, Stream
 
+Columns = Iterator[tuple[str, Array]]  # features by name, with an entry a candidate
 _DOC_SALT = np.uint64(0xD6E8FEB86659FD93)
 
 
@@ -41,6 +45,33 @@ class Candidates:
     def mean(self, values: Array) -> Array:
         mean: Array = self.total(values) / self.count
         return mean
+
+    def ends(self, first: Array, last: Array) -> tuple[Array, Array]:
+        """The end with the head noun, and the other end."""
+        return (first, last) if self.stream.language.head_first else (last, first)
+
+    def over_words(self, values: Array) -> tuple[Array, Array, Array]:
+        """The least, mean and greatest of a token's value over the content words of a candidate."""
+        least = values[self.first].astype(np.float32)
+        greatest, total, count = least.copy(), least.copy(), np.ones(len(self))
+        for rows, places in self._later_words:
+            value = values[places]
+            least[rows] = np.minimum(least[rows], value)
+            greatest[rows] = np.maximum(greatest[rows], value)
+            total[rows] += value
+            count[rows] += 1
+        return least, total / count, greatest
+
+    @cached_property
+    def _later_words(self) -> list[tuple[Array, Array]]:
+        """For the second token, the third and so on: where it is a content word, and its place."""
+        is_content = self.stream.vocabulary.is_content[self.stream.word]
+        steps = []
+        for step in range(1, self.words.max(initial=1)):
+            rows = np.flatnonzero(self.words > step)
+            rows = rows[is_content[self.first[rows] + step]]
+            steps.append((rows, self.first[rows] + step))
+        return steps
 
     def by_document(self) -> list[Array]:
         """The candidates' numbers, for each document."""

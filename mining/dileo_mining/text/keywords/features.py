@@ -1,16 +1,15 @@
 """What the ranker sees of a candidate. No feature needs a corpus or names a language."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from dileo_mining.text.keywords.candidates import Candidates, find_candidates, group
+from dileo_mining.text.keywords import relatedness
+from dileo_mining.text.keywords.candidates import Candidates, Columns, find_candidates, group
 from dileo_mining.text.keywords.memory import PHRASE, WORD, slot
 from dileo_mining.text.keywords.stream import Array, Stream
 from dileo_mining.text.keywords.vocabulary import fingerprints
 
-Columns = Iterator[tuple[str, Array]]
 _OPENING = 500  # tokens; after them, a phrase that occurs once needs layout to be a candidate
 _LEAST_NOUN_PHRASE_ODDS = 0.07
 _PARTS = 16
@@ -42,33 +41,14 @@ def describe(stream: Stream, max_words: int) -> Features:
             _grammar(found),
             _context(found),
             _nesting(found),
-            _chains(found, layout["title"]),
+            relatedness.chains(found, layout["title"]),
+            relatedness.families(found, layout["title"]),
+            relatedness.established(found),
         )
         for name, column in part
     }
     values = np.array(list(columns.values())).T
     return Features(found, tuple(columns), values, _slots(found), _whole_item(found, listed))
-
-
-def _ends(found: Candidates, first: Array, last: Array) -> tuple[Array, Array]:
-    """The end with the head noun, and the other end."""
-    return (first, last) if found.stream.language.head_first else (last, first)
-
-
-def _over_words(found: Candidates, values: Array) -> tuple[Array, Array, Array]:
-    """The least, mean and greatest of a token's value over the content words of a candidate."""
-    is_content = found.stream.vocabulary.is_content[found.stream.word]
-    least = values[found.first].astype(np.float32)
-    greatest, total, count = least.copy(), least.copy(), np.ones(len(found))
-    for step in range(1, found.words.max(initial=1)):
-        rows = np.flatnonzero(found.words > step)
-        rows = rows[is_content[found.first[rows] + step]]
-        value = values[found.first[rows] + step]
-        least[rows] = np.minimum(least[rows], value)
-        greatest[rows] = np.maximum(greatest[rows], value)
-        total[rows] += value
-        count[rows] += 1
-    return least, total / count, greatest
 
 
 def _sum_inside(firsts: Array, lasts: Array, values: Array) -> Array:
@@ -90,7 +70,7 @@ def _form(found: Candidates) -> Columns:
         yield f"{size} words", found.words == size
     yield "words", found.words
     yield "letters", np.log(_sum_inside(found.first, found.last, words.length[stream.word]))
-    yield "shortest word", np.log(_over_words(found, words.length[stream.word])[0])
+    yield "shortest word", np.log(found.over_words(words.length[stream.word])[0])
     for name, flags in {
         "link": words.is_link,
         "conjunction": words.tag == "CCONJ",
@@ -121,8 +101,8 @@ def _frequency(found: Candidates) -> Columns:
     yield "count to the highest", count - _of_document_best(found, count)
     phrase_count = count * (found.words > 1)
     yield "count to the highest phrase", count - _of_document_best(found, phrase_count)
-    rarest, mean, commonest = _over_words(found, zipf)
-    head, other = _ends(found, found.first, found.last)
+    rarest, mean, commonest = found.over_words(zipf)
+    head, other = found.ends(found.first, found.last)
     yield from {"rarest": rarest, "mean zipf": mean, "commonest": commonest}.items()
     yield from {"head zipf": zipf[head], "other zipf": zipf[other]}.items()
     weight = found.count * _sum_inside(found.first, found.last, (6.5 - zipf).clip(0.1))
@@ -164,7 +144,7 @@ def _whole_item(found: Candidates, listed: Array) -> Array:
 
 def _grammar(found: Candidates) -> Columns:
     noun, name, adjective, verb, adverb = found.stream.odds
-    heads, others = _ends(found, found.firsts, found.lasts)
+    heads, others = found.ends(found.firsts, found.lasts)
     for tag, odds in {"noun": noun + name, "adjective": adjective, "verb": verb}.items():
         yield f"head {tag}", found.mean(odds[heads])
         yield f"other {tag}", found.mean(odds[others])
@@ -183,7 +163,7 @@ def _context(found: Candidates) -> Columns:
     continues = nominal + adjective
     closed_left = 1 - continues[before]
     closed_right = 1 - (continues if stream.language.head_first else nominal)[after]
-    past_head, past_other = _ends(found, before, after)
+    past_head, past_other = found.ends(before, after)
     yield "noun past the head", found.mean(nominal[past_head])
     yield "noun past the other end", found.mean(nominal[past_other])
     yield "adjective past the other end", found.mean(adjective[past_other])
@@ -209,7 +189,7 @@ def _nesting(found: Candidates) -> Columns:
     """How a candidate's count compares with those of the phrases around it and inside it."""
     count = found.count[found.owner]
     sizes = found.lasts - found.firsts
-    sides = _ends(found, found.firsts, found.lasts)
+    sides = found.ends(found.firsts, found.lasts)
     for side, anchors in zip(("head", "other end"), sides, strict=True):
         order = np.argsort(anchors * 16 + sizes)
         nested = np.flatnonzero(np.diff(anchors[order]) == 0)
@@ -224,31 +204,10 @@ def _nesting(found: Candidates) -> Columns:
         )
 
 
-def _chains(found: Candidates, title: Array) -> Columns:
-    """Lexical chains: all the tokens of a document that share a key form one chain."""
-    stream = found.stream
-    chain, size = group(stream.doc, stream.vocabulary.fingerprint[stream.word])
-    begins, ends = np.full(len(size), len(chain)), np.zeros(len(size), np.int64)
-    np.minimum.at(begins, chain, stream.position)
-    np.maximum.at(ends, chain, stream.position)
-    head, other = _ends(found, found.first, found.last)
-    strength = np.log(size, dtype=np.float32)[chain]
-    weakest, mean, strongest = _over_words(found, strength)
-    yield from {"weakest chain": weakest, "mean chain": mean, "strongest chain": strongest}.items()
-    yield from {"head chain": strength[head], "other chain": strength[other]}.items()
-    reach = (ends - begins)[chain] / stream.doc_length[stream.doc]
-    yield "chain reach", _over_words(found, reach)[1]
-    earliest, _, latest = _over_words(found, np.log(begins + 3)[chain])
-    yield from {"earliest chain": earliest, "latest chain": latest}.items()
-    yield "chains in title", _over_words(found, (np.bincount(chain, title) > 0)[chain])[1]
-    for name, end in {"head": head, "other end": other}.items():
-        yield f"phrases with its {name}", np.log(np.bincount(chain[end])[chain[end]])
-
-
 def _slots(found: Candidates) -> Array:
     """The phrase, its head, its other end, and four details of those two words."""
     words = found.stream.vocabulary
-    head, other = (found.stream.word[end] for end in _ends(found, found.first, found.last))
+    head, other = (found.stream.word[end] for end in found.ends(found.first, found.last))
     endings = fingerprints([form[-3:] for form in words.folded])[0]
     forms = fingerprints(words.folded)[0]
     alone = (found.words == 1).astype(np.uint64)

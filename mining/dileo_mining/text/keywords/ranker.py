@@ -33,9 +33,7 @@ class Ranker:
     lexical: Array
     memory: Array
 
-    def standardise(self, names: tuple[str, ...], values: Array) -> Array:
-        if names != self.names:
-            raise MiningError("the keyword model is from another version of dileo; train it again")
+    def standardise(self, values: Array) -> Array:
         standard: Array = (values - self.mean) / self.scale
         return standard
 
@@ -46,11 +44,15 @@ class Ranker:
         return units, units @ self.output + standard @ self.direct + words
 
     def scores(self, names: tuple[str, ...], values: Array, slots: Array) -> Array:
+        """`names` are those of the columns of `values`, of which the ranker takes its own."""
+        if not set(self.names) <= set(names):
+            raise MiningError("the keyword model is from another version of dileo; train it again")
+        own = [names.index(name) for name in self.names]
         scores = np.empty(len(values), np.float32)
         for start in range(0, len(values), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
-            inputs = np.hstack([values[rows], recall(self.memory, slots[rows, :3])])
-            scores[rows] = self.forward(self.standardise(names, inputs), slots[rows])[1]
+            inputs = np.hstack([values[rows, own], recall(self.memory, slots[rows, :3])])
+            scores[rows] = self.forward(self.standardise(inputs), slots[rows])[1]
         return scores
 
     def save(self, file: IO[bytes]) -> None:

@@ -6,7 +6,7 @@ Working on one array for a whole batch keeps Python's cost per token and per doc
 import itertools
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -20,7 +20,9 @@ from dileo_mining.text.tagger import OPEN_TAGS, open_odds
 
 Array = NDArray[Any]
 BREAK = "\n\n"  # stands between documents, blocks, table cells and a tagger's sentences
-_TOKEN_OR_BREAK = re.compile(rf"({TOKEN.pattern} | \n[^\S\n]*\n | \t)", re.VERBOSE)
+_TOKEN_OR_BREAK = re.compile(rf"({TOKEN.pattern} | \n\n+ | \t)", re.VERBOSE)
+_BLANK_LINE = re.compile(r"\n[^\S\n]+\n")
+_COPYRIGHT = re.compile(r"©[^\n]{0,200}")
 _LONGEST_KEYWORD_LIST = 400
 _FRONT_MATTER = 10_000  # characters
 
@@ -33,7 +35,8 @@ class Stream:
         self.language = language
         numbers: dict[Any, int] = defaultdict(itertools.count().__next__)
         numbers[BREAK]
-        pieces = [(_read_tagged if d.tagged else _read_plain)(d, numbers) for d in documents]
+        plain = _read_plain([d.text for d in documents if not d.tagged], numbers)
+        pieces = [_read_tagged(d, numbers) if d.tagged else next(plain) for d in documents]
         pieces.append((np.zeros(2, np.int64),) * 3)  # so that every word has neighbours
         self.word, self.start, self.end = map(np.concatenate, zip(*pieces, strict=True))
         sizes = [len(piece[0]) for piece in pieces[:-1]]
@@ -41,9 +44,21 @@ class Stream:
         self.doc_first = np.cumsum([0, *sizes[:-1]])
         self.doc = np.repeat(np.arange(len(sizes)), [*sizes[:-1], sizes[-1] + 2])
         self.position = np.arange(len(self.word)) - self.doc_first[self.doc]
+        self._places = (self.doc[:-2] << 32) + self.start[:-2]
         self.vocabulary = Vocabulary(list(numbers), language)
+        self.word[self._boilerplate()] = numbers[BREAK]
         self.layout = {kind: self._inside(kind) for kind in ("title", "heading", "emphasis")}
         self.odds = self._odds()
+
+    def _boilerplate(self) -> Array:
+        """Which tokens are a copyright notice, or a label such as "Methods:" in an abstract."""
+        words = self.vocabulary
+        labels = {label.lower() for label in self.language.keyword_labels} | {"keywords"}
+        is_label = words.among(labels | self.language.section_labels) & ~words.where(str.islower)
+        before_colon = np.roll(words.among({":"})[self.word], -1)
+        notices = [[found.span() for found in _COPYRIGHT.finditer(d.text)] for d in self.documents]
+        found: Array = is_label[self.word] & before_colon & self.opens_sentence()
+        return found | self._covered(notices)
 
     def _odds(self) -> Array:
         """The probabilities of `OPEN_TAGS`, one row a tag; all 0 for a function word or mark."""
@@ -81,20 +96,39 @@ class Stream:
         return self._covered([[found.span(1) for found in own] for own in lists])
 
     def _covered(self, spans: list[list[tuple[int, int]]]) -> Array:
-        places = (self.doc[:-2] << 32) + self.start[:-2]
         edges = [(doc << 32) + edge for doc, own in enumerate(spans) for s in own for edge in s]
-        found = np.searchsorted(places, np.array(edges, np.int64))
-        opened, closed = (np.bincount(found[i::2], minlength=len(self.word)) for i in (0, 1))
-        covered: Array = np.cumsum(opened - closed) > 0
+        covered = np.zeros(len(self.word), bool)
+        for first, past in np.searchsorted(self._places, edges).reshape(-1, 2).tolist():
+            covered[first:past] = True
         return covered
 
 
-def _read_plain(document: Document, numbers: dict[Any, int]) -> tuple[Array, Array, Array]:
-    parts = ["", *_TOKEN_OR_BREAK.split(document.text)]  # a token at each even place
+def _read_plain(texts: list[str], numbers: dict[Any, int]) -> Iterator[tuple[Array, Array, Array]]:
+    """Each text's words, starts and ends. What stands between two spaces is tokenised only once."""
+    chunks: dict[str, int] = defaultdict(itertools.count().__next__)
+    spaced = (_BLANK_LINE.sub(lambda line: "\n" * len(line[0]), text) for text in texts)
+    runs = [np.fromiter(map(chunks.__getitem__, text.split(" ")), np.int64) for text in spaced]
+    words, starts, ends = _tokens(" ".join(chunks), numbers)
+    widths = np.fromiter(map(len, chunks), np.int64) + 1
+    places = np.cumsum(widths) - widths
+    firsts = np.searchsorted(starts, places)
+    counts = np.diff(firsts, append=len(words))
+    for run in runs:
+        count, width = counts[run], widths[run]
+        rows = np.arange(count.sum()) + np.repeat(firsts[run] + count - np.cumsum(count), count)
+        shift = np.repeat(np.cumsum(width) - width - places[run], count)
+        yield (
+            np.append(numbers[BREAK], words[rows]),
+            np.append(0, starts[rows] + shift),
+            np.append(0, ends[rows] + shift),
+        )
+
+
+def _tokens(text: str, numbers: dict[Any, int]) -> tuple[Array, Array, Array]:
+    parts = _TOKEN_OR_BREAK.split(text)  # a token at each odd place
     ends = np.cumsum(np.fromiter(map(len, parts), np.int64, len(parts)))
-    parts[0] = BREAK
-    words = np.fromiter(map(numbers.__getitem__, parts[::2]), np.int64)
-    return words, np.append(0, ends[1:-1:2]), ends[::2]
+    words = [numbers[BREAK if token.isspace() else token] for token in parts[1::2]]
+    return np.array(words, np.int64), ends[:-1:2], ends[1::2]
 
 
 def _read_tagged(document: Document, numbers: dict[Any, int]) -> tuple[Array, Array, Array]:

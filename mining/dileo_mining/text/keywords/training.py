@@ -17,7 +17,7 @@ from dileo_mining.text.keywords.stream import Array
 from dileo_mining.text.keywords.vocabulary import fingerprints
 
 _LAYERS = ("hidden", "bias", "output", "direct")
-_UNITS = 24
+_UNITS = 64
 _DOCUMENTS_A_STEP = 8
 
 
@@ -35,7 +35,7 @@ class _Schedule(NamedTuple):
     steps: int
     rate: float
     lexical_rate: float
-    decay: float = 1.5
+    decay: float = 1.0
     lexical_decay: float = 0.003
 
 
@@ -66,19 +66,19 @@ def train(
     """A ranker from nothing. `weights` are the documents' shares of the steps.
 
     `remembered` is `data` without any second version of a document. The ranker is the mean of
-    networks that know words by their counts and networks that learn a weight for each: they err
+    a network that knows words by their counts and one that learns a weight for each: they err
     differently.
     """
     random = np.random.default_rng(seed)
     memory = remember([example.trace for example in remembered])
     data = _with_recall(data, memory)
     parts = []
-    for by_counts in (True, False) * 2:
+    for by_counts in (True, False):
         start = _untrained(data, memory, random)
         if not by_counts:
             start.hidden[-RECALLED:] = 0
             start.scale[-RECALLED:] = np.inf  # hides these inputs
-        schedule = _Schedule(steps=1600, rate=6e-3, lexical_rate=0 if by_counts else 0.25)
+        schedule = _Schedule(steps=2500, rate=7e-3, lexical_rate=0 if by_counts else 0.15)
         parts.append(_fit(start, data, weights, schedule, random))
     return replace(
         parts[0],
@@ -158,7 +158,7 @@ def _fit(
 
 
 def _gradients(ranker: Ranker, drawn: list[Example]) -> tuple[list[Array], Array, Array]:
-    standard = ranker.standardise(drawn[0].names, np.concatenate([e.values for e in drawn]))
+    standard = ranker.standardise(np.concatenate([example.values for example in drawn]))
     slots = np.concatenate([example.slots for example in drawn])
     units, scores = ranker.forward(standard, slots)
     parts = np.split(scores, np.cumsum([len(example.chosen) for example in drawn])[:-1])

@@ -50,7 +50,8 @@ class Vocabulary:
         self.is_number = (self.tag == "NUM") & (self.length <= 4) & ~self.where(str.isalpha)
         self.is_link = ~self.is_content & self.among(language.links)
         keys = {lemma: language.key(lemma[:_LONGEST_WORD]) for lemma in set(lemmas)}
-        self.fingerprint, self.shift = fingerprints([keys[lemma] for lemma in lemmas])
+        self.keys = [keys[lemma] for lemma in lemmas]
+        self.fingerprint, self.shift = fingerprints(self.keys)
         self.zipf = np.array(_frequencies(self.folded, language), np.float32)
 
     def among(self, words: frozenset[str] | set[str]) -> NDArray[np.bool_]:
