@@ -4,30 +4,36 @@ Sets that the filter trains on are scored by cross-validation, and the others by
 """
 
 import json
+import random
 import sys
+import zlib
 from dataclasses import replace
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
+from dileo.readers.documents import read_documents
 from dileo.readers.documents.plain import parse
 from dileo_mining.text.analysis import analyse_all
 from dileo_mining.text.definitions.candidates import find_candidates
 from dileo_mining.text.definitions.filter import SHIPPED, THRESHOLD, shipped_filter
 from dileo_mining.text.definitions.training import Example, train
 from dileo_mining.text.document import LANGUAGES
+from dileo_mining.text.language import language
+from dileo_mining.text.segmentation import sentence_spans
 from measure import DILEO, data_folder, process, table
 
-FOLDS = 5
+FOLDS, SHUFFLES = 5, 3
 # The weight of a set's definitions, and of its other sentences. W00 leaves many definitions
 # unmarked, and WCL's are much alike.
 TRAINING = {
-    "w00": (1.5, 1.0),
-    "wcl": (0.5, 1.0),
+    "w00": (3.0, 2.0),
+    "wcl": (0.75, 1.5),
     "de_bgb": (0.3, 0.3),
     "pl_wiki_weak": (0.3, 0.3),
-    "model-written": (1.5, 1.5),
-    "treebanks": (0.0, 0.2),
+    "model-written": (1.8, 1.8),
+    "papers": (1.8, 1.1),
+    "treebanks": (0.0, 0.3),
 }
 UNSEEN = ["deft", *(f"model_labelled_{lang}" for lang in LANGUAGES)]
 TREEBANK_SENTENCES = 300
@@ -44,6 +50,9 @@ def rows(name):
         for file in sorted(Path(__file__).with_name("definition_sentences").glob("*.txt")):
             for line in file.read_text(encoding="utf-8").splitlines()[1:]:
                 yield {"text": line[2:], "lang": file.stem, "definition": line[0] == "+"}
+    elif name == "papers":
+        for file in sorted(Path(__file__).with_name("definition_labels").glob("*.txt")):
+            yield from labelled_in_papers(file)
     elif name == "treebanks":  # running text, in which hardly a sentence is a definition
         for lang in sorted(set(LANGUAGES) - {"bg"}):  # Bulgarian is for evaluation only
             lines = (data_folder() / f"treebanks/{lang}.txt").read_text("utf-8").splitlines()
@@ -52,6 +61,16 @@ def rows(name):
     else:
         with (data_folder() / f"definitions/{name}.jsonl").open(encoding="utf-8") as lines:
             yield from map(json.loads, lines)
+
+
+def labelled_in_papers(file):
+    """The file knows a sentence only by its checksum, since the text is not ours to copy."""
+    labels = {line[2:]: line[0] == "+" for line in file.read_text("utf-8").splitlines()[1:]}
+    for document in read_documents([data_folder() / f"keywords/{file.stem}.jsonl"])[0]:
+        for start, end in sentence_spans(document.text, language(document.lang)):
+            text = document.text[start:end]
+            if (key := f"{zlib.crc32(text.encode()):08x}{len(text):03x}") in labels:
+                yield {"text": text, "lang": document.lang, "definition": labels.pop(key)}
 
 
 def load(name):
@@ -106,17 +125,28 @@ def measures(sentences, found):
     return (p, r, 2 * p * r / (p + r), 3 * p * r / (2 * p + r)) if hits else (0.0,) * 4
 
 
+def cross_validate(sets, seed):
+    sets = {name: random.Random(seed).sample(own, len(own)) for name, own in sets.items()}
+    filters = [train(list(examples(sets, fold))) for fold in range(FOLDS)]
+    return {name: scores(sets[name], filters) for name in sets if name != "treebanks"}
+
+
+def means(results):
+    return [mean(column) for column in zip(*results, strict=True)]
+
+
 def main():
     sets = {name: load(name) for name in TRAINING}
     if "--train" in sys.argv:
         SHIPPED.write_text(train(list(examples(sets))).table(), encoding="utf-8")
-    filters = [train(list(examples(sets, fold))) for fold in range(FOLDS)]
-    results = {name: scores(sets[name], filters) for name in TRAINING if name != "treebanks"}
+    rounds = [cross_validate(sets, seed) for seed in range(SHUFFLES)]
+    results = {name: means([each[name] for each in rounds]) for name in rounds[0]}
     results |= {name: scores(load(name), [shipped_filter()]) for name in UNSEEN}
     eight = [result for name, result in results.items() if name.startswith("model_labelled")]
-    results["mean of the eight"] = [mean(column) for column in zip(*eight, strict=True)]
+    results["mean of the eight"] = means(eight)
     header = ["Set", "Precision", "Recall", "F1", "LT4eL's F", "F1 without the filter"]
     table(header, ([name, *(f"{x:.3f}" for x in result)] for name, result in results.items()))
+    table(["Shuffle", "F1 on W00"], ([seed, each["w00"][2]] for seed, each in enumerate(rounds)))
     table(["Set", "Terms right"], ([name, terms_right(sets[name])] for name in ("w00", "wcl")))
     speed()
 

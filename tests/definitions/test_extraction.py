@@ -130,12 +130,33 @@ def test_layouts(markdown):
         "The results were better than we had expected.",
         "What is a thesaurus?",
         "This is not a good idea.",
+        "Figure 2: Delivery ratio (the share of messages that arrive).",
+        "0.1 1 10 100 Delay is the time that a message waits before it is sent on its way.",
+        "Section 2 is an overview of the state of the art.",
+        "© 2010 The Press. This article is a work that is distributed under a licence.",
         "p1 = 0.64935 w0 = 0.08403 w1 = 1.00000",
         "",
     ],
 )
 def test_what_is_no_definition(markdown):
     assert found_in(markdown) == []
+
+
+def test_the_credits_hold_no_definitions():
+    body = "We met and we left. " * 40
+    credits = "## Authors' contributions\nAB - Data analysis, manuscript writing and editing."
+    appendix = "## Terms\nA cache is a store that keeps data."
+    assert [each.term for each in found_in(f"{body}\n\n{credits}\n{appendix}")] == ["cache"]
+
+
+def test_a_term_that_was_much_used_is_less_likely_being_explained():
+    def score(before, sentence):
+        return found_in(before + sentence)[-1].score
+
+    used, said = "We filled the cache. " * 7, "A cache is a store that keeps data."
+    assert score(used, said) < score(used.replace("cache", "tank"), said)
+    defined = "A cache is defined as a store that keeps data."
+    assert score(used, defined) == score("", defined)
 
 
 def test_a_definition_has_its_place():
@@ -149,7 +170,8 @@ def test_a_definition_has_its_place():
 def test_markup_left_in_a_data_set_does_not_change_the_score():
     clean = found_in("A kilt is a traditional garment of Scotland, worn by men.")
     marked = found_in("A kilt  is  a traditional [[ garment ]] of Scotland , worn by men .")
-    assert clean[0].score == marked[0].score
+    labelled = found_in("BACKGROUND: A kilt is a traditional garment of Scotland, worn by men.")
+    assert clean[0].score == marked[0].score == labelled[0].score
 
 
 def test_a_glossary_table_in_a_word_file(tmp_path):

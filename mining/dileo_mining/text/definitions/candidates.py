@@ -1,7 +1,8 @@
 """The sentences that a grammar takes for definitions, before the filter has judged them."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from dileo_mining.text.analysis import analyse
@@ -26,6 +27,7 @@ class Candidate(NamedTuple):
     units: Sequence[Unit]
     matches: Sequence[Match]  # the first one gave the term and the type
     marked: bool  # the layout sets the term apart
+    mentions: int = 0  # of the term, in the sentences before
 
 
 class _Sentence(NamedTuple):
@@ -37,15 +39,21 @@ class _Sentence(NamedTuple):
 def find_candidates(document: Document) -> Iterator[Candidate]:
     if not document.text.strip():
         return
-    lang = language_of(document).code
+    language = language_of(document)
+    lang, labels = language.code, {label.upper() for label in language.section_labels}
     finder = _Finder(document.text, lang, grammar(lang), Setting(document))
-    previous = _Sentence([], 0, 0)
+    previous, mentions = _Sentence([], 0, 0), Counter[tuple[str, ...]]()
     for words in _sentences(document):
         units = finder.grammar.lexicon.units(document.text, words)[:_MOST_UNITS]
+        if len(units) > 2 and units[0].text in labels and units[1].symbol == "COLON":
+            del units[:2]
         sentence = _Sentence(units, words[0].start, words[-1].end)
-        is_prose = _is_prose(units) and not finder.setting.at("heading", sentence.start)
-        if is_prose and (candidate := finder.candidate(sentence, previous)):
-            yield candidate
+        if not finder.setting.at("heading", sentence.start):
+            if candidate := finder.candidate(sentence, previous):
+                ending = tuple(candidate.term.lower().split()[-2:])
+                yield candidate._replace(mentions=mentions[ending])
+            forms = [unit.text.lower() for unit in units]
+            mentions.update(chain(zip(forms), pairwise(forms)))
         previous = sentence
 
 
@@ -82,7 +90,10 @@ class _Finder(NamedTuple):
     setting: Setting
 
     def candidate(self, sentence: _Sentence, previous: _Sentence) -> Candidate | None:
-        return self._by_layout(sentence, previous) or self._by_wording(sentence, previous)
+        if not _is_prose(sentence.units) or self.setting.is_imprint(sentence.start, sentence.end):
+            return None
+        found = self._by_layout(sentence, previous) or self._by_wording(sentence, previous)
+        return found if found and not self.grammar.find("display", sentence.units) else None
 
     def _by_layout(self, sentence: _Sentence, previous: _Sentence) -> Candidate | None:
         """Layout does the work of a colon: the entry is read as "term: definition"."""

@@ -1,16 +1,20 @@
-"""What the filter knows of a candidate: its symbols and the grammar's cues, never its own words.
+"""What the filter knows of a candidate: its symbols, cues, word shapes and most common words.
 
-Symbols are the same in every language, so what is learnt in one carries over to the others.
+Symbols and shapes are the same in every language, so what is learnt in one carries over to the
+others. Words are known only by a hash.
 """
 
+import zlib
 from collections.abc import Iterator
 from itertools import pairwise
 
 from dileo_mining.text.definitions.candidates import Candidate
 from dileo_mining.text.definitions.grammar import Match
+from dileo_mining.text.definitions.symbols import Unit
 from dileo_mining.text.frequencies import RARE, zipf_frequencies
 
 _FINITE = ("IS", "WAS", "VERB", "PAST", "MODAL", "AUX", "DESCRIBES", "MEANS", "WE")
+_COMMON = 4.5  # on the Zipf scale: about the 3,000 commonest words
 
 
 def features(candidate: Candidate) -> set[str]:
@@ -39,6 +43,8 @@ def features(candidate: Candidate) -> set[str]:
             for trait in _surroundings(match, symbols)
         ),
         *_termhood(candidate),
+        *_wording(candidate),
+        *_shapes(candidate),
     }
 
 
@@ -55,6 +61,40 @@ def _surroundings(match: Match, symbols: list[str]) -> Iterator[str]:
     yield f"rest opens {' '.join(after[:1])}"
     yield f"rest opens {' '.join(after[:2])}"
     yield from (f"rest soon has {symbol}" for symbol in after[:4])
+
+
+def _wording(candidate: Candidate) -> Iterator[str]:
+    """Common words, alone and in pairs. Any other word is its symbol, so no topic is learnt."""
+    zipf = zipf_frequencies(candidate.lang)
+    row = [
+        unit.text.lower() if zipf.get(unit.text.lower(), RARE) >= _COMMON else unit.symbol
+        for unit in candidate.units
+    ]
+    for words in (*row, *map(" ".join, pairwise(["^", *row, "$"]))):
+        yield f"words {zlib.crc32(f'{candidate.lang} {words}'.encode()):x}"
+
+
+def _shapes(candidate: Candidate) -> Iterator[str]:
+    shapes = [_shape(unit, candidate) for unit in candidate.units]
+    row, best = ["^", *shapes, "$"], candidate.matches[0]
+    for size in (1, 2, 3):
+        yield from (f"shape {' '.join(row[i : i + size])}" for i in range(len(row) - size + 1))
+    yield from (f"term shape {shape}" for shape in shapes[best.term_start : best.term_end])
+    yield from (f"{m.rule.name}: shape {shapes[m.term_end - 1]}" for m in candidate.matches)
+
+
+def _shape(unit: Unit, candidate: Candidate) -> str:
+    word = unit.text
+    if unit.cue or not word[:1].isalpha():
+        return unit.symbol
+    if len(word) == 1:
+        return "x"
+    if word[1:] != word[1:].lower():
+        return "XX" if word.isupper() else "xX"
+    is_name = word[0].isupper() and unit is not candidate.units[0] and candidate.lang != "de"
+    is_rare = word.casefold() not in zipf_frequencies(candidate.lang)
+    verb = unit.symbol if unit.symbol in ("VERB", "PAST") else ""
+    return f"{'Xx' if is_name else 'xx'}{'?' * is_rare}{verb}"
 
 
 def _termhood(candidate: Candidate) -> Iterator[str]:

@@ -20,6 +20,7 @@ class Rule(NamedTuple):
     name: str
     type: str
     pattern: re.Pattern[str]
+    loose: bool
 
 
 class Match(NamedTuple):
@@ -43,7 +44,12 @@ class Grammar:
         self._phrases: dict[str, str] = common["phrases"]
         self._compiled: dict[str, re.Pattern[str]] = {}
         self.rules = [
-            Rule(rule["name"], rule["type"], re.compile(self._expression(rule["pattern"])))
+            Rule(
+                rule["name"],
+                rule["type"],
+                re.compile(self._expression(rule["pattern"])),
+                rule.get("loose", False),
+            )
             for rule in (*own.get("rules", ()), *common["rules"])
         ]
 

@@ -1,8 +1,18 @@
 """What a document's layout says about one sentence."""
 
+import re
 from bisect import bisect_right
+from functools import cached_property
 
 from dileo_mining.text.document import Document, Layout, Span
+
+_CREDITS = re.compile(
+    r"\n\n(?:\d{1,2}\.? )?(?:acknowledge?ments?|authors?['’s]* contributions?|competing interests"
+    r"|conflicts? of interests?|danksagung|dankwoord|podziękowania|poděkování|agradecimentos"
+    r"|mul[țţ]umiri|благодарности)(?=[.:\n]| (?-i:[A-Z]))",
+    re.IGNORECASE,
+)
+_LICENCE = re.compile(r"©|distributed under the (?:terms|Creative)|Permission to make digital")
 
 
 class Setting:
@@ -15,6 +25,18 @@ class Setting:
             self._spans.setdefault("heading" if span.kind == "title" else span.kind, []).append(
                 span
             )
+
+    def is_imprint(self, start: int, end: int) -> bool:
+        """Whether a sentence is a licence, or stands in the credits, up to the next heading."""
+        count = bisect_right(self._credits, start, key=re.Match.start)
+        heading = self.latest("heading", start)
+        in_credits = count > 0 and not (heading and heading.start >= self._credits[count - 1].end())
+        return in_credits or _LICENCE.search(self._text, start, end) is not None
+
+    @cached_property
+    def _credits(self) -> list[re.Match[str]]:
+        """Thanks at the front of a thesis are left alone, in case no heading ends them."""
+        return list(_CREDITS.finditer(self._text, len(self._text) * 2 // 3))
 
     def at(self, kind: Layout, place: int) -> Span | None:
         span = self.latest(kind, place)

@@ -14,9 +14,9 @@ from dileo_mining.text.definitions.features import features
 from dileo_mining.text.definitions.filter import BIAS, Filter
 
 _FEWEST_SENTENCES = 3
-_INVERSE_PENALTY = 0.02
+_INVERSE_PENALTY = 0.011
 _SMOOTHING = 2
-_SMALLEST_WEIGHT = 0.003
+_SMALLEST_WEIGHT = 0.008
 
 
 class Example(NamedTuple):
@@ -35,7 +35,7 @@ def train(examples: Sequence[Example]) -> Filter:
     labels = np.array([example.is_definition for example in examples])
     weights = np.array([example.weight for example in examples])
     inside, outside = (matrix.T @ (weights * side) + _SMOOTHING for side in (labels, ~labels))
-    scale = 0.5 + np.abs(np.log(inside / inside.sum() / (outside / outside.sum())))
+    scale = 1 + np.abs(np.log(inside / inside.sum() / (outside / outside.sum()))) / 4
     model = LogisticRegression(C=_INVERSE_PENALTY, max_iter=1000)
     model.fit(matrix @ sparse.diags(scale), labels, weights)
     learnt = zip(
