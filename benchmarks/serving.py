@@ -103,7 +103,7 @@ def querying(study, folder):
             def ask(url, form=form):
                 client.post(url, data=form, headers=accept).raise_for_status()
 
-            yield name, *by_turns(partial(ask, "/sparql"), partial(ask, bare))
+            yield name, *by_turns(partial(ask, f"{client.base_url}/sparql"), partial(ask, bare))
 
 
 def crowd(study, clients=16, seconds=60):

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import dileo_queries
-from dileo import terms
+from dileo import limits, terms
 from dileo.errors import DileoError
 from dileo.store import offline, workers
 from dileo.store.backend import Request, answer_from
@@ -206,7 +206,7 @@ def find(query: str | Path) -> Query:
         raise DileoError(f"{query} is no SPARQL query, file or shipped query ({names})")
     from dileo.readers.text import read_text
 
-    return dileo_queries.parse(str(query), read_text(Path(query)))
+    return dileo_queries.parse(str(query), read_text(Path(query), 4 * limits.QUERY_CHARACTERS))
 
 
 def _value(binding: Mapping[str, str] | None) -> Value:

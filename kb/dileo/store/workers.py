@@ -2,6 +2,8 @@
 
 import contextlib
 import multiprocessing
+import pickle
+import select
 import signal
 import sys
 import threading
@@ -73,6 +75,7 @@ class Worker:
         self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
         self._process.start()
         theirs.close()
+        self._poll = _polling(self._pipe)
         try:
             self._pipe.recv()  # starting up does not count against the first query
         except EOFError:
@@ -82,13 +85,13 @@ class Worker:
         """False if the process has died while it was idle."""
         self._seconds, self._began, self._done = seconds, time.monotonic(), False
         try:
-            self._pipe.send((seconds, function, arguments))
+            self._pipe.send_bytes(pickle.dumps((seconds, function, arguments)))
         except OSError:
             return False
         return True
 
     def done_within(self, seconds: float) -> bool:
-        self._done = self._done or self._pipe.poll(seconds)
+        self._done = self._done or self._poll(seconds)
         return self._done
 
     def result(self) -> Any:
@@ -116,6 +119,15 @@ class Worker:
         raise error
 
 
+def _polling(pipe: Connection) -> Callable[[float], bool]:
+    """As `pipe.poll`, which sets up a selector each time."""
+    if sys.platform == "win32":
+        return pipe.poll
+    poller = select.poll()
+    poller.register(pipe, select.POLLIN)
+    return lambda seconds: bool(poller.poll(min(1000 * seconds, 2**31 - 1)))
+
+
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":
@@ -128,11 +140,11 @@ def _serve(pipe: Connection) -> None:
         pipe.send("ready")
         while True:
             seconds, function, arguments = pipe.recv()
-            alarm(int(seconds) + 5)  # ends a runaway query even if the server was killed
+            alarm(int(min(seconds, 1e9)) + 5)  # ends a runaway query even if the server was killed
             try:
                 reply = False, function(*arguments)
             except Exception as error:
                 reply = True, error
             alarm(0)
-            pipe.send(reply)
+            pipe.send_bytes(pickle.dumps(reply))
             del reply

@@ -6,7 +6,7 @@ import functools
 import hmac
 import ipaddress
 import secrets
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from starlette.datastructures import URL
@@ -107,14 +107,16 @@ class Gate:
         await app(scope, limited, guarded)
 
     def _admit(self, request: Request) -> Response | None:
-        self._check_origin(request)
-        length = request.headers.get("content-length", "")
+        # A dict, since `request.headers` is searched from its start for each name.
+        headers = {k.decode("latin-1"): v.decode("latin-1") for k, v in request.scope["headers"]}
+        self._check_origin(request, headers)
+        length = headers.get("content-length", "")
         if length.isdecimal() and int(length) > limits.UPLOAD_BYTES:
             raise HTTPException(413, _TOO_LARGE)
         # Browsers share cookies among ports, so each server needs a name of its own.
         cookie = f"dileo-{(request.scope.get('server') or ('', 0))[1]}"
-        linked, path = request.query_params.get("token"), request.scope["path"]
-        token = linked or _authorization(request) or request.cookies.get(cookie, "")
+        linked, path = _linked_token(request), request.scope["path"]
+        token = linked or _authorization(headers) or request.cookies.get(cookie, "")
         user = request.state.user = self._tokens.user(token)
         if not user.may_write and not self._open_reads:
             raise _needs_token("reading")
@@ -129,8 +131,7 @@ class Gate:
             return response
         return None
 
-    def _check_origin(self, request: Request) -> None:
-        headers = request.headers
+    def _check_origin(self, request: Request, headers: Mapping[str, str]) -> None:
         host = headers.get("host", "")
         name = host.rpartition("]")[0].lstrip("[") or host.partition(":")[0]
         # Another site can point its own name at this machine, and would then be "same-origin".
@@ -147,9 +148,13 @@ class Gate:
             raise HTTPException(403, "requests from other sites are refused")
 
 
-def _authorization(request: Request) -> str:
+def _linked_token(request: Request) -> str | None:
+    return request.query_params.get("token") if b"token=" in request.scope["query_string"] else None
+
+
+def _authorization(headers: Mapping[str, str]) -> str:
     """A bearer token; or for clients that know only logins, the password."""
-    scheme, _, credentials = request.headers.get("authorization", "").partition(" ")
+    scheme, _, credentials = headers.get("authorization", "").partition(" ")
     if scheme.lower() != "basic":
         return credentials.strip()
     try:

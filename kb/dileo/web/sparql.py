@@ -1,14 +1,13 @@
 """The SPARQL 1.1 Protocol."""
 
+from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
-from urllib.parse import parse_qsl
 
 import anyio.to_thread
 import pyoxigraph as ox
 from starlette.concurrency import run_in_threadpool
-from starlette.datastructures import ImmutableMultiDict
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
@@ -17,11 +16,11 @@ from dileo import terms
 from dileo.queries import Answer
 from dileo.store import backend
 from dileo.study import Study
-from dileo.web import negotiation
+from dileo.web import forms, negotiation
 from dileo.web.access import require_writer
 
 T = TypeVar("T")
-Parameters = ImmutableMultiDict[str, str]
+Parameters = dict[str, list[str]]
 
 # Everyone waits this long for a query, because handing it to a thread would double a small one.
 _BRIEF_SECONDS = 0.005
@@ -40,12 +39,17 @@ _DESCRIPTION = """
 
 
 async def endpoint(request: Request) -> Response:
-    parameters = await _parameters(request)
-    queries, updates = parameters.getlist("query"), parameters.getlist("update")
+    parameters: Parameters = defaultdict(list)
+    try:
+        for name, value in (*forms.fields(request.scope["query_string"]), *await _posted(request)):
+            parameters[name].append(value)
+    except ValueError:
+        raise HTTPException(400, "the request is not UTF-8") from None
+    queries, updates = parameters["query"], parameters["update"]
     if len(queries) + len(updates) > 1:
         raise HTTPException(400, "send one query or one update")
     if queries:
-        dataset = map(parameters.getlist, ("default-graph-uri", "named-graph-uri"))
+        dataset = parameters["default-graph-uri"], parameters["named-graph-uri"]
         return await answer(request, queries[0], *dataset)
     if updates and request.method == "POST":
         return await _apart(request, partial(_update, request, parameters))
@@ -54,18 +58,14 @@ async def endpoint(request: Request) -> Response:
     return _describe_service(request)
 
 
-async def _parameters(request: Request) -> Parameters:
-    pairs, kind = request.query_params.multi_items(), negotiation.content_type(request)
+async def _posted(request: Request) -> list[tuple[str, str]]:
     if request.method != "POST":
-        return ImmutableMultiDict(pairs)
-    if kind not in (*_DIRECT, "application/x-www-form-urlencoded"):
+        return []
+    if (kind := negotiation.content_type(request)) in _DIRECT:
+        return [(_DIRECT[kind], (await request.body()).decode())]
+    if kind != "application/x-www-form-urlencoded":
         raise HTTPException(415, f"post a form, {' or '.join(_DIRECT)}")
-    try:
-        body = (await request.body()).decode()
-        posted = [(_DIRECT[kind], body)] if kind in _DIRECT else parse_qsl(body, errors="strict")
-    except ValueError:
-        raise HTTPException(400, "the request is not UTF-8") from None
-    return ImmutableMultiDict(pairs + posted)
+    return forms.fields(await request.body())
 
 
 async def answer(request: Request, query: str, default: list[str], named: list[str]) -> Response:
@@ -105,9 +105,9 @@ async def _apart(request: Request, work: Callable[[], T]) -> T:
 def _update(request: Request, parameters: Parameters) -> Response:
     study: Study = request.app.state.study
     study.updates.run(
-        parameters["update"],
-        using=parameters.getlist("using-graph-uri"),
-        using_named=parameters.getlist("using-named-graph-uri"),
+        parameters["update"][0],
+        using=parameters["using-graph-uri"],
+        using_named=parameters["using-named-graph-uri"],
         coder=require_writer(request).coder,
         seconds=request.app.state.query_seconds,
     )
