@@ -180,7 +180,7 @@ def test_damage_to_one_record_spares_the_next(parse, name, at, lost, noise):
         "Maps: a study,\"['Lee, A.', 'Ray, B.']\",2020.0,\"['a', 'b']\"",
         '"","AU","DE","ID","TI","SO","PY"\n'
         '"1","Lee, A.;Ray, B.","a; b","USERS","Maps: a study",NA,2020',
-        'Autores,Título,Año,Keywords\n"Lee, A.; Ray, B.",Maps: a study,2020,a; b',
+        'Autores,Título,Año,Keywords\n"Lee, A.; Ray, B.",Maps: a study,2.020,a; b',
         "TY - JOUR\nT1 - Maps: a study\nC7 - e12\nAU - Lee, A.\nAU - Ray, B.\nDB - Scopus\n"
         "PY - 2020\nKW - a\nKW - b\nM1 - 3\nER -",
         "PMID- 1\nTI\xa0\xa0– Maps: a study\nAU  - Lee, A.\nAU  - Ray, B.\nDP  - 2020\nOT  - a; b",

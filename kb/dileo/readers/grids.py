@@ -9,7 +9,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import islice
+from itertools import islice, repeat
 from pathlib import Path
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
@@ -80,7 +80,7 @@ def _delimited(path: Path) -> list[Row]:
     if re.match(r"[^\r\n]*\r?\n", text):  # then a lone CR at a cell's end was pasted in with it
         text = text.replace(f"\r{separator}", separator)
     clean = _Cleaned(unguard).__getitem__
-    rows = [tuple(map(clean, record)) for record in _records(path, text, separator)]
+    rows = list(map(tuple, map(map, repeat(clean), _records(path, text, separator))))
     limits.check_cells(path, len(rows), max(map(len, rows), default=0), len(text))
     return _without_markdown(rows) if separator == "|" or "```" in text else rows
 

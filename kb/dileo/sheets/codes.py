@@ -4,7 +4,9 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain
+from operator import itemgetter
 from typing import NamedTuple
 
 from dileo.readers.tables import FORMULA_ERROR, Table
@@ -41,6 +43,26 @@ class Codes:
     batch: Batch = field(default_factory=Batch)  # papers and problems
     codes: list[Code] = field(default_factory=list)
     unused: list[Value] = field(default_factory=list)  # classes with a column, marked or not
+
+    @cached_property
+    def tidy_statements(self) -> Counter[tuple[str, str | None, str | None]]:
+        """How often the tidy sheets hold each class or link."""
+        return Counter(map(itemgetter(1, 2, 3), map(itemgetter(0), self.batch.annotations)))
+
+    @property
+    def tidy_terms(self) -> Counter[str]:
+        return self._counted(0) + self._counted(2)
+
+    @property
+    def tidy_properties(self) -> Counter[str]:
+        return self._counted(1)
+
+    def _counted(self, place: int) -> Counter[str]:
+        counts: Counter[str] = Counter()
+        for statement, count in self.tidy_statements.items():
+            if text := statement[place]:
+                counts[text] += count
+        return counts
 
 
 class Reader:

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping
 
 from pyoxigraph import Literal
 
-from dileo.records import Annotation
 from dileo.sheets import headings
 from dileo.sheets.codes import Value
 from dileo.sheets.mapping import DEFAULT_FACET
@@ -107,12 +106,12 @@ def _free_name(wanted: str, taken: set[str]) -> str:
     return name
 
 
-def tidy_facets(annotations: Iterable[Annotation]) -> dict[str, str]:
+def tidy_facets(statements: Iterable[tuple[str, str | None, str | None]]) -> dict[str, str]:
     """A facet for each class of a tidy sheet: its prefix, or else its place in links."""
     classes: dict[str, None] = {}
     neighbours: dict[str, set[str]] = defaultdict(set)
     ends: dict[str, str] = {}
-    for subject, link, target in dict.fromkeys(annotation[1:4] for annotation in annotations):
+    for subject, link, target in statements:
         for text, end in ((subject, "Subject"), (target, "Object")):
             if text:
                 classes[text] = None

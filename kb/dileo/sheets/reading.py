@@ -63,21 +63,11 @@ def _codes(chosen: Plan, matcher: Matcher | None) -> Codes:
     return found
 
 
-def _terms(batch: Batch) -> Counter[str]:
-    terms = Counter(row.annotation.subject for row in batch.annotations)
-    terms.update(row.annotation.object for row in batch.annotations if row.annotation.object)
-    return terms
-
-
-def _properties(batch: Batch) -> Counter[str]:
-    return Counter(row.annotation.property for row in batch.annotations if row.annotation.property)
-
-
 def _fits(matcher: Matcher, found: Codes, given: Mapping | None) -> bool:
     """Whether the sheet is written in this ontology's terms."""
     typed = {code.value.text for code in found.codes}
-    terms = {*_terms(found.batch), *(text for text in typed if key(text) != NONE)}
-    links = _properties(found.batch)
+    terms = {*found.tidy_terms, *(text for text in typed if key(text) != NONE)}
+    links = found.tidy_properties
     known = {key(t) for p in matcher.ontology.properties.values() for t in (p.name, p.label, p.iri)}
     if sum(count for link, count in links.items() if key(link) in known) * 2 > links.total():
         return True
@@ -118,11 +108,11 @@ def _inferred(path: Path, mapping: Mapping | None, found: Codes) -> Sheet:
     counts = Counter(code.value for code in found.codes)
     counts.update(dict.fromkeys(found.unused, 0))
     homes = {key(value.text): value.facet for value in counts}
-    facets = tidy_facets(row.annotation for row in batch.annotations)
+    facets = tidy_facets(found.tidy_statements)
     values = {text: Value(homes.get(key(text), facet), text) for text, facet in facets.items()}
-    counts.update({values[text]: count for text, count in _terms(batch).items()})
+    counts.update({values[text]: count for text, count in found.tidy_terms.items()})
     inference = Inference(counts, keep_names=mapping is None or not found.codes)
-    links = {key(link): link for link, _ in reversed(_properties(batch).most_common())}
+    links = {key(link): link for link, _ in reversed(found.tidy_properties.most_common())}
     fixes = {
         old: new for family in inference.siblings() for old, new in misspellings(family).items()
     }
@@ -130,7 +120,7 @@ def _inferred(path: Path, mapping: Mapping | None, found: Codes) -> Sheet:
         fixes.pop(heading.text, None)
     batch.problems += _slips(fixes, found, path if mapping else None)
     names = {text: inference.names[value] for text, value in values.items()}
-    if any(text != name for text, name in names.items()) or len(links) < len(_properties(batch)):
+    if any(text != name for text, name in names.items()) or len(links) < len(found.tidy_properties):
         batch.annotations = [_renamed(row, names, links) for row in batch.annotations]
     batch.annotations += [
         AnnotationRow(Annotation(paper, inference.names[value], None, None, group), where, coder)

@@ -21,6 +21,7 @@ _STYLE = re.compile(
 )
 _ENTITY = re.compile(r"&(?:amp;)?(#?\w{1,10};)")
 _YEAR = re.compile(r"(?<!\d)(1[4-9]\d\d|20\d\d)(?:\d{4})?(?!\d)")
+_THOUSANDS = re.compile(r"(?<=^[12])[,.\s](?=\d{3}\b)")  # a year formatted as any other number
 _PAGE_DASH = re.compile(r" ?[-‐–—]+ ?")
 _NOTHING = {"[no abstract available]", "[no author name available]", "[anonymous]", "n/a", "na"}
 _KINDS = {
@@ -75,7 +76,7 @@ def to_paper(fields: Mapping[str, Sequence[str]]) -> Paper:
         return list(filter(None, map(_plain, fields.get(field, ()))))
 
     url = "".join(fields["url"][0].split()[:1]).rstrip(";") if fields.get("url") else ""
-    year = _YEAR.search(" ".join(fields.get("year", ())))
+    year = _YEAR.search(_THOUSANDS.sub("", " ".join(fields.get("year", ()))))
     links = [link for link in fields.get("url", ()) if "doi.org/" in link]
     keywords = (word.strip() for line in every("keywords") for word in line.split(";"))
     paper = Paper(
