@@ -1,10 +1,15 @@
 """The example study."""
 
+from __future__ import annotations
+
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dileo.errors import DileoError
 from dileo.settings import FILE_NAME
-from dileo.study import Study
+
+if TYPE_CHECKING:
+    from dileo.study import Study
 
 EXAMPLE = Path(__file__).with_name("example")
 TITLE = "Digital library evaluation at JCDL, 2001–2010"
@@ -15,10 +20,10 @@ DESCRIPTION = (
 )
 
 
-def demo_study(folder: Path) -> Study:
+def demo_study(kind: type[Study], folder: Path) -> Study:
     if not (folder / FILE_NAME).exists():
-        study = Study.create(folder, title=TITLE, description=DESCRIPTION)
-    elif (study := Study(folder)).settings.description != DESCRIPTION:
+        study = kind.create(folder, title=TITLE, description=DESCRIPTION)
+    elif (study := kind(folder)).settings.description != DESCRIPTION:
         raise DileoError(f"{folder} is another study; give the demo a folder of its own")
     if not study.papers.count():
         names = ("papers", "screening", "codings", "annotations")

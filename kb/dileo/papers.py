@@ -10,6 +10,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from dileo import terms
+from dileo.bibliography.details import FIELD_NAMES, FIELDS, as_terms, fill
 from dileo.bibliography.origins import Origins
 from dileo.change import Change
 from dileo.codings.triples import shared
@@ -20,10 +21,7 @@ from dileo.terms import DEFAULT, Quad, Term
 from dileo.vocabulary import (
     DCTERMS,
     DS,
-    FABIO,
-    PRISM,
     PRIVATE_GRAPHS,
-    RDFS,
     RUNS,
     TYPE,
     paper_id,
@@ -34,22 +32,6 @@ if TYPE_CHECKING:
     from dileo.bibliography.duplicates import Duplicates
     from dileo.study import Study
 
-FIELDS = {
-    "title": DCTERMS.title,
-    "year": DS.year,
-    "abstract": DCTERMS.abstract,
-    "doi": PRISM.doi,
-    "label": RDFS.label,
-    "authors": DS.authors,
-    "venue": PRISM.publicationName,
-    "volume": PRISM.volume,
-    "issue": PRISM.issueIdentifier,
-    "pages": PRISM.pageRange,
-    "url": FABIO.hasURL,
-    "kind": DCTERMS.type,
-    "keywords": PRISM.keyword,
-}
-_NAMES = {predicate: name for name, predicate in FIELDS.items()}
 _IS_PAPER = (TYPE, DS.Paper)
 _FEW = 2_000
 
@@ -82,7 +64,7 @@ class Papers:
         for name, rows in zip(names, results, strict=True):
             for s, o in rows:
                 if s in details:
-                    _fill(details[s], name, o)
+                    fill(details[s], name, o)
         papers = (Paper(paper_id(s) or "", **found) for s, found in details.items())
         return sorted(papers, key=attrgetter("id"))
 
@@ -91,8 +73,8 @@ class Papers:
         quads = self._described(ids)
         details: dict[Term, dict[str, Any]] = {s: {} for s, p, o, _ in quads if (p, o) == _IS_PAPER}
         for s, p, o, _ in quads:
-            if s in details and p in _NAMES:
-                _fill(details[s], _NAMES[p], o)
+            if s in details and p in FIELD_NAMES:
+                fill(details[s], FIELD_NAMES[p], o)
         papers = (Paper(paper_id(s) or "", **found) for s, found in details.items())
         return {paper.id: paper for paper in papers}
 
@@ -177,7 +159,7 @@ class Papers:
                     problems.append(Problem(row.where, message, paper=row.paper.id))
                     continue
                 change.remove(stored.get((subject, predicate), ()))
-                for term in _terms(name, value):
+                for term in as_terms(name, value):
                     change.add(subject, predicate, term, where=row.where)
         return matched.former_ids | {row.paper.id: row.paper.id for row in rows}, problems
 
@@ -201,21 +183,3 @@ def _stage_identity(id: str, change: Change, where: str) -> Term:
     change.add(subject, TYPE, DS.Paper, where=where)
     change.add(subject, DCTERMS.identifier, terms.text(id), where=where)
     return subject
-
-
-def _terms(name: str, value: Any) -> list[Term]:
-    if name == "keywords" and not isinstance(value, str):
-        return [terms.text(word) for word in value]
-    if name == "authors" and not isinstance(value, str):  # one literal, because their order matters
-        return [terms.text("; ".join(author.replace(";", ",") for author in value))]
-    return [terms.literal(value)]
-
-
-def _fill(details: dict[str, Any], name: str, term: Term) -> None:
-    """Of several values, the greatest is taken, so that the store's order does not matter."""
-    text = terms.value(term)
-    if name == "keywords":
-        details[name] = tuple(sorted((*details.get(name, ()), text)))
-        return
-    value = int(text) if name == "year" else tuple(text.split("; ")) if name == "authors" else text
-    details[name] = max(value, details.get(name, value))

@@ -1,8 +1,10 @@
-"""Numbers and lists as they read in a sentence."""
+"""Text for people to read: numbers and lists in a sentence, and users' text in XML."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 _NAMED = 5
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def counted(count: int, noun: str, plural: str | None = None) -> str:
@@ -24,3 +26,8 @@ def some(items: Sequence[str]) -> str:
     """The first few, and how many more there are."""
     more = len(items) - _NAMED
     return listed([*items[:_NAMED], f"{more:,} more"] if more > 1 else items)
+
+
+def fit_for_xml(text: str) -> str:
+    """XML cannot hold most control characters, even escaped."""
+    return _NOT_IN_XML.sub(" ", text)

@@ -84,7 +84,7 @@ class Study:
         """Make a study of the model-labelled JCDL example, or open the one that is there."""
         from dileo.demo import demo_study
 
-        return demo_study(Path(folder))
+        return demo_study(cls, Path(folder))
 
     @property
     def ontology(self) -> Ontology:

@@ -12,7 +12,7 @@ import pyoxigraph as ox
 from dileo import terms
 from dileo.change import Change
 from dileo.errors import ForbiddenError, Problem
-from dileo.exchange import statements
+from dileo.exchange import sifting, statements
 from dileo.readers.rdf import to_quads
 from dileo.store import offline, updates, workers
 from dileo.store.backend import Request
@@ -104,9 +104,7 @@ class Updates:
 
     def _commit(self, change: Change, problems: list[Problem], coder: str | None) -> list[Problem]:
         self._check_allowed((*change.added, *change.removed), coder)
-        problems += [
-            statements.axiom_problem(q, "") for q in change.added if statements.is_axiom(q)
-        ]
+        problems += [sifting.axiom_problem(q, "") for q in change.added if sifting.is_axiom(q)]
         return self._study.commit(change, problems)
 
     def _check_allowed(self, quads: Sequence[Quad], coder: str | None) -> None:

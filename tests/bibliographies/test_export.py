@@ -6,7 +6,7 @@ import rispy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dileo.bibliography.export import write_bibliography
+from dileo.exchange.bibliographies import write_bibliography
 from dileo.readers.tables import read_table
 from dileo.readers.tidy import read_tidy
 from dileo.records import Paper

@@ -136,9 +136,14 @@ def test_the_keywords_that_the_author_lists_come_first():
 def test_what_an_export_leaves_in_an_abstract_is_no_keyword():
     text = (
         "BACKGROUND: A pump. Methods: A <i>valve</i> &amp; a \\emph{boiler}, of jo@example.org. "
-        "© 2020 Pipework Press. All rights reserved.\n\nA tank."
+        "© 2020 Pipework Press. All rights reserved. A tank."
     )
     assert sorted(texts(text, top=50)) == ["boiler", "pump", "tank", "valve"]
+
+
+def test_a_text_in_capitals_has_the_same_keywords():
+    text = "we saw that a patient who is at risk was given a heart valve."
+    assert texts(text.upper()) == [keyword.upper() for keyword in texts(text)]
 
 
 def test_a_known_term_is_kept_whole():

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from dileo.quick import study_from_sheet
 from dileo.readers.tables import read_table
+from dileo.sheet_study import study_from_sheet
 from dileo.sheets import read_sheet
 from dileo.sheets.spelling import slug
 

@@ -91,10 +91,6 @@ def result(value: object, text: str) -> None:
         say(text)
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def problems(found: Sequence[Problem]) -> None:
     """Print the first warnings and every error."""
     warnings = [problem for problem in found if problem.severity == "warning"]

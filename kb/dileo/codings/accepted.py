@@ -19,12 +19,14 @@ def accepted_table(study: Study) -> CodingTable:
     db, path = study.db, study.cache / "coding.npz"
     with study.session():
         now = {"revision": db.revision(), "data": db.data_revision()}
-        (then, fields), arrays = cache.load(path) or (({}, {}), {})
-        table = CodingTable(**fields, **arrays) if arrays else None
-        if table and then["data"] == now["data"]:
-            return table
-        changed = db.changed_since(then["revision"]) if table and not table.shared else None
-        if table and changed is not None and len(changed) <= _FEW_PAPERS:
+        changed = None
+        if kept := cache.load(path):
+            (then, fields), arrays = kept
+            table = CodingTable(**fields, **arrays)
+            if then["data"] == now["data"]:
+                return table
+            changed = None if table.shared else db.changed_since(then["revision"])
+        if changed is not None and len(changed) <= _FEW_PAPERS:
             table = table.without(changed).joined(read_papers(db, study.ontology, changed))
         else:
             table = read_table(db, study.ontology, DEFAULT)

@@ -1,21 +1,13 @@
 """From terms as people type them to the ontology's names."""
 
-import re
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import unquote
 
 from dileo.errors import Problem
 from dileo.records import Annotation
 from dileo_ontology import Ontology, UnknownTermError
 
 Statement = tuple[str, str | None, str | None]  # subject, property, object
-
-
-def name_of(ontology: Ontology, iri: str) -> str:
-    """A term that an edit took out of the ontology goes by the end of its IRI."""
-    term = ontology.classes.get(iri) or ontology.properties.get(iri)
-    return term.name if term else unquote(re.split("[#/]", iri)[-1])
 
 
 def with_ends(annotation: Annotation) -> set[Annotation]:

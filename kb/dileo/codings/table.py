@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 import dileo_queries
 from dileo import terms
 from dileo.codings import triples
-from dileo.codings.names import name_of
 from dileo.records import Annotation
 from dileo.store.backend import Row
 from dileo.store.database import Database
@@ -63,7 +62,7 @@ class CodingTable:
         return dict(zip(map(tuple, rows[starts, 1:].tolist()), papers, strict=True))
 
     def annotations(self, ontology: Ontology) -> dict[str, set[Annotation]]:
-        names = [name_of(ontology, iri) for iri in self.iris]
+        names = [ontology.name(iri) for iri in self.iris]
         papers = [self.papers[paper] for paper in self.individuals[:, 0].tolist()]
         groups = [self.groups[group] or None for group in self.individuals[:, 1].tolist()]
         found: dict[str, set[Annotation]] = {paper: set() for paper in self.papers}

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterable
 
 from dileo import terms
 from dileo.change import Change
-from dileo.codings.names import name_of
 from dileo.errors import DileoError
 from dileo.records import Annotation
 from dileo.store.database import Database
@@ -55,14 +54,14 @@ class Coding:
         classes = defaultdict(list)
         for s, p, o in sorted(stored):
             if p == TYPE and o not in OWL:
-                name = name_of(ontology, terms.value(o))
+                name = ontology.name(terms.value(o))
                 classes[s].append(name)
                 self._individuals.setdefault((name, groups.get(s)), s)
                 self._hold(Annotation(paper, name, group=groups.get(s)), (s, p, o))
         for s, p, o in stored:
             if o in classes and p not in OWL:
                 link = ontology.properties.get(terms.value(p))
-                name = name_of(ontology, link.canonical if link else terms.value(p))
+                name = ontology.name(link.canonical if link else terms.value(p))
                 start, end = (o, s) if link and link.inverted else (s, o)
                 for subject in classes.get(start, ()):
                     for object in classes.get(end, ()):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -13,6 +12,7 @@ import pyoxigraph as ox
 from dileo import files, nodes, terms
 from dileo.errors import DileoError
 from dileo.exchange import study_files
+from dileo.prose import fit_for_xml
 from dileo.store.database import Database
 from dileo.terms import DEFAULT, Term, Triple
 from dileo.vocabulary import PREFIXES, PRIVATE_GRAPHS
@@ -32,7 +32,6 @@ _RDF = {
 }
 _WHOLE = (ox.RdfFormat.N_QUADS, ox.RdfFormat.TRIG)
 _LINES = (ox.RdfFormat.N_QUADS, ox.RdfFormat.N_TRIPLES)
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _BIBLIOGRAPHIES = (".bib", ".ris", ".csv")
 _SHEETS = (".tsv", ".xlsx")
 SUFFIXES = (*_RDF, *_BIBLIOGRAPHIES, *_SHEETS)
@@ -48,7 +47,7 @@ def export(study: Study, path: Path, *, annotations: bool = False) -> None:
     elif suffix in _RDF:
         _write_rdf(study, path, _RDF[suffix])
     elif suffix in _BIBLIOGRAPHIES:
-        from dileo.bibliography.export import write_bibliography
+        from dileo.exchange.bibliographies import write_bibliography
 
         write_bibliography(study.papers.list(), path)
     else:
@@ -81,7 +80,7 @@ def _write_rdf(study: Study, path: Path, syntax: ox.RdfFormat) -> None:
     with study.session(), files.replacing(path) as scratch, scratch.open("wb") as file:
         texts = _nquads(study, whole=syntax in _WHOLE, by_subject=syntax not in _LINES)
         if syntax == ox.RdfFormat.RDF_XML:
-            texts = (_NOT_IN_XML.sub(" ", text) for text in texts)
+            texts = (fit_for_xml(text) for text in texts)
         chunks = (text.encode() for text in texts)
         if syntax in _LINES:
             file.writelines(chunks)

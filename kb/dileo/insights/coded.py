@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence, Set
 from functools import cached_property
 from itertools import islice
 
-from dileo.codings.names import name_of
 from dileo.codings.table import CodingTable, Integers
 from dileo.insights.names import Names
 from dileo.records import Annotation, Paper
@@ -21,7 +20,7 @@ class CodedPapers:
         self.names = names
         self.ids = table.papers
         self.papers = papers
-        terms = [name_of(names.ontology, iri) for iri in table.iris]
+        terms = [names.ontology.name(iri) for iri in table.iris]
         self.links: dict[Link, set[str]] = {  # as coded, not rolled up
             (terms[s], terms[p], terms[o]): self._named(rows)
             for (s, p, o), rows in table.papers_by_link().items()

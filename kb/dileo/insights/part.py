@@ -5,7 +5,6 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from dileo.codings.accepted import accepted_table
-from dileo.codings.names import name_of
 from dileo.insights.coded import CodedPapers
 from dileo.insights.gaps import GapMap, gap_map
 from dileo.insights.names import Names
@@ -87,7 +86,7 @@ class Insights:
             classes = {name for facet in names.facets for name in names.members(facet)}
             left_out = set(table.papers)
             for kind, rows in table.papers_by_class().items():
-                if name_of(names.ontology, table.iris[kind]) in classes:
+                if names.ontology.name(table.iris[kind]) in classes:
                     left_out.difference_update(map(table.papers.__getitem__, rows.tolist()))
             kept = table.without(left_out | study.screening.excluded())
             self._coded, self._revision = CodedPapers(names, kept, dict(self._papers)), revision

@@ -1,14 +1,13 @@
 """A paper's keywords as an IEEE Learning Object Metadata record (1484.12.3)."""
 
-import re
 from collections.abc import Sequence
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from dileo.keywords.choices import AcceptedKeyword
+from dileo.prose import fit_for_xml
 from dileo.records import Paper
 
 NAMESPACE = "http://ltsc.ieee.org/xsd/LOM"
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 
 def lom_record(paper: Paper, lang: str, keywords: Sequence[AcceptedKeyword]) -> str:
@@ -28,4 +27,4 @@ def lom_record(paper: Paper, lang: str, keywords: Sequence[AcceptedKeyword]) -> 
 
 
 def _add(parent: Element, tag: str, text: str, **attributes: str) -> None:
-    SubElement(parent, tag, attributes).text = _NOT_IN_XML.sub(" ", text)
+    SubElement(parent, tag, attributes).text = fit_for_xml(text)

@@ -7,7 +7,6 @@ from datetime import UTC, datetime
 from importlib.metadata import version
 
 from dileo import terms
-from dileo.codings.names import name_of
 from dileo.codings.table import CodingTable
 from dileo.errors import InvalidDataError, Problem
 from dileo.runs.matrix import Matrix
@@ -45,7 +44,7 @@ def mine(
     )
 
     def names(chain: Chain) -> tuple[str, ...]:
-        return tuple(name_of(ontology, iri) for iri in chain)
+        return tuple(ontology.name(iri) for iri in chain)
 
     found = []
     for number, cluster in enumerate(result.clusters, start=1):

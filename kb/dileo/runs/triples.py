@@ -8,7 +8,6 @@ from datetime import datetime
 from typing import Any
 
 from dileo import terms
-from dileo.codings.names import name_of
 from dileo.codings.triples import TermsByName
 from dileo.runs.model import Feature, Path, Pattern, Run, Settings
 from dileo.runs.paths import CODED_WITH
@@ -151,7 +150,7 @@ def read(run: Term, quads: list[Quad], ontology: Ontology) -> Run:
 
     def names(node: _Node) -> tuple[str, ...]:
         ends = (end for end in (DS.featureClass, *_ENDS) if node.values[end])
-        return tuple(name_of(ontology, node.text(end)) for end in ends)
+        return tuple(ontology.name(node.text(end)) for end in ends)
 
     def path(node: _Node) -> Path:
         steps = [names(step) for step in parts(node, DS.hasStep)]

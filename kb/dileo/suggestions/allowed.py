@@ -63,7 +63,7 @@ class Allowed:
 
 def _impossible(rules: Rules) -> list[tuple[str, ...]]:
     """The classes and links that can have no instance. The reasoner gets each link as a class."""
-    if not any(p in _DENIALS or o in _DENIALS for _, p, o in rules.triples):
+    if rules.words.isdisjoint(_DENIALS):
         return []
     links = itertools.islice(rules.ontology.allowed_links(), _MOST_LINKS_REASONED)
     probes = {terms.value(mint("probe", str(n))): link for n, link in enumerate(links)}

@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from dileo import terms
 from dileo.change import Change
-from dileo.codings.names import name_of
 from dileo.records import Annotation
 from dileo.store.database import Database
 from dileo.suggestions.model import Evidence, PaperSuggestions, Suggestion
@@ -81,7 +80,7 @@ class Annotations:
         query = _STORED.replace("CONDITION", condition)
         for node, verdict, body, *link in self._db.select_each(query, map(paper_iri, papers)):
             names = [
-                name_of(self._ontology, terms.value(term)) for term in (link if link[0] else [body])
+                self._ontology.name(terms.value(term)) for term in (link if link[0] else [body])
             ]
             found.append(_Stored(Annotation(paper_id(node) or "", *names), node, verdict))
         return found

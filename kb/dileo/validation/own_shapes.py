@@ -9,7 +9,7 @@ from dileo import nodes, terms
 from dileo.errors import DileoError
 from dileo.readers.rdf import read_prefixes, read_quads
 from dileo.terms import XSD, Term, Triple
-from dileo.validation import engine, wording
+from dileo.validation import engine
 from dileo.validation.rules import Rules
 from dileo.validation.violation import Violation
 from dileo.vocabulary import DS, PREFIXES, RDF, SH, TYPE, paper_id
@@ -48,7 +48,7 @@ def check(rules: Rules, graph: Term, data: Collection[Triple]) -> list[Violation
             result.severity,
             causes=((result.focus, result.path, result.value),),
             message=result.message
-            or f"{result.focus} fails {wording.name(rules.ontology, terms.value(result.shape))}",
+            or f"{result.focus} fails {rules.ontology.name(terms.value(result.shape))}",
             paper=paper_id(result.focus) or owners.get(result.focus),
         )
         for result in results

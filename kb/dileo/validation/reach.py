@@ -48,7 +48,8 @@ def around(
         affected = affected | seeds
     individuals = {s for s, _, _ in rules.individual_types}
     seeds = affected | _objects(added)
-    seen, found = set(seeds), []
+    seen = set(seeds)
+    found: list[Quad] = []
     while seeds:
         if len(seen) > LARGEST_NEIGHBOURHOOD or not individuals.isdisjoint(seeds):
             return None

@@ -1,6 +1,5 @@
 """Saying what is wrong in the ontology's own words, and how to mend it."""
 
-import re
 from collections.abc import Iterable, Mapping
 
 from dileo import terms
@@ -12,15 +11,10 @@ from dileo_ontology.shapes import Shape
 Types = Mapping[Term, frozenset[Term]]
 
 
-def name(ontology: Ontology, iri: str) -> str:
-    term = ontology.classes.get(iri) or ontology.properties.get(iri)
-    return term.name if term else re.split("[#/]", iri)[-1]
-
-
 def remedy(ontology: Ontology, shape: Shape, cause: Triple, types: Types) -> str:
     s, p, o = cause
-    about = name(ontology, shape.about)
-    expected = " or ".join(_a(name(ontology, iri)) for iri in sorted(shape.expected))
+    about = ontology.name(shape.about)
+    expected = " or ".join(_a(ontology.name(iri)) for iri in sorted(shape.expected))
     match shape.check:
         case "domain":
             found = _what_it_is(ontology, s, types)
@@ -56,9 +50,9 @@ def clash(ontology: Ontology, assertions: Iterable[Triple], types: Types) -> str
     for s, p, o in assertions:
         subject = _label(ontology, s, types)
         if p != TYPE:
-            said.append(f"{subject} {name(ontology, terms.value(p))} {_label(ontology, o, types)}")
+            said.append(f"{subject} {ontology.name(terms.value(p))} {_label(ontology, o, types)}")
         else:
-            kind = _a(name(ontology, terms.value(o)))
+            kind = _a(ontology.name(terms.value(o)))
             said.append(f"it has {kind}" if _a(subject) == kind else f"{subject} is {kind}")
     together = "these cannot all hold" if len(said) > 1 else "this cannot hold"
     return f"by the ontology, {together}: {'; '.join(said)}. Change or remove one"
@@ -78,8 +72,8 @@ def _label(ontology: Ontology, node: Term, types: Types) -> str:
         return f'"{terms.value(node)}"'
     classes = _classes(node, types)
     if len(classes) == 1 and node.startswith(paper_iri("")[:-1]):
-        return name(ontology, classes[0])
-    return node if node.startswith("<urn:") else name(ontology, terms.value(node))
+        return ontology.name(classes[0])
+    return node if node.startswith("<urn:") else ontology.name(terms.value(node))
 
 
 def _what_it_is(ontology: Ontology, node: Term, types: Types) -> str:
@@ -90,9 +84,9 @@ def _what_it_is(ontology: Ontology, node: Term, types: Types) -> str:
         return f"{label} has no class"
     above = {classes[0]} | ontology.ancestors(classes[0])
     top = ontology.facet_of(classes[0]) or min(above.intersection(ontology.roots), default=None)
-    if top is None or name(ontology, top) == label:
+    if top is None or ontology.name(top) == label:
         return f"{label} is not one"
-    return f"{label} is one of the {name(ontology, top)}"
+    return f"{label} is one of the {ontology.name(top)}"
 
 
 def _hint(ontology: Ontology, cause: Triple, types: Types) -> str:
@@ -112,7 +106,7 @@ def _hint(ontology: Ontology, cause: Triple, types: Types) -> str:
 def _unknown(ontology: Ontology, kind: str, term: Term) -> str:
     find = ontology.find_class if kind == "class" else ontology.find_property
     try:
-        near = find(name(ontology, terms.value(term)))
+        near = find(ontology.name(terms.value(term)))
     except UnknownTermError as error:
         return f"{error} (it is used as {term})"
     return f"{term} is not a {kind} of the ontology; did you mean <{near.iri}>?"

@@ -59,7 +59,7 @@ def command(
         settings["clusters"] = read_clusters(clusters)
     with contextlib.ExitStack() as stack:
         if sheet:
-            from dileo.quick import study_from_sheet
+            from dileo.sheet_study import study_from_sheet
             from dileo.sheets import keep_mapping
 
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))

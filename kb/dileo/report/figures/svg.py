@@ -1,10 +1,11 @@
 """SVG elements, the palette, and fitting text into a width."""
 
-import re
 import unicodedata
 from collections.abc import Iterable
 
 from markupsafe import Markup, escape
+
+from dileo.prose import fit_for_xml
 
 INK = "#1d2730"
 MUTED = "#5a6672"
@@ -23,7 +24,6 @@ FACET_COLOURS = (
     ("#4b5866", "#ebeef1"),
 )
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 
 Attribute = str | float | None
 
@@ -41,7 +41,7 @@ def element(tag: str, *children: str, **attributes: Attribute) -> Markup:
 
 def _written(value: str | float) -> str:
     if isinstance(value, str):
-        return str(escape(_NOT_IN_XML.sub(" ", value)))
+        return str(escape(fit_for_xml(value)))
     return f"{value:.1f}".removesuffix(".0")
 
 
