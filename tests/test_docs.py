@@ -4,6 +4,7 @@ import os
 import re
 import subprocess
 import sys
+from operator import attrgetter
 from pathlib import Path
 
 import click
@@ -59,6 +60,16 @@ def test_every_command_has_help_and_is_in_the_manual():
         command = main.get_command(context, name)
         assert all(each.help for each in (command, *getattr(command, "commands", {}).values()))
         assert re.search(rf"dileo (-C \S+ )?{name}\b", manual), name
+
+
+def test_the_python_page_names_real_calls(demo):
+    rows = re.findall(
+        r"^\| \[`(study[\w.]*)`.*?\| (.*) \|$", (ROOT / "docs/python.md").read_text(), re.M
+    )
+    assert len(rows) > 10
+    for part, calls in rows:
+        for call in re.findall(r"`(\w+)\(", calls):
+            assert callable(attrgetter(f"{part}.{call}".removeprefix("study."))(demo))
 
 
 def test_help_loads_no_heavy_library():
