@@ -23,11 +23,16 @@ print([extractor.extract_keywords(text) for text in texts])""",
 }
 
 
+def median_run(runs, *command):
+    return sorted((process(*command) for _ in range(runs)), key=lambda used: used.cpu)[runs // 2]
+
+
 def compare(peer_python, lines, path):
     path.write_bytes(b"\n".join(lines))
     words = sum(len(json.loads(line)["text"].split()) for line in lines)
-    ours = process(DILEO, "keywords", path, "--json")
-    peers = [process(peer_python, "-c", READ + code, path).cpu for code in PEERS.values()]
+    runs = 5 if len(lines) <= 10 else 1
+    ours = median_run(runs, DILEO, "keywords", path, "--json")
+    peers = [median_run(runs, peer_python, "-c", READ + code, path).cpu for code in PEERS.values()]
     cells = (f"{cpu:.2f} ({cpu / ours.cpu:.1f}×)" for cpu in peers)
     return len(lines), words, f"{ours.cpu:.2f}", *cells, round(ours.peak_mb)
 

@@ -6,8 +6,8 @@ Function words, numbers and marks are tagged by rule, and the model decides amon
 import functools
 import re
 import zlib
-from collections.abc import Sequence
-from itertools import repeat
+from collections.abc import Iterator, Sequence
+from itertools import chain, repeat, starmap
 from operator import add
 
 import numpy as np
@@ -42,13 +42,14 @@ def _shape(word: str) -> str:
 
 
 def _checksums(texts: Sequence[str]) -> NDArray[np.int64]:
-    return np.array([zlib.crc32(text.encode(errors="replace")) for text in texts], np.int64)
+    encoded = map(str.encode, texts, repeat("utf-8"), repeat("replace"))
+    return np.fromiter(map(zlib.crc32, encoded), np.int64)
 
 
-def traits(words: Sequence[str], language: Language) -> NDArray[np.int64]:
+def traits(words: Sequence[str], language: Language) -> NDArray[np.int32]:
     """A row of bucket numbers for each word; bucket 0 stands for a trait that it lacks."""
-    folded = [language.fold(word) for word in words]
-    closed = [closed_tag(*forms, language) for forms in zip(words, folded, strict=True)]
+    folded = list(map(language.fold, words))
+    closed = list(map(closed_tag, words, folded, repeat(language)))
     tails = [form.casefold().rpartition("-")[2] or form for form in folded]
     letters = np.array([tail[::-1] for tail in tails], f"U{_LONGEST_ENDING}").view(np.uint32)
     powers = 1009 ** np.arange(_LONGEST_ENDING)
@@ -56,19 +57,21 @@ def traits(words: Sequence[str], language: Language) -> NDArray[np.int64]:
     shapes = _checksums([tag or _shape(word) for tag, word in zip(closed, words, strict=True)])
     whole = _checksums(tails)
     is_open = np.array([tag is None for tag in closed])
-    columns = [
-        *(is_open * column for column in _relatives(tails, language)),
-        shapes,
-        *(is_open * endings[:, length] for length in range(3)),
-        ~is_open * whole,
-        *(is_open * column for column in (endings[:, 3], endings[:, 4], whole)),
-    ]
-    values = np.stack(columns, axis=1)
-    mixed = ((values + np.arange(len(columns)) * 7_368_787) * 2_654_435_761 >> 20) % (BUCKETS - 1)
-    return np.where(values == 0, 0, mixed + 1)
+    distinct, places = number_words([tails])
+    columns = chain(
+        (is_open * column[places[1:-1]] for column in _relatives(distinct, language)),
+        [shapes, *(is_open * endings[:, length] for length in range(3)), ~is_open * whole],
+        (is_open * column for column in (endings[:, 3], endings[:, 4], whole)),
+    )
+    return np.array(list(starmap(_buckets, enumerate(columns)))).T
 
 
-def _relatives(words: list[str], language: Language) -> list[NDArray[np.int64]]:
+def _buckets(trait: int, values: NDArray[np.int64]) -> NDArray[np.int32]:
+    mixed = ((values + trait * 7_368_787) * 2_654_435_761 >> 20) % (BUCKETS - 1)
+    return np.where(values == 0, 0, mixed + 1).astype(np.int32)
+
+
+def _relatives(words: list[str], language: Language) -> Iterator[NDArray[np.int64]]:
     """For each change of ending, how much more common the changed word is, in six grades."""
     zipf = zipf_frequencies(language.code).get
     own = np.fromiter(map(zipf, words, repeat(RARE)), float)
@@ -77,15 +80,13 @@ def _relatives(words: list[str], language: Language) -> list[NDArray[np.int64]]:
     for old in {old for old, _ in language.relatives}:
         rows = np.flatnonzero(np.strings.endswith(last_letters, old))
         having[old] = rows, [words[row].removesuffix(old) for row in rows.tolist()]
-    columns = []
     for old, new in language.relatives:
         rows, stems = having[old]
         other = np.fromiter(map(zipf, map(add, stems, repeat(new)), repeat(0.0)), float)
         grades = 3 + np.digitize(other - own[rows], (-1.1, -0.5, 0.1))
         column = np.zeros(len(words), np.int64)
         column[rows] = np.where(other > 0, grades, 1 + (own[rows] > 4))
-        columns.append(column)
-    return columns
+        yield column
 
 
 @functools.cache
@@ -103,11 +104,11 @@ def open_odds(
     buckets = traits(words, language).T
     logits = np.zeros((len(sequence), len(OPEN_TAGS)), np.float32)
     for weights, shift in zip(_weights(language.code), (0, 1, -1), strict=True):
-        votes = np.zeros((len(words), len(OPEN_TAGS)), np.float32)
-        for column in buckets[:-OWN_ONLY] if shift else buckets:
-            votes += weights.take(column, axis=0)
+        seen = buckets[:-OWN_ONLY] if shift else buckets
+        votes = weights.take(seen, axis=0).sum(axis=0, dtype=np.int16).astype(np.float32)
         logits += votes.take(np.roll(sequence, shift), axis=0)
-    odds: NDArray[np.float32] = np.exp(logits * np.float32(WEIGHT_STEP))
+    logits *= WEIGHT_STEP
+    odds: NDArray[np.float32] = np.exp(logits, out=logits)
     odds /= (odds @ np.ones(len(OPEN_TAGS), np.float32))[:, None]
     return odds
 

@@ -13,9 +13,24 @@ _DOC_SALT = np.uint64(0xD6E8FEB86659FD93)
 
 def group(doc: Array, fingerprint: Array) -> tuple[Array, Array]:
     """Number the distinct pairs of document and fingerprint, and count each."""
-    salted = fingerprint + doc.astype(np.uint64) * _DOC_SALT
-    _, number, count = np.unique(salted, return_inverse=True, return_counts=True)
+    order, count = _in_groups(doc, fingerprint)
+    number = np.empty(len(order), np.int64)
+    number[order] = np.repeat(np.arange(len(count)), count)
     return number, count
+
+
+def _in_groups(doc: Array, fingerprint: Array) -> tuple[Array, Array]:
+    """A stable order that brings equal pairs together, and the size of each group.
+
+    Sorting hashes that carry their place in their low bits is far quicker than `argsort`.
+    """
+    salted = fingerprint + doc.astype(np.uint64) * _DOC_SALT
+    low_bits = np.uint64((1 << len(doc).bit_length()) - 1)
+    packed = salted & ~low_bits | np.arange(len(doc), dtype=np.uint64)
+    order = (np.sort(packed) & low_bits).view(np.int64)
+    ordered = salted[order]
+    begins = np.flatnonzero(np.diff(ordered, prepend=~ordered[:1]))
+    return order, np.diff(begins, append=len(order))
 
 
 class Candidates:
@@ -24,14 +39,14 @@ class Candidates:
     `firsts`, `lasts` and `owner` have an entry an occurrence, and the rest an entry a candidate.
     """
 
-    def __init__(self, stream: Stream, firsts: Array, lasts: Array, fingerprints: Array) -> None:
-        self.stream = stream
-        number, self.count = group(stream.doc[firsts], fingerprints)
-        order = np.argsort(number * len(stream.word) + firsts)
-        self.firsts, self.lasts, self.owner = firsts[order], lasts[order], number[order]
-        self.offset = np.cumsum(self.count) - self.count
-        self.first, self.last = self.firsts[self.offset], self.lasts[self.offset]
-        self.fingerprint = fingerprints[order[self.offset]]
+    def __init__(
+        self, stream: Stream, firsts: Array, lasts: Array, count: Array, fingerprint: Array
+    ) -> None:
+        self.stream, self.firsts, self.lasts = stream, firsts, lasts
+        self.count, self.fingerprint = count, fingerprint
+        self.owner = np.repeat(np.arange(len(count)), count)
+        self.offset = np.cumsum(count) - count
+        self.first, self.last = firsts[self.offset], lasts[self.offset]
         self.doc = stream.doc[self.first]
         self.words = self.last - self.first + 1
 
@@ -40,7 +55,8 @@ class Candidates:
 
     def total(self, values: Array) -> Array:
         """Sum over each candidate's occurrences."""
-        return np.bincount(self.owner, values, len(self))
+        total: Array = np.add.reduceat(values, self.offset, dtype=np.float64)
+        return total
 
     def mean(self, values: Array) -> Array:
         mean: Array = self.total(values) / self.count
@@ -80,19 +96,14 @@ class Candidates:
 
     def only(self, keep: Array) -> "Candidates":
         kept = keep[self.owner]
-        fingerprints = self.fingerprint[self.owner[kept]]
-        return Candidates(self.stream, self.firsts[kept], self.lasts[kept], fingerprints)
+        firsts, lasts = self.firsts[kept], self.lasts[kept]
+        return Candidates(self.stream, firsts, lasts, self.count[keep], self.fingerprint[keep])
 
     def noun_phrase_odds(self) -> Array:
         """How likely each candidate is to have the shape of a noun phrase, at its best place."""
-        stream = self.stream
-        noun, name, adjective, verb, _adverb = stream.odds
-        nominal = noun + name + 0.3 * stream.vocabulary.is_number[stream.word]
-        # A participle may qualify a noun, and links are never tagged.
-        fits = nominal + adjective + 0.3 * verb + stream.vocabulary.is_link[stream.word]
-        running = np.cumsum(np.log(fits.clip(1e-3, 1), dtype=np.float64))
+        nominal, running = self.stream.nominal_odds
         odds = nominal[self.lasts]
-        if stream.language.head_first:
+        if self.stream.language.head_first:
             odds = np.maximum(odds, nominal[self.firsts])
         odds = odds * np.exp(running[self.lasts] - running[self.firsts - 1])
         best: Array = np.maximum.reduceat(odds, self.offset)
@@ -123,4 +134,9 @@ def find_candidates(stream: Stream, max_words: int) -> Candidates:
         )
         fingerprint = fingerprint[longer] + shift * words.fingerprint[stream.word[lasts]]
         shift = shift * words.shift[stream.word[lasts]]
-    return Candidates(stream, *map(np.concatenate, zip(*found, strict=True)))
+    firsts, lasts, fingerprint = map(np.concatenate, zip(*found, strict=True))
+    by_place = np.argsort(firsts, kind="stable")
+    order, count = _in_groups(stream.doc[firsts[by_place]], fingerprint[by_place])
+    order = by_place[order]
+    each = fingerprint[order[np.cumsum(count) - count]]
+    return Candidates(stream, firsts[order], lasts[order], count, each)

@@ -7,6 +7,7 @@ import numpy as np
 from dileo_mining.text.keywords import relatedness
 from dileo_mining.text.keywords.candidates import Candidates, Columns, find_candidates, group
 from dileo_mining.text.keywords.memory import PHRASE, WORD, slot
+from dileo_mining.text.keywords.settings import MOST_WORDS
 from dileo_mining.text.keywords.stream import Array, Stream
 from dileo_mining.text.keywords.vocabulary import fingerprints
 
@@ -29,8 +30,8 @@ def describe(stream: Stream, max_words: int) -> Features:
     listed = stream.listed_as_keywords()
     prominent = np.logical_or.reduce([stream.position < _OPENING, listed, *layout.values()])
     found = find_candidates(stream, max_words)
-    seen = (found.count > 1) | prominent[found.first]
-    found = found.only(seen & (found.noun_phrase_odds() > _LEAST_NOUN_PHRASE_ODDS))
+    found = found.only((found.count > 1) | prominent[found.first])
+    found = found.only(found.noun_phrase_odds() > _LEAST_NOUN_PHRASE_ODDS)
     columns = {
         name: column.astype(np.float32)
         for part in (
@@ -71,6 +72,7 @@ def _form(found: Candidates) -> Columns:
     yield "words", found.words
     yield "letters", np.log(_sum_inside(found.first, found.last, words.length[stream.word]))
     yield "shortest word", np.log(found.over_words(words.length[stream.word])[0])
+    tokens = stream.word[np.minimum(found.first + np.arange(MOST_WORDS)[:, None], found.last)]
     for name, flags in {
         "link": words.is_link,
         "conjunction": words.tag == "CCONJ",
@@ -78,7 +80,7 @@ def _form(found: Candidates) -> Columns:
         "hyphen": words.where(lambda form: "-" in form),
         "not only letters": ~words.where(lambda form: form.replace("-", "").isalpha()),
     }.items():
-        yield name, _sum_inside(found.first, found.last, flags[stream.word]) > 0
+        yield name, flags[tokens].any(axis=0)
     capital = words.where(lambda form: form[:1].isupper())[stream.word]
     inner_capital = words.where(lambda form: form[1:] != form[1:].lower())[stream.word]
     opens = stream.opens_sentence()

@@ -17,7 +17,7 @@ LEXICAL_BUCKETS = 1 << 18
 # How much the weight of each of a candidate's slots counts.
 LEXICAL_SHARES = np.array([2.4, 0.7, 0.0, 0.5, 0.5, 0.6, 0.7], np.float32)
 _LEXICAL_STEP = 1 / 64
-_ROWS_AT_ONCE = 4096
+_ROWS_AT_ONCE = 512  # few enough to stay in the processor's cache
 _LARGEST_FILE_BYTES = 50_000_000
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from dileo_mining.text.keywords.candidates import Candidates, Columns
-from dileo_mining.text.keywords.stream import Array, Stream
+from dileo_mining.text.keywords.candidates import Candidates, Columns, group
+from dileo_mining.text.keywords.stream import Array
 from dileo_mining.text.keywords.vocabulary import fingerprints
 from dileo_mining.text.language import Language
 
@@ -17,7 +17,7 @@ _SHARED = 5  # letters
 def chains(found: Candidates, title: Array) -> Columns:
     """Lexical chains: all the tokens of a document that share a key form one chain."""
     stream = found.stream
-    chain, size = _group_words(stream, stream.vocabulary.fingerprint)
+    chain, size = group(stream.doc, stream.vocabulary.fingerprint[stream.word])
     begins, ends = np.full(len(size), len(chain)), np.zeros(len(size), np.int64)
     np.minimum.at(begins, chain, stream.position)
     np.maximum.at(ends, chain, stream.position)
@@ -38,9 +38,9 @@ def chains(found: Candidates, title: Array) -> Columns:
 def families(found: Candidates, title: Array) -> Columns:
     """Words that begin or end alike: derivations, and the compounds of German or Dutch."""
     stream, keys = found.stream, found.stream.vocabulary.keys
-    members, size = _group_words(stream, stream.vocabulary.fingerprint)
+    members, size = group(stream.doc, stream.vocabulary.fingerprint[stream.word])
     for side, part in {"beginning": slice(_SHARED), "ending": slice(-_SHARED, None)}.items():
-        family, count = _group_words(stream, fingerprints([key[part] for key in keys])[0])
+        family, count = group(stream.doc, fingerprints([key[part] for key in keys])[0][stream.word])
         for name, values in {
             "beyond the word": np.log(count[family] / size[members]),
             "members": np.log(np.bincount(family, 1 / size[members]))[family],
@@ -58,16 +58,6 @@ def established(found: Candidates) -> Columns:
     yield "established word", is_term & (found.words == 1)
     in_a_term = _among(stream.vocabulary.fingerprint, words)
     yield "words of established terms", found.over_words(in_a_term[stream.word])[1]
-
-
-def _group_words(stream: Stream, fingerprint: Array) -> tuple[Array, Array]:
-    """`candidates.group` for words. Sorting small numbers is several times quicker."""
-    kinds, tokens = np.unique(fingerprint, return_inverse=True)[1], len(stream.word)
-    pairs = stream.doc * len(kinds) + kinds[stream.word]
-    pairs, places = np.divmod(np.sort(pairs * tokens + np.arange(tokens)), tokens)
-    number = np.empty(tokens, np.int64)
-    number[places] = np.cumsum(np.diff(pairs, prepend=pairs[0]) != 0)
-    return number, np.bincount(number)
 
 
 def _among(values: Array, ordered: Array) -> Array:

@@ -7,6 +7,7 @@ import itertools
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -22,8 +23,11 @@ Array = NDArray[Any]
 BREAK = "\n\n"  # stands between documents, blocks, table cells and a tagger's sentences
 _TOKEN_OR_BREAK = re.compile(rf"({TOKEN.pattern} | \n\n+ | \t)", re.VERBOSE)
 _BLANK_LINE = re.compile(r"\n[^\S\n]+\n")
-_COPYRIGHT = re.compile(r"©[^\n]{0,200}")
+_COPYRIGHT = re.compile(
+    r"©[^\n.]{0,100}(?:[.A-Z ]{0,5}(?:Published by [^\n.]{0,60}|All rights reserved))?"
+)
 _LONGEST_KEYWORD_LIST = 400
+_FEWEST_SHOUTED_WORDS = 5
 _FRONT_MATTER = 10_000  # characters
 
 
@@ -35,7 +39,7 @@ class Stream:
         self.language = language
         numbers: dict[Any, int] = defaultdict(itertools.count().__next__)
         numbers[BREAK]
-        plain = _read_plain([d.text for d in documents if not d.tagged], numbers)
+        plain = _read_plain([_unshouted(d.text) for d in documents if not d.tagged], numbers)
         pieces = [_read_tagged(d, numbers) if d.tagged else next(plain) for d in documents]
         pieces.append((np.zeros(2, np.int64),) * 3)  # so that every word has neighbours
         self.word, self.start, self.end = map(np.concatenate, zip(*pieces, strict=True))
@@ -74,8 +78,17 @@ class Stream:
         odds = open_odds(forms, sequence, self.language)
         given = words.given_tag[self.word]
         odds[given >= 0] = np.eye(len(OPEN_TAGS))[given[given >= 0]]
-        by_tag: Array = np.ascontiguousarray(odds.T) * words.is_content[self.word]
+        by_tag: Array = np.multiply(odds.T, words.is_content[self.word], order="C")
         return by_tag
+
+    @cached_property
+    def nominal_odds(self) -> tuple[Array, Array]:
+        """Each token's odds of heading a noun phrase, and running log-odds of standing in one."""
+        noun, name, adjective, verb, _adverb = self.odds
+        nominal = noun + name + np.float32(0.3) * self.vocabulary.is_number[self.word]
+        # A participle may qualify a noun, and links are never tagged.
+        fits = nominal + adjective + 0.3 * verb + self.vocabulary.is_link[self.word]
+        return nominal, np.cumsum(np.log(fits.clip(1e-3, 1)), dtype=np.float64)
 
     def opens_sentence(self) -> Array:
         """Roughly: which tokens follow a full stop or a break."""
@@ -101,6 +114,12 @@ class Stream:
         for first, past in np.searchsorted(self._places, edges).reshape(-1, 2).tolist():
             covered[first:past] = True
         return covered
+
+
+def _unshouted(text: str) -> str:
+    """Where all is in capitals, "WHO" and "IT" are no acronyms. Every letter keeps its place."""
+    is_shouted = text.isupper() and text.count(" ") >= _FEWEST_SHOUTED_WORDS
+    return text.replace("İ", "I").lower() if is_shouted else text
 
 
 def _read_plain(texts: list[str], numbers: dict[Any, int]) -> Iterator[tuple[Array, Array, Array]]:

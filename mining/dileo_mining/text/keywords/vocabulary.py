@@ -1,6 +1,7 @@
 """What is known of each distinct word, as arrays."""
 
 from collections.abc import Callable, Sequence
+from itertools import repeat
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,7 @@ def fingerprints(keys: Sequence[str]) -> tuple[NDArray[np.uint64], NDArray[np.ui
     Spaces do not count, so "data set", "data-set" and "dataset" are one keyword.
     """
     letters = [key.replace(" ", "") or "." for key in keys]
-    lengths = np.array([len(key) for key in letters], np.int64)
+    lengths = np.fromiter(map(len, letters), np.int64)
     starts = np.cumsum(lengths) - lengths
     codes = np.frombuffer("".join(letters).encode("utf-32-le", "replace"), np.uint32)
     powers = np.cumprod(np.full(lengths.max(initial=1), _BASE), dtype=np.uint64)
@@ -32,8 +33,10 @@ class Vocabulary:
 
     def __init__(self, entries: Sequence[str | tuple[str, str, str]], language: Language) -> None:
         self.forms = [entry if isinstance(entry, str) else entry[0] for entry in entries]
-        self.folded = [language.fold(form) for form in self.forms]
-        tags = [closed_tag(*pair, language) for pair in zip(self.forms, self.folded, strict=True)]
+        self.folded = list(map(language.fold, self.forms))
+        tags = list(map(closed_tag, self.forms, self.folded, repeat(language)))
+        self._numbers = {word: number for number, word in enumerate(dict.fromkeys(self.folded))}
+        self._number = np.fromiter(map(self._numbers.__getitem__, self.folded), np.int64)
         lemmas = list(self.folded)
         self.given_tag = np.full(len(entries), -1)
         for number, entry in enumerate(entries):
@@ -45,17 +48,19 @@ class Vocabulary:
                 if tag not in ("", "X"):
                     tags[number] = None if tag in OPEN_TAGS else tag
         self.tag = np.array([tag or "" for tag in tags])
-        self.length = np.array([len(form) for form in self.forms])
+        self.length = np.fromiter(map(len, self.forms), np.int64)
         self.is_content = (self.tag == "") & (self.length <= _LONGEST_WORD)
         self.is_number = (self.tag == "NUM") & (self.length <= 4) & ~self.where(str.isalpha)
         self.is_link = ~self.is_content & self.among(language.links)
         keys = {lemma: language.key(lemma[:_LONGEST_WORD]) for lemma in set(lemmas)}
         self.keys = [keys[lemma] for lemma in lemmas]
         self.fingerprint, self.shift = fingerprints(self.keys)
-        self.zipf = np.array(_frequencies(self.folded, language), np.float32)
+        self.zipf = np.array(_frequencies(list(self._numbers), language), np.float32)[self._number]
 
     def among(self, words: frozenset[str] | set[str]) -> NDArray[np.bool_]:
-        return np.fromiter(map(words.__contains__, self.folded), bool)
+        found = np.zeros(len(self._numbers), bool)
+        found[[self._numbers[word] for word in words & self._numbers.keys()]] = True
+        return found[self._number]
 
     def where(self, test: Callable[[str], bool]) -> NDArray[np.bool_]:
         """Which written forms pass a test such as `str.isupper`."""
