@@ -75,7 +75,7 @@ class Answer:
         if "boolean" in self.json:
             return csv_text(self.variables, [[json.dumps(self.json["boolean"])]])
         names, solutions = self.variables, self.json["results"]["bindings"]
-        return csv_text(names, ([row.get(n, {}).get("value") for n in names] for row in solutions))
+        return csv_text(names, ([_cell(row.get(name)) for name in names] for row in solutions))
 
     def graph(self) -> rdflib.Graph:
         import rdflib
@@ -207,6 +207,12 @@ def find(query: str | Path) -> Query:
     from dileo.readers.text import read_text
 
     return dileo_queries.parse(str(query), read_text(Path(query), 4 * limits.QUERY_CHARACTERS))
+
+
+def _cell(binding: Mapping[str, str] | None) -> str | None:
+    if binding is None:
+        return None
+    return f"_:{binding['value']}" if binding["type"] == "bnode" else binding["value"]
 
 
 def _value(binding: Mapping[str, str] | None) -> Value:

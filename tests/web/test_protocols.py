@@ -1,6 +1,7 @@
 """The SPARQL protocols, through real clients against a real server."""
 
 import json
+import resource
 import signal
 import subprocess
 import sys
@@ -17,6 +18,7 @@ from SPARQLWrapper import JSON, POST, POSTDIRECTLY, XML, SPARQLWrapper
 
 from dileo import Annotation, Paper, limits
 
+PROGRAM = Path(sys.executable).with_name("dileo")
 COUNT = "SELECT (COUNT(*) AS ?n) { ?paper a ds:Paper }"
 RUNAWAY = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
 PAPER = "<urn:dileo:paper:new>"
@@ -52,6 +54,7 @@ def test_three_ways_to_ask_and_every_format(client):
         return client.get("/sparql", params={"query": query}, headers={"Accept": accept})
 
     assert ask(COUNT, "text/csv").text == "n\r\n243\r\n"
+    assert ask("SELECT (BNODE() AS ?b) {}", "text/csv").text.startswith("b\r\n_:")
     assert ask(COUNT, "text/csv;q=0.1, text/tab-separated-values").text == "?n\n243\n"
     assert ">243<" in ask(COUNT, "application/sparql-results+xml").text
     assert ask(COUNT, "image/png").status_code == ask(COUNT, "text/turtle").status_code == 406
@@ -229,7 +232,7 @@ def test_a_runaway_query_is_stopped_and_stalls_nobody(demo, serve):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_stopping_waits_for_no_query_and_leaves_no_snapshot(demo, how):
-    command = [Path(sys.executable).with_name("dileo"), "-C", demo.folder, "serve", "--port", "0"]
+    command = [PROGRAM, "-C", demo.folder, "serve", "--port", "0"]
     with (
         subprocess.Popen([*command, "--json"], stdout=PIPE, stderr=PIPE) as server,
         ThreadPoolExecutor() as pool,
@@ -242,6 +245,21 @@ def test_stopping_waits_for_no_query_and_leaves_no_snapshot(demo, how):
         assert runaway.result().text == "the server is stopping"
         assert (server.communicate()[1], server.returncode) == (b"", 0)
     assert not list((demo.folder / "store" / "snapshots").iterdir())
+
+
+def test_on_a_full_disk_queries_go_on_within_the_time_limit(demo):
+    def fill():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (0, 0))
+
+    command = [PROGRAM, "-C", demo.folder, "serve", "--port", "0", "--json", "--time-limit", "3"]
+    with subprocess.Popen(command, stdout=PIPE, preexec_fn=fill) as server:
+        shown = json.loads(server.stdout.readline())
+        with httpx.Client(auth=("", shown["token"]), timeout=60) as client:
+            forms = {"update": f"INSERT DATA {{ {NEW} }}"}, {"query": RUNAWAY}, {"query": COUNT}
+            write, runaway, counted = (client.post(shown["sparql"], data=form) for form in forms)
+        server.terminate()
+    assert (write.status_code, runaway.status_code, count(counted)) == (503, 503, 243)
+    assert "cannot write" in write.text
 
 
 def test_an_oversized_request_is_refused(client):

@@ -86,6 +86,12 @@ def test_insights_lead_to_their_papers_and_queries_run(demo, serve, open_page):
     page.keyboard.type(" }")
     page.keyboard.press("Control+Enter")
     expect(page.locator(".yasr tbody")).to_contain_text("243")
+    expect(page.locator(".yasr tbody")).not_to_contain_text("integer")
+    page.keyboard.press("Control+a")
+    page.keyboard.insert_text('SELECT ("=1+1" AS ?title) {}')
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the result").click()
+    assert download.value.path().read_text().split() == ["title", "'=1+1"]
 
     packed = httpx.get(f"{served.url}/patterns/write-up", timeout=60).content
     assert "features.tex" in zipfile.ZipFile(io.BytesIO(packed)).namelist()

@@ -11,7 +11,7 @@ from dileo_queries import OPAQUE
 
 # Patterns for masked text.
 NAME = r"(?:<_*>|[\w.-]*:(?:[\w:%-]|\.+(?=[\w:%-]))*)"  # an IRI, or a prefixed name
-_DECLARATION = re.compile(r"(?i)\s*((?:prefix\s*[^\s:]*:|base)\s*<_*>)")
+_DECLARATION = re.compile(r"(?i)\s*((?:prefix\s*[^\s:]*:|base)\s*<_*>|version\s*[\"']_*[\"'])")
 _OPAQUE = re.compile(rf"(?=[\"'<#\\])(?:{OPAQUE}|\\.)", re.DOTALL)
 
 
@@ -42,7 +42,7 @@ def outline(text: str) -> str:
 
 
 def split(text: str) -> tuple[list[str], str]:
-    """The PREFIX and BASE declarations, and the rest."""
+    """The declarations, such as PREFIX, and the rest."""
     mask, declarations, end = masked(text), [], 0
     while match := _DECLARATION.match(mask, end):
         end = match.end()

@@ -10,9 +10,10 @@ _STATUS = {
     errors.LimitError: 413,
     errors.TimeLimitError: 503,
     errors.StoreError: 503,
-    OSError: 503,  # such as a full disk
 }
 
 
 def status_of(error: Exception) -> int:
+    if isinstance(error, OSError) or isinstance(error.__cause__, OSError):  # such as a full disk
+        return 503
     return next((status for kind, status in _STATUS.items() if isinstance(error, kind)), 400)

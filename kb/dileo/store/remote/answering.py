@@ -114,7 +114,7 @@ def _confined(prologue: str, body: str, named: Sequence[Term]) -> str:
 
 
 def _replaced(text: str, matches: Sequence[re.Match[str]], new: Sequence[str]) -> str:
-    parts, done = [], 0
+    parts, done = list[str](), 0
     for match, replacement in zip(matches, new, strict=True):
         parts += text[done : match.start()], replacement
         done = match.end()

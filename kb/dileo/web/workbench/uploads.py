@@ -12,14 +12,14 @@ from typing import TYPE_CHECKING
 from starlette.datastructures import UploadFile
 
 from dileo.errors import DileoError, InvalidDataError, Problem
-from dileo.report.wording import counted
+from dileo.prose import counted
+from dileo.readers import documents
 from dileo.web.refusals import FAILURES
 
 if TYPE_CHECKING:
     from dileo.documents import Attachment
     from dileo.study import Study
 
-_FULL_TEXTS = (".pdf", ".docx", ".html", ".htm", ".md")
 _NAME_BYTES = 255  # what file systems allow
 
 
@@ -37,7 +37,7 @@ def add_files(study: Study, files: Sequence[UploadFile], coder: str | None) -> O
     with tempfile.TemporaryDirectory() as folder:
         if not (paths := list(_saved(files, Path(folder)))):
             raise DileoError("choose at least one file to add")
-        texts = [path for path in paths if path.suffix.lower() in _FULL_TEXTS]
+        texts = [path for path in paths if path.suffix.lower() in documents.SUFFIXES]
         try:
             if records := [path for path in paths if path not in texts]:
                 _import(study, records, coder, outcome)

@@ -146,11 +146,14 @@ def _route(path: str, handler: Callable[[Visit], Response], method: str) -> Rout
         try:
             if method == "GET":
                 study = visit.study
-                visit = replace(visit, revision=study.db.revision() + study.ontology.digest)
+                visit = replace(visit, revision=study.db.backend.stamp() + study.ontology.digest)
             return handler(visit)
         except FAILURES as error:
             problems = error.problems if isinstance(error, InvalidDataError) else []
-            return visit.page("error.html", status_of(error), error=error, problems=problems)
+            status = status_of(error)
+            return visit.page(
+                "error.html", status, error=error, problems=problems, unchanged=status < 500
+            )
 
     async def endpoint(request: Request) -> Response:
         async with request.form(max_fields=_FORM_FIELDS) as form:

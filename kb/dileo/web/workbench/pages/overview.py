@@ -30,7 +30,7 @@ def _overview(visit: Visit, outcome: Outcome) -> Response:
         flow = study.screening.flow()
         coded = len(study.codings.coded() - study.screening.excluded())
         coders = {name: len(study.codings.coded(name)) for name in study.codings.coders()}
-        runs = len(study.query("SELECT ?run { ?run a ds:Run }").rows)
+        runs = len(study.db.select("SELECT ?run { ?run a ds:Run }"))
     failed = any(problem.severity == "error" for problem in outcome.problems)
     return visit.page(
         "overview.html",
@@ -59,8 +59,7 @@ def choose_name(visit: Visit) -> Response:
     name = " ".join(visit.value("name").split())
     if not 0 < len(name) <= _NAME_LENGTH:
         raise DileoError(f"a name has from 1 to {_NAME_LENGTH} characters")
-    known = {coder.casefold(): coder for coder in visit.study.codings.coders()}
-    name, back = known.get(name.casefold(), name), visit.value("back")
+    name, back = visit.study.codings.spelled(name) or name, visit.value("back")
     response = redirect(back if back in ("/screen", "/annotate", "/adjudicate") else "/")
     for cookie, value in ((NAME_COOKIE, name), (OWN_CODING_COOKIE, visit.value("own")[:1])):
         response.set_cookie(cookie, quote(value), _YEAR if value else 0, samesite="strict")

@@ -1,14 +1,13 @@
 """Mining, and a run's patterns, report and write-up."""
 
 import io
-import tempfile
 import zipfile
 from pathlib import Path
 
 from starlette.responses import Response
 
 from dileo.errors import DileoError
-from dileo.report import write_report
+from dileo.report import report_html
 from dileo.report.writeup import write_up_files
 from dileo.web.workbench.mining_job import MiningJob
 from dileo.web.workbench.visit import Visit, get, post, redirect
@@ -42,9 +41,7 @@ def mine(visit: Visit) -> Response:
 
 def report(visit: Visit) -> Response:
     run = visit.study.runs.get(visit.value("run") or "latest")
-    with tempfile.TemporaryDirectory() as folder:
-        write_report(visit.study, run, path := Path(folder, "report.html"))
-        return _download(path.name, path.read_bytes(), "text/html")
+    return _download("report.html", report_html(visit.study, run).encode(), "text/html")
 
 
 def write_up(visit: Visit) -> Response:
