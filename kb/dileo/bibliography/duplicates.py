@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING
 
 from dileo import terms
 from dileo.bibliography.details import FIELDS
-from dileo.bibliography.identity import doi_key, fingerprint
 from dileo.bibliography.origins import GRAPH, OTHER_SOURCES
 from dileo.bibliography.similarity import DISTINCTIVE_WORDS, Duplicate, near_duplicates
 from dileo.change import Change
 from dileo.errors import DileoError
+from dileo.identity import doi_key, fingerprint
 from dileo.provenance import stage_record
 from dileo.records import Paper
 from dileo.terms import Quad, Term

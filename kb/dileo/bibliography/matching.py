@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import count
 
-from dileo.bibliography.identity import doi_key, fingerprint, folded
 from dileo.errors import Problem
+from dileo.identity import doi_key, fingerprint, folded
 from dileo.records import Paper, PaperRow
 
 _DETAILS = [detail.name for detail in fields(Paper) if detail.name != "id"]

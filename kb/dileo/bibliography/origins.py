@@ -7,9 +7,9 @@ from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from dileo import terms
-from dileo.bibliography.identity import doi_key
 from dileo.bibliography.matching import Catalogue, Matched, match
 from dileo.change import Change
+from dileo.identity import doi_key
 from dileo.records import Paper, PaperRow
 from dileo.terms import Term
 from dileo.vocabulary import DS, mint, paper_id, paper_iri

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import NamedTuple
 
-from dileo.bibliography.identity import doi_key, folded, surname
+from dileo.identity import doi_key, folded, surname
 from dileo.records import Paper
 
 _SIMILAR = 0.9

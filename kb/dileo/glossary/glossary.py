@@ -50,7 +50,7 @@ class Glossary:
 
     def entries(self, glossary: str = MAIN) -> list[Entry]:
         """A glossary's entries, by term."""
-        from dileo.bibliography.identity import folded
+        from dileo.identity import folded
 
         with self._db.session():
             found = rdf.stored_entries(self._db, self._members(rdf.scheme_iri(_tidy(glossary))))

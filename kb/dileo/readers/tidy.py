@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import count, repeat
 from pathlib import Path
 
-from dileo.bibliography.identity import find_doi
 from dileo.errors import InvalidDataError, Problem
+from dileo.identity import find_doi
 from dileo.readers.headers import column_key
 from dileo.readers.ratings import YES_OR_NO, rating
 from dileo.readers.tables import MISSING, Table, read_table

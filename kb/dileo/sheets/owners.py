@@ -4,8 +4,8 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from dileo.bibliography.identity import find_doi
 from dileo.errors import Problem
+from dileo.identity import find_doi
 from dileo.readers.ratings import is_consensus
 from dileo.readers.tables import Table
 from dileo.readers.tidy import PAPER_FIELDS, read_papers

@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from dileo.bibliography.identity import find_doi, fingerprint, folded, surname
 from dileo.errors import Problem
+from dileo.identity import find_doi, fingerprint, folded, surname
 from dileo.records import Batch, Paper, PaperRow
 
 Sources = Mapping[str, Sequence[str]]  # each field's names in a format, the best first

@@ -7,7 +7,7 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
-from dileo.bibliography.identity import doi_key, find_doi, folded
+from dileo.identity import doi_key, find_doi, folded
 from dileo.records import Paper
 from dileo_mining.text.document import Document
 
