@@ -80,5 +80,5 @@ class Settings:
                 f"{self._folder} is not a study (it has no {FILE_NAME}); "
                 "make one with `dileo init`, or name one with -C"
             ) from None
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise DileoError(f"{self.path}: {error}") from error

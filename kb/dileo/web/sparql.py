@@ -23,7 +23,7 @@ T = TypeVar("T")
 Parameters = dict[str, list[str]]
 
 # Everyone waits this long for a query, because handing it to a thread would double a small one.
-_BRIEF_SECONDS = 0.005
+_BRIEF_SECONDS = 0.01
 _DIRECT = {"application/sparql-query": "query", "application/sparql-update": "update"}
 _DESCRIPTION = """
 @prefix sd: <http://www.w3.org/ns/sparql-service-description#> .
