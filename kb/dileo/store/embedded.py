@@ -131,7 +131,8 @@ class EmbeddedStore:
 
     def _read(self, name: str) -> str:
         try:
-            return (self._folder / name).read_text(encoding="utf-8")
+            with open(f"{self._folder}/{name}", "rb", buffering=0) as file:  # on every query's way
+                return file.read().decode()
         except FileNotFoundError:
             raise DileoError(
                 f"the store in {self._folder} is missing; "

@@ -50,6 +50,7 @@ class Validator:
         self._study = study
         self._db = study.db
         self._rules: Rules | None = None
+        self._checked: tuple[object, Report] | None = None  # spares a server the same refusal
 
     @property
     def rules(self) -> Rules:
@@ -83,7 +84,13 @@ class Validator:
             return self._check_everything(Rules(ontology, self.rules.own_shapes), Memories.fresh())
 
     def require_valid(self) -> None:
-        if not self.known_valid() and (report := self.check_study()).violations:
+        with self._db.session():
+            if self.known_valid():
+                return
+            now = self.rules.digest(), self._db.revision()
+            if self._checked is None or self._checked[0] != now:
+                self._checked = now, self.check_study()
+        if (report := self._checked[1]).violations:
             advice = Problem("", "the study is not valid; mend the ontology or the annotations")
             raise InvalidDataError([*report.violations, advice], report.shacl())
 
