@@ -9,6 +9,7 @@ from dileo_ontology import DILEO, load
 
 MATRIX = "paper,P1,P2,P3,P4\nSmith,1,0,0,0\nLee,0,1,1,0\n"
 BY_ROW = {"Smith": {"codes.p1"}, "Lee": {"codes.p2", "codes.p3"}}
+NAMED = str.maketrans(" ", "_", "#")
 EXPORT = [["Title", "Authors", "Year", "DOI"], ["On maps", "Lee, A.", 2020, "10.1000/a"]]
 
 
@@ -168,3 +169,39 @@ def test_a_category_named_once_holds_for_the_rows_below(save, coding):
     sheet = read_sheet(save(f"Category,Paper,Date\n{rows}"))
     assert coding(sheet)["p6"] == {"category.theory"}
     assert sheet.batch.papers[-1].paper.year == 2022
+
+
+@pytest.mark.parametrize(
+    ("heading", "cells"),
+    [
+        ("Decision", ["Null kept", "Rejected null", "Inconclusive"]),
+        ("Screening", ["Single screening", "Duplicate screening", "None"]),
+        ("Selection", ["Random", "Included all", "None"]),
+        ("Topic", ["The #MeToo movement", "Elections"]),
+        ("Platform", ["X", "X", "X", "X", "Facebook", "Reddit"]),
+    ],
+)
+def test_answers_that_only_look_like_decisions_tags_or_ticks(save, coding, heading, cells):
+    cells = cells * 2
+    rows = [[f"p{n}", cell, "logs"] for n, cell in enumerate(cells)]
+    found = coding(read_sheet(save([["id", heading, "method"], *rows])))
+    assert found == {
+        f"p{n}": {"method.logs", f"{heading} {cell}".lower().replace(" ", ".", 1).translate(NAMED)}
+        for n, cell in enumerate(cells)
+    }
+
+
+def test_screening_and_coding_in_one_workbook_are_both_read(save, ontology):
+    sheets = {
+        "Screening": [["id", "title", "rater1"], ["p1", "Maps", "include"], ["p2", "Sea", "no"]],
+        "Extraction": [["id", "Goals"], ["p1", "Design"]],
+    }
+    batch, _ = read_records(save(sheets, "s.xlsx"), ontology)
+    assert [(row.paper, row.include) for row in batch.decisions] == [("p1", True), ("p2", False)]
+    assert [row.annotation[:2] for row in batch.annotations] == [("p1", "Design")]
+
+
+@pytest.mark.parametrize("name", ["Duplicates", "Removed", "Rejected papers"])
+def test_references_that_were_set_aside_stay_out(save, ontology, name):
+    batch, _ = read_records(save({"All": EXPORT, name: [EXPORT[0], ["Trust"]]}, "s.xlsx"), ontology)
+    assert [row.paper.title for row in batch.papers] == ["On maps"]

@@ -29,8 +29,13 @@ def read_records(
     mapping = mapping or companions.edited_mapping(path)
     batch = None if mapping else _without_codes(tables)
     # People code in columns, or in a worksheet, that they add to a database's export.
-    if batch is not None and not any(holds_codes(table, ontology) for table in tables):
+    coded = [] if batch is None else [holds_codes(table, ontology) for table in tables]
+    if batch is not None and not any(coded):
         return batch, None
+    if batch is not None and not coded[0] and (screening := read_decisions(tables[0])):
+        sheet = read_sheet(tables[1:], ontology)
+        screening.extend(sheet.batch)
+        return screening, sheet
     sheet = read_sheet(tables, ontology, mapping)
     return sheet.batch, sheet
 

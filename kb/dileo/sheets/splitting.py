@@ -9,7 +9,8 @@ from dileo.readers.tables import python_list
 from dileo.sheets.cells import is_blank
 from dileo.sheets.spelling import key
 
-_CERTAIN = re.compile(r"[;|\n；]|(?<=\w) (?=#[^\W\d])")
+_CERTAIN = re.compile(r"[;|\n；]")
+_HASHTAGS = re.compile(r"#[^\W\d][\w/-]*(?: +#[^\W\d][\w/-]*)+")
 _POSSIBLE = re.compile(
     r"(?:, ?| )(?:and|&|und|en|et|e|y|i|и|și) |(?!(?<=\d),\d{3}\b)[,，]| \+ |(?<=\w)\+(?=\w)|/"
 )
@@ -139,7 +140,8 @@ def _items(cell: str) -> list[str]:
     """Cut at what can only be a separator."""
     cell = _LIST_FOLLOWS.sub("", cell).strip() or cell
     if not _BRACKETED.fullmatch(cell):
-        return [cell[start:end] for start, end in _spans(cell, _CERTAIN)]
+        parts = (cell[start:end] for start, end in _spans(cell, _CERTAIN))
+        return [item for p in parts for item in (p.split() if _HASHTAGS.fullmatch(p) else [p])]
     items = python_list(cell) or re.findall(r"\[([^\[\]]*)\]", cell)
     return [item.strip() for item in items]
 

@@ -26,6 +26,7 @@ from dileo.sheets.spelling import key
 _DECIDES = re.compile(
     r"(final|screening|fulltext)?(decision|status|screening|selection|includeexclude)(status)?"
 )
+_LEFT_OUT = re.compile(r"(excluded?|duplicated?)(\s*[^\w\s].*)?", re.IGNORECASE)
 _ANSWERS = ("0", "1", "include", "included", "exclude", "excluded")
 _YEAR = re.compile(r"(19|20)\d\d")
 _OWN_WORDS = ("tags", "manualtags", "type", "label")  # what people fill in, within an export
@@ -84,7 +85,7 @@ def _roles(columns: list[Column]) -> dict[str, int]:
         role = headings.role(column.heading)
         name = column_key(column.heading)
         if _DECIDES.fullmatch(name):
-            role, fits = "include", column.share(DECISION) > 0
+            role, fits = "include", column.share(DECISION) > 0.8 or column.share(_LEFT_OUT) > 0
         elif name == "date":
             role, fits = "year", column.share(_YEAR) > 0.9
         elif role in ("include", "exclude"):

@@ -11,6 +11,7 @@ from dileo.sheets.spelling import key
 
 _MOST_SPELLINGS_OF_A_MARK = 500  # "yes (p. 4)" is one
 _HALF_A_TICK = re.compile(r"\W*[xX]?\W*")
+_NAME = re.compile(r"[A-Z]\w*")
 _JUDGED = 300  # characters of a cell
 FEW_PAPERS = 25  # among so few, even a true class may occur only once
 
@@ -55,12 +56,14 @@ class Column:
 
     def _ticks_among_remarks(self, marks: dict[str, int]) -> bool:
         ticks = sum(count for cell, count in marks.items() if key(cell)[0] in "x✓✔●")
-        remarks = [
-            count
+        remarks = {
+            cell: count
             for cell, count in self.cells.items()
             if cell not in marks and not _HALF_A_TICK.fullmatch(cell[:_JUDGED])
-        ]
-        return max(remarks, default=0) < 3 and ticks >= max(sum(remarks), 1)
+        }
+        if remarks and all(map(_NAME.fullmatch, remarks)):  # then "X" is one too
+            return False
+        return max(remarks.values(), default=0) < 3 and ticks >= max(sum(remarks.values()), 1)
 
     @cached_property
     def is_counts(self) -> bool:
