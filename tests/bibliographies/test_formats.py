@@ -207,3 +207,12 @@ def test_quotes_that_a_database_did_not_double(parse):
 def test_a_row_longer_than_the_header_is_named(parse):
     batch = parse("Title,Year,DOI\nMaps,2020,10.1/a\nMaps, again,2020,10.1/b\nTrust,2021,\n")
     assert [problem.where for problem in batch.problems] == ["export.txt, row 3"]
+
+
+@pytest.mark.parametrize(
+    ("title", "whole"),
+    [("Why?", "Why? A study"), ("Maps:", "Maps: A study"), ("Maps: a study", "Maps: a study")],
+)
+def test_a_subtitle_is_joined_once(parse, title, whole):
+    batch = parse(f"@book{{k, title={{{title}}}, subtitle={{A study}}}}")
+    assert batch.papers[0].paper.title == whole

@@ -80,3 +80,9 @@ def test_a_change_by_nobody_named_is_not_put_down_to_the_last_person(study):
     assert study.query(query).rows == [("a",)]
     study.codings.add([("maps", "Record")])
     assert study.query(query).rows == []
+
+
+def test_records_that_share_a_key_are_not_taken_for_mistyped_ids(study, write):
+    entries = "@book{lee, title={Maps in archives}}\n@book{lee, title={Sound on tape}}\n"
+    done = study.import_files([write("twice.bib", entries)])
+    assert (done.papers, done.warnings) == (2, [])

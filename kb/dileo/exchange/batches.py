@@ -6,10 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
+from dileo.bibliography.details import FIELDS
 from dileo.change import Change
 from dileo.errors import Problem
 from dileo.prose import some
 from dileo.records import Annotation, AnnotationRow, Batch
+from dileo.vocabulary import paper_id
 
 if TYPE_CHECKING:
     from dileo.study import Study
@@ -50,7 +52,8 @@ def _stage_papers(
     moved = study.papers.origins.resolve(named)  # by a DOI, or by an id from before a merge
     ids, found = study.papers.stage(batch.papers, change)
     problems += found
-    titled = {ids.get(row.paper.id) for row in batch.papers if row.paper.title}
+    title = FIELDS["title"]  # as staged, since records that share a key get other ids
+    titled = {paper_id(quad[0]) for quad in change.added if quad[1] == title}
     batch.papers = []
     moved = {given: stored for given, stored in (moved | ids).items() if given != stored}
     for n, row in enumerate(batch.annotations if moved else ()):

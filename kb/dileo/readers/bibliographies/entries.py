@@ -81,7 +81,7 @@ def to_paper(fields: Mapping[str, Sequence[str]]) -> Paper:
     keywords = (word.strip() for line in every("keywords") for word in line.split(";"))
     paper = Paper(
         "",
-        title=": ".join(filter(None, map(first, ("title", "subtitle")))) or None,
+        title=_whole_title(first("title"), first("subtitle")),
         year=int(year[1]) if year else None,
         abstract=" ".join(dict.fromkeys(every("abstract"))) or None,
         doi=next(filter(None, map(find_doi, [*fields.get("doi", ()), *links])), None),
@@ -96,6 +96,12 @@ def to_paper(fields: Mapping[str, Sequence[str]]) -> Paper:
         keywords=tuple(dict.fromkeys(filter(None, keywords))),
     )
     return replace(paper, id=first("id") or paper.doi or _invented_id(paper))
+
+
+def _whole_title(title: str | None, subtitle: str | None) -> str | None:
+    if not title or not subtitle or title.casefold().endswith(subtitle.casefold()):
+        return title or subtitle
+    return f"{title}{'' if title.endswith(tuple(':?!')) else ':'} {subtitle}"
 
 
 def _plain(text: str) -> str:
