@@ -237,3 +237,14 @@ def test_finding_definitions_does_not_import_scikit_learn():
         "assert 'sklearn' not in sys.modules"
     )
     assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
+def test_a_glossary_goes_on_after_an_entry_named_like_the_credits():
+    body = "We met and we left. " * 40
+    entries = "Acknowledgement: a signal of receipt.\n\nCache: a store that keeps data for reuse."
+    assert "Cache" in [each.term for each in found_in(f"{body}\n\n{entries}")]
+
+
+def test_a_sign_after_a_product_is_no_copyright_notice():
+    found = found_in("A macro is a small program that runs inside Excel©.")
+    assert [each.term for each in found] == ["macro"]

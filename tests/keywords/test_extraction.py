@@ -251,3 +251,7 @@ def test_another_file_is_no_model(tmp_path, content):
     (tmp_path / "m.npz").write_bytes(content)
     with pytest.raises(MiningError, match="not a keyword model"):
         Ranker.load(tmp_path / "m.npz")
+
+
+def test_a_sign_after_a_product_is_no_copyright_notice():
+    assert "boiler" in texts("We used Excel© to model a boiler.")

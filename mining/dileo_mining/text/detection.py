@@ -18,6 +18,7 @@ _FEW_WORDS = 20
 _LEAD_OF_A_FOREIGN_LANGUAGE = 10  # in log-odds, for a text of few words
 _LEAD_OF_ENGLISH = 5  # a bare term in any field is most likely English
 _FAMILIAR = 0.8  # the share of a text's words that a language's list of common words holds
+_STRANGE, _STRANGE_IN_FEW = 0.1, 0.3  # the least in a text that is called foreign
 # Common in languages that share function words with ours (es, fr, it, gl, ca, ru, uk, sk, af, sv).
 _FOREIGN = frozenset(
     {"los", "las", "del", "con", "una", "unha", "els", "les", "une", "dans", "est", "di"}
@@ -92,12 +93,24 @@ def _by_model(sample: str, words: list[str]) -> str:
     # Longer codes are dialects, and scientific terms pass for Latin.
     odds: dict[str, float] = {c: o for c, o in py3langid.rank(sample) if len(c) == 2 and c != "la"}
     best = next(iter(odds))
-    if len(words) >= _FEW_WORDS:
+    few = len(words) < _FEW_WORDS
+    if best in LANGUAGES and not few:
         return best
     behind = {code: odds[best] - odds[code] for code in LANGUAGES}
     ours = max(LANGUAGES, key=lambda code: _odds_of_words(words, code) - behind[code])
-    leads = min(behind.values()) > _LEAD_OF_A_FOREIGN_LANGUAGE
-    return best if leads and not _is_familiar(words, ours) else ours
+    if few and min(behind.values()) <= _LEAD_OF_A_FOREIGN_LANGUAGE:
+        return ours
+    return best if _strange_share(sample, ours) > (_STRANGE_IN_FEW if few else _STRANGE) else ours
+
+
+def _strange_share(sample: str, code: str) -> float:
+    """The share of letters in words that the language lacks. A name or one rare term is no sign."""
+    words = _WORD.findall(sample.lower() if sample.isupper() else sample)
+    known = zipf_frequencies(code)
+    strange = [word for word in words if not word[0].isupper() and word.casefold() not in known]
+    if len(strange) == 1 and strange[0].islower():
+        return 0
+    return sum(map(len, strange)) / sum(map(len, words))
 
 
 def _odds_of_words(words: list[str], code: str) -> float:

@@ -12,7 +12,9 @@ _CREDITS = re.compile(
     r"|mul[țţ]umiri|благодарности)(?=[.:\n]| (?-i:[A-Z]))",
     re.IGNORECASE,
 )
-_LICENCE = re.compile(r"©|distributed under the (?:terms|Creative)|Permission to make digital")
+_LICENCE = re.compile(
+    r"(?<!\w)©|distributed under the (?:terms|Creative)|Permission to make digital"
+)
 
 
 class Setting:
@@ -28,10 +30,16 @@ class Setting:
 
     def is_imprint(self, start: int, end: int) -> bool:
         """Whether a sentence is a licence, or stands in the credits, up to the next heading."""
-        count = bisect_right(self._credits, start, key=re.Match.start)
-        heading = self.latest("heading", start)
-        in_credits = count > 0 and not (heading and heading.start >= self._credits[count - 1].end())
-        return in_credits or _LICENCE.search(self._text, start, end) is not None
+        return self._in_credits(start) or _LICENCE.search(self._text, start, end) is not None
+
+    def _in_credits(self, place: int) -> bool:
+        if not (count := bisect_right(self._credits, place, key=re.Match.start)):
+            return False
+        label = self._credits[count - 1].end()
+        if self._text.startswith(": ", label):  # it heads one paragraph, and may be a glossary's
+            return self._text.find("\n\n", label, place) < 0
+        heading = self.latest("heading", place)
+        return not (heading and heading.start >= label)
 
     @cached_property
     def _credits(self) -> list[re.Match[str]]:

@@ -24,7 +24,7 @@ BREAK = "\n\n"  # stands between documents, blocks, table cells and a tagger's s
 _TOKEN_OR_BREAK = re.compile(rf"({TOKEN.pattern} | \n\n+ | \t)", re.VERBOSE)
 _BLANK_LINE = re.compile(r"\n[^\S\n]+\n")
 _COPYRIGHT = re.compile(
-    r"©[^\n.]{0,100}(?:[.A-Z ]{0,5}(?:Published by [^\n.]{0,60}|All rights reserved))?"
+    r"©(?<!\w©)[^\n.]{0,100}(?:[.A-Z ]{0,5}(?:Published by [^\n.]{0,60}|All rights reserved))?"
 )
 _LONGEST_KEYWORD_LIST = 400
 _FEWEST_SHOUTED_WORDS = 5
