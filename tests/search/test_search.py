@@ -207,3 +207,9 @@ def test_the_command(shared, dileo):
     assert "No paper" in dileo(*search, "zebra", "--rebuild").stdout
     assert "2005-2010" in dileo(*search, "--year", "soon", code=2).stderr
     assert "Meens" in dileo(*search, "--class", "Meens", code=2).stderr
+
+
+def test_a_synonym_that_stems_to_an_everyday_word_finds_nothing_by_it(study):
+    study.papers.add(Paper("uses", "We use tape"), Paper("learns", "The learnability of tape"))
+    assert found(study, "usability") == ["learns"]
+    assert found(study, "use") == ["uses"]

@@ -5,14 +5,16 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from dileo.class_names import names_of
-from dileo.search.words import WORD, stems, unaccented
+from dileo.search.words import WORD, stemmed, stems, unaccented
 from dileo_mining.text.document import LANGUAGES
+from dileo_mining.text.frequencies import zipf_frequencies
 from dileo_mining.text.language import language
 from dileo_mining.text.names import variants
 from dileo_ontology import Ontology, OntologyClass
 
 _LETTERS = 3  # that an inflection leaves alone
 _MOST_CLASSES_BY_NAME = 200
+_EVERYDAY = 5.5  # on the Zipf scale: one word in 3,000
 
 
 class Thesaurus:
@@ -32,8 +34,8 @@ class Thesaurus:
             iri
             for iri, tag, name in self._by_shape.get(_shape(phrase), ())
             for lang in ([tag] if tag in LANGUAGES else languages)
-            if stems(name, lang) == stems(phrase, lang)
-            or unaccented(name.lower()) == unaccented(phrase.lower())
+            if unaccented(name.lower()) == unaccented(phrase.lower())
+            or (stems(name, lang) == stems(phrase, lang) and not _too_common(name.lower(), lang))
         }
 
     def with_subclasses(self, classes: Iterable[str]) -> list[str]:
@@ -45,13 +47,22 @@ class Thesaurus:
     def phrases(
         self, classes: Sequence[str], languages: Sequence[str]
     ) -> Iterator[tuple[str, ...]]:
-        """The stems of the classes' names in these languages, but for such as "Other" or "IT"."""
+        """The stems of the classes' names in these languages, unless most texts have them."""
         for iri in classes[:_MOST_CLASSES_BY_NAME]:
             names = _names(self.ontology.classes[iri])
             for lang in languages:
                 for name in names.get(lang, []) + names.get("", []):
-                    if not language(lang).stop_words.issuperset(name.lower().split()):
+                    if not _too_common(name.lower(), lang):
                         yield tuple(stems(name, lang))
+
+
+def _too_common(name: str, lang: str) -> bool:
+    """Such as "Other" and "IT", or "usefulness", which the index knows only as "use"."""
+    stem = stemmed(name, lang)
+    cut_short = len(name) - len(stem) > 2 and " " not in stem
+    return language(lang).stop_words.issuperset(name.split()) or (
+        cut_short and zipf_frequencies(lang).get(stem, 0) > _EVERYDAY
+    )
 
 
 def _names(term: OntologyClass) -> dict[str, list[str]]:
