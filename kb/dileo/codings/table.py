@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
@@ -14,11 +15,13 @@ from dileo.codings import triples
 from dileo.records import Annotation
 from dileo.store.backend import Row
 from dileo.store.database import Database
+from dileo.store.embedded import EmbeddedStore
 from dileo.terms import DEFAULT, Term
 from dileo.vocabulary import DS, OWL, TYPE, paper_id, paper_iri
 from dileo_ontology import Ontology
 
 Integers = NDArray[np.int32]
+_TYPED = (DS.hasAnnotation, TYPE)
 
 
 @dataclass(frozen=True)
@@ -111,19 +114,27 @@ def _merged(first: list[str], second: list[str]) -> tuple[list[str], Integers]:
 
 
 def read_table(db: Database, ontology: Ontology, graph: Term) -> CodingTable:
-    def query(variables: str, pattern: str) -> str:
-        return f"SELECT {variables} {{ {terms.in_graph(graph, pattern)} }}"
+    def scan(p: Term) -> str:
+        return f"SELECT ?s ?o {{ {terms.in_graph(graph, f'?s {p} ?o')} }}"
 
-    typed = query("?paper ?class ?s", "?paper ds:hasAnnotation ?s . ?s a ?class")
+    # A server may plan the join so that it takes minutes, so there its two sides are joined here.
+    whole = not graph and isinstance(db.backend, EmbeddedStore)
+    typed = [dileo_queries.shipped()["matrix"].text] if whole else map(scan, _TYPED)
     with db.session():
         used = db.predicates(graph)
         joining = [p for p in used if p == DS.group or terms.value(p) in ontology.properties]
-        queries = [typed if graph else dileo_queries.shipped()["matrix"].text]
-        results = db.select_all(queries + [query("?s ?o", f"?s {p} ?o") for p in joining])
-        builder = _Builder(next(results))
+        results = db.select_all([*typed, *map(scan, joining)])
+        builder = _Builder(next(results) if whole else _joined(next(results), next(results)))
         for p, pairs in zip(joining, results, strict=True):
             builder.add(ontology, p, pairs)
     return builder.table()
+
+
+def _joined(held: list[Row], types: list[Row]) -> list[Row]:
+    kinds = defaultdict(list)
+    for individual, kind in types:
+        kinds[individual].append(kind)
+    return [(paper, kind, s) for paper, s in held for kind in kinds.get(s, ())]
 
 
 def read_papers(db: Database, ontology: Ontology, papers: Collection[str]) -> CodingTable:
