@@ -131,6 +131,14 @@ def _accepted(reply):
     assert reply.status_code < 400, reply.text
 
 
+def _parts(sheet):
+    """A sheet in pieces that the server's limit on a request admits."""
+    with sheet.open("rb") as file:
+        header = file.readline()
+        while lines := file.readlines(90_000_000):
+            yield header + b"".join(lines)
+
+
 def importing(scratch, sheets, every_door):
     """Return the timings, the command's peak memory, and the study that it made."""
     studies = [Study.create(scratch / door) for door in ("command", "python", "http")]
@@ -139,8 +147,8 @@ def importing(scratch, sheets, every_door):
         return command, "-", "-", studies[0]
     python = seconds(lambda: studies[1].import_files(sheets))
     with serving(studies[2]) as connect, connect() as client:
-        upload = [("files", (path.name, path.read_bytes())) for path in sheets]
-        http = seconds(lambda: _accepted(client.post("/", files=upload)))
+        uploads = [{"files": (path.name, part)} for path in sheets for part in _parts(path)]
+        http = seconds(lambda: [_accepted(client.post("/", files=part)) for part in uploads])
     assert len({study.papers.count() for study in studies}) == 1
     return command, python, http, studies[0]
 
