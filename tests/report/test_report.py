@@ -45,7 +45,7 @@ def test_any_scheme_fits_a_phone_and_its_text_stays_text(awkward, open_page, tmp
     expect(page.locator("img, [href^=javascript], #trends")).to_have_count(0)
     expect(page.locator(".paths svg").first).to_contain_text("coded with")
     expect(page.locator("#gaps")).to_contain_text("40 rarer classes are not shown")
-    expect(page.locator(".figures div", has_text="not coded").locator("dd")).to_have_text("1")
+    expect(page.locator(".figures div", has_text="to mine").locator("dd")).to_have_text("1")
     assert overflow(page) == 0
 
 
