@@ -29,6 +29,15 @@ def replacing(path: Path) -> Iterator[Path]:
             scratch.unlink()
 
 
+def mark(path: Path | str) -> tuple[int, int, int] | None:
+    """What differs once a file is edited or replaced; None if it is not there."""
+    try:
+        stat = os.stat(path)
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    return stat.st_ino, stat.st_mtime_ns, stat.st_size
+
+
 def sync_folder(folder: Path) -> None:
     """Make a rename outlast a power cut. Windows neither needs nor allows this."""
     if os.name == "posix":

@@ -58,7 +58,7 @@ class Papers:
     def list(self, fields: Iterable[str] = FIELDS) -> builtins.list[Paper]:
         """Every paper, by id. Naming only the `fields` that are needed is quicker."""
         names = tuple(fields)
-        queries = (f"SELECT ?s ?o {{ ?s {FIELDS[name]} ?o }}" for name in names)
+        queries = (terms.scan(FIELDS[name]) for name in names)
         results = self._db.select_all(["SELECT ?s { ?s a ds:Paper }", *queries])
         details: dict[Term, dict[str, Any]] = {s: {} for (s,) in next(results)}
         for name, rows in zip(names, results, strict=True):
@@ -81,7 +81,7 @@ class Papers:
     def get(self, id: str) -> Paper:
         """A paper by its id, a former id or its DOI."""
         with self._db.session():
-            return self.get_many(self.resolve([id])).popitem()[1]
+            return (self.get_many([id]) or self.get_many(self.resolve([id]))).popitem()[1]
 
     def resolve(self, names: Iterable[str], *, new: bool = False) -> builtins.list[str]:
         """The id of each paper, named by its id, a former id or its DOI.

@@ -10,7 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dileo import writing
+from dileo import files, writing
 from dileo.change import Change
 from dileo.codings import Codings
 from dileo.errors import Problem
@@ -122,10 +122,10 @@ class Study:
         """
         from dileo.exchange.importing import import_files
 
-        files = [paths] if isinstance(paths, str | os.PathLike) else paths
+        given = [paths] if isinstance(paths, str | os.PathLike) else paths
         return import_files(
             self,
-            [Path(path) for path in files],
+            [Path(path) for path in given],
             coder=coder,
             mapping=Path(mapping) if mapping else None,
             replace=replace,
@@ -227,5 +227,4 @@ class Study:
 
 def _marks(path: Path, facets: Sequence[str], ontology: Ontology) -> object:
     """What changes when the ontology's files, or the choice of them, is edited."""
-    stats = (file.stat() if file.exists() else None for file in (path, *ontology.files))
-    return path, facets, [stat and (stat.st_ino, stat.st_mtime_ns, stat.st_size) for stat in stats]
+    return path, facets, [files.mark(file) for file in (path, *ontology.files)]

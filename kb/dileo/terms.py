@@ -81,6 +81,11 @@ def in_graph(graph: Term, pattern: str) -> str:
     return f"GRAPH {graph} {{ {pattern} }}" if graph else pattern
 
 
+def scan(predicate: Term, graph: Term = DEFAULT) -> str:
+    """The query for the subject and object of every statement with `predicate`."""
+    return f"SELECT ?s ?o {{ {in_graph(graph, f'?s {predicate} ?o')} }}"
+
+
 def lines(statements: Iterable[tuple[Term, ...]]) -> str:
     """Triples as N-Triples, or quads as N-Quads."""
     return "".join([f"{' '.join(statement)} .\n" for statement in statements])

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import os
 from typing import TYPE_CHECKING
 
+from dileo import files
 from dileo.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
 class View:
     def __init__(self, study: Study) -> None:
         self._backend = study.db.backend
-        files = (study.settings.path, study.settings.ontology, *study.ontology.files)
-        self._files = set(map(str, files))
+        watched = (study.settings.path, study.settings.ontology, *study.ontology.files)
+        self._files = set(map(str, watched))
         self._marks = self._file_marks()
         with study.session():
             self.prologue = study.queries.prologue()
@@ -30,5 +30,5 @@ class View:
         except OSError:
             return False
 
-    def _file_marks(self) -> list[tuple[int, int, int]]:
-        return [(stat.st_ino, stat.st_mtime_ns, stat.st_size) for stat in map(os.stat, self._files)]
+    def _file_marks(self) -> list[object]:
+        return list(map(files.mark, self._files))

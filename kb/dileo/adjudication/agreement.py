@@ -40,7 +40,7 @@ def coding_agreement(papers: Sequence[ByCoder], ontology: Ontology) -> CodingAgr
         for codings in papers
     ]
     grid = _Grid(chosen)
-    terms = {term.name: term for term in ontology.classes.values()}
+    terms = ontology.class_named
     used = sorted(grid.names & terms.keys())
     facets = {name: ontology.facet_of(terms[name].iri) for name in used}
     facet_of = {name: ontology.classes[iri].name if iri else None for name, iri in facets.items()}

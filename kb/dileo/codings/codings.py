@@ -222,6 +222,8 @@ class Codings:
         self, papers: Collection[str], coder: str | None, by: str | None, change: Change
     ) -> None:
         """Who last changed each coding, and when. A change by nobody named ends the old record."""
+        if not papers:
+            return
         coder = self.spelled(coder)
         whose = ("coding", "by", coder) if coder else ("coding", "accepted", "all")
         if not (person := by or coder) and not self._db.holds("?s ?p ?o", PROVENANCE_GRAPH):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -114,9 +115,7 @@ def _merged(first: list[str], second: list[str]) -> tuple[list[str], Integers]:
 
 
 def read_table(db: Database, ontology: Ontology, graph: Term) -> CodingTable:
-    def scan(p: Term) -> str:
-        return f"SELECT ?s ?o {{ {terms.in_graph(graph, f'?s {p} ?o')} }}"
-
+    scan = partial(terms.scan, graph=graph)
     # A server may plan the join so that it takes minutes, so there its two sides are joined here.
     whole = not graph and isinstance(db.backend, EmbeddedStore)
     typed = [dileo_queries.shipped()["matrix"].text] if whole else map(scan, _TYPED)

@@ -34,7 +34,7 @@ def carry(study: Study, old_iri: str, new_iri: str) -> int:
 
 
 def _uses(db: Database, graph: Term, term: Term) -> list[Quad]:
-    links = db.select(f"SELECT ?s ?o {{ {terms.in_graph(graph, f'?s {term} ?o')} }}")
+    links = db.select(terms.scan(term, graph))
     quads = [*db.mentions([term], graph), *((s, term, o, graph) for s, o in links)]
     return [quad for quad in quads if not quad[0].startswith(RUNS)]
 

@@ -105,7 +105,7 @@ def _nquads(study: Study, *, whole: bool, by_subject: bool) -> Iterator[str]:
 def _sorted_parts(db: Database, graph: Term, *, by_subject: bool) -> Iterator[list[Triple]]:
     """A property at a time takes little memory; a subject at a time is for people to read."""
     predicates = sorted(db.predicates(graph))
-    queries = (f"SELECT ?s ?o {{ {terms.in_graph(graph, f'?s {p} ?o')} }}" for p in predicates)
+    queries = (terms.scan(p, graph) for p in predicates)
     results = zip(predicates, db.select_all(queries), strict=True)
     parts = ([(s, p, o) for s, o in sorted(rows)] for p, rows in results)
     return iter([sorted(itertools.chain.from_iterable(parts))]) if by_subject else parts

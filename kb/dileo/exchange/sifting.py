@@ -124,9 +124,10 @@ def _without_runs(
         return data
     runs = {s for s, p, o, _ in of_runs if (p, o) == (TYPE, DS.Run)}
     if not coder and not study.papers.count():
+        stated = [quad for quad in of_runs if not quad[3]]
         for run in sorted(runs):
             try:
-                run_triples.read(run, [quad for quad in of_runs if not quad[3]], study.ontology)
+                run_triples.read(run, stated, study.ontology)
             except (LookupError, TypeError, ValueError):
                 problems.append(Problem(where, f"the run {run} is damaged; take it out"))
         return data
