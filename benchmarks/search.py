@@ -9,7 +9,7 @@ import tempfile
 from pathlib import Path
 
 from dileo import Study
-from dileo.records import Paper
+from dileo.model.records import Paper
 from measure import DILEO, cpu_seconds, data_folder, process, table
 
 NEEDLES = 20

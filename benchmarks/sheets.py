@@ -6,7 +6,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from dileo.spreadsheets import write_table
+from dileo.model.spreadsheets import write_table
 from measure import process, table
 
 READ = "import sys, pathlib; path = pathlib.Path(sys.argv[1]); "

@@ -15,8 +15,8 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
 import dileo
+from dileo.assistance.suggestions.fit import concepts_of
 from dileo.readers.bibliographies import read_bibliography
-from dileo.suggestions.fit import concepts_of
 from dileo_mining.suggestion import Concept, Suggester, Text, f1_at
 from dileo_mining.text.language import language
 from dileo_ontology import DILEO, load

@@ -44,7 +44,7 @@ def measure(folder, *sizes):
     suggest, before = (DILEO, "-C", study.folder, "suggest", "--json"), megabytes(study.folder)
     first, again = (process(*suggest, "--paper", f"p{sizes[0] - n}").cpu for n in (1, 2))
     one = [cpu_seconds(lambda n=n: study.suggestions.for_paper(f"p{n}"))[0] for n in range(9)]
-    (study.cache / "suggestions.npz").unlink()
+    (study.workspace.cache / "suggestions.npz").unlink()
     whole = process(*suggest)
     grown = megabytes(study.folder) - before
     return (

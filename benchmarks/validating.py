@@ -13,8 +13,9 @@ from pathlib import Path
 
 import pyhornedowl
 
-from dileo import Study, terms
-from dileo.vocabulary import DS, TYPE
+from dileo import Study
+from dileo.model import terms
+from dileo.model.vocabulary import DS, TYPE
 from dileo_ontology import shapes
 from measure import DILEO, process, table
 from studies import write_sheets
@@ -48,8 +49,8 @@ def functional_syntax(study, path):
     """Konclude's own input: the axioms, and only the assertions that a reasoner needs."""
     text = study.ontology.graph().serialize(format="xml")
     axioms = pyhornedowl.open_ontology_from_string(text, "rdf").save_to_string("ofn")
-    rules, said = study.validator.rules, []
-    for s, p, o, _ in study.db.quads(terms.DEFAULT):
+    rules, said = study.workspace.validator.rules, []
+    for s, p, o, _ in study.workspace.db.quads(terms.DEFAULT):
         if p == TYPE and o in rules.classes:
             said.append(f"ClassAssertion({o} {s})")
         elif p in rules.logical and p != DS.hasAnnotation:

@@ -12,8 +12,8 @@ from pathlib import Path
 from starlette.testclient import TestClient
 
 from dileo import Study
+from dileo.model.spreadsheets import write_table
 from dileo.report import write_report
-from dileo.spreadsheets import write_table
 from dileo.web.access import Tokens
 from dileo.web.app import create_app
 from dileo.web.workbench.coding_form import encode

@@ -95,6 +95,21 @@ def store(request):
     return None if request.param == "embedded" else request.getfixturevalue(request.param)
 
 
+@pytest.fixture
+def study(tmp_path, store):
+    """An empty study, in each kind of store."""
+    return Study.create(tmp_path / "study", store=store)
+
+
+@pytest.fixture
+def write(tmp_path):
+    def write_file(name, text):
+        (tmp_path / name).write_text(text, encoding="utf-8")
+        return tmp_path / name
+
+    return write_file
+
+
 @pytest.fixture(scope="session")
 def _demo(tmp_path_factory):
     study = Study.demo(tmp_path_factory.mktemp("demo"))

@@ -4,9 +4,9 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from dileo.errors import ConflictError, DileoError, InvalidDataError, Problem
-    from dileo.failures import FAILURES
-    from dileo.records import Annotation, Paper
+    from dileo.model.errors import ConflictError, DileoError, InvalidDataError, Problem
+    from dileo.model.failures import FAILURES
+    from dileo.model.records import Annotation, Paper
     from dileo.study import Study
 
 __all__ = [
@@ -19,11 +19,16 @@ __all__ = [
     "Problem",
     "Study",
 ]
-_HOMES = {"Study": "study", "Annotation": "records", "Paper": "records", "FAILURES": "failures"}
+_HOMES = {
+    "Study": "study",
+    "Annotation": "model.records",
+    "Paper": "model.records",
+    "FAILURES": "model.failures",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that `dileo --help` loads nothing."""
     if name not in __all__:
         raise AttributeError(f"module 'dileo' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"dileo.{_HOMES.get(name, 'errors')}"), name)
+    return getattr(importlib.import_module(f"dileo.{_HOMES.get(name, 'model.errors')}"), name)

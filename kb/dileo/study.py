@@ -3,41 +3,52 @@
 from __future__ import annotations
 
 import os
-import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dileo import files, writing
-from dileo.change import Change
-from dileo.codings import Codings
-from dileo.errors import Problem
-from dileo.papers import Papers
-from dileo.readers.ontology import read_ontology
-from dileo.settings import Settings
-from dileo.store.database import Database
-from dileo.store.opening import open_backend
+from dileo.core.settings import FILE_NAME
+from dileo.core.workspace import Workspace
+from dileo.corpus.papers import Papers
+from dileo.model.errors import DileoError
+from dileo.review.codings import Codings
+from dileo.review.people import People
 from dileo_ontology import Ontology
 
 if TYPE_CHECKING:
-    from dileo.adjudication import Adjudication
-    from dileo.documents import Documents
-    from dileo.engineering import Engineering
-    from dileo.exchange.importing import Imported
-    from dileo.glossary import Glossary
-    from dileo.insights import Insights
-    from dileo.keywords import Keywords
-    from dileo.queries import Answer, Queries
-    from dileo.runs.runs import Runs
-    from dileo.screening import Screening
-    from dileo.search import Search
-    from dileo.suggestions import Suggestions
-    from dileo.updates import Updates
-    from dileo.validation.validator import Report, Validator
+    from dileo.analysis.insights import Insights
+    from dileo.analysis.queries import Answer, Queries
+    from dileo.analysis.runs.runs import Runs
+    from dileo.assistance.glossary import Glossary
+    from dileo.assistance.keywords import Keywords
+    from dileo.assistance.search import Search
+    from dileo.assistance.suggestions import Suggestions
+    from dileo.assistance.suggestions.uncovered import UncoveredTerms
+    from dileo.core.validation.validator import Report
+    from dileo.corpus.documents import Documents
+    from dileo.exchange.engineering import Engineering
+    from dileo.exchange.importing import Imported, Importer
+    from dileo.exchange.updates import Updates
+    from dileo.review.adjudication import Adjudication
+    from dileo.review.duplicates.duplicates import Duplicates
+    from dileo.review.screening import Screening
+    from dileo.sheets import Sheet
 
 StrPath = str | os.PathLike[str]
+
+
+class PapersWithDuplicates(Papers):
+    """Merging needs the parts that stand on `Papers`, so `papers.duplicates` is joined on here."""
+
+    def __init__(self, workspace: Workspace, duplicates: Callable[[], Duplicates]) -> None:
+        super().__init__(workspace)
+        self._duplicates = duplicates
+
+    @cached_property
+    def duplicates(self) -> Duplicates:
+        return self._duplicates()
 
 
 class Study:
@@ -45,15 +56,11 @@ class Study:
 
     def __init__(self, folder: StrPath = ".") -> None:
         self.folder = Path(os.path.abspath(folder))
-        self.settings = Settings(self.folder)
-        self.cache = self.folder / "cache"
-        self._loaded: tuple[object, Ontology] | None = None
-        self._loading = threading.Lock()
-        self.db = Database(
-            open_backend(self.folder, self.settings.section("store")), lambda: self.ontology
-        )
-        self.papers = Papers(self)
-        self.codings = Codings(self)
+        self.workspace = Workspace(self.folder)
+        self.settings = self.workspace.settings
+        self.people = People(self.workspace)
+        self.papers = PapersWithDuplicates(self.workspace, self._duplicates)
+        self.codings = Codings(self.workspace, self.papers, self.people)
 
     @classmethod
     def create(
@@ -70,42 +77,56 @@ class Study:
 
         `store` is the query endpoint of a SPARQL server to keep it in, in place of the folder.
         """
-        from dileo.creation import create_folder
+        from dileo.core.creation import create_folder
 
         folder = Path(os.path.abspath(folder))
         source = Path(ontology) if ontology else None
         create_folder(folder, source, title, description, store, update_url)
         study = cls(folder)
-        study.validator.start()
+        study.workspace.validator.start()
         return study
 
     @classmethod
     def demo(cls, folder: StrPath) -> Study:
         """Make a study of the model-labelled JCDL example, or open the one that is there."""
-        from dileo.demo import demo_study
+        from dileo.exchange import demo
 
-        return demo_study(cls, Path(folder))
+        if not Path(folder, FILE_NAME).exists():
+            study = cls.create(folder, title=demo.TITLE, description=demo.DESCRIPTION)
+        elif (study := cls(folder)).settings.description != demo.DESCRIPTION:
+            raise DileoError(f"{folder} is another study; give the demo a folder of its own")
+        if not study.papers.count():
+            study.import_files(demo.FILES)
+        return study
+
+    @classmethod
+    def from_sheet(
+        cls, path: Path, folder: Path, ontology: Path | None = None, mapping: Path | None = None
+    ) -> tuple[Study, Sheet, Imported]:
+        """Make a study in `folder` that holds a coding sheet; with no ontology, one is inferred."""
+        from dileo.exchange.sheet_study import accept_majority, read_for_mining
+
+        sheet, ontology = read_for_mining(path, folder, ontology, mapping)
+        study = cls.create(folder, ontology, title=path.stem)
+        imported = study._importer.store(sheet.batch)
+        imported.problems.extend(accept_majority(study.codings, study.settings, path))
+        return study, sheet, imported
 
     @property
     def ontology(self) -> Ontology:
         """The ontology as its files are now."""
-        with self._loading:
-            path, facets = self.settings.ontology, self.settings.facets
-            if self._loaded is None or self._loaded[0] != _marks(path, facets, self._loaded[1]):
-                ontology = read_ontology(path, facets)
-                self._loaded = _marks(path, facets, ontology), ontology
-            return self._loaded[1]
+        return self.workspace.ontology
 
     def session(self) -> AbstractContextManager[None]:
         """Hold the store, so that nobody else writes between the calls inside."""
-        return self.db.session()
+        return self.workspace.session()
 
-    def commit(self, change: Change, problems: Sequence[Problem] = ()) -> list[Problem]:
-        """Validate and store a change, and return the warnings.
+    def revision(self) -> str:
+        """A value that differs after every write or edit of the ontology. It waits for nobody."""
+        return self.workspace.db.backend.stamp() + self.ontology.digest
 
-        `problems` are those met in making it. With any error, InvalidDataError lists them all.
-        """
-        return writing.commit(self, change, problems)
+    def check_not_own_file(self, path: Path) -> None:
+        self.workspace.check_not_own_file(path)
 
     def import_files(
         self,
@@ -120,11 +141,8 @@ class Study:
 
         With `replace`, the papers that the sheets annotate lose their other annotations.
         """
-        from dileo.exchange.importing import import_files
-
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
-        return import_files(
-            self,
+        return self._importer.import_files(
             [Path(path) for path in given],
             coder=coder,
             mapping=Path(mapping) if mapping else None,
@@ -134,97 +152,130 @@ class Study:
 
     def export(self, path: StrPath, *, annotations: bool = False) -> None:
         """Write the format that the extension names; .nq is the whole study."""
-        from dileo.exchange.exporting import export
+        from dileo.exchange.exporting import Exporter
 
-        export(self, Path(path), annotations=annotations)
+        Exporter(self.workspace, self.papers, self.codings).export(
+            Path(path), annotations=annotations
+        )
 
     def validate(self, *, full: bool = False) -> Report:
         """Check everything; with `full`, use no remembered verdict."""
-        return self.validator.check_study(full=full)
+        return self.workspace.validator.check_study(full=full)
 
     def query(self, query: str | Path, /, **parameters: object) -> Answer:
         """Run SPARQL text, a file or a shipped query."""
         return self.queries.run(query, **parameters)
 
     @cached_property
-    def validator(self) -> Validator:
-        from dileo.validation.validator import Validator
-
-        return Validator(self)
-
-    @cached_property
     def queries(self) -> Queries:
-        from dileo.queries import Queries
+        from dileo.analysis.queries import Queries
 
-        return Queries(self)
+        return Queries(self.workspace, self.papers)
 
     @cached_property
     def updates(self) -> Updates:
-        from dileo.updates import Updates
+        from dileo.exchange.updates import Updates
 
-        return Updates(self)
-
-    @cached_property
-    def runs(self) -> Runs:
-        from dileo.runs.runs import Runs
-
-        return Runs(self)
-
-    @cached_property
-    def engineering(self) -> Engineering:
-        from dileo.engineering import Engineering
-
-        return Engineering(self)
-
-    @cached_property
-    def screening(self) -> Screening:
-        from dileo.screening import Screening
-
-        return Screening(self)
-
-    @cached_property
-    def adjudication(self) -> Adjudication:
-        from dileo.adjudication import Adjudication
-
-        return Adjudication(self)
+        return Updates(self.workspace, self.papers, self.codings, self.queries)
 
     @cached_property
     def documents(self) -> Documents:
-        from dileo.documents import Documents
+        from dileo.corpus.documents import Documents
 
-        return Documents(self)
-
-    @cached_property
-    def keywords(self) -> Keywords:
-        from dileo.keywords import Keywords
-
-        return Keywords(self)
+        return Documents(self.workspace, self.papers)
 
     @cached_property
-    def glossary(self) -> Glossary:
-        from dileo.glossary import Glossary
+    def screening(self) -> Screening:
+        from dileo.review.screening import Screening
 
-        return Glossary(self)
-
-    @cached_property
-    def suggestions(self) -> Suggestions:
-        from dileo.suggestions import Suggestions
-
-        return Suggestions(self)
+        return Screening(self.workspace, self.papers, self.people)
 
     @cached_property
-    def search(self) -> Search:
-        from dileo.search import Search
+    def adjudication(self) -> Adjudication:
+        from dileo.review.adjudication import Adjudication
 
-        return Search(self)
+        return Adjudication(self.workspace, self.papers, self.people, self.codings, self.screening)
+
+    @cached_property
+    def runs(self) -> Runs:
+        from dileo.analysis.runs.runs import Runs
+
+        return Runs(self.workspace, self.papers, self.codings, self.screening, self.queries)
 
     @cached_property
     def insights(self) -> Insights:
-        from dileo.insights import Insights
+        from dileo.analysis.insights import Insights
 
-        return Insights(self)
+        return Insights(self.workspace, self.papers, self.screening)
 
+    @cached_property
+    def keywords(self) -> Keywords:
+        from dileo.assistance.keywords import Keywords
 
-def _marks(path: Path, facets: Sequence[str], ontology: Ontology) -> object:
-    """What changes when the ontology's files, or the choice of them, is edited."""
-    return path, facets, [files.mark(file) for file in (path, *ontology.files)]
+        return Keywords(self.workspace, self.papers, self.documents)
+
+    @cached_property
+    def glossary(self) -> Glossary:
+        from dileo.assistance.glossary import Glossary
+        from dileo.report.glossary import write_glossary
+
+        return Glossary(self.workspace, self.papers, self.documents, write_glossary)
+
+    @cached_property
+    def suggestions(self) -> Suggestions:
+        from dileo.assistance.suggestions import Suggestions
+
+        return Suggestions(
+            self.workspace,
+            self.papers,
+            self.documents,
+            self.codings,
+            self.screening,
+            self._uncovered_terms,
+        )
+
+    @cached_property
+    def search(self) -> Search:
+        from dileo.assistance.search import Search
+        from dileo.assistance.search.entries import EntryReader
+
+        return Search(
+            self.workspace,
+            self.papers,
+            self.runs,
+            EntryReader(
+                self.workspace,
+                self.papers,
+                self.documents,
+                self.codings,
+                self.keywords,
+                self.glossary,
+            ),
+        )
+
+    @cached_property
+    def engineering(self) -> Engineering:
+        from dileo.exchange.engineering import Engineering
+        from dileo.report.codebook.page import write_codebook
+
+        return Engineering(
+            self.workspace, self.papers, self.codings, self.screening, self.runs, write_codebook
+        )
+
+    @cached_property
+    def _importer(self) -> Importer:
+        from dileo.exchange.importing import Importer
+
+        return Importer(self.workspace, self.papers, self.codings, self.screening)
+
+    def _duplicates(self) -> Duplicates:
+        from dileo.review.duplicates.duplicates import Duplicates
+
+        return Duplicates(self.workspace, self.papers, self.documents, self.screening)
+
+    def _uncovered_terms(self) -> UncoveredTerms:
+        from dileo.assistance.suggestions.uncovered import UncoveredTerms
+
+        return UncoveredTerms(
+            self.workspace, self.papers, self.documents, self.keywords, self.glossary
+        )

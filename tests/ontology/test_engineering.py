@@ -5,10 +5,10 @@ from xml.etree import ElementTree
 import openpyxl
 import pytest
 
-from dileo.errors import DileoError, InvalidDataError
-from dileo.records import Annotation, Paper
+from dileo.model.errors import DileoError, InvalidDataError
+from dileo.model.records import Annotation, Paper
+from dileo.model.vocabulary import DS
 from dileo.study import Study
-from dileo.vocabulary import DS
 
 LINKS = """paper,coder,group,subject,property,object
 p1,,,Effectiveness,hasConstituent,Record
@@ -106,15 +106,15 @@ def test_merging_fuses_a_papers_instances_within_each_group(study, edited_first)
         edit(study, r"(?s)dileo:Record a .*?\.\n", "")
     assert study.engineering.merge("Record", "Measure").violations == []
     assert everything(study) == expected
-    assert len(study.db.select("SELECT ?s { ?s a dileo:Measure }")) == 3
+    assert len(study.workspace.db.select("SELECT ?s { ?s a dileo:Measure }")) == 3
     assert "dileo:Record" not in study.settings.ontology.read_text(encoding="utf-8")
 
 
 def test_annotations_move_even_if_the_old_ontology_is_forgotten(study):
     expected = everything(study, "hasPerformed", "uses")
-    study.db.record({DS.validUnder: ""})
+    study.workspace.db.record({DS.validUnder: ""})
     edit(study, "dileo:hasPerformed", "dileo:uses")
-    assert study.db.previous_ontology() is None
+    assert study.workspace.db.previous_ontology() is None
     assert study.engineering.rename("hasPerformed", "uses").violations == []
     assert everything(study) == expected
 

@@ -3,8 +3,8 @@ import random
 import pytest
 
 from browsing import browser, open_page  # noqa: F401
-from dileo.records import Annotation, Paper
-from dileo.spreadsheets import write_table
+from dileo.model.records import Annotation, Paper
+from dileo.model.spreadsheets import write_table
 from dileo.study import Study
 
 AWKWARD = "</script><img src=x onerror=alert(1)> 50% & $x_1$ \\input{a} " + "long " * 40

@@ -1,8 +1,8 @@
 from playwright.sync_api import expect
 
 from browsing import PHONE, overflow
-from dileo.records import Annotation
-from dileo.report import summary, wording, write_report
+from dileo.model.records import Annotation
+from dileo.report import narrative, summary, write_report
 from dileo.report.methods import methods_paragraph
 
 
@@ -87,7 +87,7 @@ def test_a_study_without_a_run_is_told_to_mine(dileo, tmp_path):
 
 def test_a_share_never_rounds_to_all_or_none():
     shares = (0, 1 / 300, 0.5, 299 / 300, 1)
-    assert list(map(wording.percent, shares)) == ["0%", "<1%", "50%", ">99%", "100%"]
+    assert list(map(narrative.percent, shares)) == ["0%", "<1%", "50%", ">99%", "100%"]
 
 
 def test_the_methods_say_that_rare_links_were_left_out(demo):

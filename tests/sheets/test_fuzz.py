@@ -10,7 +10,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dileo.errors import DileoError
+from dileo.model.errors import DileoError
 from dileo.readers.ontology import read_ontology
 from dileo.readers.ratings import read_ratings
 from dileo.readers.tables import read_table

@@ -1,6 +1,6 @@
 import pytest
 
-from dileo.errors import DileoError
+from dileo.model.errors import DileoError
 from dileo.sheets import keep_mapping, read_sheet
 
 SHEET = "id,method,setting\np1,questionnaire,lab\np2,questionnaire,lab\np3,questionaire,field\n"

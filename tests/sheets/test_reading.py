@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dileo.errors import DileoError, InvalidDataError
+from dileo.model.errors import DileoError, InvalidDataError
 from dileo.readers.ontology import read_ontology
 from dileo.readers.tables import read_table
 from dileo.sheets import read_sheet

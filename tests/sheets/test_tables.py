@@ -10,11 +10,11 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from dileo import limits
-from dileo.errors import DileoError, LimitError
+from dileo.model import limits
+from dileo.model.errors import DileoError, LimitError
+from dileo.model.spreadsheets import csv_text, write_table
 from dileo.readers.tables import read_table, read_tables
 from dileo.readers.text import read_text
-from dileo.spreadsheets import csv_text, write_table
 
 ROWS = [("p1", "Survey, online"), ("p2", "Log analysis; field")]
 reuses_a_folder = settings(suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -2,8 +2,8 @@ import pytest
 from openpyxl import load_workbook
 from openpyxl.utils import range_boundaries
 
+from dileo.model.records import Paper
 from dileo.readers.ontology import read_ontology
-from dileo.records import Paper
 from dileo.sheets import read_sheet
 from dileo.sheets.template import write_template
 from dileo_ontology import DILEO

@@ -1,10 +1,10 @@
 import pytest
 
-from dileo.errors import DileoError, InvalidDataError
+from dileo.model.errors import DileoError, InvalidDataError
+from dileo.model.records import Annotation, AnnotationRow, Paper
 from dileo.readers.ontology import read_ontology
 from dileo.readers.tables import read_table
 from dileo.readers.tidy import parse_year, read_clusters, read_tidy
-from dileo.records import Annotation, AnnotationRow, Paper
 from dileo.sheets import read_sheet
 
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from dileo import Study
 from dileo.readers.tables import read_table
-from dileo.sheet_study import study_from_sheet
 from dileo.sheets import read_sheet
 from dileo.sheets.spelling import slug
 
@@ -32,7 +32,7 @@ def test_sheet_goes_to_a_report(save, dileo, tmp_path):
 
 def test_coders_are_mined_by_half_or_more(save, tmp_path):
     path = save("paper,coder,class\np1,a,X\np1,b,X\np1,c,Y\np2,a,X\np2,b,Y\np3,c,Y\n")
-    study, _, imported = study_from_sheet(path, tmp_path / "study")
+    study, _, imported = Study.from_sheet(path, tmp_path / "study")
     accepted = {paper: {a.subject for a in found} for paper, found in study.codings.all().items()}
     assert accepted == {"p1": {"X"}, "p2": {"X", "Y"}, "p3": {"Y"}}
     assert "at least half" in imported.problems[-1].message
@@ -41,7 +41,7 @@ def test_coders_are_mined_by_half_or_more(save, tmp_path):
 @pytest.mark.parametrize("study", STUDIES)
 def test_real_sheet_needs_no_mapping(data, tmp_path, study):
     path = Path(shutil.copy(original(data, study), tmp_path))
-    stored, _, _ = study_from_sheet(path, tmp_path / "study")
+    stored, _, _ = Study.from_sheet(path, tmp_path / "study")
     assert len(stored.codings.coded()) == STUDIES[study]
 
 

@@ -16,7 +16,8 @@ import rdflib
 from rdflib.plugins.stores.sparqlstore import SPARQLUpdateStore
 from SPARQLWrapper import JSON, POST, POSTDIRECTLY, XML, SPARQLWrapper
 
-from dileo import Annotation, Paper, limits
+from dileo import Annotation, Paper
+from dileo.model import limits
 
 PROGRAM = Path(sys.executable).with_name("dileo")
 COUNT = "SELECT (COUNT(*) AS ?n) { ?paper a ds:Paper }"
@@ -82,7 +83,7 @@ def test_dataset_parameters(client, demo):
     assert count(client.get("/sparql", params=as_named)) == expected
     copy = "INSERT { GRAPH <urn:mine> { ?p <urn:seen> true } } WHERE { ?p ds:hasAnnotation ?a }"
     assert client.post("/sparql", data={"update": copy, "using-graph-uri": graph}).is_success
-    assert len(demo.db.quads("<urn:mine>")) == expected
+    assert len(demo.workspace.db.quads("<urn:mine>")) == expected
 
 
 def test_sparqlwrapper_rdflib_and_curl(server, demo):
@@ -146,9 +147,9 @@ def test_graph_store(client, demo):
     assert len(rdflib.Graph().parse(data=client.get("/store", **graph).text)) == 4
     assert client.delete("/store", **graph).status_code == 204
     assert "b" not in demo.codings.coders()
-    revision, whole = demo.db.revision(), client.get("/store?default").text
+    revision, whole = demo.workspace.db.revision(), client.get("/store?default").text
     assert client.put("/store?default", content=whole, headers=turtle["headers"]).is_success
-    assert demo.db.revision() == revision
+    assert demo.workspace.db.revision() == revision
 
 
 def test_graph_store_takes_files_and_names_a_new_graph(client):

@@ -7,8 +7,9 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
-from dileo import DileoError, Study, nodes
-from dileo.store import syntax, updates
+from dileo import DileoError, Study
+from dileo.core.store import syntax, updates
+from dileo.model import nodes
 
 START = (
     "PREFIX : <urn:x:> INSERT DATA { :a :p :b, 1 . :b :p :c . GRAPH :g { :a :q '};' . :c :p :a } }"

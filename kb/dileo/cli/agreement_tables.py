@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from dileo.cli import output
-from dileo.prose import counted
+from dileo.model.prose import counted
 
 if TYPE_CHECKING:
     from dileo_mining.agreement import Agreement

@@ -3,8 +3,8 @@
 import traceback
 
 from dileo.cli import output
-from dileo.errors import InvalidDataError
-from dileo.failures import FAILURES
+from dileo.model.errors import InvalidDataError
+from dileo.model.failures import FAILURES
 
 
 def explain(error: BaseException) -> int:

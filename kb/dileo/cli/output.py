@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from dileo.errors import Problem
+    from dileo.model.errors import Problem
     from dileo.study import Study
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from dileo.analysis.runs.model import Pattern, Run
 from dileo.cli import output
 from dileo.report import summary, write_report
-from dileo.runs.model import Pattern, Run
 from dileo.study import Study
 
 

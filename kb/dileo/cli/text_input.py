@@ -11,8 +11,8 @@ import click
 from dileo.cli import output
 
 if TYPE_CHECKING:
-    from dileo.errors import Problem
-    from dileo.keywords.extractor import Extractor
+    from dileo.assistance.keywords.extractor import Extractor
+    from dileo.model.errors import Problem
     from dileo.study import Study
     from dileo_mining.text.document import Document
 
@@ -43,7 +43,7 @@ def setting_options(command: Command) -> Command:
 
 
 def _in_study() -> bool:
-    from dileo.settings import FILE_NAME
+    from dileo.core.settings import FILE_NAME
 
     return output.study_folder() != Path() or Path(FILE_NAME).exists()
 
@@ -57,7 +57,7 @@ def study_without_files() -> Study:
 
 def extractor(method: str | None, max_words: int | None, model: Path | None) -> Extractor:
     """What the options ask for, and for the rest what the study keeps, if this is one."""
-    from dileo.keywords.extractor import Extractor
+    from dileo.assistance.keywords.extractor import Extractor
 
     return Extractor.of(output.study_folder() if _in_study() else None, method, max_words, model)
 
@@ -68,7 +68,7 @@ def documents(
     """The files' documents, or the study's if no file is named, each with a known language."""
     from dataclasses import replace
 
-    from dileo.keywords.extractor import with_languages
+    from dileo.assistance.keywords.extractor import with_languages
     from dileo.readers.documents import read_documents
 
     if files:
@@ -84,7 +84,7 @@ def warn_of_unread(papers: Sequence[Document]) -> None:
     """Name the papers that have no candidates because of their language."""
     from dataclasses import replace
 
-    from dileo.keywords.extractor import with_languages
+    from dileo.assistance.keywords.extractor import with_languages
 
     output.problems([replace(each, severity="warning") for each in with_languages(papers)[1]])
 

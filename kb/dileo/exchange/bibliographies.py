@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from dileo import files, spreadsheets
-from dileo.errors import DileoError
+from dileo.model import files, spreadsheets
+from dileo.model.errors import DileoError
+from dileo.model.records import Paper
 from dileo.readers.tidy import PAPER_FIELDS
-from dileo.records import Paper
 
 FORMATS = (".bib", ".ris", ".csv")
 

@@ -5,21 +5,20 @@ from __future__ import annotations
 import itertools
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pyoxigraph as ox
 
-from dileo import files, nodes, terms
-from dileo.errors import DileoError
+from dileo.core.store.database import Database
+from dileo.core.workspace import Workspace
+from dileo.corpus.papers import Papers
 from dileo.exchange import study_files
-from dileo.prose import fit_for_xml
-from dileo.store.database import Database
-from dileo.terms import DEFAULT, Term, Triple
-from dileo.vocabulary import PREFIXES, PRIVATE_GRAPHS
+from dileo.model import files, nodes, terms
+from dileo.model.errors import DileoError
+from dileo.model.prose import fit_for_xml
+from dileo.model.terms import DEFAULT, Term, Triple
+from dileo.model.vocabulary import PREFIXES, PRIVATE_GRAPHS
+from dileo.review.codings import Codings
 from dileo_ontology import Ontology
-
-if TYPE_CHECKING:
-    from dileo.study import Study
 
 _RDF = {
     ".nq": ox.RdfFormat.N_QUADS,
@@ -37,69 +36,74 @@ _SHEETS = (".tsv", ".xlsx")
 SUFFIXES = (*_RDF, *_BIBLIOGRAPHIES, *_SHEETS)
 
 
-def export(study: Study, path: Path, *, annotations: bool = False) -> None:
-    suffix = path.suffix.lower()
-    check_not_own_file(study, path)
-    if suffix in _SHEETS or (annotations and suffix == ".csv"):
-        _write_annotations(study, path)
-    elif annotations and suffix in _BIBLIOGRAPHIES:
-        raise DileoError(f"{path}: a bibliography holds no annotations; write a .csv or .xlsx")
-    elif suffix in _RDF:
-        _write_rdf(study, path, _RDF[suffix])
-    elif suffix in _BIBLIOGRAPHIES:
-        from dileo.exchange.bibliographies import write_bibliography
+class Exporter:
+    def __init__(self, workspace: Workspace, papers: Papers, codings: Codings) -> None:
+        self._workspace = workspace
+        self._papers = papers
+        self._codings = codings
 
-        write_bibliography(study.papers.list(), path)
-    else:
-        raise DileoError(f"{path}: the extension must be one of {' '.join(SUFFIXES)}")
+    def export(self, path: Path, *, annotations: bool = False) -> None:
+        suffix = path.suffix.lower()
+        self._workspace.check_not_own_file(path)
+        if suffix in _SHEETS or (annotations and suffix == ".csv"):
+            self._write_annotations(path)
+        elif annotations and suffix in _BIBLIOGRAPHIES:
+            raise DileoError(f"{path}: a bibliography holds no annotations; write a .csv or .xlsx")
+        elif suffix in _RDF:
+            self._write_rdf(path, _RDF[suffix])
+        elif suffix in _BIBLIOGRAPHIES:
+            from dileo.exchange.bibliographies import write_bibliography
 
-
-def check_not_own_file(study: Study, path: Path) -> None:
-    own = (
-        study.settings.path,
-        study.settings.ontology,
-        *study.ontology.files,
-        *study.settings.shapes,
-    )
-    in_store = path.resolve().is_relative_to((study.folder / "store").resolve())
-    if in_store or (path.exists() and any(path.samefile(file) for file in own)):
-        raise DileoError(f"{path} is one of the study's own files; write to another")
-
-
-def _write_annotations(study: Study, path: Path) -> None:
-    from dileo import spreadsheets
-
-    rows = [row for coding in study.codings.all().values() for row in coding]
-    ends = {(a.paper, end, a.group) for a in rows if a.object for end in (a.subject, a.object)}
-    rows = [a for a in rows if a.object or (a.paper, a.subject, a.group) not in ends]
-    header = ("paper", "subject", "property", "object", "group")
-    spreadsheets.write_table(path, header, sorted(tuple(cell or "" for cell in a) for a in rows))
-
-
-def _write_rdf(study: Study, path: Path, syntax: ox.RdfFormat) -> None:
-    with study.session(), files.replacing(path) as scratch, scratch.open("wb") as file:
-        texts = _nquads(study, whole=syntax in _WHOLE, by_subject=syntax not in _LINES)
-        if syntax == ox.RdfFormat.RDF_XML:
-            texts = (fit_for_xml(text) for text in texts)
-        chunks = (text.encode() for text in texts)
-        if syntax in _LINES:
-            file.writelines(chunks)
+            write_bibliography(self._papers.list(), path)
         else:
-            parsed = (quad for chunk in chunks for quad in ox.parse(chunk, ox.RdfFormat.N_QUADS))
-            ox.serialize(parsed, file, syntax, prefixes=study.ontology.prefixes | PREFIXES)
+            raise DileoError(f"{path}: the extension must be one of {' '.join(SUFFIXES)}")
 
+    def _write_annotations(self, path: Path) -> None:
+        from dileo.model import spreadsheets
 
-def _nquads(study: Study, *, whole: bool, by_subject: bool) -> Iterator[str]:
-    yield _declarations(study.ontology)
-    stored = study.db.ontology_triples()
-    named = [graph for graph in study.db.graphs() if graph not in PRIVATE_GRAPHS] if whole else []
-    for graph in (DEFAULT, *named):
-        for triples in _sorted_parts(study.db, graph, by_subject=by_subject):
-            quads = [(*triple, graph) for triple in triples if graph or triple not in stored]
-            for start in range(0, len(quads), 100_000):
-                yield terms.lines(quads[start : start + 100_000])
-    if whole:
-        yield terms.lines(study_files.quads(study))
+        rows = [row for coding in self._codings.all().values() for row in coding]
+        ends = {(a.paper, end, a.group) for a in rows if a.object for end in (a.subject, a.object)}
+        rows = [a for a in rows if a.object or (a.paper, a.subject, a.group) not in ends]
+        header = ("paper", "subject", "property", "object", "group")
+        spreadsheets.write_table(
+            path, header, sorted(tuple(cell or "" for cell in a) for a in rows)
+        )
+
+    def _write_rdf(self, path: Path, syntax: ox.RdfFormat) -> None:
+        with (
+            self._workspace.session(),
+            files.replacing(path) as scratch,
+            scratch.open("wb") as file,
+        ):
+            texts = self._nquads(whole=syntax in _WHOLE, by_subject=syntax not in _LINES)
+            if syntax == ox.RdfFormat.RDF_XML:
+                texts = (fit_for_xml(text) for text in texts)
+            chunks = (text.encode() for text in texts)
+            if syntax in _LINES:
+                file.writelines(chunks)
+            else:
+                parsed = (
+                    quad for chunk in chunks for quad in ox.parse(chunk, ox.RdfFormat.N_QUADS)
+                )
+                ox.serialize(
+                    parsed, file, syntax, prefixes=self._workspace.ontology.prefixes | PREFIXES
+                )
+
+    def _nquads(self, *, whole: bool, by_subject: bool) -> Iterator[str]:
+        yield _declarations(self._workspace.ontology)
+        stored = self._workspace.db.ontology_triples()
+        named = (
+            [graph for graph in self._workspace.db.graphs() if graph not in PRIVATE_GRAPHS]
+            if whole
+            else []
+        )
+        for graph in (DEFAULT, *named):
+            for triples in _sorted_parts(self._workspace.db, graph, by_subject=by_subject):
+                quads = [(*triple, graph) for triple in triples if graph or triple not in stored]
+                for start in range(0, len(quads), 100_000):
+                    yield terms.lines(quads[start : start + 100_000])
+        if whole:
+            yield terms.lines(study_files.quads(self._workspace))
 
 
 def _sorted_parts(db: Database, graph: Term, *, by_subject: bool) -> Iterator[list[Triple]]:

@@ -9,18 +9,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dileo import limits, writing
-from dileo.change import Change
-from dileo.errors import DileoError, Problem
-from dileo.exchange import batches, statements, study_files
+from dileo.core import writing
+from dileo.core.workspace import Workspace
+from dileo.corpus.papers import Papers
+from dileo.exchange import study_files
+from dileo.exchange.rdf_import import RdfImport
+from dileo.exchange.record_import import RecordImport
+from dileo.model import limits
+from dileo.model.change import Change
+from dileo.model.errors import DileoError, Problem
+from dileo.model.records import Batch
+from dileo.model.terms import Quad
+from dileo.model.vocabulary import FILES_GRAPH
 from dileo.readers import rdf
-from dileo.records import Batch
-from dileo.terms import Quad
-from dileo.vocabulary import FILES_GRAPH
+from dileo.review.codings import Codings
+from dileo.review.screening import Screening
 
 if TYPE_CHECKING:
     from dileo.sheets import Sheet
-    from dileo.study import Study
 
 Progress = Callable[[str, int, int], None]
 
@@ -38,68 +44,89 @@ class Imported:
     sheets: list[Sheet] = dataclasses.field(default_factory=list, repr=False)
 
 
-def import_files(
-    study: Study,
-    paths: Sequence[Path],
-    *,
-    coder: str | None = None,
-    mapping: Path | None = None,
-    replace: bool = False,
-    progress: Progress | None = None,
-) -> Imported:
-    report = progress or (lambda stage, done, total: None)
-    for path in paths:
-        limits.check_file(path)
-    graphs = {path: rdf.read_quads(path) for path in paths if path.suffix.lower() in rdf.SUFFIXES}
-    if replace and len(graphs) == len(paths):
-        raise DileoError("only a sheet can replace annotations; RDF adds to them")
-    batch, sheets = Batch(), []
-    exports, as_it_was = _take_study_files(graphs), False
-    with contextlib.ExitStack() as stack:
-        if exports and not study.papers.count():  # any other study takes only the data
-            source, carried = next(iter(exports.items()))
-            stack.enter_context(study_files.restored(study, carried, str(source)))
-            as_it_was = len(paths) == 1 and study_files.AWAITS_REPAIR in carried
-        for done, path in enumerate(paths):
-            report("Importing", done, len(paths) + 1)
-            if path not in graphs:
-                found, sheet = _read(study, path, mapping)
-                batch.extend(found)
-                sheets += [dataclasses.replace(sheet, batch=Batch())] if sheet else []
-                del found, sheet
-        report("Importing", len(paths), len(paths) + 1)
-        imported = store(study, batch, graphs, coder=coder, replace=replace, invalid=as_it_was)
-    return dataclasses.replace(imported, sheets=sheets)
+class Importer:
+    def __init__(
+        self, workspace: Workspace, papers: Papers, codings: Codings, screening: Screening
+    ) -> None:
+        self._workspace = workspace
+        self._papers = papers
+        self._records = RecordImport(workspace, papers, codings, screening)
+        self._rdf = RdfImport(workspace, papers, codings)
 
+    def import_files(
+        self,
+        paths: Sequence[Path],
+        *,
+        coder: str | None = None,
+        mapping: Path | None = None,
+        replace: bool = False,
+        progress: Progress | None = None,
+    ) -> Imported:
+        report = progress or (lambda stage, done, total: None)
+        for path in paths:
+            limits.check_file(path)
+        graphs = {
+            path: rdf.read_quads(path) for path in paths if path.suffix.lower() in rdf.SUFFIXES
+        }
+        if replace and len(graphs) == len(paths):
+            raise DileoError("only a sheet can replace annotations; RDF adds to them")
+        batch, sheets = Batch(), []
+        exports, as_it_was = _take_study_files(graphs), False
+        with contextlib.ExitStack() as stack:
+            if exports and not self._papers.count():  # any other study takes only the data
+                source, carried = next(iter(exports.items()))
+                stack.enter_context(study_files.restored(self._workspace, carried, str(source)))
+                as_it_was = len(paths) == 1 and study_files.AWAITS_REPAIR in carried
+            for done, path in enumerate(paths):
+                report("Importing", done, len(paths) + 1)
+                if path not in graphs:
+                    found, sheet = self._read(path, mapping)
+                    batch.extend(found)
+                    sheets += [dataclasses.replace(sheet, batch=Batch())] if sheet else []
+                    del found, sheet
+            report("Importing", len(paths), len(paths) + 1)
+            imported = self.store(batch, graphs, coder=coder, replace=replace, invalid=as_it_was)
+        return dataclasses.replace(imported, sheets=sheets)
 
-def store(
-    study: Study,
-    batch: Batch,
-    graphs: dict[Path, list[Quad]] | None = None,
-    *,
-    coder: str | None = None,
-    replace: bool = False,
-    invalid: bool = False,
-) -> Imported:
-    """Commit records and RDF as one change. Both are emptied, to spare memory.
+    def store(
+        self,
+        batch: Batch,
+        graphs: dict[Path, list[Quad]] | None = None,
+        *,
+        coder: str | None = None,
+        replace: bool = False,
+        invalid: bool = False,
+    ) -> Imported:
+        """Commit records and RDF as one change. Both are emptied, to spare memory.
 
-    `invalid` is for the backup of a study that was invalid, which is restored as it was.
-    """
-    change = Change()
-    with study.session():
-        before = study.db.revision()
-        papers, annotations, decided, problems, doubts = batches.stage(
-            study, batch, change, coder, replace=replace
-        )
-        while graphs:
-            path, quads = graphs.popitem()
-            named, count, found = statements.stage(study, quads, change, str(path), coder)
-            papers, annotations = papers | named, annotations + count
-            problems += found
-            del quads
-        warnings = (writing.restore_invalid if invalid else writing.commit)(study, change, problems)
-        changed = study.db.revision() != before
-    return Imported(len(papers), annotations, decided, changed, problems, doubts + warnings)
+        `invalid` is for the backup of a study that was invalid, which is restored as it was.
+        """
+        change = Change()
+        with self._workspace.session():
+            before = self._workspace.db.revision()
+            papers, annotations, decided, problems, doubts = self._records.stage(
+                batch, change, coder, replace=replace
+            )
+            while graphs:
+                path, quads = graphs.popitem()
+                named, count, found = self._rdf.stage(quads, change, str(path), coder)
+                papers, annotations = papers | named, annotations + count
+                problems += found
+                del quads
+            if invalid:
+                warnings = writing.restore_invalid(self._workspace.db, change, problems)
+            else:
+                warnings = self._workspace.commit(change, problems)
+            changed = self._workspace.db.revision() != before
+        return Imported(len(papers), annotations, decided, changed, problems, doubts + warnings)
+
+    def _read(self, path: Path, mapping: Path | None) -> tuple[Batch, Sheet | None]:
+        from dileo.readers import documents
+        from dileo.sheets import read_records
+
+        if path.suffix.lower() in documents.SUFFIXES:
+            raise DileoError(f"{path}: this is a document; give it to a paper with `dileo attach`")
+        return read_records(path, self._workspace.ontology, mapping)
 
 
 def _take_study_files(graphs: dict[Path, list[Quad]]) -> dict[Path, list[Quad]]:
@@ -110,12 +137,3 @@ def _take_study_files(graphs: dict[Path, list[Quad]]) -> dict[Path, list[Quad]]:
             exports[path] = carried
             graphs[path] = [quad for quad in quads if quad[3] != FILES_GRAPH]
     return exports
-
-
-def _read(study: Study, path: Path, mapping: Path | None) -> tuple[Batch, Sheet | None]:
-    from dileo.readers import documents
-    from dileo.sheets import read_records
-
-    if path.suffix.lower() in documents.SUFFIXES:
-        raise DileoError(f"{path}: this is a document; give it to a paper with `dileo attach`")
-    return read_records(path, study.ontology, mapping)

@@ -8,19 +8,16 @@ import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING
 
-from dileo import files, terms
-from dileo.errors import DileoError
-from dileo.failures import FAILURES
-from dileo.settings import FILE_NAME
-from dileo.store.database import FORMAT
-from dileo.terms import XSD, Quad
-from dileo.vocabulary import DS, FILES_GRAPH, last_part, mint
+from dileo.core.settings import FILE_NAME
+from dileo.core.store.database import FORMAT
+from dileo.core.workspace import Workspace
+from dileo.model import files, terms
+from dileo.model.errors import DileoError
+from dileo.model.failures import FAILURES
+from dileo.model.terms import XSD, Quad
+from dileo.model.vocabulary import DS, FILES_GRAPH, last_part, mint
 from dileo_ontology import DILEO
-
-if TYPE_CHECKING:
-    from dileo.study import Study
 
 _FOLDERS = ("shapes", "models", "mappings")
 _RESERVED = ("store", "cache")
@@ -28,28 +25,31 @@ _RESERVED = ("store", "cache")
 AWAITS_REPAIR = (FILES_GRAPH, DS.status, terms.text("invalid"), FILES_GRAPH)
 
 
-def quads(study: Study) -> Iterator[Quad]:
+def quads(workspace: Workspace) -> Iterator[Quad]:
     import tomlkit
 
     sources = [
-        Path(os.path.abspath(path)) for path in (study.settings.ontology, *study.ontology.files)
+        Path(os.path.abspath(path))
+        for path in (workspace.settings.ontology, *workspace.ontology.files)
     ]
-    inside = all(source.is_relative_to(study.folder) for source in sources)
-    root = study.folder if inside else Path(os.path.commonpath([s.parent for s in sources]))
+    inside = all(source.is_relative_to(workspace.folder) for source in sources)
+    root = workspace.folder if inside else Path(os.path.commonpath([s.parent for s in sources]))
     names = {
         source: Path("" if inside else "ontology", source.relative_to(root)) for source in sources
     }
     for folder in _FOLDERS:
-        found = (path for path in sorted((study.folder / folder).rglob("[!.]*")) if path.is_file())
-        names |= {path: path.relative_to(study.folder) for path in found}
+        found = (
+            path for path in sorted((workspace.folder / folder).rglob("[!.]*")) if path.is_file()
+        )
+        names |= {path: path.relative_to(workspace.folder) for path in found}
     contents = {name.as_posix(): path.read_bytes() for path, name in names.items()}
-    settings = tomlkit.parse(study.settings.path.read_text(encoding="utf-8-sig"))
+    settings = tomlkit.parse(workspace.settings.path.read_text(encoding="utf-8-sig"))
     settings.pop("store", None)
     settings["ontology"] = names[sources[0]].as_posix()
     contents[FILE_NAME] = f"{tomlkit.dumps(settings).rstrip()}\n".encode()
     yield FILES_GRAPH, DS.formatVersion, terms.literal(FORMAT), FILES_GRAPH
     try:
-        study.validator.require_valid()
+        workspace.validator.require_valid()
     except FAILURES:
         yield AWAITS_REPAIR
     for name, content in contents.items():
@@ -58,15 +58,15 @@ def quads(study: Study) -> Iterator[Quad]:
 
 
 @contextmanager
-def restored(study: Study, carried: Collection[Quad], where: str) -> Iterator[None]:
+def restored(workspace: Workspace, carried: Collection[Quad], where: str) -> Iterator[None]:
     """Put the files in place, and put the old ones back if the block fails."""
     contents = _contents(carried, where)
-    store = study.settings.section("store")
+    store = workspace.settings.section("store")
     before: dict[Path, bytes | None] = {}
     try:
         # The settings come last: they name the ontology, which must be there by then.
         for name in sorted(contents, key=lambda name: name == FILE_NAME):
-            path, content = study.folder / name, contents[name]
+            path, content = workspace.folder / name, contents[name]
             old = before[path] = path.read_bytes() if path.exists() else None
             if name == FILE_NAME:
                 content = _with_store(content, store)

@@ -7,13 +7,13 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from dileo.errors import DileoError, InvalidDataError, Problem
+from dileo.model.errors import DileoError, InvalidDataError, Problem
+from dileo.model.records import Batch, DecisionRow, Paper, PaperRow
 from dileo.readers.bibliographies import sheets
 from dileo.readers.bibliographies.entries import to_paper
 from dileo.readers.headers import column_key
 from dileo.readers.ratings import RATER_NAMES, RATING_NAMES, YES_OR_NO, is_consensus, rating
 from dileo.readers.tables import Table
-from dileo.records import Batch, DecisionRow, Paper, PaperRow
 
 _PLAIN = {
     **dict.fromkeys(["include", "relevant", "eligible"], True),

@@ -14,11 +14,11 @@ from pathlib import Path
 from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
-from dileo import limits
-from dileo.errors import DileoError, LimitError
+from dileo.model import limits
+from dileo.model.errors import DileoError, LimitError
+from dileo.model.spreadsheets import unguard
 from dileo.readers.text import read_text
 from dileo.readers.workbook_xml import Span, check_ods, check_xlsx
-from dileo.spreadsheets import unguard
 
 Row = tuple[str, ...]
 

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from dileo import limits
-from dileo.errors import DileoError
+from dileo.model import limits
+from dileo.model.errors import DileoError
 from dileo.readers.tables import MISSING, SUFFIXES, read_tables
 from dileo_ontology import Ontology, from_scheme, load
 

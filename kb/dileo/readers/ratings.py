@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from dileo.errors import DileoError, InvalidDataError, Problem
+from dileo.model.errors import DileoError, InvalidDataError, Problem
+from dileo.model.identity import name_key
 from dileo.readers.headers import column_key
 from dileo.readers.tables import Table, lacks_a_header
 
@@ -170,7 +171,7 @@ def _by_row(table: Table, item: int, who: int, what: int, chosen: Sequence[str])
     items: dict[str, dict[str, str]] = {}
     problems = []
     for index, row in enumerate(table.rows):
-        name, value = spellings.setdefault(row[who].casefold(), row[who]), scale[row[what]]
+        name, value = spellings.setdefault(name_key(row[who]), row[who]), scale[row[what]]
         if value and not (name and row[item]):
             problems.append(Problem(table.where(index), "the item or the rater is missing"))
         elif value and items.setdefault(row[item], {}).setdefault(name, value) != value:
@@ -179,10 +180,10 @@ def _by_row(table: Table, item: int, who: int, what: int, chosen: Sequence[str])
     if problems:
         raise InvalidDataError(problems)
     for name in chosen:
-        if name.casefold() not in spellings:
+        if name_key(name) not in spellings:
             present = ", ".join(spellings.values())
             raise DileoError(f"{table.name}: no rater is named {name!r}; the raters are {present}")
-    raters = [spellings[name.casefold()] for name in chosen] or [
+    raters = [spellings[name_key(name)] for name in chosen] or [
         name for name in spellings.values() if name and not is_consensus(name)
     ]
     return Ratings(raters, [list(map(given.get, raters)) for given in items.values()], [])

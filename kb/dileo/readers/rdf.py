@@ -10,10 +10,10 @@ from typing import BinaryIO
 
 import pyoxigraph as ox
 
-from dileo import limits, nodes
-from dileo.errors import DileoError, LimitError
-from dileo.terms import Quad, Term
-from dileo.vocabulary import BLANKS
+from dileo.model import limits, nodes
+from dileo.model.errors import DileoError, LimitError
+from dileo.model.terms import Quad, Term
+from dileo.model.vocabulary import BLANKS
 from dileo_ontology import OntologyError
 from dileo_ontology.limits import NESTING
 from dileo_ontology.syntaxes import parse_file

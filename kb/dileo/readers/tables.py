@@ -10,7 +10,7 @@ from operator import itemgetter
 from pathlib import Path
 from typing import Self
 
-from dileo.errors import DileoError, InvalidDataError, Problem
+from dileo.model.errors import DileoError, InvalidDataError, Problem
 from dileo.readers.grids import WORKBOOK_SUFFIXES, Grid, Row, read_grids
 from dileo.readers.headers import column_key, find_header, usual_names
 

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from dileo import limits
-from dileo.errors import DileoError
+from dileo.model import limits
+from dileo.model.errors import DileoError
 
 # What editors and spreadsheets save in the languages that dileo reads. With fewer candidates,
 # a short file is less often taken for something exotic.

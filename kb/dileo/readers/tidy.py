@@ -5,12 +5,12 @@ from collections.abc import Iterable, Sequence
 from itertools import count, repeat
 from pathlib import Path
 
-from dileo.errors import InvalidDataError, Problem
-from dileo.identity import find_doi
+from dileo.model.errors import InvalidDataError, Problem
+from dileo.model.identity import find_doi
+from dileo.model.records import Annotation, AnnotationRow, Batch, Paper, PaperRow
 from dileo.readers.headers import column_key
 from dileo.readers.ratings import YES_OR_NO, rating
 from dileo.readers.tables import MISSING, Table, read_table
-from dileo.records import Annotation, AnnotationRow, Batch, Paper, PaperRow
 
 ID_NAMES = ("paper", "paper id", "id")
 PAPER_FIELDS = (

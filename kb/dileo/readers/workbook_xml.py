@@ -9,8 +9,8 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, iterparse
 from zipfile import ZipFile
 
-from dileo import limits
-from dileo.errors import DileoError, LimitError
+from dileo.model import limits
+from dileo.model.errors import DileoError, LimitError
 
 Span = tuple[tuple[int, int], tuple[int, int]]
 

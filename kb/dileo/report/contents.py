@@ -2,11 +2,11 @@
 
 from itertools import combinations
 
-from dileo.insights.coded import CodedPapers
-from dileo.insights.gaps import GapMap, gap_map
-from dileo.insights.trends import Trend, trends
-from dileo.report.wording import findings
-from dileo.runs.model import Run
+from dileo.analysis.insights.coded import CodedPapers
+from dileo.analysis.insights.gaps import GapMap, gap_map
+from dileo.analysis.insights.trends import Trend, trends
+from dileo.analysis.runs.model import Run
+from dileo.report.narrative import findings
 
 _FACETS = 20
 _AXIS = 40

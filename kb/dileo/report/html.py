@@ -4,19 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Set
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from dileo import files
-from dileo.errors import DileoError
-from dileo.insights.coded import CodedPapers
-from dileo.report import contents, wording
+from dileo.analysis.insights.coded import CodedPapers
+from dileo.analysis.runs.model import Run
+from dileo.model import files
+from dileo.model.errors import DileoError
+from dileo.report import contents, narrative
+from dileo.report.source import Source
 from dileo.report.templating import address, environment, static_text, style_sheet
-from dileo.runs.model import Run
-
-if TYPE_CHECKING:
-    from dileo.study import Study
 
 _TRENDS = 24
 _PAPERS_IN_A_CELL = 30
@@ -35,10 +32,10 @@ class CellPapers:
 
     def table(self) -> list[tuple[str, str | None, str | None]]:
         papers = (self._coded.papers[id] for id in self._numbers)
-        return [(wording.citation(paper), paper.title, address(paper)) for paper in papers]
+        return [(narrative.citation(paper), paper.title, address(paper)) for paper in papers]
 
 
-def write_report(study: Study, run: Run, path: Path | str) -> None:
+def write_report(study: Source, run: Run, path: Path | str) -> None:
     check_report_name(Path(path))
     files.write_text(Path(path), report_html(study, run))
 
@@ -48,7 +45,7 @@ def check_report_name(path: Path) -> None:
         raise DileoError(f"{path}: a report is HTML, so end its name in .html")
 
 
-def report_html(study: Study, run: Run) -> str:
+def report_html(study: Source, run: Run) -> str:
     with study.session():
         coded, flow = study.insights.coded(), study.screening.flow()
         trends = study.insights.trends()

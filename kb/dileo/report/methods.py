@@ -1,8 +1,8 @@
 """A methods paragraph, from a run's provenance alone."""
 
-from dileo.prose import counted, listed
-from dileo.report.wording import WEIGHTINGS, findings, has_groups
-from dileo.runs.model import Run
+from dileo.analysis.runs.model import Run
+from dileo.model.prose import counted, listed
+from dileo.report.narrative import WEIGHTINGS, findings, has_groups
 
 
 def methods_paragraph(run: Run) -> str:

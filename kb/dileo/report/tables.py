@@ -3,14 +3,14 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from dileo.insights.gaps import GapMap
-from dileo.insights.names import Names
-from dileo.insights.trends import Trend
-from dileo.prose import counted
-from dileo.records import Paper
-from dileo.report import wording
+from dileo.analysis.insights.gaps import GapMap
+from dileo.analysis.insights.names import Names
+from dileo.analysis.insights.trends import Trend
+from dileo.analysis.runs.model import Run
+from dileo.model.prose import counted
+from dileo.model.records import Paper
+from dileo.report import narrative
 from dileo.report.latex import Cell
-from dileo.runs.model import Run
 
 
 class Table(NamedTuple):
@@ -21,10 +21,10 @@ class Table(NamedTuple):
 
 def run_tables(run: Run, papers: Mapping[str, Paper], names: Names) -> dict[str, Table]:
     """By file name. The data that is no better than chance has only a table that was asked for."""
-    if not wording.has_groups(run):
+    if not narrative.has_groups(run):
         return {}
     kind = "Pattern" if run.significant else "Cluster"
-    note = "" if run.significant else f" {wording.verdict(run).headline}."
+    note = "" if run.significant else f" {narrative.verdict(run).headline}."
     overview: list[Sequence[Cell]] = []
     features: list[Sequence[Cell]] = []
     paths: list[Sequence[Cell]] = []

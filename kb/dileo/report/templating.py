@@ -9,9 +9,9 @@ from urllib.parse import quote
 
 from markupsafe import Markup
 
-from dileo.prose import counted, listed, percent
-from dileo.records import Paper
-from dileo.report import wording
+from dileo.model.prose import counted, listed, percent
+from dileo.model.records import Paper
+from dileo.report import narrative
 from dileo.report.figures import charts, diagrams, plates
 from dileo.report.methods import methods_paragraph
 
@@ -37,11 +37,11 @@ def environment(*more_templates: Path) -> Environment:
         fixed=lambda value: "–" if value is None else f"{value:.2f}",
         counted=counted,
         listed=listed,
-        citation=wording.citation,
+        citation=narrative.citation,
         address=address,
     )
     jinja.globals.update(
-        wording=wording,
+        narrative=narrative,
         charts=charts,
         diagrams=diagrams,
         heat=plates.heat,

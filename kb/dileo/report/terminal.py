@@ -4,35 +4,32 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from dileo.insights.names import Names
-from dileo.report import wording
-from dileo.runs.model import Pattern, Run
-
-if TYPE_CHECKING:
-    from dileo.study import Study
+from dileo.analysis.insights.names import Names
+from dileo.analysis.runs.model import Pattern, Run
+from dileo.report import narrative
+from dileo.report.source import Source
 
 _WIDTH = 88
 _FEATURES = 8
 _PATHS = 3
 
 
-def summary(study: Study, run: Run) -> str:
+def summary(study: Source, run: Run) -> str:
     """The verdict, then each pattern with its features and best paths."""
     names = study.insights.names
-    verdict = wording.verdict(run)
-    blocks = [[verdict.headline, _wrapped(verdict.explanation), _wrapped(wording.left_out(run))]]
+    verdict = narrative.verdict(run)
+    blocks = [[verdict.headline, _wrapped(verdict.explanation), _wrapped(narrative.left_out(run))]]
     if run.stale:
-        blocks.append([wording.STALE])
-    blocks += (list(_pattern(pattern, run, names)) for pattern in wording.findings(run))
+        blocks.append([narrative.STALE])
+    blocks += (list(_pattern(pattern, run, names)) for pattern in narrative.findings(run))
     blocks += (
-        [_wrapped(f"Leftover: {wording.sentence(pattern, run, names)}")]
-        for pattern in wording.leftovers(run)
+        [_wrapped(f"Leftover: {narrative.sentence(pattern, run, names)}")]
+        for pattern in narrative.leftovers(run)
     )
-    if wording.has_cluster_table(run):
+    if narrative.has_cluster_table(run):
         blocks.append(list(_cluster_table(run, names)))
-    blocks.append([f"Run {run.id}: {wording.scores(run)}"])
+    blocks.append([f"Run {run.id}: {narrative.scores(run)}"])
     return "\n\n".join("\n".join(block) for block in blocks)
 
 
@@ -43,21 +40,21 @@ def _wrapped(text: str, indent: str = "") -> str:
 def _pattern(pattern: Pattern, run: Run, names: Names) -> Iterator[str]:
     size = len(pattern.papers)
     yield f"Pattern {pattern.number} ({pattern.status}, stability {pattern.stability:.2f})"
-    yield _wrapped(wording.sentence(pattern, run, names), "  ")
+    yield _wrapped(narrative.sentence(pattern, run, names), "  ")
     # The cluster table, when there is one, lists every feature.
-    features = () if wording.has_cluster_table(run) else pattern.features[:_FEATURES]
+    features = () if narrative.has_cluster_table(run) else pattern.features[:_FEATURES]
     labels = [textwrap.shorten(names.phrase(f.steps), 70, placeholder="…") for f in features]
     for label, feature in zip(labels, features, strict=True):
         inside = f"{feature.inside:>{len(str(size))}}/{size} inside"
         outside = f"{feature.outside}/{run.mined - size} outside"
         yield f"    {label:<{max(map(len, labels))}}  FI {feature.fi:.2f}  {inside}  {outside}"
     for path in (*pattern.paths, *pattern.co_occurrences)[:_PATHS]:
-        support = wording.support(path, size) if path.support else "co-occurrence only"
+        support = narrative.support(path, size) if path.support else "co-occurrence only"
         yield f"  {names.phrase(path.steps)}  ({support})"
 
 
 def _cluster_table(run: Run, names: Names) -> Iterator[str]:
-    yield wording.cluster_table_caption(run)
+    yield narrative.cluster_table_caption(run)
     yield "  Cluster  Papers  Representative features (FI)"
     for pattern in run.patterns:
         features = ", ".join(f"{names.phrase(f.steps)} {f.fi:.2f}" for f in pattern.features)

@@ -5,21 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from dileo import files
-from dileo.report import contents, latex, tables, wording
+from dileo.analysis.runs.model import Run
+from dileo.model import files
+from dileo.report import contents, latex, narrative, tables
 from dileo.report.figures import charts, diagrams, plates
 from dileo.report.methods import methods_paragraph
-from dileo.runs.model import Run
-
-if TYPE_CHECKING:
-    from dileo.study import Study
+from dileo.report.source import Source
 
 _TRENDS = 12
 
 
-def write_up(study: Study, run: Run, folder: Path | str) -> list[Path]:
+def write_up(study: Source, run: Run, folder: Path | str) -> list[Path]:
     """Write the files into `folder`/run-ID, and return their paths.
 
     A folder for each run keeps one run's figures from passing for another's.
@@ -30,15 +27,15 @@ def write_up(study: Study, run: Run, folder: Path | str) -> list[Path]:
     return list(texts)
 
 
-def write_up_files(study: Study, run: Run) -> Iterator[tuple[str, str]]:
+def write_up_files(study: Source, run: Run) -> Iterator[tuple[str, str]]:
     """Each file's name and text."""
-    from dileo.spreadsheets import csv_text
+    from dileo.model.spreadsheets import csv_text
 
     with study.session():
         coded, flow = study.insights.coded(), study.screening.flow()
         trends = study.insights.trends()
     names, grids = coded.names, contents.gap_maps(coded)
-    stale = wording.STALE if run.stale else ""
+    stale = narrative.STALE if run.stale else ""
     methods = "\n\n".join(filter(None, (stale, study.settings.description, methods_paragraph(run))))
     yield "methods.txt", f"{methods}\n"
     yield "methods.tex", f"{latex.escape(methods)}\n"
@@ -53,7 +50,7 @@ def write_up_files(study: Study, run: Run) -> Iterator[tuple[str, str]]:
     yield "selection.svg", diagrams.flow_diagram(flow, len(coded))
     for name, (_, chart) in charts.method_charts(run).items():
         yield f"{name}.svg", chart
-    for pattern in wording.findings(run):
+    for pattern in narrative.findings(run):
         yield f"pattern-{pattern.number}.svg", plates.pattern_plate(pattern, run.mined, names)
     if drawn := contents.worth_drawing(trends, _TRENDS):
         yield "trends.svg", plates.trend_plate(drawn, names)

@@ -9,8 +9,8 @@ from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
+from dileo.model.records import Batch
 from dileo.readers.tables import FORMULA_ERROR, Table
-from dileo.records import Batch
 from dileo.sheets import headings
 from dileo.sheets.cells import NONE, carried_down, mark
 from dileo.sheets.mapping import Coded, Mapping, column_index

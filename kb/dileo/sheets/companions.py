@@ -7,8 +7,8 @@ proposal and is renewed; once someone has edited it, it is theirs and is never w
 import hashlib
 from pathlib import Path
 
-from dileo import files
-from dileo.errors import DileoError
+from dileo.model import files
+from dileo.model.errors import DileoError
 from dileo.readers.text import read_text
 
 

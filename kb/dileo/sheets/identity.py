@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from statistics import median
 
-from dileo.errors import Problem
+from dileo.model.errors import Problem
 from dileo.readers.tables import Table
 from dileo.sheets import headings
 from dileo.sheets.cells import is_blank

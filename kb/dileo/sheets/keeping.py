@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from dileo import files
-from dileo.errors import DileoError
+from dileo.model import files
+from dileo.model.errors import DileoError
 from dileo.readers.text import read_text
 from dileo.sheets import companions
 from dileo.sheets.mapping_file import mapping_text, with_renames

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from dileo.errors import Problem
+from dileo.model.errors import Problem
+from dileo.model.records import Batch
 from dileo.readers.bibliographies import read_bibliography
 from dileo.readers.bibliographies.sheets import read_bibliography_table, unknown_columns
 from dileo.readers.decisions import read_decisions
 from dileo.readers.tables import Table, read_tables
-from dileo.records import Batch
 from dileo.sheets import companions
 from dileo.sheets.headings import unranked
 from dileo.sheets.mapping import column_names

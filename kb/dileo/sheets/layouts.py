@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import takewhile
 from statistics import fmean
 
-from dileo.errors import Problem
+from dileo.model.errors import Problem
 from dileo.readers.headers import QUALTRICS
 from dileo.readers.tables import Table
 from dileo.sheets import headings

@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from dileo.errors import DileoError
+from dileo.model.errors import DileoError
 from dileo.readers.text import read_text
 from dileo.sheets.mapping import ROLES, Coded, Mapping
 

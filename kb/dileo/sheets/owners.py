@@ -4,12 +4,12 @@ from collections import Counter
 from dataclasses import replace
 from typing import NamedTuple
 
-from dileo.errors import Problem
-from dileo.identity import find_doi
+from dileo.model.errors import Problem
+from dileo.model.identity import find_doi
+from dileo.model.records import Batch
 from dileo.readers.ratings import is_consensus
 from dileo.readers.tables import Table
 from dileo.readers.tidy import PAPER_FIELDS, read_papers
-from dileo.records import Batch
 from dileo.sheets.cells import DECISION, is_blank, mark
 from dileo.sheets.identity import paper_ids
 from dileo.sheets.places import rows_with, warning_at

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
-from dileo.errors import Problem
+from dileo.model.errors import Problem
 from dileo.readers.tables import Table
 
 _PLACES_LISTED = 8

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-from dileo.errors import Problem, has_errors
+from dileo.model.errors import Problem, has_errors
+from dileo.model.records import Annotation, AnnotationRow, Batch
 from dileo.readers.tables import Table, read_tables
-from dileo.records import Annotation, AnnotationRow, Batch
 from dileo.sheets import companions
 from dileo.sheets.cells import NONE
 from dileo.sheets.codes import Codes, Reader, Value

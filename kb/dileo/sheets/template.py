@@ -10,13 +10,13 @@ from openpyxl.styles import Alignment, Font, PatternFill
 from openpyxl.utils import get_column_letter
 from openpyxl.worksheet.datavalidation import DataValidation
 
-from dileo import files
-from dileo.errors import DileoError
-from dileo.records import Paper
+from dileo.model import files
+from dileo.model.errors import DileoError
+from dileo.model.records import Paper
+from dileo.model.spreadsheets import XLSX_ROWS, xlsx_cell
 from dileo.sheets.matching import Matcher
 from dileo.sheets.spelling import key
 from dileo.sheets.worksheets import CODEBOOK
-from dileo.spreadsheets import XLSX_ROWS, xlsx_cell
 from dileo_ontology import Ontology, OntologyClass, UnknownTermError
 
 _COLUMNS_A_FACET = 4

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
-from dileo.errors import DileoError, InvalidDataError, Problem
+from dileo.model.errors import DileoError, InvalidDataError, Problem
+from dileo.model.records import Batch
 from dileo.readers.headers import usual_names
 from dileo.readers.tables import Table, lacks_a_header
 from dileo.readers.tidy import ID_NAMES, PAPER_FIELDS, holds_links, read_tidy
-from dileo.records import Batch
 from dileo.sheets.headings import role
 from dileo.sheets.layouts import (
     filled_down,
@@ -122,7 +122,7 @@ def _proposed(tables: list[Table], matcher: Matcher | None) -> tuple[Mapping | N
     proposals = [(t, *_proposal_and_ids(t, matcher)) for t in tables if not _is_tidy(t)]
     if not proposals:
         return None, []
-    first, mapping, ids = max(proposals, key=lambda each: _promise(*each))
+    first, mapping, ids = max(proposals, key=lambda each: _coding_sheet_score(*each))
     if not _coded(mapping):
         beside_tidy_ones = len(proposals) < len(tables) and (first.aside or not mapping.roles)
         if beside_tidy_ones or (
@@ -154,7 +154,7 @@ def _proposed(tables: list[Table], matcher: Matcher | None) -> tuple[Mapping | N
     return mapping, chosen
 
 
-def _promise(table: Table, mapping: Mapping, ids: set[str]) -> tuple[int, ...]:
+def _coding_sheet_score(table: Table, mapping: Mapping, ids: set[str]) -> tuple[int, ...]:
     """A workbook often keeps every stage of a review; the coding has the most coded columns."""
     coded = len(_coded(mapping))
     return bool(ids), bool(coded), not table.aside, bool(usual_names(table.header)), coded

@@ -15,7 +15,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from dileo import limits
+from dileo.model import limits
 
 _PROTOCOLS = ("/sparql", "/store")
 _SAFE_METHODS = ("GET", "HEAD")

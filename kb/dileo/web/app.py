@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Route
 
-from dileo.errors import InvalidDataError
+from dileo.model.errors import InvalidDataError
 from dileo.study import Study
 from dileo.web import graph_store, sparql, workbench
 from dileo.web.access import Gate, Tokens

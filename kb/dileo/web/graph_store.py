@@ -10,9 +10,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, Response
 
-from dileo import terms
+from dileo.model import terms
+from dileo.model.terms import DEFAULT, Term
 from dileo.study import Study
-from dileo.terms import DEFAULT, Term
 from dileo.web import negotiation, sparql
 from dileo.web.access import require_writer
 
@@ -20,7 +20,7 @@ from dileo.web.access import require_writer
 async def endpoint(request: Request) -> Response:
     study: Study = request.app.state.study
     graph, writes = _graph(request), request.method in ("PUT", "POST")
-    existed = not graph or await run_in_threadpool(study.db.holds, "?s ?p ?o", graph)
+    existed = not graph or await run_in_threadpool(study.queries.has_graph, graph)
     if not existed and not writes:
         raise HTTPException(404, f"the study has no graph {graph}")
     if request.method in ("GET", "HEAD"):

@@ -1,6 +1,6 @@
 """The HTTP status of each error that is no fault in dileo."""
 
-from dileo import errors, failures
+from dileo.model import errors, failures
 
 FAILURES = (*failures.FAILURES, OSError)
 _STATUS = {

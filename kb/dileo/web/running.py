@@ -7,8 +7,8 @@ import socket
 import uvicorn
 from starlette.types import ASGIApp
 
-from dileo.errors import DileoError
-from dileo.store import workers
+from dileo.core.store import workers
+from dileo.model.errors import DileoError
 from dileo.web.access import is_loopback
 
 

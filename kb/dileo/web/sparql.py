@@ -12,9 +12,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from dileo import terms
-from dileo.queries import Answer
-from dileo.store import backend
+from dileo.analysis.queries import Answer
+from dileo.core.store import backend
+from dileo.model import terms
 from dileo.study import Study
 from dileo.web import forms, negotiation
 from dileo.web.access import require_writer
@@ -52,7 +52,7 @@ async def endpoint(request: Request) -> Response:
         dataset = parameters["default-graph-uri"], parameters["named-graph-uri"]
         return await answer(request, queries[0], *dataset)
     if updates and request.method == "POST":
-        return await _apart(request, partial(_update, request, parameters))
+        return await _in_query_thread(request, partial(_update, request, parameters))
     if updates or request.method == "POST":
         raise HTTPException(400, "send a query, or POST an update")
     return _describe_service(request)
@@ -91,13 +91,13 @@ async def answer(request: Request, query: str, default: list[str], named: list[s
 async def _ask(request: Request, asked: backend.Request) -> Answer:
     study: Study = request.app.state.study
     if not (running := study.queries.start(asked)):
-        return await _apart(request, partial(study.queries.ask, asked))
+        return await _in_query_thread(request, partial(study.queries.ask, asked))
     if running.worker.done_within(_BRIEF_SECONDS):
         return running.answer()
-    return await _apart(request, running.answer)
+    return await _in_query_thread(request, running.answer)
 
 
-async def _apart(request: Request, work: Callable[[], T]) -> T:
+async def _in_query_thread(request: Request, work: Callable[[], T]) -> T:
     """In threads of their own, since runaway queries would use up those that make the pages."""
     return await anyio.to_thread.run_sync(work, limiter=request.app.state.query_threads)
 

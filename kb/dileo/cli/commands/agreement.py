@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import click
 
 from dileo.cli import output
-from dileo.prose import counted
+from dileo.model.prose import counted
 
 if TYPE_CHECKING:
-    from dileo.adjudication.agreement import CodingAgreement
+    from dileo.review.adjudication.agreement import CodingAgreement
 
 _CLASSES_SHOWN = 10
 _ENOUGH_PAPERS = 10

@@ -20,7 +20,7 @@ def command(
     by: str | None,
 ) -> None:
     """Show a paper's annotations, or add or remove one."""
-    from dileo.records import Annotation
+    from dileo.model.records import Annotation
 
     if len(terms) not in (1, 3) and (terms or remove):
         raise click.UsageError("give a class, or a subject, a property and an object")

@@ -25,7 +25,7 @@ def command(
 
     A file is matched to a paper by id, DOI or title. One that matches none makes a new paper.
     """
-    from dileo.documents import Attached
+    from dileo.corpus.documents import Attached
 
     if remove and files:
         raise click.UsageError("give FILES or --remove, not both")

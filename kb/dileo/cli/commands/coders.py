@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import click
 
 from dileo.cli import output
-from dileo.prose import counted
+from dileo.model.prose import counted
 
 if TYPE_CHECKING:
-    from dileo.adjudication import Difference
-    from dileo.records import Annotation
+    from dileo.model.records import Annotation
+    from dileo.review.adjudication import Difference
 
 
 @click.group("coders", invoke_without_command=True)
@@ -46,7 +46,7 @@ def sample(size: int | None, seed: int) -> None:
 @output.json_option
 def diff(paper: str | None, sheet: Path | None) -> None:
     """List the differences that wait for adjudication."""
-    from dileo.adjudication.sheet import spelt, write_differences
+    from dileo.review.adjudication.sheet import spelt, write_differences
 
     found = output.current_study().adjudication.differences(paper)
     if sheet:
@@ -107,8 +107,8 @@ def adjudicate(papers: tuple[str, ...], by: str, prefer: str | None, sheet: Path
 
 
 def _asked(differences: list[Difference]) -> list[Annotation]:
-    from dileo.adjudication.sheet import spelt
-    from dileo.codings.names import with_ends
+    from dileo.review.adjudication.sheet import spelt
+    from dileo.review.codings.names import with_ends
 
     kept: list[Annotation] = []
     dropped: set[Annotation] = set()

@@ -27,7 +27,7 @@ def command(
 
     FILES are PDF, DOCX, HTML, Markdown, text, JSON Lines or CoNLL-U.
     """
-    from dileo.files import write_text
+    from dileo.model.files import write_text
     from dileo.readers.documents import convert
 
     if chain and not files:

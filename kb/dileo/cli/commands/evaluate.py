@@ -29,8 +29,8 @@ def gold(
     scheduler: str | None,
 ) -> None:
     """Score against the gold labels of FILES, or the accepted keywords (the default)."""
-    from dileo.evaluation.gold import read_labelled
-    from dileo.evaluation.scoring import score_accepted, score_labelled
+    from dileo.assistance.evaluation.gold import read_labelled
+    from dileo.assistance.evaluation.scoring import score_accepted, score_labelled
     from dileo_mining.parallel import on_scheduler
 
     settings, ranker = text_input.extractor(method, max_words, model)
@@ -40,7 +40,7 @@ def gold(
         else:
             # The study's own model has seen the accepted keywords, and would flatter itself.
             scores = score_accepted(
-                text_input.study_without_files(), settings, ranker if model else None
+                text_input.study_without_files().keywords, settings, ranker if model else None
             )
     if output.wants_json():
         output.print_json(scores)
@@ -60,7 +60,7 @@ def compare(
     files: Sequence[Path], keep: bool, model: Path | None, lang: str | None, scheduler: str | None
 ) -> None:
     """Try each keyword method and phrase length on gold FILES, or the accepted keywords."""
-    from dileo.evaluation.gold import keyword_gold, read_labelled
+    from dileo.assistance.evaluation.gold import keyword_gold, read_labelled
     from dileo_mining.parallel import on_scheduler
     from dileo_mining.text.evaluation.keyword_gold import best_settings, compare_settings
 
@@ -106,9 +106,9 @@ def agreement(
 
     MARKS is a sheet with the columns document, rater, and keyword or definition.
     """
-    from dileo.errors import InvalidDataError
-    from dileo.evaluation.marks import read_marks
-    from dileo.evaluation.scoring import agreement_with_marks
+    from dileo.assistance.evaluation.marks import read_marks
+    from dileo.assistance.evaluation.scoring import agreement_with_marks
+    from dileo.model.errors import InvalidDataError
     from dileo_mining.parallel import on_scheduler
 
     settings, ranker = text_input.extractor(method, max_words, model)
@@ -146,8 +146,8 @@ def sheet(
     scheduler: str | None,
 ) -> None:
     """Write a SHEET (.csv, .xlsx) for rating the top 20 of FILES, or of the study's papers."""
-    from dileo.evaluation import ratings
-    from dileo.files import refuse_existing
+    from dileo.assistance.evaluation import ratings
+    from dileo.model.files import refuse_existing
     from dileo_mining.parallel import on_scheduler
 
     refuse_existing(sheet)
@@ -167,7 +167,7 @@ def sheet(
 @output.json_option
 def adequacy(sheets: Sequence[Path]) -> None:
     """Read back rated SHEETS, one a person, and report the means and what they added."""
-    from dileo.evaluation.ratings import read_sheets
+    from dileo.assistance.evaluation.ratings import read_sheets
 
     result = read_sheets(sheets)
     if output.wants_json():

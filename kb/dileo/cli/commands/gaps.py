@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING
 import click
 
 from dileo.cli import output
-from dileo.prose import counted
+from dileo.model.prose import counted
 
 if TYPE_CHECKING:
-    from dileo.insights.gaps import GapMap
+    from dileo.analysis.insights.gaps import GapMap
 
 _COLUMNS_IN_A_GRID = 10
 _GAPS_SHOWN = 20
@@ -20,7 +20,7 @@ _GAPS_SHOWN = 20
 @output.json_option
 def command(rows: str, columns: str) -> None:
     """Cross two facets, and list what the ontology allows but nobody has done."""
-    from dileo.report import wording
+    from dileo.report import narrative
 
     insights = output.current_study().insights
     grid = insights.gaps(rows, columns)
@@ -32,7 +32,7 @@ def command(rows: str, columns: str) -> None:
         lines = ((name, *row) for name, row in zip(grid.rows, counts, strict=True))
         output.table(("", *grid.columns), lines)
         output.say()
-    output.say(wording.gap_basis(grid, insights.names))
+    output.say(narrative.gap_basis(grid, insights.names))
     gaps = grid.gaps
     output.say(f"The ontology allows {counted(len(gaps), 'pair')} that no paper has.")
     if gaps:

@@ -12,7 +12,7 @@ from dileo.cli import output, text_input
 from dileo.cli.default_group import DefaultGroup
 
 if TYPE_CHECKING:
-    from dileo.glossary import Entry
+    from dileo.assistance.glossary import Entry
 
 _name = click.option("--name", default="main", show_default=True, help="The glossary.")
 

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from dileo.cli import output
-from dileo.prose import counted
+from dileo.model.prose import counted
 
 
 @click.command()
@@ -16,7 +16,7 @@ def command(
     files: tuple[Path, ...], coder: str | None, mapping: Path | None, replace: bool
 ) -> None:
     """Import sheets, bibliographies and RDF: all of it, or nothing if any is invalid."""
-    from dileo.errors import InvalidDataError
+    from dileo.model.errors import InvalidDataError
 
     study = output.current_study()
     try:

@@ -10,7 +10,7 @@ from dileo.cli import output, text_input
 from dileo.cli.default_group import DefaultGroup
 
 if TYPE_CHECKING:
-    from dileo.keywords import Keywords
+    from dileo.assistance.keywords import Keywords
     from dileo_mining.text.keywords import Keyword
 
 top_option = click.option(
@@ -164,8 +164,8 @@ def train(gold: Sequence[Path], file: Path | None) -> None:
 
     Without --output it becomes the study's model.
     """
-    from dileo.evaluation.gold import keyword_gold, read_labelled
-    from dileo.keywords import extractor
+    from dileo.assistance.evaluation.gold import keyword_gold, read_labelled
+    from dileo.assistance.keywords import extractor
 
     if file and file.suffix != ".npz":
         raise click.BadParameter("name a file that ends in .npz", param_hint="--output")

@@ -16,7 +16,7 @@ def command(sheet: Path, ontology: Path | None, mapping: Path | None, accept: bo
 
     Without --ontology, the study's is used; outside a study, one is inferred and saved as OWL.
     """
-    from dileo.errors import InvalidDataError
+    from dileo.model.errors import InvalidDataError
     from dileo.readers.ontology import read_ontology
     from dileo.sheets import accept_fixes, read_sheet
     from dileo.sheets.keeping import save_companions, shown_mapping

@@ -59,11 +59,11 @@ def command(
         settings["clusters"] = read_clusters(clusters)
     with contextlib.ExitStack() as stack:
         if sheet:
-            from dileo.sheet_study import study_from_sheet
             from dileo.sheets import keep_mapping
+            from dileo.study import Study
 
             folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            study, read, imported = study_from_sheet(sheet, folder, ontology, mapping)
+            study, read, imported = Study.from_sheet(sheet, folder, ontology, mapping)
             if text := keep_mapping(read):
                 output.note(text)
             output.problems(imported.problems)

@@ -41,14 +41,14 @@ def command() -> None:
 @output.json_option
 def check(file: Path | None, fail_on: Literal["error", "warning", "info"]) -> None:
     """Find faults and gaps in FILE, or in the study's ontology."""
-    from dileo.engineering import wording
+    from dileo.cli import ontology_text
     from dileo.readers.ontology import read_ontology
     from dileo_ontology import checks
 
     found = (
         checks.check(read_ontology(file)) if file else output.current_study().engineering.check()
     )
-    output.result(found, wording.checked(found))
+    output.result(found, ontology_text.checked(found))
     click.get_current_context().exit(int(found.fails_on(fail_on)))
 
 
@@ -63,15 +63,15 @@ def diff(file: Path | None, newer: Path | None) -> None:
     would do in place of the study's ontology. With two files, it compares them and needs no study.
     Exits with 1 if annotations break.
     """
-    from dileo.engineering import wording
+    from dileo.cli import ontology_text
     from dileo_ontology.diff import compare
 
     if file and newer:
         changes = compare(_read(file), _read(newer))
-        output.result({"changes": changes}, wording.changes(changes))
+        output.result({"changes": changes}, ontology_text.changes(changes))
         return
     impact = output.current_study().engineering.diff(file)
-    output.result(impact, wording.impact(impact))
+    output.result(impact, ontology_text.impact(impact))
     click.get_current_context().exit(int(bool(impact.violations)))
 
 
@@ -84,10 +84,10 @@ def rename(old: str, new: str) -> None:
 
     If you have renamed it in the file already, only the annotations move.
     """
-    from dileo.engineering import wording
+    from dileo.cli import ontology_text
 
     moved = output.current_study().engineering.rename(old, new)
-    output.result(moved, wording.moved(moved))
+    output.result(moved, ontology_text.moved(moved))
 
 
 @command.command()
@@ -99,10 +99,10 @@ def merge(old: str, into: str) -> None:
 
     If you have removed OLD from the file already, only the annotations move.
     """
-    from dileo.engineering import wording
+    from dileo.cli import ontology_text
 
     moved = output.current_study().engineering.merge(old, into)
-    output.result(moved, wording.moved(moved))
+    output.result(moved, ontology_text.moved(moved))
 
 
 @command.command()
@@ -111,7 +111,7 @@ def merge(old: str, into: str) -> None:
 @output.json_option
 def docs(file: Path, ontology: Path | None) -> None:
     """Write a codebook to FILE, with a class diagram and usage counts."""
-    from dileo.engineering.codebook import write_codebook
+    from dileo.report.codebook.page import write_codebook
 
     if ontology:
         write_codebook(_read(ontology), file)

@@ -1,7 +1,7 @@
 import click
 
 from dileo.cli import output
-from dileo.prose import counted
+from dileo.model.prose import counted
 
 
 @click.group(invoke_without_command=True)

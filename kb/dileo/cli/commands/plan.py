@@ -1,7 +1,7 @@
 import click
 
 from dileo.cli import output
-from dileo.prose import percent
+from dileo.model.prose import percent
 
 _SHOWN = 8
 
@@ -11,7 +11,7 @@ _SHOWN = 8
 @output.json_option
 def command(classes: tuple[str, ...]) -> None:
     """Show what papers with these classes also did, and which to read."""
-    from dileo.report import wording
+    from dileo.report import narrative
 
     insights = output.current_study().insights
     plan = insights.plan(*classes)
@@ -19,7 +19,7 @@ def command(classes: tuple[str, ...]) -> None:
         output.print_json(plan)
         return
     names = insights.names
-    output.say(wording.plan_basis(plan, names))
+    output.say(narrative.plan_basis(plan, names))
     sections = [(names.title(facet), choices) for facet, choices in plan.facets.items()]
     for title, choices in (*sections, ("Links", plan.links)):
         if choices:
@@ -35,4 +35,4 @@ def command(classes: tuple[str, ...]) -> None:
         output.say("\nTo read, the most typical first:")
     for paper in plan.reading:
         doi = paper.doi and f"doi:{paper.doi}"
-        output.say("  " + "  ".join(filter(None, (wording.citation(paper), paper.title, doi))))
+        output.say("  " + "  ".join(filter(None, (narrative.citation(paper), paper.title, doi))))

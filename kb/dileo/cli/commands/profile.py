@@ -20,12 +20,14 @@ def command(files: Sequence[Path], translated: Sequence[Path], lang: str | None)
     """Count documents, tokens, keywords and definitions, in FILES or in the study."""
     from dataclasses import asdict
 
-    from dileo.evaluation.profiles import profile_files, profile_study
+    from dileo.assistance.evaluation.profiles import profile_files, profile_study
 
     if files or translated:
         profiles, problems = profile_files(files, translated, lang)
     else:
-        profiles, problems = profile_study(text_input.study_without_files(), lang), []
+        study, problems = text_input.study_without_files(), []
+        with study.session():
+            profiles = profile_study(study.documents, study.keywords, study.glossary, lang)
     if output.wants_json():
         output.print_json(profiles)
     elif profiles:

@@ -9,7 +9,7 @@ import click
 from dileo.cli import output
 
 if TYPE_CHECKING:
-    from dileo.queries import Answer
+    from dileo.analysis.queries import Answer
     from dileo.study import Study
 
 
@@ -25,7 +25,7 @@ def command(query: str | None, pairs: tuple[str, ...], form: str, show: bool) ->
         _list_shipped()
         return
     if show:
-        from dileo.queries import find
+        from dileo.analysis.queries import find
 
         output.result({"text": find(query).text}, find(query).text.rstrip())
         return
@@ -59,7 +59,7 @@ def _list_shipped() -> None:
 
 
 def _print_table(study: Study, answer: Answer) -> None:
-    from dileo.vocabulary import paper_id, paper_iri
+    from dileo.model.vocabulary import paper_id, paper_iri
 
     names = study.ontology.classes | study.ontology.properties
     prefixes = study.queries.prefixes()

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import click
 
 from dileo.cli import output
-from dileo.prose import counted
+from dileo.model.prose import counted
 
 if TYPE_CHECKING:
-    from dileo.records import Paper
+    from dileo.model.records import Paper
 
 rater_option = click.option("--rater", required=True, metavar="NAME", help="Who is screening.")
 

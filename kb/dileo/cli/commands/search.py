@@ -8,7 +8,7 @@ import click
 from dileo.cli import output
 
 if TYPE_CHECKING:
-    from dileo.search import Hit
+    from dileo.assistance.search import Hit
 
 Years = tuple[int | None, int | None]
 

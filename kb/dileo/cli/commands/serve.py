@@ -29,7 +29,7 @@ def command(port: int, host: str, coders: tuple[str, ...], time_limit: float) ->
     from dileo.web.running import listen, run
 
     study = output.current_study()
-    study.db.revision()  # a study that does not open is reported now
+    study.papers.count()  # a study that does not open is reported now
     listener = listen(host, port)
     address, port = listener.getsockname()[:2]
     tokens = Tokens(os.environ.get("DILEO_TOKEN"), coders)

@@ -9,8 +9,8 @@ from click.core import ParameterSource
 from dileo.cli import output
 
 if TYPE_CHECKING:
-    from dileo.records import Annotation
-    from dileo.suggestions import PaperSuggestions, Suggestion
+    from dileo.assistance.suggestions import PaperSuggestions, Suggestion
+    from dileo.model.records import Annotation
     from dileo_mining.suggestion import Quality
 
 Links = Sequence[tuple[str, str, str]]
@@ -77,7 +77,7 @@ def reject(paper: str, classes: Sequence[str], links: Links) -> None:
 @output.json_option
 def terms(top: int) -> None:
     """Print frequent keywords that no class covers, as Turtle for the ontology."""
-    from dileo.suggestions import as_turtle
+    from dileo.assistance.suggestions import as_turtle
 
     found = output.current_study().suggestions.uncovered(top)
     output.result(found, as_turtle(found))
@@ -88,7 +88,7 @@ def terms(top: int) -> None:
 
 
 def _annotations(paper: str, classes: Sequence[str], links: Links) -> list[Annotation]:
-    from dileo.records import Annotation
+    from dileo.model.records import Annotation
 
     if not classes and not links:
         raise click.UsageError("name a class, or a link with --link")

@@ -1,7 +1,7 @@
 import click
 
 from dileo.cli import output
-from dileo.prose import percent
+from dileo.model.prose import percent
 
 
 @click.command()

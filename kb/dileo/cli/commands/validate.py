@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from dileo.cli import output
-from dileo.prose import counted
+from dileo.model.prose import counted
 
 
 @click.command()
@@ -19,14 +19,15 @@ from dileo.prose import counted
 @output.json_option
 def command(full: bool, path: Path | None) -> None:
     """Check the study with SHACL and the reasoner."""
-    from dileo import files
-    from dileo.exchange.exporting import check_not_own_file
+    from dileo.model import files
 
     study = output.current_study()
     if full:  # pySHACL loads while the store is read
-        threading.Thread(target=importlib.import_module, args=["dileo.validation.engine"]).start()
+        threading.Thread(
+            target=importlib.import_module, args=["dileo.core.validation.engine"]
+        ).start()
     path = path or study.folder / "validation-report.ttl"
-    check_not_own_file(study, path)
+    study.check_not_own_file(path)
     report = study.validate(full=full)
     files.write_text(path, report.shacl())
     output.problems(report.warnings + report.violations)

@@ -3,12 +3,12 @@
 import re
 from pathlib import Path
 
+from dileo.model.records import Batch
 from dileo.readers.bibliographies import bibtex, csl, dialects, sheets, tagged
 from dileo.readers.bibliographies.entries import to_batch
 from dileo.readers.grids import is_workbook
 from dileo.readers.tables import SUFFIXES
 from dileo.readers.text import read_text
-from dileo.records import Batch
 
 _HEAD = 200_000  # characters within which the first record must begin
 

@@ -7,7 +7,7 @@ Entries are therefore cut apart first, so that a fault in one cannot swallow the
 import re
 from collections.abc import Iterator
 
-from dileo.errors import LimitError
+from dileo.model.errors import LimitError
 from dileo.readers.bibliographies.entries import Entry, Sources, pick
 from dileo.readers.bibliographies.latex import to_unicode
 

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from dileo.errors import DileoError
+from dileo.model.errors import DileoError
 from dileo.readers.bibliographies.entries import Entry, Sources, pick
 
 START = re.compile(r'\s*(?:\[\s*)?\{\s*"')

@@ -7,9 +7,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from dileo.errors import Problem
-from dileo.identity import find_doi, fingerprint, folded, surname
-from dileo.records import Batch, Paper, PaperRow
+from dileo.model.errors import Problem
+from dileo.model.identity import find_doi, fingerprint, folded, surname
+from dileo.model.records import Batch, Paper, PaperRow
 
 Sources = Mapping[str, Sequence[str]]  # each field's names in a format, the best first
 

@@ -4,12 +4,12 @@ import csv
 import re
 from collections.abc import Iterator
 
+from dileo.model.records import Batch
 from dileo.readers.bibliographies import columns, dialects
 from dileo.readers.bibliographies.entries import Entry, pick, to_batch
 from dileo.readers.headers import column_key
 from dileo.readers.tables import Table, python_list
 from dileo.readers.tidy import PAPER_FIELDS
-from dileo.records import Batch
 
 WEB_OF_SCIENCE = re.compile(r"\s*PT\t(?:[A-Z][A-Z0-9]\t){3}")
 EMBASE = re.compile(r'^"?TITLE"?,.*\n(?:.*\n){0,2}"?AUTHOR NAMES"?,', re.MULTILINE)

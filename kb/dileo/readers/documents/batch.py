@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from dileo.errors import DileoError, Problem
+from dileo.model.errors import DileoError, Problem
 from dileo.readers.documents.sources import Source, format_of, open_sources
 from dileo.readers.documents.steps import known_steps
 from dileo_mining.errors import MiningError

@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Mapping
 
-from dileo.errors import DileoError, LimitError
+from dileo.model.errors import DileoError, LimitError
 from dileo.readers.documents.blocks import HEADINGS, Block, assemble
 from dileo_mining.text.document import Document, Layout, Span
 

@@ -5,7 +5,7 @@ import statistics
 from collections import Counter
 from itertools import pairwise
 
-from dileo.errors import DileoError
+from dileo.model.errors import DileoError
 from dileo.readers.documents.blocks import REFERENCES, Block, assemble
 from dileo.readers.documents.hyphens import Hyphens, ends_in_hyphen
 from dileo.readers.documents.pdf_lines import Line, Style, read_pages

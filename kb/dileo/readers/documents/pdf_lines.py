@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 import pypdfium2
 from pypdfium2 import raw
 
-from dileo import limits
-from dileo.errors import DileoError, LimitError
+from dileo.model import limits
+from dileo.model.errors import DileoError, LimitError
 
 _BOLD = re.compile(r"bold|black|heavy|demi|semib|medi|CMBX|[-.]B[dI]?\b", re.IGNORECASE)
 _ITALIC = re.compile(r"ital|obli|CMTI|[-.](?:Bold|B|Semibold)?It?\b", re.IGNORECASE)

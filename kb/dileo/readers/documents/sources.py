@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from dileo import limits
-from dileo.errors import DileoError, Problem
+from dileo.model import limits
+from dileo.model.errors import DileoError, Problem
 from dileo.readers.text import read_text
 from dileo_mining.text import conllu
 

@@ -4,7 +4,7 @@ import functools
 from dataclasses import replace
 from typing import Any
 
-from dileo.errors import DileoError
+from dileo.model.errors import DileoError
 from dileo.readers.documents import markup, plain
 from dileo_mining.text import conllu
 from dileo_mining.text.chain import Step

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from markupsafe import Markup
 
-from dileo.insights.trends import Trend
+from dileo.analysis.insights.trends import Trend
+from dileo.analysis.runs.model import Run
 from dileo.report.figures import svg
-from dileo.report.wording import WEIGHTINGS, has_groups
-from dileo.runs.model import Run
+from dileo.report.narrative import WEIGHTINGS, has_groups
 
 Point = tuple[float, float]
 _LINES = ((svg.ACCENT, None), (svg.CONTRAST, "5 3"))  # dashes keep them apart without colour

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from dileo.insights.names import Names
-from dileo.prose import counted
+from dileo.analysis.insights.names import Names
+from dileo.analysis.runs.model import Path
+from dileo.model.prose import counted
 from dileo.report.figures import svg
-from dileo.report.wording import support
-from dileo.runs.model import Path
+from dileo.report.narrative import support
 
 if TYPE_CHECKING:
-    from dileo.screening import Flow
+    from dileo.review.screening import Flow
 
 PATH_WIDTH = 152
 _LINE = 15

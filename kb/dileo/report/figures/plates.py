@@ -5,14 +5,14 @@ from collections.abc import Sequence
 
 from markupsafe import Markup
 
-from dileo.insights.gaps import Cell, GapMap
-from dileo.insights.names import Names
-from dileo.insights.trends import Trend
-from dileo.prose import counted
+from dileo.analysis.insights.gaps import Cell, GapMap
+from dileo.analysis.insights.names import Names
+from dileo.analysis.insights.trends import Trend
+from dileo.analysis.runs.model import Pattern
+from dileo.model.prose import counted
 from dileo.report.figures import svg
 from dileo.report.figures.charts import trend_chart
 from dileo.report.figures.diagrams import PATH_WIDTH, path_parts
-from dileo.runs.model import Pattern
 
 _WIDTH = 680
 _ACROSS = 4

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from markupsafe import Markup, escape
 
-from dileo.prose import fit_for_xml
+from dileo.model.prose import fit_for_xml
 
 INK = "#1d2730"
 MUTED = "#5a6672"

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Set
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from dileo.errors import DileoError
-from dileo.insights.names import Names
-from dileo.records import Annotation
+from dileo.analysis.insights.names import Names
+from dileo.model.errors import DileoError
+from dileo.model.records import Annotation
 
 _IN_VIEW = 20  # a longer list of classes scrolls, so its chosen ones go first
 _LINKS_OFFERED = 400  # a property with no domain or range allows every pair

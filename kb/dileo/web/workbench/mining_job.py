@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from typing import TYPE_CHECKING, Any
 
-from dileo.errors import ConflictError
+from dileo.model.errors import ConflictError
 from dileo.web.refusals import FAILURES
 
 if TYPE_CHECKING:

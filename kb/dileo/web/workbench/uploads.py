@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 
 from starlette.datastructures import UploadFile
 
-from dileo.errors import DileoError, InvalidDataError, Problem
-from dileo.prose import counted
+from dileo.model.errors import DileoError, InvalidDataError, Problem
+from dileo.model.prose import counted
 from dileo.readers import documents
 from dileo.web.refusals import FAILURES
 
 if TYPE_CHECKING:
-    from dileo.documents import Attachment
+    from dileo.corpus.documents import Attachment
     from dileo.study import Study
 
 _NAME_BYTES = 255  # what file systems allow

@@ -14,7 +14,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from dileo.errors import DileoError, ForbiddenError, InvalidDataError
+from dileo.model.errors import DileoError, ForbiddenError, InvalidDataError
 from dileo.report.templating import environment
 from dileo.web.refusals import FAILURES, status_of
 from dileo.web.workbench.marks import marked
@@ -146,7 +146,7 @@ def _route(path: str, handler: Callable[[Visit], Response], method: str) -> Rout
         try:
             if method == "GET":
                 study = visit.study
-                visit = replace(visit, revision=study.db.backend.stamp() + study.ontology.digest)
+                visit = replace(visit, revision=study.revision())
             return handler(visit)
         except FAILURES as error:
             problems = error.problems if isinstance(error, InvalidDataError) else []

@@ -5,9 +5,9 @@ from typing import TypeVar
 
 from starlette.responses import Response
 
-from dileo.errors import ConflictError, DileoError
-from dileo.prose import counted
-from dileo.report.wording import citation
+from dileo.model.errors import ConflictError, DileoError
+from dileo.model.prose import counted
+from dileo.report.narrative import citation
 from dileo.web.workbench.coding_form import decode, encode, reading_order
 from dileo.web.workbench.visit import Visit, get, post, redirect, url
 from dileo_mining.agreement import COEFFICIENTS

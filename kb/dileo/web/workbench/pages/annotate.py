@@ -5,9 +5,9 @@ from collections.abc import Sequence, Set
 from starlette.background import BackgroundTask
 from starlette.responses import Response
 
-from dileo.errors import ConflictError, ForbiddenError, InvalidDataError, Problem
-from dileo.records import Annotation
-from dileo.report.wording import citation
+from dileo.model.errors import ConflictError, ForbiddenError, InvalidDataError, Problem
+from dileo.model.records import Annotation
+from dileo.report.narrative import citation
 from dileo.web.workbench.coding_form import CodingForm, class_trees, decode, encode, reading_order
 from dileo.web.workbench.visit import Visit, get, post, redirect, url
 

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from dileo.errors import ConflictError
+from dileo.model.errors import ConflictError
 from dileo.web.workbench.visit import PAGE_SIZE, Visit, get, post, redirect
 
 _PAPERS_SEARCHED = 25

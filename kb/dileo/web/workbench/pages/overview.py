@@ -5,16 +5,9 @@ from urllib.parse import quote
 from starlette.datastructures import UploadFile
 from starlette.responses import PlainTextResponse, Response
 
-from dileo.errors import DileoError
+from dileo.model.errors import DileoError
 from dileo.web.workbench.uploads import Outcome, add_files
-from dileo.web.workbench.visit import (
-    NAME_COOKIE,
-    OWN_CODING_COOKIE,
-    Visit,
-    get,
-    post,
-    redirect,
-)
+from dileo.web.workbench.visit import NAME_COOKIE, OWN_CODING_COOKIE, Visit, get, post, redirect
 
 _NAME_LENGTH = 80
 _YEAR = 365 * 24 * 3600
@@ -30,7 +23,7 @@ def _overview(visit: Visit, outcome: Outcome) -> Response:
         flow = study.screening.flow()
         coded = len(study.codings.coded() - study.screening.excluded())
         coders = {name: len(study.codings.coded(name)) for name in study.codings.coders()}
-        runs = len(study.db.select("SELECT ?run { ?run a ds:Run }"))
+        runs = len(study.runs)
     failed = any(problem.severity == "error" for problem in outcome.problems)
     return visit.page(
         "overview.html",

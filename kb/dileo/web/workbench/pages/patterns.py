@@ -6,7 +6,7 @@ from pathlib import Path
 
 from starlette.responses import Response
 
-from dileo.errors import DileoError
+from dileo.model.errors import DileoError
 from dileo.report import report_html
 from dileo.report.writeup import write_up_files
 from dileo.web.workbench.mining_job import MiningJob

@@ -2,7 +2,7 @@
 
 from starlette.responses import Response
 
-from dileo.errors import DileoError
+from dileo.model.errors import DileoError
 from dileo.web.workbench.visit import Visit, get
 from dileo_queries import shipped
 

@@ -2,8 +2,8 @@
 
 from starlette.responses import Response
 
-from dileo.errors import DileoError
-from dileo.report.wording import citation
+from dileo.model.errors import DileoError
+from dileo.report.narrative import citation
 from dileo.web.workbench.visit import Visit, get, post, redirect, url
 
 

@@ -1,0 +1,1 @@
+"""What the accepted coding shows: runs, insights and named queries."""

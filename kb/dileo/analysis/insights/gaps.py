@@ -1,0 +1,95 @@
+"""Two facets as a grid: what has been done, and what the ontology allows but nobody has done."""
+
+from collections import defaultdict
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+from itertools import product
+
+from dileo.analysis.insights.coded import CodedPapers
+from dileo.analysis.insights.names import Names
+
+
+@dataclass(frozen=True)
+class Cell:
+    row: str
+    column: str
+    papers: Set[str]
+    co_occurring: int  # papers with both classes, linked or not
+    expected: float  # papers that would have both if the two were unrelated
+    allowed: bool
+
+    @property
+    def gap(self) -> bool:
+        return self.allowed and not self.papers
+
+
+@dataclass(frozen=True)
+class GapMap:
+    row_facet: str
+    column_facet: str
+    rows: tuple[str, ...]
+    columns: tuple[str, ...]
+    cells: tuple[tuple[Cell, ...], ...]
+    # The properties whose coded links the cells count. A paper with no such link, as when only its
+    # classes were coded, counts wherever it has both classes.
+    properties: tuple[str, ...]
+    unlinked: int  # such papers
+    left_out: int  # the rarest classes, when the grid's size was limited
+
+    @property
+    def gaps(self) -> list[Cell]:
+        """The empty cells, the most surprising first."""
+        mirrored = self.row_facet == self.column_facet  # then each pair has two cells
+        rows = (row[at + 1 :] if mirrored else row for at, row in enumerate(self.cells))
+        empty = (cell for row in rows for cell in row if cell.gap)
+        return sorted(empty, key=lambda cell: -cell.expected)
+
+    @property
+    def largest(self) -> int:
+        return max(len(cell.papers) for row in self.cells for cell in row)
+
+
+def gap_map(
+    coded: CodedPapers, row_facet: str, column_facet: str, most: int | None = None
+) -> GapMap:
+    """The grid of each facet's `most` commonest classes, or of all."""
+    every_row, every_column = coded.by_use(row_facet), coded.by_use(column_facet)
+    rows, columns = tuple(every_row[:most]), tuple(every_column[:most])
+    properties, linked = _links_between(coded, row_facet, column_facet)
+    linking = set().union(*linked.values())
+
+    def cell(row: str, column: str) -> Cell:
+        both = coded.together(row, column)
+        expected = len(coded.having(row)) * len(coded.having(column)) / (len(coded) or 1)
+        papers = linked.get((row, column), set())
+        if allowed := bool(papers) or _allowed(coded.names, row, column, properties):
+            papers = papers | (both - linking) if linking else both
+        return Cell(row, column, papers, len(both), expected, allowed)
+
+    cells = tuple(tuple(cell(row, column) for column in columns) for row in rows)
+    left_out = len({*every_row, *every_column} - {*rows, *columns})
+    unlinked = len(coded.together(row_facet, column_facet) - linking)
+    return GapMap(row_facet, column_facet, rows, columns, cells, properties, unlinked, left_out)
+
+
+def _links_between(
+    coded: CodedPapers, row_facet: str, column_facet: str
+) -> tuple[tuple[str, ...], dict[tuple[str, str], set[str]]]:
+    names = coded.names
+    properties = set()
+    linked: dict[tuple[str, str], set[str]] = defaultdict(set)
+    for (subject, link, target), papers in coded.links.items():
+        for row, column in ((subject, target), (target, subject)):
+            if (names.facet(row), names.facet(column)) == (row_facet, column_facet):
+                properties.add(link)
+                for pair in product(names.lineage(row), names.lineage(column)):
+                    linked[pair] |= papers
+    return tuple(sorted(properties)), linked
+
+
+def _allowed(names: Names, row: str, column: str, properties: Sequence[str]) -> bool:
+    """Any two classes may share a paper; a link must fit its property's domain and range."""
+    one, other = names.classes[row].iri, names.classes[column].iri
+    allows = names.ontology.allows
+    links = [names.properties[name].iri for name in properties if name in names.properties]
+    return not links or any(allows(one, link, other) or allows(other, link, one) for link in links)

@@ -1,0 +1,104 @@
+"""`study.insights`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from dileo.analysis.insights.coded import CodedPapers
+from dileo.analysis.insights.gaps import GapMap, gap_map
+from dileo.analysis.insights.names import Names
+from dileo.analysis.insights.plan import Plan, plan
+from dileo.analysis.insights.trends import Trend, trends
+from dileo.core.workspace import Workspace
+from dileo.corpus.papers import Papers
+from dileo.review.codings.accepted import accepted_table
+from dileo.review.screening import Screening
+
+if TYPE_CHECKING:
+    from dileo.model.records import Paper
+
+
+_CITED = ("title", "year", "doi", "label", "authors", "venue", "url")
+
+
+class Insights:
+    """Plans, trends and gaps, over the coded papers that screening has not excluded."""
+
+    def __init__(self, workspace: Workspace, papers: Papers, screening: Screening) -> None:
+        self._workspace = workspace
+        self._papers = papers
+        self._screening = screening
+        self._names: Names | None = None
+        self._revision: str | None = None
+        self._cited: dict[str, Paper] = {}
+        self._coded: CodedPapers | None = None
+
+    def plan(self, *classes: str) -> Plan:
+        """What the papers with all these classes also did, ranked by support."""
+        coded = self.coded()
+        return plan(coded, [coded.names.find(text) for text in classes])
+
+    def trends(self, *classes: str) -> list[Trend]:
+        """Shares by year of these classes, or of all in use; a facet stands for its classes.
+
+        Every class in use is tested, so a direction does not depend on what was asked for.
+        """
+        coded = self.coded()
+        names = coded.names
+
+        def in_use(name: str) -> list[str]:
+            return list(filter(coded.having, coded.by_use(name)))
+
+        every = [name for facet in names.facets for name in in_use(facet)]
+        wanted = [
+            member
+            for name in map(names.find, classes)
+            for member in (in_use(name) if name in names.facets else [name])
+        ]
+        found = trends({name: coded.having(name) for name in (*every, *wanted)}, coded.years)
+        return [trend for trend in found if not classes or trend.name in wanted]
+
+    def gaps(self, rows: str, columns: str, most: int | None = None) -> GapMap:
+        """Two facets as a grid, of each one's `most` commonest classes or of all."""
+        coded = self.coded()
+        return gap_map(coded, coded.names.find_facet(rows), coded.names.find_facet(columns), most)
+
+    @property
+    def names(self) -> Names:
+        ontology = self._workspace.ontology
+        if self._names is None or self._names.ontology is not ontology:
+            self._names = Names(ontology)
+        return self._names
+
+    def coded(self) -> CodedPapers:
+        """The data behind every insight. It is kept, and only changed papers are read again.
+
+        An invalid study is refused, since a class that an edit took away would count as unused.
+        """
+        with self._workspace.session():
+            self._workspace.validator.require_valid()
+            names, revision = self.names, self._workspace.db.revision()
+            if self._coded is None or self._coded.names is not names:
+                self._read(None)
+            elif revision != self._revision:
+                self._read(self._workspace.db.changed_since(self._revision or ""))
+            else:
+                return self._coded
+            table = accepted_table(self._workspace)
+            # A paper with no class of any facet would count as having done none of them.
+            classes = {name for facet in names.facets for name in names.members(facet)}
+            left_out = set(table.papers)
+            for kind, rows in table.papers_by_class().items():
+                if names.ontology.name(table.iris[kind]) in classes:
+                    left_out.difference_update(map(table.papers.__getitem__, rows.tolist()))
+            kept = table.without(left_out | self._screening.excluded())
+            self._coded, self._revision = CodedPapers(names, kept, dict(self._cited)), revision
+            return self._coded
+
+    def _read(self, changed: set[str] | None) -> None:
+        if changed is None:
+            self._cited = {paper.id: paper for paper in self._papers.list(_CITED)}
+            return
+        for paper in changed:
+            self._cited.pop(paper, None)
+        self._cited |= self._papers.get_many(changed)

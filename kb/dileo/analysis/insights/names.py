@@ -1,0 +1,80 @@
+"""An ontology seen by name, as runs and annotations refer to it."""
+
+import re
+from functools import cached_property
+
+from dileo.model.errors import DileoError
+from dileo_ontology import Ontology
+
+
+class Names:
+    """Labels and facets by name. A name that the ontology has lost still reads as itself."""
+
+    def __init__(self, ontology: Ontology) -> None:
+        self.ontology = ontology
+        self.classes = ontology.class_named
+        self.properties = ontology.property_named
+        self.facets = [self.of(iri) for iri in ontology.facets]
+
+    def of(self, iri: str) -> str:
+        return self.ontology.classes[iri].name
+
+    def label(self, name: str) -> str:
+        term = self.classes.get(name)
+        return term.label if term else name
+
+    def title(self, name: str) -> str:
+        """The label with a capital, unless its own case matters, as in "mRNA"."""
+        label = self.label(name)
+        return label[0].upper() + label[1:] if label.partition(" ")[0].islower() else label
+
+    def verb(self, name: str) -> str:
+        """A property's label; `codedWith` reads "coded with"."""
+        term = self.properties.get(name)
+        if term and term.label != name:
+            return term.label
+        return re.sub(r"(?<=[a-z])[A-Z]", lambda capital: f" {capital[0].lower()}", name)
+
+    def phrase(self, steps: tuple[str, ...]) -> str:
+        """A class, link or path in words."""
+        if len(steps) == 1:
+            return self.title(steps[0])
+        return " ".join(
+            f"–{self.verb(step)}→" if place % 2 else self.title(step)
+            for place, step in enumerate(steps)
+        )
+
+    def definition(self, name: str) -> str | None:
+        term = self.classes.get(name)
+        return term.definition if term else None
+
+    def facet(self, name: str) -> str | None:
+        term = self.classes.get(name)
+        iri = self.ontology.facet_of(term.iri) if term else None
+        return self.of(iri) if iri else None
+
+    def lineage(self, name: str) -> list[str]:
+        """The class and all above it."""
+        term = self.classes.get(name)
+        above = self.ontology.ancestors(term.iri) if term else ()
+        return [name, *(self.of(iri) for iri in above if iri in self.ontology.classes)]
+
+    def members(self, facet: str) -> list[str]:
+        """The classes of a facet; one with no subclasses stands for itself."""
+        return self._members.get(facet, [facet])
+
+    @cached_property
+    def _members(self) -> dict[str, list[str]]:
+        members: dict[str, list[str]] = {}
+        for name in self.classes:
+            if (facet := self.facet(name)) and facet != name:
+                members.setdefault(facet, []).append(name)
+        return members
+
+    def find(self, text: str) -> str:
+        return self.ontology.find_class(text).name
+
+    def find_facet(self, text: str) -> str:
+        if (name := self.find(text)) not in self.facets:
+            raise DileoError(f"{name} is not a facet; the facets are {', '.join(self.facets)}")
+        return name

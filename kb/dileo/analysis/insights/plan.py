@@ -1,0 +1,79 @@
+"""For a study being planned: what similar studies did, and which of them to read."""
+
+from collections import Counter
+from collections.abc import Sequence, Set
+from dataclasses import dataclass
+from itertools import chain
+
+from dileo.analysis.insights.coded import CodedPapers
+from dileo.model.errors import DileoError
+from dileo.model.records import Paper
+
+_READING = 10
+_TYPICAL_SHARE = 0.25
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A class or link that `support` of the similar papers have."""
+
+    steps: tuple[str, ...]
+    support: int
+    share: float  # of the similar papers
+    overall: float  # the share among all coded papers
+    papers: tuple[str, ...]  # the newest few
+
+
+@dataclass(frozen=True)
+class Plan:
+    classes: tuple[str, ...]
+    matched: int  # how many of the classes each similar paper has: all, unless no paper does
+    similar: int
+    facets: dict[str, tuple[Choice, ...]]
+    links: tuple[Choice, ...]
+    reading: tuple[Paper, ...]  # the similar papers that made most of the common choices
+
+
+def plan(coded: CodedPapers, classes: Sequence[str]) -> Plan:
+    wanted = tuple(dict.fromkeys(classes))
+    if not wanted:
+        raise DileoError("name at least one class of the study that you are planning")
+    matched, similar = _similar(coded, wanted)
+    names = coded.names
+    implied = {above for name in wanted for above in names.lineage(name)}
+    given_facets = set(map(names.facet, wanted))
+    used: dict[tuple[str, ...], Set[str]] = {}
+
+    def choice(steps: tuple[str, ...], everyone: Set[str]) -> Choice:
+        papers = similar & everyone
+        if matched == len(wanted):
+            papers = coded.in_one_group(papers, (*wanted, *steps[::2]))
+        used[steps] = papers
+        shares = len(papers) / (len(similar) or 1), len(everyone) / (len(coded) or 1)
+        return Choice(steps, len(papers), *shares, tuple(coded.newest(papers, _READING)))
+
+    facets = {}
+    for facet in sorted(names.facets, key=given_facets.__contains__):  # open questions first
+        others = (name for name in names.members(facet) if name not in implied)
+        if ranked := _ranked([choice((name,), coded.having(name)) for name in others]):
+            facets[facet] = ranked
+    links = _ranked([choice(link, papers) for link, papers in coded.links.items()])
+    common = (papers for papers in used.values() if len(papers) >= _TYPICAL_SHARE * len(similar))
+    typical = Counter(chain.from_iterable(common))
+    reading = sorted(coded.newest(similar), key=lambda paper: -typical[paper])[:_READING]
+    to_read = tuple(coded.papers[paper] for paper in reading)
+    return Plan(wanted, matched, len(similar), facets, links, to_read)
+
+
+def _similar(coded: CodedPapers, wanted: tuple[str, ...]) -> tuple[int, set[str]]:
+    if papers := coded.together(*wanted):
+        return len(wanted), papers
+    counts = Counter(paper for name in wanted for paper in coded.having(name))
+    # A paper that has them all, but in different groups, is as near as one that lacks one.
+    most = min(max(counts.values(), default=0), len(wanted) - 1)
+    return most, {paper for paper, count in counts.items() if count >= most}
+
+
+def _ranked(choices: list[Choice]) -> tuple[Choice, ...]:
+    made = (choice for choice in choices if choice.support)
+    return tuple(sorted(made, key=lambda choice: (-choice.support, choice.steps)))

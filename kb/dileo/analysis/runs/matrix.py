@@ -1,0 +1,154 @@
+"""The input of a run: which papers have which features."""
+
+import hashlib
+import json
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dileo.analysis.runs.model import Settings
+from dileo.model.errors import DileoError
+from dileo.review.codings.table import CodingTable
+from dileo_ontology import Ontology
+
+Steps = tuple[str, ...]  # IRIs: a class, or a class, a property and a class
+
+
+@dataclass(frozen=True)
+class Matrix:
+    papers: list[str]
+    features: list[Steps]
+    cells: NDArray[np.uint8]  # as asserted; the miner adds the implied parents
+    facets: list[Steps]  # for each feature
+    ancestors: list[list[int]]
+    digest: str  # of all that patterns and paths depend on
+
+
+def build(
+    ontology: Ontology,
+    table: CodingTable,
+    settings: Settings,
+    excluded: Collection[str],
+    chosen: Collection[tuple[str, str]] | None,
+) -> Matrix:
+    """`chosen` is the (paper, class IRI) pairs of the user's own query."""
+    having: dict[Steps, NDArray[np.intp]] = {}
+    papers = table.papers
+    if chosen is None:
+        for kind, rows in table.papers_by_class().items():
+            having[table.iris[kind],] = rows.astype(np.intp)
+    else:
+        numbers = {paper: n for n, paper in enumerate(papers)}
+        lists: dict[Steps, list[int]] = {}
+        for paper, iri in chosen:
+            lists.setdefault((iri,), []).append(numbers[paper])
+        having = {steps: np.array(rows) for steps, rows in lists.items()}
+    wanted = np.array([paper not in excluded for paper in papers], bool)
+    having = {
+        steps: rows[wanted[rows]]
+        for steps, rows in having.items()
+        if ontology.facet_of(steps[0]) not in (None, steps[0])
+    }
+    if settings.features == "links":
+        having = _links(table, having, settings.min_papers)
+    else:
+        having = _with_parents(ontology, having, settings.min_papers)
+    return _assemble(ontology, table, papers, having)
+
+
+def _with_parents(
+    ontology: Ontology, having: dict[Steps, NDArray[np.intp]], min_papers: int
+) -> dict[Steps, NDArray[np.intp]]:
+    """Add the classes between each one and its facet; give a rare class's papers to those."""
+
+    def above(iri: str) -> set[str]:
+        return {up for up in ontology.ancestors(iri) if ontology.facet_of(up) not in (None, up)}
+
+    below: dict[str, list[NDArray[np.intp]]] = {}
+    for (iri,), rows in having.items():
+        for kind in {iri} | above(iri):
+            below.setdefault(kind, []).append(rows)
+    kept = {
+        iri
+        for iri, rows in below.items()
+        if np.count_nonzero(np.bincount(np.concatenate(rows))) >= min_papers
+    }
+    asserted: dict[str, list[NDArray[np.intp]]] = {iri: [np.zeros(0, np.intp)] for iri in kept}
+    for (iri,), rows in having.items():
+        for kind in {iri} if iri in kept else above(iri) & kept:
+            asserted[kind].append(rows)
+    return {(iri,): np.concatenate(rows) for iri, rows in asserted.items()}
+
+
+def _links(
+    table: CodingTable, classes: dict[Steps, NDArray[np.intp]], min_papers: int
+) -> dict[Steps, NDArray[np.intp]]:
+    found = table.papers_by_link()
+    having: dict[Steps, NDArray[np.intp]] = {}
+    for numbers, owning in found.items():
+        s, p, o = (table.iris[n] for n in numbers)
+        rows = np.intersect1d(owning, np.intersect1d(classes.get((s,), []), classes.get((o,), [])))
+        if len(rows) >= min_papers:
+            having[s, p, o] = rows.astype(np.intp)
+    if classes and not found:
+        raise DileoError("no paper has a link to mine; mine the classes instead")
+    return having
+
+
+def _assemble(
+    ontology: Ontology, table: CodingTable, papers: list[str], having: dict[Steps, NDArray[np.intp]]
+) -> Matrix:
+    """Rows and columns are sorted, so the result does not depend on the store's order."""
+    features = sorted(having)
+    cells = np.zeros((len(papers), len(features)), np.uint8)
+    for column, steps in enumerate(features):
+        cells[having[steps], column] = 1
+    rows = sorted(np.flatnonzero(cells.any(axis=1)).tolist(), key=papers.__getitem__)
+    columns = {steps: column for column, steps in enumerate(features)}
+    mined = [papers[row] for row in rows]
+    facets = [tuple(ontology.facet_of(iri) or iri for iri in steps) for steps in features]
+    ancestors = [
+        sorted(
+            columns[up,]
+            for up in ontology.ancestors(steps[0])
+            if (up,) in columns and len(steps) == 1
+        )
+        for steps in features
+    ]
+    cells = cells[rows]
+    digest = hashlib.sha256(json.dumps([mined, features, facets, ancestors]).encode())
+    digest.update(cells.tobytes())
+    classes = {iri for steps in features for iri in steps[::2]}
+    digest.update(_structure(table, set(mined), classes.union(*map(ontology.descendants, classes))))
+    return Matrix(mined, features, cells, facets, ancestors, digest.hexdigest())
+
+
+def _structure(table: CodingTable, mined: set[str], iris: set[str]) -> bytes:
+    """A fingerprint of the mined papers' groups and links, whatever order they were read in."""
+
+    def hashes(texts: list[str]) -> NDArray[np.uint64]:
+        joined = b"".join(hashlib.blake2b(t.encode(), digest_size=8).digest() for t in texts)
+        return np.frombuffer(joined, "<u8")
+
+    def mixed(*parts: NDArray[np.uint64]) -> NDArray[np.uint64]:
+        value = np.zeros(len(parts[0]), np.uint64)
+        for part in parts:
+            value = (value ^ part) * np.uint64(0x9E3779B97F4A7C15)
+            value ^= value >> np.uint64(29)
+        return value
+
+    papers, groups = table.individuals.T
+    terms = hashes(table.iris)
+    counted = np.zeros(len(papers), bool)
+    counted[
+        table.types[np.array([iri in iris for iri in table.iris], bool)[table.types[:, 1]], 0]
+    ] = True
+    counted &= np.array([paper in mined for paper in table.papers], bool)[papers]
+    classes = np.zeros(len(papers), np.uint64)
+    np.add.at(classes, table.types[:, 0], terms[table.types[:, 1]])
+    individuals = mixed(hashes(table.papers)[papers], hashes(table.groups)[groups], classes)
+    s, p, o = table.links[counted[table.links[:, 0]] & counted[table.links[:, 2]]].T
+    links = mixed(individuals[s], terms[p], individuals[o])
+    return np.sort(np.concatenate([individuals[counted], links])).astype("<u8").tobytes()

@@ -1,0 +1,179 @@
+"""Mining a study, and keeping its runs."""
+
+from __future__ import annotations
+
+import builtins
+import dataclasses
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Literal
+
+from dileo.analysis import queries
+from dileo.analysis.queries import Queries
+from dileo.analysis.run_ids import run_iri, run_iris
+from dileo.analysis.runs import matrix, triples
+from dileo.analysis.runs.model import Run, Settings
+from dileo.core.workspace import Workspace
+from dileo.corpus.papers import Papers
+from dileo.model import terms
+from dileo.model.change import Change
+from dileo.model.errors import DileoError, InvalidDataError, Problem
+from dileo.model.failures import FAILURES
+from dileo.model.prose import some
+from dileo.model.terms import Term
+from dileo.model.vocabulary import paper_id
+from dileo.review.codings import Codings
+from dileo.review.codings.accepted import accepted_table
+from dileo.review.codings.table import CodingTable
+from dileo.review.screening import Screening
+from dileo_ontology import Ontology
+
+
+class Runs:
+    def __init__(
+        self,
+        workspace: Workspace,
+        papers: Papers,
+        codings: Codings,
+        screening: Screening,
+        queries: Queries,
+    ) -> None:
+        self._workspace = workspace
+        self._papers = papers
+        self._codings = codings
+        self._screening = screening
+        self._queries = queries
+        self._db = workspace.db
+
+    def __len__(self) -> int:
+        return len(run_iris(self._db))
+
+    def mine(
+        self,
+        *,
+        method: Literal["stable", "paper"] = "stable",
+        features: Literal["classes", "links"] = "classes",
+        k: int | None = None,
+        weighting: Literal["binary", "tfidf"] | None = None,
+        seed: int = 0,
+        min_papers: int = 1,
+        query: str | Path | None = None,
+        clusters: Mapping[str, str] | None = None,
+        progress: Callable[[str, int, int], None] | None = None,
+    ) -> Run:
+        """Find patterns in the accepted annotations, and store the run.
+
+        `query` gives the ?paper and ?class pairs to mine. `clusters` is a grouping to describe.
+        """
+        from dileo.analysis.runs import mining
+
+        if features not in ("classes", "links") or min_papers < 1:
+            raise DileoError('features is "classes" or "links", and min_papers is at least 1')
+        text = queries.find(query).text if query else None
+        given = None if clusters is None else {paper: str(c) for paper, c in clusters.items()}
+        settings = Settings(method, features, k, weighting, seed, min_papers, text, given)
+        with self._workspace.session():
+            self._workspace.validator.require_valid()
+            ontology, table = self._workspace.ontology, accepted_table(self._workspace)
+            excluded = self._screening.excluded()
+            cells = self._matrix(ontology, table, settings, excluded)
+            if not cells.papers:
+                raise DileoError(self._why_empty(table, settings))
+            if unknown := sorted(set(given or ()) - self._papers.existing(given or ())):
+                message = "the study has no such paper"
+                raise InvalidDataError([Problem("the grouping", message, paper=p) for p in unknown])
+            coded = set(table.papers) - excluded if text else cells.papers
+            uncoded = self._papers.count() - len(excluded) - len(coded)
+        run = mining.mine(
+            ontology,
+            table,
+            cells,
+            settings,
+            uncoded=uncoded,
+            excluded=len(excluded),
+            progress=progress,
+        )
+        change = Change()
+        for triple in triples.write(run, ontology):
+            change.add(*triple)
+        with self._workspace.session():
+            self._workspace.commit(change)
+            return self._read(terms.iri(run.iri))
+
+    def list(self) -> builtins.list[Run]:
+        """Every run, newest first."""
+        with self._db.session():
+            return self._marked(
+                [self._read(run) for run in run_iris(self._db)], self._workspace.ontology
+            )
+
+    def get(self, id: str = "latest") -> Run:
+        with self._db.session():
+            return self._marked([self._read(run_iri(self._db, id))], self._workspace.ontology)[0]
+
+    def delete(self, id: str) -> None:
+        change = Change()
+        with self._db.session():
+            change.remove(triples.stored(self._db, run_iri(self._db, id)))
+            self._workspace.commit(change)
+
+    def would_be_stale(self, ontology: Ontology) -> builtins.list[Run]:
+        """The runs whose input would differ under another ontology."""
+        with self._db.session():
+            runs = self._marked([self._read(run) for run in run_iris(self._db)], ontology)
+        return [run for run in runs if run.stale]
+
+    def _read(self, run: Term) -> Run:
+        return triples.read(run, triples.stored(self._db, run), self._workspace.ontology)
+
+    def _marked(self, runs: builtins.list[Run], ontology: Ontology) -> builtins.list[Run]:
+        """A run is stale when its settings would now give the miner another input."""
+        if not runs:
+            return []
+        table, excluded = accepted_table(self._workspace), self._screening.excluded()
+        digests: dict[object, str | None] = {}
+        marked = []
+        for run in runs:
+            key = run.settings.features, run.settings.min_papers, run.settings.query
+            if key not in digests:
+                try:
+                    digests[key] = self._matrix(ontology, table, run.settings, excluded).digest
+                except FAILURES:  # its query names what is no longer there
+                    digests[key] = None
+            marked.append(dataclasses.replace(run, stale=digests[key] != run.input_hash))
+        return marked
+
+    def _matrix(
+        self, ontology: Ontology, table: CodingTable, settings: Settings, excluded: set[str]
+    ) -> matrix.Matrix:
+        chosen = self._chosen_cells(settings.query, table) if settings.query else None
+        return matrix.build(ontology, table, settings, excluded, chosen)
+
+    def _chosen_cells(self, query: str, table: CodingTable) -> builtins.list[tuple[str, str]]:
+        answer = self._queries.run(query)
+        if not {"paper", "class"} <= set(answer.variables):
+            raise DileoError("a matrix query must select ?paper and ?class")
+        paper, kind = map(answer.variables.index, ("paper", "class"))
+        rows = [
+            (str(row[paper]), str(row[kind])) for row in answer.rows if row[paper] and row[kind]
+        ]
+        cells = [(paper_id(f"<{given}>") or given, iri) for given, iri in rows]
+        named = {given for given, _ in cells}
+        if unknown := sorted(named.difference(table.papers)):  # paths come from the accepted links
+            raise DileoError(
+                f"the query's ?paper is no paper with accepted annotations: {some(unknown)}"
+            )
+        return cells
+
+    def _why_empty(self, table: CodingTable, settings: Settings) -> str:
+        if table.papers and settings.query:
+            return "nothing to mine: the query gives no included paper with a class of a facet"
+        if table.papers:
+            rare = f" that {settings.min_papers} papers share" if settings.min_papers > 1 else ""
+            return f"nothing to mine: no included paper has a class below a facet{rare}"
+        if coders := self._codings.coders():
+            return (
+                f"nothing to mine: the work of {', '.join(coders)} is not accepted yet; "
+                "see `dileo coders accept` and `dileo coders adjudicate`"
+            )
+        return "nothing to mine: no paper is annotated; add annotations with `dileo import`"

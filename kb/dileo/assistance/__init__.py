@@ -1,0 +1,1 @@
+"""Help with coding: suggestions, search, keywords, glossaries, and their evaluation."""

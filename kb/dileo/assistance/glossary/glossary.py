@@ -1,0 +1,187 @@
+"""Accepting, rejecting, editing and adding definitions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from dileo.assistance.glossary import entries as rdf
+from dileo.assistance.glossary.entries import Entry
+from dileo.core.workspace import Workspace
+from dileo.corpus.documents import Documents
+from dileo.corpus.papers import Papers
+from dileo.model import terms
+from dileo.model.change import Change
+from dileo.model.errors import DileoError
+from dileo.model.records import Paper
+from dileo.model.terms import Term
+from dileo.model.vocabulary import DCTERMS, DS, SKOS, last_part, mint, paper_iri
+from dileo.readers.documents.blocks import clean
+from dileo_mining.parallel import on_scheduler
+from dileo_mining.text.chain import with_language
+from dileo_mining.text.document import LANGUAGES
+from dileo_mining.text.language import language
+
+MAIN = "main"
+REJECTED = mint("graph", "rejected-definitions")
+_SCHEMES = rdf.scheme_iri("")[:-1]
+WriteGlossary = Callable[[Path, str, Sequence[Entry], Mapping[str, Paper]], None]
+
+
+class Glossary:
+    """A study's glossaries. Candidates are computed when asked for; only decisions are stored."""
+
+    def __init__(
+        self, workspace: Workspace, papers: Papers, documents: Documents, write_file: WriteGlossary
+    ) -> None:
+        self._write_file = write_file
+        self._workspace = workspace
+        self._papers = papers
+        self._documents = documents
+        self._db = workspace.db
+
+    def candidates(
+        self, papers: Iterable[str] | None = None, *, scheduler: str | None = None
+    ) -> list[Entry]:
+        """The definitions that nobody has accepted or rejected yet, the likeliest first."""
+        with on_scheduler(scheduler):
+            found = self._extract(papers)
+        with self._db.session():
+            rejected = {rdf.id_of(subject) for subject, *_ in self._db.quads(REJECTED)}
+            decided = rejected.union(self._members("?scheme"))
+        waiting = (entry for entry in found.values() if entry.id not in decided)
+        return sorted(waiting, key=lambda entry: -(entry.score or 0))
+
+    def entries(self, glossary: str = MAIN) -> list[Entry]:
+        """A glossary's entries, by term."""
+        from dileo.model.identity import folded
+
+        with self._db.session():
+            found = rdf.stored_entries(self._db, self._members(rdf.scheme_iri(_tidy(glossary))))
+        return sorted(found.values(), key=lambda entry: (folded(entry.term), entry.id))
+
+    def names(self) -> list[str]:
+        rows = self._db.select("SELECT DISTINCT ?scheme { ?entry skos:inScheme ?scheme }")
+        return sorted(last_part(scheme) for (scheme,) in rows if scheme.startswith(_SCHEMES))
+
+    def accept(self, ids: Iterable[str], *, glossary: str = MAIN) -> list[Entry]:
+        """Put candidates into a glossary. An entry may be in several."""
+        with self._db.session():
+            found = self._find(ids)
+            self._store(found, glossary)
+        return found
+
+    def reject(self, ids: Iterable[str]) -> None:
+        """Stop offering candidates. An accepted entry leaves every glossary."""
+        change = Change()
+        with self._db.session():
+            found = self._find(ids)
+            change.remove(rdf.stored_statements(self._db, (entry.id for entry in found)))
+            for entry in found:
+                if entry.paper and entry.quote:
+                    concept = rdf.entry_iri(entry.id)
+                    change.add(concept, DS.accepted, terms.literal(False), REJECTED)
+                    change.add(concept, DCTERMS.source, paper_iri(entry.paper), REJECTED)
+            self._workspace.commit(change)
+
+    def edit(
+        self,
+        id: str,
+        *,
+        term: str | None = None,
+        text: str | None = None,
+        glossary: str | None = None,
+    ) -> Entry:
+        """Reword an entry. A candidate is accepted with it, by default into the main glossary."""
+        with self._db.session():
+            (entry,) = self._find([id])
+            entry = replace(
+                entry,
+                term=entry.term if term is None else _tidy(term, "term"),
+                text=entry.text if text is None else _tidy(text, "definition"),
+            )
+            is_new = not rdf.stored_entries(self._db, [id])
+            self._store([entry], glossary or (MAIN if is_new else None))
+        return entry
+
+    def add(
+        self,
+        term: str,
+        text: str,
+        *,
+        paper: str | None = None,
+        lang: str | None = None,
+        glossary: str = MAIN,
+    ) -> Entry:
+        """Add a definition of the author's own, with `paper` as its source if one is given."""
+        term, text = _tidy(term, "term"), _tidy(text, "definition")
+        with self._db.session():
+            source = self._papers.get(paper).id if paper else None
+            id = rdf.entry_id(source, f"{term}: {text}")
+            while (held := rdf.stored_entries(self._db, [id]).get(id)) and (
+                (held.term, held.text) != (term, text)
+            ):
+                id = rdf.entry_id(source, id)  # it was edited since, and must not be overwritten
+            entry = Entry(id, term, text, lang=language(lang).code if lang else None, paper=source)
+            self._store([entry], glossary)
+        return entry
+
+    def export(self, path: Path | str, glossary: str = MAIN) -> None:
+        """Write a glossary as SKOS (.ttl, .rdf, .jsonld, .nt), Markdown (.md) or HTML (.html)."""
+        self._workspace.check_not_own_file(Path(path))
+        with self._db.session():
+            found = self.entries(glossary)
+            if not found:
+                others = f"; the study has {', '.join(self.names())}" if self.names() else ""
+                raise DileoError(f"the glossary {glossary!r} has no entries{others}")
+            papers = self._papers.get_many(entry.paper for entry in found if entry.paper)
+        self._write_file(Path(path), _tidy(glossary), found, papers)
+
+    def _members(self, scheme: Term) -> list[str]:
+        rows = self._db.select(f"SELECT DISTINCT ?entry {{ ?entry skos:inScheme {scheme} }}")
+        return [rdf.id_of(entry) for (entry,) in rows]
+
+    def _extract(self, papers: Iterable[str] | None) -> dict[str, Entry]:
+        from dileo_mining.text.definitions import find_all_definitions
+
+        documents = map(with_language, self._documents.all(papers))
+        readable = [document for document in documents if document.lang in LANGUAGES]
+        found: dict[str, Entry] = {}
+        for document, definitions in zip(readable, find_all_definitions(readable), strict=True):
+            for d in definitions:
+                id, text = rdf.entry_id(document.id, d.text), " ".join(d.text.split())
+                source = (document.id, d.score, d.text, d.start, d.end, d.page, d.section)
+                found.setdefault(id, Entry(id, d.term, text, d.type, document.lang, *source))
+        return found
+
+    def _find(self, ids: Iterable[str]) -> list[Entry]:
+        """Stored entries, and otherwise candidates."""
+        wanted = [ids] if isinstance(ids, str) else list(dict.fromkeys(ids))
+        found = rdf.stored_entries(self._db, wanted)
+        papers = {rdf.paper_of(id) or "" for id in wanted if id not in found}
+        if papers:
+            found = self._extract(sorted(self._papers.existing(papers))) | found
+        if unknown := [id for id in wanted if id not in found]:
+            raise DileoError(f"there is no definition with the id {', '.join(map(repr, unknown))}")
+        return [found[id] for id in wanted]
+
+    def _store(self, found: list[Entry], glossary: str | None) -> None:
+        change = Change()
+        held = rdf.stored_statements(self._db, (entry.id for entry in found))
+        change.remove(quad for quad in held if quad[1] in (SKOS.prefLabel, SKOS.definition))
+        change.remove(self._db.describe((rdf.entry_iri(entry.id) for entry in found), REJECTED))
+        names = [] if glossary is None else [_tidy(glossary)]
+        for entry in found:
+            for triple in rdf.statements(entry, map(rdf.scheme_iri, names)):
+                change.add(*triple)
+        for name in names if found else ():
+            for triple in rdf.scheme_statements(name):
+                change.add(*triple)
+        self._workspace.commit(change)
+
+
+def _tidy(text: str, what: str = "glossary's name") -> str:
+    if tidied := " ".join(clean(text).split()):
+        return tidied
+    raise DileoError(f"the {what} is empty")

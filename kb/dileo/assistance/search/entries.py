@@ -1,0 +1,82 @@
+"""Gathering from the store what can be searched of each paper."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from dileo.assistance.glossary import Glossary
+from dileo.assistance.keywords import Keywords
+from dileo.assistance.search.index import Entry
+from dileo.core.workspace import Workspace
+from dileo.corpus.documents import Documents
+from dileo.corpus.papers import Papers
+from dileo.review.codings import Codings
+from dileo_mining.text.matching import matching_language
+
+_PAPERS_AT_ONCE = 2000
+
+
+class EntryReader:
+    def __init__(
+        self,
+        workspace: Workspace,
+        papers: Papers,
+        documents: Documents,
+        codings: Codings,
+        keywords: Keywords,
+        glossary: Glossary,
+    ) -> None:
+        self._workspace = workspace
+        self._papers = papers
+        self._documents = documents
+        self._codings = codings
+        self._keywords = keywords
+        self._glossary = glossary
+
+    def read(self, ids: Sequence[str]) -> Iterator[Entry]:
+        """The entries of those papers that exist. Only what a person accepted is in them."""
+        iris = {term.name: iri for iri, term in self._workspace.ontology.classes.items()}
+        few = len(ids) <= _PAPERS_AT_ONCE
+        with self._workspace.session():
+            codings = self._codings.all(papers=ids if few else None)
+            keywords, definitions = self._accepted_keywords(), self._definitions()
+        for start in range(0, len(ids), _PAPERS_AT_ONCE):
+            with self._workspace.session():
+                papers = self._papers.get_many(ids[start : start + _PAPERS_AT_ONCE])
+                documents = self._documents.attached(papers)
+            for id, paper in papers.items():
+                document = documents.get(id)
+                title = paper.title or paper.label or ""
+                text = "\n\n".join(
+                    filter(None, (paper.abstract, document.text if document else ""))
+                )
+                # A short citation says nothing of the paper's language.
+                lang = matching_language(
+                    f"{paper.title or ''}\n{text}", document.lang if document else None
+                )
+                names = {annotation.subject for annotation in codings.get(id, ())}
+                yield Entry(
+                    id,
+                    paper.year,
+                    lang,
+                    sorted(iris[name] for name in names & iris.keys()),
+                    title,
+                    text,
+                    "; ".join(dict.fromkeys((*paper.keywords, *keywords[id]))),
+                    " ".join(definitions[id]),
+                    "; ".join(filter(None, (*paper.authors, paper.doi))),
+                )
+
+    def _accepted_keywords(self) -> dict[str, list[str]]:
+        found = defaultdict(list)
+        for keyword in self._keywords.accepted():
+            found[keyword.paper].append(keyword.text)
+        return found
+
+    def _definitions(self) -> dict[str | None, list[str]]:
+        found = defaultdict(list)
+        for name in self._glossary.names():
+            for entry in self._glossary.entries(name):
+                found[entry.paper].append(f"{entry.term}: {entry.text}")
+        return found

@@ -1,0 +1,133 @@
+"""`study.search`: ranked search, on an index that follows the store's change log."""
+
+from __future__ import annotations
+
+import contextlib
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from dileo.analysis.runs.runs import Runs
+from dileo.assistance.search import snippets
+from dileo.assistance.search.entries import EntryReader
+from dileo.assistance.search.index import Entry, Index, Selection
+from dileo.assistance.search.query import Query, any_class
+from dileo.assistance.search.thesaurus import thesaurus_of
+from dileo.core.workspace import Workspace
+from dileo.corpus.papers import Papers
+from dileo.model import files
+from dileo.model.errors import DileoError
+
+_LARGEST = 2**63 - 1  # of SQLite's integers
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    paper: str
+    title: str
+    year: int | None
+    score: float  # from 1 to 2 if the paper has the words as typed, and otherwise below 1
+    snippet: str
+    marks: snippets.Marks  # the ranges of the snippet that match
+
+
+class Search:
+    def __init__(
+        self, workspace: Workspace, papers: Papers, runs: Runs, entries: EntryReader
+    ) -> None:
+        self._entries = entries
+        self._workspace = workspace
+        self._papers = papers
+        self._runs = runs
+        self._path = workspace.cache / "search-1.sqlite"
+
+    def find(
+        self,
+        text: str = "",
+        *,
+        classes: Iterable[str] = (),
+        years: tuple[int | None, int | None] = (None, None),
+        pattern: int | None = None,
+        limit: int = 20,
+        offset: int = 0,
+    ) -> list[Hit]:
+        """The papers that match, best first; without text, newest first.
+
+        A paper must have each of `classes` or a subclass, lie within `years`, and belong to the
+        `pattern` with that number in the latest run.
+        """
+        if not (0 <= limit <= _LARGEST and 0 <= offset <= _LARGEST):
+            raise DileoError("the limit and the offset must be counts of papers")
+        first, last = (year and max(-_LARGEST, min(year, _LARGEST)) for year in years)
+        wanted = self._class_filter([classes] if isinstance(classes, str) else classes)
+        selection = Selection(
+            None, None, wanted, first, last, self._members(pattern), limit, offset
+        )
+        try:
+            return self._find(text, selection)
+        except sqlite3.DatabaseError:  # the file is damaged, or of an earlier form
+            self.rebuild()
+            return self._find(text, selection)
+
+    def rebuild(self) -> None:
+        """Index the whole study again. Searches and writes can go on meanwhile."""
+        with self._workspace.session():
+            revision, ids = self._workspace.db.revision(), self._papers.ids()
+        try:
+            with contextlib.ExitStack() as held, files.replacing(self._path) as scratch:
+                with Index.open(scratch) as index:
+                    index.add(self._entries.read(ids))
+                    index.revision = revision
+                # SQLite would take a journal of the old file for the new one's, and play it back.
+                held.enter_context(self._workspace.session())
+                self._path.with_name(f"{self._path.name}-journal").unlink(missing_ok=True)
+        except sqlite3.OperationalError as error:
+            raise DileoError(f"cannot write {self._path}: {error}") from error
+
+    def _find(self, text: str, selection: Selection) -> list[Hit]:
+        if not self._catch_up():
+            self.rebuild()
+        with Index.open(self._path) as index:
+            query = Query(text, thesaurus_of(self._workspace.ontology), index.languages() or ["en"])
+            if text.strip() and not query.conditions:
+                return []
+            found = index.select(selection._replace(wide=query.wide, literal=query.literal))
+        return [self._hit(entry, score, query) for entry, score in found]
+
+    def _catch_up(self) -> bool:
+        """Index the papers that have changed. False if the change log cannot say which."""
+        with self._workspace.session(), Index.open(self._path) as index:
+            indexed, revision = index.revision, self._workspace.db.revision()
+            if indexed == revision:
+                return True
+            changed = self._workspace.db.changed_since(indexed) if indexed else None
+            if changed is None:
+                return False
+            index.remove(changed)
+            index.add(self._entries.read(sorted(changed)))
+            index.revision = revision
+            return True
+
+    def _class_filter(self, names: Iterable[str]) -> str | None:
+        ontology = self._workspace.ontology
+        iris = [ontology.find_class(name).iri for name in names]
+        return " AND ".join(any_class([iri, *ontology.descendants(iri)]) for iri in iris) or None
+
+    def _members(self, pattern: int | None) -> tuple[str, ...] | None:
+        if pattern is None:
+            return None
+        members = {found.number: found.papers for found in self._runs.get().patterns}
+        if pattern not in members:
+            numbers = ", ".join(map(str, members))
+            raise DileoError(f"the latest run has no pattern {pattern}; it has {numbers}")
+        return members[pattern]
+
+    def _hit(self, entry: Entry, score: float, query: Query) -> Hit:
+        shown = snippets.snippet(entry, query.typed, query.related)
+        coded = [
+            self._workspace.ontology.classes[iri] for iri in entry.classes if iri in query.classes
+        ]
+        if not shown and coded:
+            shown = f"Annotated with {', '.join(term.label for term in coded)}", ()
+        text, marks = shown or (snippets.opening(entry.text), ())
+        return Hit(entry.paper, entry.title, entry.year, round(score, 4), text, marks)

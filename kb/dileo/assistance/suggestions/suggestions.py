@@ -1,0 +1,174 @@
+"""`study.suggestions`: classes and links for a person to accept or reject."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from dileo.assistance.suggestions.annotations import Annotations
+from dileo.assistance.suggestions.fit import Fitter
+from dileo.assistance.suggestions.model import NewTerm, PaperSuggestions
+from dileo.core.workspace import Workspace
+from dileo.corpus.documents import Documents
+from dileo.corpus.papers import Papers
+from dileo.model.change import Change
+from dileo.model.errors import DileoError, InvalidDataError
+from dileo.model.records import Annotation, AnnotationRow
+from dileo.review.codings import Codings
+from dileo.review.codings.names import Resolver
+from dileo.review.screening import Screening
+
+if TYPE_CHECKING:
+    from dileo.assistance.suggestions.proposing import Proposer
+    from dileo.assistance.suggestions.uncovered import UncoveredTerms
+    from dileo_mining.suggestion import Quality
+
+_PAPERS_AT_ONCE = 2000
+_DRIFT = 0.1  # the change in the number of coded papers that is worth learning again for
+_SLACK = 0.01  # changed papers for each coded one, up to which a few papers need no new fit
+
+
+class Suggestions:
+    """Learns from the accepted coding only, so no coder sees another's work through it."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        papers: Papers,
+        documents: Documents,
+        codings: Codings,
+        screening: Screening,
+        uncovered: Callable[[], UncoveredTerms],
+    ) -> None:
+        self._workspace = workspace
+        self._papers = papers
+        self._fitter = Fitter(workspace, papers, documents, codings)
+        self._uncovered = uncovered
+        self._codings = codings
+        self._screening = screening
+        self._proposer: Proposer | None = None
+        self._fitting = threading.RLock()
+
+    def fit(self) -> None:
+        """Learn from the study as it is now. Until that is done, the earlier fit answers."""
+        self._current(slack=0)
+
+    @property
+    def stale(self) -> bool:
+        """Whether it is worth calling `fit`."""
+        if (proposer := self._for_this_ontology()) is None:
+            return True
+        if proposer.fit.revision == self._workspace.db.revision():
+            return False
+        coded = proposer.fit.coded
+        return abs(len(self._codings.coded()) - coded) > _DRIFT * coded
+
+    def for_paper(self, paper: str, top: int = 10) -> PaperSuggestions:
+        """One paper's suggestions, from the last fit that was made for this ontology."""
+        ids, top = self._papers.resolve([paper]), _checked(top)
+        return self._suggest(self._for_this_ontology() or self._current(_SLACK), ids, top)[0]
+
+    def propose(
+        self,
+        papers: Iterable[str] | None = None,
+        top: int = 5,
+        progress: Callable[[str, int, int], None] | None = None,
+    ) -> list[PaperSuggestions]:
+        """Suggest for these papers, or for all that wait to be coded, and store the result."""
+        ids, top = self._named_or_waiting(papers), _checked(top)
+        proposer = self._current(0 if papers is None else _SLACK)
+        proposals = []
+        for start in range(0, len(ids), _PAPERS_AT_ONCE):
+            batch = self._suggest(proposer, ids[start : start + _PAPERS_AT_ONCE], top)
+            self._store(batch, Annotations(self._workspace.db, proposer.allowed.ontology))
+            proposals += batch
+            if progress:
+                progress("Suggesting", len(proposals), len(ids))
+        return proposals
+
+    def accept(self, annotations: Iterable[Annotation], coder: str | None = None) -> None:
+        """Add annotations to the accepted coding, or to a coder's own."""
+        change = Change()
+        with self._workspace.session():
+            named = self._stage_verdict(annotations, True, change)
+            rows = [AnnotationRow(annotation, "", coder) for annotation in named]
+            self._workspace.commit(change, self._codings.stage(rows, change))
+
+    def reject(self, annotations: Iterable[Annotation]) -> None:
+        """Never suggest these again. No coding changes."""
+        change = Change()
+        with self._workspace.session():
+            self._stage_verdict(annotations, False, change)
+            self._workspace.commit(change)
+
+    def quality(self, top: int = 5) -> Quality | None:
+        """Cross-validated agreement with the accepted coding; None if too few papers are coded."""
+        return self._current(_SLACK).fit.suggester.quality(_checked(top))
+
+    def uncovered(self, top: int = 20) -> list[NewTerm]:
+        """The commonest keywords that are no label or synonym of a class."""
+        return self._uncovered().find(_checked(top))
+
+    def _named_or_waiting(self, papers: Iterable[str] | None) -> list[str]:
+        if papers is not None:
+            named = self._papers.resolve([papers] if isinstance(papers, str) else papers)
+            return list(dict.fromkeys(named))
+        with self._workspace.session():
+            done = self._codings.coded() | self._screening.excluded()
+            return [id for id in self._papers.ids() if id not in done]
+
+    def _for_this_ontology(self) -> Proposer | None:
+        proposer = self._proposer
+        same = proposer and proposer.allowed.ontology.digest == self._workspace.ontology.digest
+        return proposer if same else None
+
+    def _current(self, slack: float) -> Proposer:
+        from dileo.assistance.suggestions.allowed import Allowed
+        from dileo.assistance.suggestions.proposing import Proposer
+
+        with self._fitting:
+            last = self._for_this_ontology()
+            allowed = (
+                last.allowed
+                if last
+                else Allowed(self._workspace.validator.rules, self._workspace.cache)
+            )
+            fit = last.fit if last else self._fitter.load(allowed)
+            changed = self._workspace.db.changed_since(fit.revision) if fit else None
+            if fit is None or changed is None or len(changed) > slack * fit.coded:
+                fit = self._fitter.learn(allowed)
+            self._proposer = Proposer(allowed, fit)
+            return self._proposer
+
+    def _suggest(self, proposer: Proposer, ids: Sequence[str], top: int) -> list[PaperSuggestions]:
+        with self._workspace.session():
+            texts = self._fitter.read_texts(ids)
+            rejected = Annotations(self._workspace.db, proposer.allowed.ontology).rejected(ids)
+        return list(proposer.suggest(texts, top, rejected))
+
+    def _store(self, proposals: Sequence[PaperSuggestions], annotations: Annotations) -> None:
+        change = Change()
+        with self._workspace.session():
+            left = self._papers.existing(found.paper for found in proposals)
+            annotations.stage_proposals([p for p in proposals if p.paper in left], change)
+            self._workspace.commit(change)
+
+    def _stage_verdict(
+        self, annotations: Iterable[Annotation], accepted: bool, change: Change
+    ) -> list[Annotation]:
+        ontology = self._workspace.ontology
+        resolve = Resolver(ontology)
+        named = [found for given in annotations if (found := resolve(Annotation(*given)))]
+        if resolve.problems:
+            raise InvalidDataError(resolve.problems)
+        ids = self._papers.resolve(annotation.paper for annotation in named)
+        named = [each._replace(paper=id) for each, id in zip(named, ids, strict=True)]
+        Annotations(self._workspace.db, ontology).stage_verdict(named, accepted, change)
+        return named
+
+
+def _checked(top: int) -> int:
+    if top < 1:
+        raise DileoError(f"top must be 1 or more, not {top}")
+    return top

@@ -1,1 +1,0 @@
-"""Papers as references: telling them apart, finding duplicates, and writing them out."""

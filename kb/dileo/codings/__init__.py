@@ -1,5 +1,0 @@
-"""The annotations of papers: the accepted coding, and each coder's own."""
-
-from dileo.codings.codings import Codings
-
-__all__ = ["Codings"]

@@ -1,0 +1,1 @@
+"""The workspace: settings, the store, validation, the one write path, and caches."""

@@ -1,0 +1,97 @@
+"""The few operations that a study needs from a triple store."""
+
+import re
+from collections.abc import Collection, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Protocol
+
+import pyoxigraph as ox
+
+from dileo.core.store import offline
+from dileo.model import terms
+from dileo.model.terms import XSD, Quad, Term
+
+Row = tuple[Term, ...]
+RESULTS_JSON = "application/sparql-results+json"
+N_TRIPLES = "application/n-triples"
+
+_BARE_LITERAL = re.compile(r"([\t\n])([-+.0-9tf][^\t\n]*)")
+
+
+@dataclass(frozen=True)
+class Request:
+    """A user's query, with the formats wanted for its answer."""
+
+    text: str
+    results_type: str = RESULTS_JSON
+    graph_type: str = N_TRIPLES
+    default_graphs: Sequence[str] = ()
+    named_graphs: Sequence[str] = ()
+    seconds: float | None = None  # after which it is stopped
+
+
+class Backend(Protocol):
+    def lock(self) -> AbstractContextManager[None]:
+        """Keep other writers out; all but `answer` and `stamp` need it. It is re-entrant."""
+
+    def select(self, query: str) -> list[Row]:
+        """Every solution of a SELECT query, with "" for an unbound variable."""
+
+    def graphs(self) -> list[Term]:
+        """The names of the study's graphs; some may be empty."""
+
+    def answer(self, request: Request) -> tuple[str, bytes]:
+        """The media type and the body of the answer. It holds nobody else up.
+
+        A query that is malformed, or would reach the network, raises SyntaxError.
+        """
+
+    def apply(self, added: Collection[Quad], removed: Collection[Quad]) -> None:
+        """Remove, then add; all of it or none, whatever happens to the process."""
+
+    def stamp(self) -> str:
+        """A value that differs after every write. It is cheap, and needs no lock."""
+
+    def snapshot(self, folder: Path) -> None:
+        """Make `folder` a pyoxigraph store that holds a copy of the study."""
+
+
+def rows(solutions: object) -> list[Row]:
+    """Solutions as terms. Splitting their TSV form is far quicker than visiting each one."""
+    assert isinstance(solutions, ox.QuerySolutions)
+    table = (solutions.serialize(format=ox.QueryResultsFormat.TSV) or b"").decode()
+    return [tuple(line.split("\t")) for line in _BARE_LITERAL.sub(_typed, table).split("\n")[1:-1]]
+
+
+def _typed(match: re.Match[str]) -> str:
+    bare = match[2]
+    kind = "double" if "e" in bare.lower() else "decimal" if "." in bare else "integer"
+    return f'{match[1]}"{bare}"^^<{XSD}{"boolean" if bare[0] in "tf" else kind}>'
+
+
+def answer_from(store: ox.Store, request: Request) -> tuple[str, bytes]:
+    offline.check_query(request.text)
+    default, named = (
+        [ox.NamedNode(graph) for graph in graphs]
+        for graphs in (request.default_graphs, request.named_graphs)
+    )
+    if default or named:
+        result = store.query(request.text, default_graph=[*default], named_graphs=[*named])
+    else:
+        result = store.query(request.text)
+    if isinstance(result, ox.QueryTriples):
+        body = result.serialize(format=ox.RdfFormat.from_media_type(request.graph_type))
+        return request.graph_type, body or b""
+    body = result.serialize(format=ox.QueryResultsFormat.from_media_type(request.results_type))
+    return request.results_type, body or b""
+
+
+def data_block(quads: Collection[Quad]) -> str:
+    """The braces of INSERT DATA or DELETE DATA."""
+    by_graph: dict[Term, list[Row]] = {}
+    for quad in quads:
+        by_graph.setdefault(quad[3], []).append(quad[:3])
+    blocks = (terms.in_graph(graph, terms.lines(triples)) for graph, triples in by_graph.items())
+    return f"{{ {' '.join(blocks)} }}"

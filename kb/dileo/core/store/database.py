@@ -1,0 +1,219 @@
+"""Reading a study's store, and the records that the store keeps about itself."""
+
+import threading
+import uuid
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+
+from dileo.core.store.backend import Backend, Request, Row
+from dileo.model import nodes, terms
+from dileo.model.errors import DileoError
+from dileo.model.terms import DEFAULT, Quad, Term, Triple
+from dileo.model.vocabulary import (
+    DS,
+    ONTOLOGY_GRAPH,
+    PREFIXES,
+    PREVIOUS_ONTOLOGY_GRAPH,
+    STATE_GRAPH,
+    mint,
+    paper_id,
+    paper_iri,
+)
+from dileo_ontology import Ontology
+
+FORMAT = 1
+
+_STATE = mint("state", "study")
+_PROLOGUE = "".join(f"PREFIX {prefix}: <{base}> " for prefix, base in PREFIXES.items())
+_VALUES_IN_A_QUERY = 500  # from about 1,000, pyoxigraph scans instead of looking each one up
+_QUERIES_AT_ONCE = 3
+_LOGGED_REVISIONS = 500
+_LOGGED_PAPERS = 500
+
+
+class Database:
+    """The store as the study's parts see it: always in step with the ontology file."""
+
+    def __init__(self, backend: Backend, ontology: Callable[[], Ontology]) -> None:
+        self.backend = backend
+        self._ontology = ontology
+        self._thread = threading.local()
+        self._in_step: tuple[str, str] | None = None
+
+    @contextmanager
+    def session(self) -> Iterator[None]:
+        """Hold the store, so that nobody else writes between the reads and writes inside."""
+        if getattr(self._thread, "in_session", False):
+            yield
+            return
+        ontology = self._ontology()
+        with self.backend.lock():
+            self._thread.in_session = True
+            try:
+                self._prepare(ontology)
+                yield
+            finally:
+                self._thread.in_session = False
+
+    def select(self, query: str) -> list[Row]:
+        with self.session():
+            return self.backend.select(_PROLOGUE + query)
+
+    def select_all(self, queries: Iterable[str]) -> Iterator[list[Row]]:
+        """The results of several large queries, in order. The store's work needs no GIL."""
+        with self.session(), ThreadPoolExecutor(_QUERIES_AT_ONCE) as pool:
+            running: deque[Future[list[Row]]] = deque()
+            for query in queries:
+                running.append(pool.submit(self.backend.select, _PROLOGUE + query))
+                if len(running) > _QUERIES_AT_ONCE:
+                    yield running.popleft().result()
+            while running:
+                yield running.popleft().result()
+
+    def answer(self, request: Request) -> tuple[str, bytes]:
+        """A user's query. While nothing changes, this does not wait for the lock."""
+        if self._in_step != (now := (self._ontology().digest, self.backend.stamp())):
+            with self.session():
+                self._in_step = now
+        return self.backend.answer(request)
+
+    def select_each(self, query: str, values: Iterable[Term]) -> list[Row]:
+        """Run a query that has `%s` inside a VALUES block, for any number of values."""
+        values = list(values)
+        found: list[Row] = []
+        with self.session():
+            for start in range(0, len(values), _VALUES_IN_A_QUERY):
+                chunk = " ".join(values[start : start + _VALUES_IN_A_QUERY])
+                found += self.select(query.replace("%s", chunk, 1))
+        return found
+
+    def describe(self, subjects: Iterable[Term], graph: Term = DEFAULT) -> list[Quad]:
+        pattern = terms.in_graph(graph, "VALUES ?s { %s } ?s ?p ?o")
+        rows = self.select_each(f"SELECT ?s ?p ?o {{ {pattern} }}", subjects)
+        return [(s, p, o, graph) for s, p, o in rows]
+
+    def mentions(self, objects: Iterable[Term], graph: Term = DEFAULT) -> list[Quad]:
+        pattern = terms.in_graph(graph, "VALUES ?o { %s } ?s ?p ?o")
+        rows = self.select_each(f"SELECT ?s ?p ?o {{ {pattern} }}", objects)
+        return [(s, p, o, graph) for s, p, o in rows]
+
+    def quads(self, graph: Term) -> list[Quad]:
+        rows = self.select(f"SELECT ?s ?p ?o {{ {terms.in_graph(graph, '?s ?p ?o')} }}")
+        return [(s, p, o, graph) for s, p, o in rows]
+
+    def predicates(self, graph: Term) -> list[Term]:
+        rows = self.select(f"SELECT DISTINCT ?p {{ {terms.in_graph(graph, '?s ?p ?o')} }}")
+        return [p for (p,) in rows]
+
+    def graphs(self) -> list[Term]:
+        """The named graphs that hold something."""
+        with self.session():
+            return sorted(
+                graph for graph in self.backend.graphs() if self.has_match("?s ?p ?o", graph)
+            )
+
+    def has_match(self, pattern: str, graph: Term = DEFAULT) -> bool:
+        return bool(self.select(f"SELECT (1 AS ?n) {{ {terms.in_graph(graph, pattern)} }} LIMIT 1"))
+
+    def state(self) -> dict[Term, str]:
+        return {p: terms.value(o) for _, p, o, _ in self.describe([_STATE], STATE_GRAPH)}
+
+    def revision(self) -> str:
+        """A value that differs after every write."""
+        return self.state()[DS.revision]
+
+    def data_revision(self) -> str:
+        """A value that differs after every write to the default graph, other than of a run."""
+        return self.state()[DS.dataRevision]
+
+    def changed_since(self, revision: str) -> set[str] | None:
+        """The papers touched after `revision`; None if that is unknown, or nearly all of them."""
+        with self.session():
+            first, last = _number(revision), _number(self.revision())
+            if not 0 <= last - first < _LOGGED_REVISIONS:
+                return None
+            log = self.describe(map(_log_entry, range(first, last + 1)), STATE_GRAPH)
+        if (_log_entry(first), DS.revision, terms.text(revision), STATE_GRAPH) not in log:
+            return None
+        touched = {o for s, p, o, _ in log if p == DS.touched and s != _log_entry(first)}
+        return None if _STATE in touched else {paper_id(paper) or "" for paper in touched}
+
+    def ontology_triples(self) -> set[Triple]:
+        """The part of the default graph that is the ontology, as its blank nodes are named here."""
+        return {quad[:3] for quad in self.quads(ONTOLOGY_GRAPH)}
+
+    def previous_ontology(self) -> str | None:
+        """The last ontology under which the study was valid, if the file has been edited since."""
+        quads = self.quads(PREVIOUS_ONTOLOGY_GRAPH)
+        return terms.lines(tuple(map(nodes.with_blanks, quad[:3])) for quad in quads) or None
+
+    def record(self, state: Mapping[Term, str]) -> None:
+        """Update the store's own records, and nothing else."""
+        with self.session():
+            self.backend.apply(*self._state_change(state))
+
+    def write(
+        self,
+        added: Collection[Quad],
+        removed: Collection[Quad],
+        *,
+        papers: Collection[str] | None,
+        data: bool,
+        state: Mapping[Term, str],
+    ) -> None:
+        """Store a change unchecked, with its entry in the log. Parts call `Study.commit`."""
+        with self.session():
+            number = _number(self.state().get(DS.revision, "0")) + 1
+            revision = f"{number}-{uuid.uuid4().hex[:12]}"
+            state = {
+                **state,
+                DS.revision: revision,
+                **({DS.dataRevision: revision} if data else {}),
+            }
+            new, old = self._state_change(state)
+            many = papers is None or len(papers) > _LOGGED_PAPERS
+            touched = [_STATE] if many else map(paper_iri, papers or ())
+            new += [(_log_entry(number), DS.touched, paper, STATE_GRAPH) for paper in touched]
+            new.append((_log_entry(number), DS.revision, terms.text(revision), STATE_GRAPH))
+            old += self.describe([_log_entry(number - _LOGGED_REVISIONS)], STATE_GRAPH)
+            self.backend.apply([*added, *new], [*removed, *old])
+
+    def _state_change(self, state: Mapping[Term, str]) -> tuple[list[Quad], list[Quad]]:
+        new = [(_STATE, key, terms.text(value), STATE_GRAPH) for key, value in state.items()]
+        return new, [quad for quad in self.describe([_STATE], STATE_GRAPH) if quad[1] in state]
+
+    def _prepare(self, ontology: Ontology) -> None:
+        state = self.state()
+        if int(state.get(DS.formatVersion, FORMAT)) > FORMAT:
+            raise DileoError(
+                f"this study has format {state[DS.formatVersion]}, and this version of dileo "
+                f"reads format {FORMAT}; upgrade dileo"
+            )
+        if state.get(DS.ontologyDigest) != ontology.digest:
+            self._replace_ontology(ontology, was_valid=bool(state.get(DS.validUnder)))
+
+    def _replace_ontology(self, ontology: Ontology, *, was_valid: bool) -> None:
+        """The ontology is in the default graph for queries; a named copy says which part it is."""
+        old = self.ontology_triples()
+        added = _copies(nodes.ontology_triples(ontology), DEFAULT, ONTOLOGY_GRAPH)
+        removed = _copies(old, DEFAULT, ONTOLOGY_GRAPH)
+        if was_valid:
+            added += _copies(old, PREVIOUS_ONTOLOGY_GRAPH)
+            removed += self.quads(PREVIOUS_ONTOLOGY_GRAPH)
+        state = {DS.formatVersion: str(FORMAT), DS.ontologyDigest: ontology.digest}
+        self.write(added, removed, papers=None, data=True, state={**state, DS.validUnder: ""})
+
+
+def _copies(triples: Collection[Triple], *graphs: Term) -> list[Quad]:
+    return [(*triple, graph) for graph in graphs for triple in triples]
+
+
+def _number(revision: str) -> int:
+    number = revision.partition("-")[0]
+    return int(number) if number.isdigit() else -_LOGGED_REVISIONS
+
+
+def _log_entry(number: int) -> Term:
+    return mint("state", "change", str(number))

@@ -1,0 +1,42 @@
+"""Values that Virtuoso would lose or spoil."""
+
+import math
+import re
+
+from dileo.model import terms
+from dileo.model.terms import XSD, Term
+from dileo.model.vocabulary import OURS, RDF
+
+_VERBATIM = f"^^{OURS}verbatim:"
+# A NaN disorders its index, so that other statements can no longer be deleted. An XML literal
+# cannot be deleted itself, and a duration is refused.
+_UNSAFE = re.compile(
+    rf'"NaN"\^\^<{XSD}(double|float)>|".*"\^\^({RDF.XMLLiteral}|<{XSD}duration>)', re.DOTALL
+)
+ROUNDED = (f"^^<{XSD}double>", f"^^<{XSD}float>")
+
+
+def disguised(term: Term) -> Term:
+    """An unsafe literal gets a datatype that Virtuoso does not know."""
+    return _VERBATIM.join(term.rsplit("^^<", 1)) if _UNSAFE.fullmatch(term) else term
+
+
+def undisguised(term: Term) -> Term:
+    text, quote, suffix = term.rpartition('"')
+    return text + quote + suffix.replace(_VERBATIM, "^^<")
+
+
+def digit_columns(variable: str, place: int) -> str:
+    """It gives six digits of a double, and sixteen in its STR. The rest is in the difference."""
+    number = f"isNumeric({variable})"
+    return (
+        f"(IF({number}, STR({variable}), '') AS ?dileo_text{place}) "
+        f"(IF({number}, {variable} - <{XSD}double>(STR({variable})), 0) AS ?dileo_rest{place})"
+    )
+
+
+def exact(term: Term, text: Term, rest: Term) -> Term:
+    """A term with the digits of its `digit_columns`."""
+    if not term.endswith(ROUNDED) or not math.isfinite(float(terms.value(term))):
+        return term
+    return f'"{float(terms.value(text)) + float(terms.value(rest) or 0)!r}"{terms.suffix(term)}'

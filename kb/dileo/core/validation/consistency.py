@@ -1,0 +1,186 @@
+"""Whether assertions fit the ontology, decided on a summary wherever that is sound.
+
+The summary merges individuals that have the same types. A model of the summary is a model of the
+data, so a consistent summary settles it. An inconsistent one may be a false alarm (two values of a
+functional property that belong to different papers), and then the real assertions decide.
+"""
+
+import hashlib
+import itertools
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import pyoxigraph as ox
+
+from dileo.core.store import backend
+from dileo.core.validation.facts import Facts
+from dileo.core.validation.rules import Rules
+from dileo.core.validation.verdict_cache import VerdictCache
+from dileo.model import terms
+from dileo.model.terms import Quad, Term, Triple
+from dileo.model.vocabulary import DS, OWL, TYPE, mint
+from dileo_ontology import OntologyError, reasoner
+
+Assertions = list[Triple]
+
+_CLASHES_EXPLAINED = 10  # of different forms; every occurrence of each form is reported
+_SMALL = 2_000  # assertions that the reasoner takes about as quickly as their summary
+_REMEMBERED = 20_000
+_PARTS = 16
+
+
+def could_contradict(rules: Rules, added: Iterable[Quad]) -> bool:
+    """Whether a write needs the reasoner. Taking assertions away cannot make a contradiction."""
+    logical = (
+        (p, o)
+        for _, p, o, _ in added
+        if p in rules.logical or (p == TYPE and o != DS.Paper) or o in rules.classes
+    )
+    return any(
+        not rules.only_affirms or p in OWL or o in OWL or terms.is_literal(o) for p, o in logical
+    )
+
+
+def assertions(rules: Rules, facts: Facts) -> Iterator[Triple]:
+    classes = rules.classes | {OWL.Nothing}
+    for node, types in facts.types.items():
+        for kind in types:
+            if kind in classes and (node, TYPE, kind) not in rules.triples:
+                yield node, TYPE, kind
+    for p, pairs in facts.pairs.items():
+        if p in rules.logical:
+            yield from ((s, p, o) for s, o in pairs)
+
+
+def summary(rules: Rules, facts: Facts) -> set[Triple]:
+    """The summary of `assertions(rules, facts)`, without listing them."""
+    classes = rules.classes | {OWL.Nothing}
+    kinds = {types: _kind(types & classes) for types in set(facts.types.values())}
+    stand_in = {node: kinds[types] for node, types in facts.types.items()}
+    merged = {(kind, TYPE, o) for types, kind in kinds.items() for o in types & classes}
+    for node in rules.named.intersection(stand_in):
+        del stand_in[node]
+        merged |= {(node, TYPE, o) for o in facts.types[node] & classes}
+    get = stand_in.get  # whatever has no type stays itself, as literals do
+    for p in rules.logical.intersection(facts.pairs):
+        merged |= {(get(s, s), p, get(o, o)) for s, o in facts.pairs[p]}
+    return merged
+
+
+def _kind(types: Iterable[Term]) -> Term:
+    return mint("kind", hashlib.sha256(" ".join(sorted(types)).encode()).hexdigest()[:24])
+
+
+def summary_is_consistent(rules: Rules, merged: set[Triple], cache: VerdictCache) -> bool:
+    """A summary inside one that was consistent before needs no reasoner."""
+    recalled = cache.load()
+    known = {(s, p, o) for s, p, o in recalled or ()}
+    if recalled is not None and merged <= known:
+        return True
+    wider = merged | (known if recalled is not None else _likely(rules))
+    for attempt in [wider, merged] if wider != merged else [merged]:
+        if reasoner.reason(rules.background + terms.lines(sorted(attempt))).consistent:
+            if len(attempt) <= _REMEMBERED:
+                cache.save(sorted(attempt))
+            return True
+    return False
+
+
+def _likely(rules: Rules) -> set[Triple]:
+    """All that a small ontology allows; once that is found consistent, coding never waits."""
+    links = list(itertools.islice(rules.ontology.allowed_links(), _SMALL))
+    if len(links) + len(rules.classes) >= _SMALL:
+        return set()
+    kind = {terms.value(term): _kind([term]) for term in rules.classes}
+    return {(node, TYPE, terms.iri(iri)) for iri, node in kind.items()} | {
+        (kind[s], terms.iri(p), kind[o]) for s, p, o in links if terms.iri(p) in rules.logical
+    }
+
+
+def is_consistent(rules: Rules, stated: Iterable[Triple]) -> bool:
+    """Whether the real assertions are consistent."""
+    try:
+        return _inconsistent_part(rules, _components(rules, sorted(set(stated)))) is None
+    except OntologyError:  # an ill-formed value denotes nothing
+        return False
+
+
+def clashes(rules: Rules, stated: Iterable[Triple]) -> Iterator[Assertions]:
+    """Minimal sets of the real assertions that contradict the ontology."""
+    left = sorted(set(stated))
+    for _ in range(_CLASHES_EXPLAINED):
+        culprit = _inconsistent_part(rules, _components(rules, left) or [[]])
+        if culprit is None:
+            return
+        by_line = {terms.lines([triple]): triple for triple in culprit}
+        core = [by_line[line] for line in reasoner.minimal_clash(rules.background, list(by_line))]
+        if not core:
+            raise OntologyError("the ontology contradicts itself; run `dileo ontology check`")
+        found = _occurrences(rules, core, left)
+        yield from found
+        explained = {triple for occurrence in found for triple in occurrence}
+        left = [triple for triple in left if triple not in explained]
+
+
+def _components(rules: Rules, stated: Assertions) -> list[Assertions]:
+    """Groups of assertions that cannot affect one another."""
+    if not rules.local:
+        return [stated]
+    parent: dict[Term, Term] = {}
+
+    def root(node: Term) -> Term:
+        node = "" if node in rules.named else node  # the ontology may link its individuals
+        while (above := parent.get(node, node)) != node:
+            parent[node] = parent.get(above, above)
+            node = parent[node]
+        return node
+
+    for s, p, o in stated:
+        if p != TYPE and not terms.is_literal(o):
+            parent[root(s)] = root(o)
+    groups: dict[Term, Assertions] = defaultdict(list)
+    for triple in stated:
+        groups[root(triple[0])].append(triple)
+    return list(groups.values())
+
+
+def _inconsistent_part(rules: Rules, components: Sequence[Assertions]) -> Assertions | None:
+    """One component that is inconsistent, found by narrowing down."""
+    size = max(1, -(-len(components) // _PARTS))
+    parts = [components[start : start + size] for start in range(0, len(components), size)]
+    probes = [_probe(rules, part) for part in parts]
+    while parts:
+        first = reasoner.first_inconsistent(rules.background, probes)
+        if first is None:
+            return None
+        part = parts[first]
+        found = part[0] if len(part) == 1 else _inconsistent_part(rules, part)
+        if found is not None:
+            return found
+        parts, probes = parts[first + 1 :], probes[first + 1 :]
+    return None
+
+
+def _probe(rules: Rules, part: Sequence[Assertions]) -> str:
+    stated = [triple for component in part for triple in component]
+    if len(part) == 1 or len(stated) <= _SMALL:
+        return terms.lines(stated)
+    return terms.lines(summary(rules, Facts(rules, "", {}, ((*triple, "") for triple in stated))))
+
+
+def _occurrences(rules: Rules, core: Assertions, stated: Assertions) -> list[Assertions]:
+    """Assertions of the same form as a clash are a clash too, and need no reasoner."""
+    nodes = {term for s, p, o in core for term in ((s,) if p == TYPE else (s, o))}
+    free = sorted(node for node in nodes - rules.named if not terms.is_literal(node))
+    if not rules.local or not free or nodes & rules.named:
+        return [core]  # its parts may be unlinked, and match in every combination
+    variables = {node: f"?v{n}" for n, node in enumerate(free)}
+    pattern = terms.lines(tuple(variables.get(term, term) for term in triple) for triple in core)
+    store = ox.Store()
+    store.load(terms.lines(stated), ox.RdfFormat.N_TRIPLES)
+    found = {frozenset(core): core}
+    for row in backend.rows(store.query(f"SELECT {' '.join(variables.values())} {{ {pattern} }}")):
+        real = dict(zip(free, row, strict=True))
+        occurrence = list(dict.fromkeys((real.get(s, s), p, real.get(o, o)) for s, p, o in core))
+        found.setdefault(frozenset(occurrence), occurrence)
+    return sorted(found.values())

@@ -1,0 +1,113 @@
+"""The statements of one graph that a check must see."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import cast
+
+from dileo.core.store.database import Database
+from dileo.core.validation.rules import Rules
+from dileo.model import terms
+from dileo.model.terms import Quad, Term
+from dileo.model.vocabulary import DS, RUNS, TYPE, paper_id
+
+Pair = tuple[Term, Term]
+Stored = dict[Term, list[Pair]]  # by predicate
+
+LARGEST_NEIGHBOURHOOD = 20_000
+_OF_AN_ANNOTATION = "FILTER EXISTS { ?paper ds:hasAnnotation ?s }"
+
+
+class Facts:
+    """Stored statements, with a change laid over them."""
+
+    def __init__(
+        self,
+        rules: Rules,
+        graph: Term,
+        stored: Stored,
+        added: Iterable[Quad] = (),
+        removed: Collection[Quad] = (),
+    ) -> None:
+        self.graph = graph
+        self.pairs: Stored = defaultdict(list)
+        for p, pairs in stored.items():
+            self.pairs[p] = (
+                [(s, o) for s, o in pairs if (s, p, o, graph) not in removed]
+                if removed
+                else list(pairs)
+            )
+        for s, p, o, _ in added:
+            self.pairs[p].append((s, o))
+        self.types: dict[Term, frozenset[Term]] = {}
+        self._type_sets: dict[Term | frozenset[Term], frozenset[Term]] = {}
+        self.add_types(self.pairs.pop(TYPE, ()))
+        self.add_types((s, o) for s, _, o in rules.individual_types)
+
+    def add_types(self, pairs: Iterable[Pair]) -> None:
+        types, shared = self.types, self._type_sets
+        for node, kind in pairs:
+            if node in types:
+                several = types[node] | {kind}
+                types[node] = shared.setdefault(several, several)
+            else:
+                types[node] = shared.get(kind) or shared.setdefault(kind, frozenset({kind}))
+
+    def paper_of(self, node: Term) -> str | None:
+        return paper_id(node) or self._owners().get(node)
+
+    def _owners(self) -> dict[Term, str | None]:
+        if not hasattr(self, "_owner"):
+            self._owner = {o: paper_id(s) for s, o in self.pairs[DS.hasAnnotation]}
+        return self._owner
+
+
+def whole_graph(db: Database, rules: Rules, graph: Term) -> Stored:
+    """Everything in a graph that the derived shapes or the reasoner look at."""
+
+    def query(p: Term) -> str:
+        # Of an unchecked property, all that matters is whether an annotation has it.
+        only = "" if p == TYPE or p in rules.checked else _OF_AN_ANNOTATION
+        return f"SELECT ?s ?o {{ {terms.in_graph(graph, f'?s {p} ?o {only}')} }}"
+
+    predicates = [p for p in db.predicates(graph) if p not in rules.notes]
+    in_ontology: dict[Term, set[Pair]] = defaultdict(set)
+    for s, p, o in () if graph else db.ontology_triples():
+        in_ontology[p].add((s, o))
+    stored: Stored = {}
+    for p, rows in zip(predicates, db.select_all(map(query, predicates)), strict=True):
+        pairs, skipped = cast(list[Pair], rows), in_ontology[p]
+        stored[p] = [pair for pair in pairs if pair not in skipped] if skipped else pairs
+    return stored
+
+
+def neighbourhood(db: Database, rules: Rules, graph: Term, seeds: set[Term]) -> Stored | None:
+    """Everything linked to `seeds`; None if that is too much, or reaches the ontology's own."""
+    stored: Stored = defaultdict(list)
+    seen: set[Term] = set()
+    while seeds:
+        seen |= seeds
+        if len(seen) > LARGEST_NEIGHBOURHOOD or not rules.named.isdisjoint(seeds):
+            return None
+        reached = {s for s, p, _, _ in db.mentions(seeds, graph) if p in rules.linking}
+        for s, p, o, _ in db.describe(seeds, graph):
+            stored[p].append((s, o))
+            if p in rules.linking and not terms.is_literal(o):
+                reached.add(o)
+        seeds = reached - seen
+    return stored
+
+
+def seeds_of(rules: Rules, quads: Iterable[Quad]) -> set[Term]:
+    seeds = set()
+    for s, p, o, _ in quads:
+        seeds.add(s)
+        if p in rules.linking and not terms.is_literal(o):
+            seeds.add(o)
+        if len(seeds) > LARGEST_NEIGHBOURHOOD:
+            break
+    return seeds
+
+
+def is_data(quad: Quad) -> bool:
+    """Runs are results, and no rule is about them."""
+    return not quad[0].startswith(RUNS)

@@ -1,0 +1,109 @@
+"""The edits that a renaming or a merge makes to a study's files."""
+
+from __future__ import annotations
+
+import re
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from dileo.core.workspace import Workspace
+from dileo.model import files
+from dileo.model.errors import DileoError
+from dileo.readers.grids import WORKBOOK_SUFFIXES
+from dileo.readers.ontology import read_ontology
+from dileo.readers.tables import SUFFIXES, read_table
+from dileo_ontology.editing import Source, UneditableError, merged, merged_triples, renamed
+from dileo_ontology.imports import CATALOG
+from dileo_ontology.syntaxes.parsed import Parsed
+from dileo_ontology.vocabulary import FACET, SKOS
+from dileo_ontology.wording import local_name
+
+_RECORD = re.compile(r'(?:[^"\r\n]++|"[^"]*+"|")*+(?:\r\n?|\n|\Z)')
+
+
+def ontology_files(workspace: Workspace, old: str, new: str, *, merge: bool) -> dict[Path, bytes]:
+    """The ontology, its imports inside the study, and the study's own shapes."""
+    main, *imports = workspace.ontology.files
+    inside = [
+        path for path in imports if path.is_relative_to(workspace.folder) and path.name != CATALOG
+    ]
+    contents = {}
+    for path in (main, *inside, *workspace.settings.shapes):
+        try:
+            contents[path] = _edited(path, old, new, merge=merge)
+        except UneditableError as error:
+            raise DileoError(
+                f"{path}: {error}. Make the change in your editor, "
+                "then run this again to move the annotations"
+            ) from error
+    return contents
+
+
+def _edited(path: Path, old: str, new: str, *, merge: bool) -> bytes:
+    suffix = path.suffix.lower()
+    if suffix in WORKBOOK_SUFFIXES:
+        raise UneditableError("dileo does not edit workbooks")
+    if suffix in SUFFIXES:
+        source = Source(path.read_bytes(), partial(_read_scheme, path.name))
+        return _merged_scheme(path, source, old, new) if merge else renamed(source, old, new)
+    return (merged if merge else renamed)(Source(path.read_bytes()), old, new)
+
+
+def _read_scheme(name: str, data: bytes) -> Parsed:
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, name).write_bytes(data)
+        try:
+            triples = read_ontology(Path(folder, name)).triples
+        except DileoError as error:
+            raise UneditableError("the sheet would no longer be a scheme") from error
+    return Parsed([t for t in triples if t.predicate.value != FACET])  # a merge may renumber them
+
+
+def _merged_scheme(path: Path, source: Source, old: str, into: str) -> bytes:
+    """Drop the rows of `old`, then name `into` wherever `old` is still a parent."""
+    own = _rows_of(path, local_name(old))
+    rows = [row for number, row in enumerate(_RECORD.findall(source.text), 1) if number not in own]
+    shortened = Source(source.encode("".join(rows)), source.reader)
+    result = Source(renamed(shortened, old, into))
+    expected = merged_triples(source.read(source.text).triples, old, into)
+    in_a_scheme = (t for t in expected if t.predicate.value != SKOS + "altLabel")
+    return source.verified(result.text, in_a_scheme)
+
+
+def _rows_of(path: Path, name: str) -> set[int]:
+    table, names = read_table(path), {term.name for term in read_ontology(path).classes.values()}
+    columns = (table.column(number) for number in range(len(table.header)))
+    classes = max(columns, key=lambda cells: len(names.intersection(cells)))
+    return {number for number, cell in zip(table.numbers, classes, strict=True) if cell == name}
+
+
+def settings_file(workspace: Workspace, facets: Sequence[str]) -> dict[Path, bytes]:
+    if tuple(facets) == workspace.settings.facets:
+        return {}
+    import tomlkit
+
+    document = tomlkit.parse(workspace.settings.path.read_text(encoding="utf-8-sig"))
+    document["facets"] = list(dict.fromkeys(facets))
+    return {workspace.settings.path: tomlkit.dumps(document).encode()}
+
+
+@contextmanager
+def applied(contents: Mapping[Path, bytes]) -> Iterator[list[Path]]:
+    """Write the files that differ, and put them back if the block fails."""
+    before = {path: old for path, new in contents.items() if (old := path.read_bytes()) != new}
+    try:
+        for path in before:
+            _write(path, contents[path])
+        yield list(before)
+    except BaseException:
+        for path, old in before.items():
+            _write(path, old)
+        raise
+
+
+def _write(path: Path, data: bytes) -> None:
+    with files.replacing(path.resolve()) as scratch:
+        scratch.write_bytes(data)

@@ -1,0 +1,113 @@
+"""What an engineer does with a study's ontology."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from dileo.analysis.runs.runs import Runs
+from dileo.analysis.usage import Usage, count_usage
+from dileo.core.workspace import Workspace
+from dileo.corpus.papers import Papers
+from dileo.exchange.engineering import plans, previous_ontology
+from dileo.exchange.engineering.edits import applied
+from dileo.exchange.engineering.term_migration import carry
+from dileo.model.errors import Problem
+from dileo.readers.ontology import read_ontology
+from dileo.review.codings import Codings
+from dileo.review.codings.accepted import accepted_table
+from dileo.review.screening import Screening
+from dileo_ontology import Ontology
+from dileo_ontology.checks import Checked, check
+from dileo_ontology.diff import Difference, compare
+
+
+@dataclass(frozen=True)
+class Impact:
+    changes: list[Difference]
+    violations: list[Problem]  # of the stored annotations, under the newer ontology
+    stale_runs: list[str]
+
+
+@dataclass(frozen=True)
+class Moved:
+    old: str
+    new: str
+    papers: int  # in any of whose codings an annotation moved
+    files: list[Path]  # that were edited
+    changes: list[Difference]
+    violations: list[Problem]  # that the study still has
+
+
+class Engineering:
+    def __init__(
+        self,
+        workspace: Workspace,
+        papers: Papers,
+        codings: Codings,
+        screening: Screening,
+        runs: Runs,
+        write_codebook: Callable[[Ontology, Path, Usage], None],
+    ) -> None:
+        self._write_codebook = write_codebook
+        self._workspace = workspace
+        self._papers = papers
+        self._codings = codings
+        self._screening = screening
+        self._runs = runs
+
+    def check(self) -> Checked:
+        return check(self._workspace.ontology)
+
+    def diff(self, candidate: str | os.PathLike[str] | None = None) -> Impact:
+        """What the edits since the study was last valid do, or what `candidate` would do."""
+        if candidate is None:
+            new = self._workspace.ontology
+            changes = previous_ontology.last_changes(self._workspace)
+            report = self._workspace.validator.check_study()
+        else:
+            new = read_ontology(Path(candidate), self._workspace.settings.facets)
+            changes = compare(self._workspace.ontology, new)
+            report = self._workspace.validator.check_against(new)
+        stale = [run.id for run in self._runs.would_be_stale(new)]
+        return Impact(changes, report.violations, stale)
+
+    def rename(self, old: str, new: str) -> Moved:
+        """Rename a class or property. If the file says `new` already, only annotations move."""
+        return self._move(old, new, merge=False)
+
+    def merge(self, old: str, into: str) -> Moved:
+        """Give `into` the annotations and subclasses of `old`, which goes if it has not yet."""
+        return self._move(old, into, merge=True)
+
+    def _move(self, old: str, new: str, *, merge: bool) -> Moved:
+        with applied(plans.mended_settings(self._workspace, old, new)) as settings:
+            before = self._workspace.ontology
+            plan = plans.make_plan(self._workspace, old, new, merge=merge)
+            with applied(plan.files) as edited:
+                plans.require_gone(self._workspace, plan)
+                papers = carry(self._workspace, plan.old.iri, plan.new)
+        after = self._workspace.ontology
+        changes = compare(before, after) if merge else []
+        violations = self._workspace.validator.check_study().violations
+        name = after.name(plan.new)
+        return Moved(plan.old.name, name, papers, settings + edited, changes, violations)
+
+    def write_codebook(self, path: str | os.PathLike[str]) -> None:
+        """Write an HTML codebook, with the number of papers that use each term."""
+
+        with self._workspace.session():
+            ontology, coding = self._workspace.ontology, accepted_table(self._workspace)
+        usage = count_usage(ontology, coding, self._workspace.settings.description)
+        self._write_codebook(ontology, Path(path), usage)
+
+    def write_template(self, path: str | os.PathLike[str]) -> None:
+        """Write a coding sheet, with a row for each paper that is neither coded nor excluded."""
+        from dileo.sheets.template import write_template
+
+        with self._workspace.session():
+            done = self._codings.coded() | self._screening.excluded()
+            papers = [paper for paper in self._papers.list() if paper.id not in done]
+        write_template(self._workspace.ontology, Path(path), papers)

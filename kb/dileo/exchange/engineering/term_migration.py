@@ -1,0 +1,57 @@
+"""Moving everything stored from one term to another, in one validated write."""
+
+from __future__ import annotations
+
+from dileo.core.store.database import Database
+from dileo.core.workspace import Workspace
+from dileo.model import terms
+from dileo.model.change import Change
+from dileo.model.terms import DEFAULT, Quad, Term
+from dileo.model.vocabulary import DS, PAPERS, PRIVATE_GRAPHS, RUNS, holds_annotations, paper_id
+
+
+def carry(workspace: Workspace, old_iri: str, new_iri: str) -> int:
+    """Returns the number of papers concerned. Runs stay as they were mined."""
+    db, old, new = workspace.db, terms.iri(old_iri), terms.iri(new_iri)
+    change, papers = Change(), set[str]()
+    with db.session():
+        for graph in (DEFAULT, *(name for name in db.graphs() if name not in PRIVATE_GRAPHS)):
+            twins = _twins(db, graph, old, new) if holds_annotations(graph) else {}
+            uses = _uses(db, graph, old)
+            moved = {old: new, **twins}
+            for quad in (*uses, *db.describe(twins, graph), *db.mentions(twins, graph)):
+                s, p, o = (moved.get(term, term) for term in quad[:3])
+                change.remove([quad])
+                change.add(s, p, o, graph)
+            if holds_annotations(graph):
+                papers |= _papers(db, graph, {quad[0] for quad in uses})
+        workspace.commit(change)
+    return len(papers)
+
+
+def _uses(db: Database, graph: Term, term: Term) -> list[Quad]:
+    links = db.select(terms.scan(term, graph))
+    quads = [*db.mentions([term], graph), *((s, term, o, graph) for s, o in links)]
+    return [quad for quad in quads if not quad[0].startswith(RUNS)]
+
+
+def _papers(db: Database, graph: Term, individuals: set[Term]) -> set[str]:
+    found = {paper_id(term) for term in individuals}
+    foreign = (term for term in individuals if not term.startswith(PAPERS))
+    found |= {paper_id(s) for s, p, _, _ in db.mentions(foreign, graph) if p == DS.hasAnnotation}
+    return {paper for paper in found if paper}
+
+
+def _twins(db: Database, graph: Term, old: Term, new: Term) -> dict[Term, Term]:
+    """A paper has one instance of a class in each group, so two that now share a class fuse.
+
+    Individuals that came as RDF under the user's own IRIs keep their identity.
+    """
+
+    def instances(kind: Term) -> list[tuple[tuple[str | None, Term], Term]]:
+        pattern = terms.in_graph(graph, f"?s a {kind} OPTIONAL {{ ?s ds:group ?group }}")
+        rows = sorted(db.select(f"SELECT ?s ?group {{ {pattern} }}"))
+        return [((paper_id(s), group), s) for s, group in rows if s.startswith(PAPERS)]
+
+    kept = dict(instances(new))
+    return {s: kept[place] for place, s in instances(old) if kept.get(place, s) != s}

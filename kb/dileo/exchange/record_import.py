@@ -1,0 +1,112 @@
+"""Taking the records that were read from sheets and bibliographies into a change."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from dileo.core.workspace import Workspace
+from dileo.corpus.details import FIELDS
+from dileo.corpus.papers import Papers
+from dileo.model.change import Change
+from dileo.model.errors import Problem
+from dileo.model.prose import some
+from dileo.model.records import Annotation, AnnotationRow, Batch
+from dileo.model.vocabulary import paper_id
+from dileo.review.codings import Codings
+from dileo.review.screening import Screening
+
+
+class Staged(NamedTuple):
+    papers: set[str]
+    annotations: int
+    decisions: int
+    problems: list[Problem]
+    warnings: list[Problem]
+
+
+class RecordImport:
+    def __init__(
+        self, workspace: Workspace, papers: Papers, codings: Codings, screening: Screening
+    ) -> None:
+        self._workspace = workspace
+        self._papers = papers
+        self._codings = codings
+        self._screening = screening
+
+    def stage(self, batch: Batch, change: Change, coder: str | None, *, replace: bool) -> Staged:
+        """The batch is emptied as it goes, to spare memory."""
+        problems = list(batch.problems)
+        papers, warnings = self._stage_papers(batch, change, problems)
+        if replace:
+            self._stage_clearing(batch, coder, change)
+        annotations, decisions = _count(batch.annotations, coder), len(batch.decisions)
+        rows = _handed_over(batch.annotations, coder)
+        problems += self._codings.stage(rows, change, replace=replace)
+        if decisions:
+            self._papers.stage_missing((row.paper for row in batch.decisions), change)
+            problems += self._screening.stage(batch.decisions, change)
+            batch.decisions = []
+        return Staged(papers, annotations, decisions, problems, warnings)
+
+    def _stage_papers(
+        self, batch: Batch, change: Change, problems: list[Problem]
+    ) -> tuple[set[str], list[Problem]]:
+        """Give the other rows their papers' ids in the study. Returns those ids, and warnings."""
+        named = {row.annotation.paper for row in batch.annotations}
+        named.update(row.paper for row in batch.decisions)
+        moved = self._papers.origins.resolve(named)  # by a DOI, or by an id from before a merge
+        ids, found = self._papers.stage(batch.papers, change)
+        problems += found
+        title = FIELDS["title"]  # as staged, since records that share a key get other ids
+        titled = {paper_id(quad[0]) for quad in change.added if quad[1] == title}
+        batch.papers = []
+        moved = {given: stored for given, stored in (moved | ids).items() if given != stored}
+        for n, row in enumerate(batch.annotations if moved else ()):
+            if stored := moved.get(row.annotation.paper):
+                batch.annotations[n] = row._replace(
+                    annotation=row.annotation._replace(paper=stored)
+                )
+        batch.decisions = [
+            row._replace(paper=moved.get(row.paper, row.paper)) for row in batch.decisions
+        ]
+        batch.codeless = [(moved.get(paper, paper), coder) for paper, coder in batch.codeless]
+        papers = {*ids.values(), *(moved.get(paper, paper) for paper in named)}
+        among_titles = titled or self._workspace.db.has_match(
+            "?paper a ds:Paper ; dcterms:title ?title"
+        )
+        return papers, self._warn_of_untitled_papers(papers - titled) if among_titles else []
+
+    def _warn_of_untitled_papers(self, untitled: set[str]) -> list[Problem]:
+        """Where papers have titles, a new one without is often a mistyped id."""
+        new = sorted(untitled - self._papers.existing(untitled))
+        message = f"new to the study, with no title: {some(new)}; check that no id is mistyped"
+        return [Problem("", message, "warning")] if new else []
+
+    def _stage_clearing(self, batch: Batch, coder: str | None, change: Change) -> None:
+        """A row that says no to every code replaces too, unless another row codes its paper."""
+        codeless: dict[str | None, set[str]] = defaultdict(set)
+        for paper, whose in batch.codeless:
+            codeless[whose or coder].add(paper)
+        for row in batch.annotations if codeless else ():
+            codeless[row.coder or coder].discard(row.annotation.paper)
+        for whose, papers in codeless.items():
+            self._codings.stage_replace(
+                dict.fromkeys(self._papers.existing(papers), ()), change, whose
+            )
+
+
+def _count(rows: list[AnnotationRow], coder: str | None) -> int:
+    distinct: dict[str | None, set[Annotation]] = defaultdict(set)
+    for row in rows:
+        distinct[row.coder or coder].add(row.annotation)
+    return sum(map(len, distinct.values()))
+
+
+def _handed_over(rows: list[AnnotationRow], coder: str | None) -> Iterator[AnnotationRow]:
+    """Empty the list, and give `coder` the rows that name no other."""
+    rows.reverse()
+    while rows:
+        row = rows.pop()
+        yield row if row.coder or not coder else row._replace(coder=coder)

@@ -1,7 +1,0 @@
-"""Every error that dileo's packages raise on purpose, for one `except`."""
-
-from dileo.errors import DileoError
-from dileo_mining.errors import MiningError
-from dileo_ontology import OntologyError
-
-FAILURES = (DileoError, OntologyError, MiningError)

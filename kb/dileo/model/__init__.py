@@ -1,0 +1,1 @@
+"""Records, RDF terms and vocabulary, errors and limits: what every layer shares."""

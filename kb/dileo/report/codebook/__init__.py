@@ -1,0 +1,1 @@
+"""An ontology as a page for coders and readers."""

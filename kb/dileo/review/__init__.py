@@ -1,0 +1,1 @@
+"""People's work on the papers: screening, coding, adjudication and duplicates."""

@@ -1,0 +1,240 @@
+"""`study.adjudication`: cross-checking coders' work, and settling it into the accepted coding."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from math import ceil
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dileo.core.workspace import Workspace
+from dileo.corpus.papers import Papers
+from dileo.model import terms
+from dileo.model.change import Change
+from dileo.model.errors import DileoError
+from dileo.model.identity import name_key
+from dileo.model.prose import counted, some
+from dileo.model.provenance import stage_record
+from dileo.model.records import Annotation
+from dileo.model.terms import Term
+from dileo.model.vocabulary import DS, PROV, TYPE, coder_graph, mint, paper_id, paper_iri
+from dileo.review.adjudication import comparison
+from dileo.review.adjudication.comparison import ByCoder, Difference
+from dileo.review.codings import Codings
+from dileo.review.people import UNNAMED, People
+from dileo.review.screening import Screening
+
+if TYPE_CHECKING:
+    from dileo.review.adjudication.agreement import CodingAgreement
+
+GRAPH = mint("graph", "adjudication")
+_SAMPLE_SHARE = 0.2
+
+
+class Adjudication:
+    """Coders' own codings are never changed here."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        papers: Papers,
+        people: People,
+        codings: Codings,
+        screening: Screening,
+    ) -> None:
+        self._workspace = workspace
+        self._papers = papers
+        self._people = people
+        self._codings = codings
+        self._screening = screening
+
+    def coders(self) -> list[str]:
+        """Everyone who has a coding to compare."""
+        with self._workspace.session():
+            return sorted(self._coded())
+
+    def sample(self, size: int | None = None, seed: int = 0) -> list[str]:
+        """Draw coded papers for a second coder, by default a fifth, and record the draw.
+
+        A larger sample with the same seed contains the smaller one.
+        """
+        with self._workspace.session():
+            coded = (
+                self._codings.coded().union(*self._coded().values()) - self._screening.excluded()
+            )
+            size = ceil(len(coded) * _SAMPLE_SHARE) if size is None else size
+            if not 0 < size <= len(coded):
+                raise DileoError(f"cannot draw {counted(size, 'paper')}: {len(coded)} are coded")
+            drawn = sorted(sorted(coded, key=lambda paper: _digest(f"{seed} {paper}"))[:size])
+            node, change = mint("sample", str(seed), _digest(repr(drawn))), Change()
+            if not self._workspace.db.describe([node], GRAPH):
+                said = [(TYPE, DS.Sample), (DS.seed, terms.literal(seed))]
+                said += [(DS.member, paper_iri(paper)) for paper in drawn]
+                for predicate, term in (*said, (PROV.generatedAtTime, terms.now())):
+                    change.add(node, predicate, term, GRAPH)
+                self._workspace.commit(change)
+        return drawn
+
+    def sampled(self) -> set[str]:
+        """The papers of every sample drawn so far."""
+        pattern = terms.in_graph(GRAPH, "?sample ds:member ?paper")
+        rows = self._workspace.db.select(f"SELECT ?paper {{ {pattern} }}")
+        return {paper_id(paper) or "" for (paper,) in rows}
+
+    def waiting(self, papers: Iterable[str] | None = None) -> dict[str, list[Difference]]:
+        """The papers with two codings or more that have not been adjudicated as they now stand."""
+        with self._workspace.session():
+            papers = None if papers is None else self._papers.resolve(papers)
+            codings, settled = self._compared(papers), self._records(DS.comparedCodings)
+            waiting = [p for p, found in codings.items() if settled.get(p) != _version(found)]
+            accepted = self._codings.all(None, waiting)
+        return {p: comparison.differences(codings[p], accepted.get(p, set())) for p in waiting}
+
+    def differences(self, paper: str | None = None) -> list[Difference]:
+        """What is left to adjudicate, in one paper or in all."""
+        papers = None if paper is None else [paper]
+        return [difference for found in self.waiting(papers).values() for difference in found]
+
+    def adjudicate(self, paper: str, keep: Iterable[Annotation], by: str) -> list[Annotation]:
+        """Make what all coders share, and `keep`, the paper's accepted coding, and return that."""
+        with self._workspace.session():
+            self.adjudicate_many({paper: keep}, by)
+            return sorted(self._codings.get(paper), key=repr)
+
+    def adjudicate_many(self, keep: Mapping[str, Iterable[Annotation]], by: str) -> None:
+        """The same for several papers, all or none."""
+        if not by.strip():
+            raise DileoError("an adjudication needs the name of whoever makes it")
+        change = Change()
+        with self._workspace.session():
+            keep = dict(zip(self._papers.resolve(keep), keep.values(), strict=True))
+            codings = self._compared(keep)
+            if lone := sorted(keep.keys() - codings.keys()):
+                raise DileoError(f"two coders have not coded {some(lone)}")
+            originals = {p: found[UNNAMED] for p, found in codings.items() if UNNAMED in found}
+            self._codings.stage_replace(originals, change, UNNAMED)
+            agreed = {p: set.intersection(*found.values()) for p, found in codings.items()}
+            self._codings.stage_replace({p: [*agreed[p], *keep[p]] for p in keep}, change, by=by)
+            self._stage_records(codings, by, change, compared=True)
+            self._workspace.commit(change)
+
+    def settle(
+        self,
+        by: str,
+        papers: Iterable[str] | None = None,
+        *,
+        prefer: str | None = None,
+        sheet: Path | None = None,
+    ) -> tuple[list[str], dict[str, list[Difference]]]:
+        """Adjudicate what needs no question; return those papers, and the ones that still wait.
+
+        They are the papers on which the coders agree, and those that the coder to `prefer` has
+        coded, or that are marked in a `sheet` of differences.
+        """
+        from dileo.review.adjudication.sheet import read_choices
+
+        if prefer and sheet:
+            raise DileoError("settle as one coder did or from a sheet, not both")
+        with self._workspace.session():
+            waiting = self.waiting(papers)
+            keep: dict[str, list[Annotation]] = {p: [] for p, found in waiting.items() if not found}
+            if sheet:
+                keep |= read_choices(sheet, waiting)
+            elif prefer:
+                keep |= comparison.preferring(self._spelling(prefer), waiting)
+            self.adjudicate_many(keep, by)
+        return list(keep), {paper: found for paper, found in waiting.items() if paper not in keep}
+
+    def accept(
+        self, coder: str, papers: Iterable[str] | None = None, replace: bool = False
+    ) -> list[str]:
+        """Copy a coder's work to the accepted coding, and return the papers that took it.
+
+        A paper that has accepted annotations is left alone, unless `replace` is set.
+        """
+        change = Change()
+        with self._workspace.session():
+            coder = self._spelling(coder)
+            coded = self._codings.coded(coder)
+            wanted = coded if papers is None else set(self._papers.resolve(papers))
+            if uncoded := sorted(wanted - coded):
+                raise DileoError(f"{coder} has not coded {some(uncoded)}")
+            codings = self._codings.all(
+                coder, wanted if replace else wanted - self._codings.coded()
+            )
+            self._codings.stage_replace(codings, change, by=coder)
+            sources = {paper: {coder: coding} for paper, coding in codings.items()}
+            self._stage_records(sources, coder, change, compared=False)
+            self._workspace.commit(change)
+        return sorted(codings)
+
+    def agreement(self, coders: Sequence[str] | None = None) -> CodingAgreement:
+        """On the papers that two coders or more have coded, before any adjudication."""
+        from dileo.review.adjudication.agreement import coding_agreement
+
+        with self._workspace.session():
+            papers = list(self._compared(None, coders).values())
+        return coding_agreement(papers, self._workspace.ontology)
+
+    def _spelling(self, coder: str) -> str:
+        known = self.coders()
+        for name in known:
+            if name_key(name) == name_key(coder):
+                return name
+        raise DileoError(f"no coder is named {coder!r}; the study has {', '.join(known) or 'none'}")
+
+    def _coded(self) -> dict[str, set[str]]:
+        """Each coder's papers. Where named coders never overlap, they check the accepted coding."""
+        codings = self._codings
+        coded = {coder: codings.coded(coder) for coder in codings.coders()}
+        times = Counter(p for coder, papers in coded.items() if coder != UNNAMED for p in papers)
+        if max(times.values(), default=0) == 1:
+            original = (codings.coded() & times.keys()) - self._records(TYPE).keys()
+            coded[UNNAMED] = original | coded.get(UNNAMED, set())
+        return {coder: papers for coder, papers in coded.items() if papers}
+
+    def _compared(
+        self, papers: Iterable[str] | None, coders: Sequence[str] | None = None
+    ) -> dict[str, ByCoder]:
+        coded = self._coded()
+        if coders is not None:
+            chosen = self._people.find(coders)
+            coded = {coder: found for coder, found in coded.items() if coder in chosen}
+        counts = Counter(paper for found in coded.values() for paper in found)
+        compared: dict[str, dict[str, set[Annotation]]] = {
+            paper: {} for paper in sorted(counts if papers is None else papers) if counts[paper] > 1
+        }
+        for coder in sorted(coded):
+            wanted = coded[coder] & compared.keys()
+            found = self._codings.all(coder, wanted)
+            found |= self._codings.all(None, wanted - found.keys())
+            for paper, coding in found.items():
+                compared[paper][coder] = coding
+        return dict(compared)
+
+    def _records(self, predicate: Term) -> dict[str, str]:
+        pattern = terms.in_graph(GRAPH, f"?record ds:paper ?paper ; {predicate} ?value")
+        rows = self._workspace.db.select(f"SELECT ?paper ?value {{ {pattern} }}")
+        return {paper_id(paper) or "": terms.value(value) for paper, value in rows}
+
+    def _stage_records(
+        self, sources: Mapping[str, ByCoder], by: str, change: Change, *, compared: bool
+    ) -> None:
+        """Where each paper's accepted coding came from."""
+        nodes = {paper: paper_iri(paper, "adjudication", "record") for paper in sources}
+        change.remove(self._workspace.db.describe(nodes.values(), GRAPH))
+        for paper, codings in sources.items():
+            details = [(PROV.wasDerivedFrom, coder_graph(coder)) for coder in codings]
+            if compared:
+                details.append((DS.comparedCodings, terms.text(_version(codings))))
+            stage_record(change, nodes[paper], DS.Adjudication, GRAPH, by, details)
+
+
+def _version(codings: ByCoder) -> str:
+    return _digest(repr(sorted((c, repr(a[1:])) for c, coding in codings.items() for a in coding)))
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -1,0 +1,55 @@
+"""The raters and coders of a study. A name is one person in any letter case and spacing."""
+
+from collections.abc import Callable, Iterable
+
+from dileo.core.workspace import Workspace
+from dileo.model.errors import DileoError
+from dileo.model.identity import name_key
+from dileo.model.vocabulary import CODER_GRAPHS, PROVENANCE_GRAPH, last_part, mint
+
+UNNAMED = "unnamed"  # the coder of a first coding that went straight into the accepted one
+_GRAPHS = (mint("graph", "screening"), PROVENANCE_GRAPH)
+
+
+class People:
+    def __init__(self, workspace: Workspace) -> None:
+        self._db = workspace.db
+
+    def coders(self) -> list[str]:
+        graphs = self._db.graphs()
+        return sorted(last_part(graph) for graph in graphs if graph.startswith(CODER_GRAPHS))
+
+    def names(self) -> list[str]:
+        """Everyone who has coded or decided something."""
+        pattern = "?person a prov:Agent"
+        with self._db.session():
+            queries = (f"SELECT ?person {{ GRAPH {g} {{ {pattern} }} }}" for g in _GRAPHS)
+            rows = [row for query in queries for row in self._db.select(query)]
+            coders = self.coders()
+        return coders + sorted({last_part(person) for (person,) in rows}.difference(coders))
+
+    def speller(self, first: Iterable[str] = ()) -> Callable[[str], str]:
+        """A function from any spelling of a name to the study's, looking in `first` first.
+
+        A new person keeps the spelling in which the function first meets them.
+        """
+        exact = list(first)
+        spellings = {name_key(name): name for name in reversed([*exact, *self.names()])}
+
+        def spelled(name: str) -> str:
+            if name in exact:  # an earlier version kept some spellings apart
+                return name
+            return spellings.setdefault(name_key(name), " ".join(name.split()))
+
+        return spelled
+
+    def find(self, names: Iterable[str]) -> set[str]:
+        """The people who go by `names`, as the study spells them."""
+        known, found = self.names(), set()
+        for name in names:
+            same = {person for person in (*known, UNNAMED) if name_key(person) == name_key(name)}
+            if not same:
+                listed = ", ".join(sorted(known)) or "none"
+                raise DileoError(f"no rater or coder is named {name!r}; the study has {listed}")
+            found |= same
+        return found

@@ -1,0 +1,79 @@
+"""Decisions as triples, with a copy in memory that follows the store."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from datetime import UTC, datetime
+from functools import cache
+
+from dileo.core.workspace import Workspace
+from dileo.model.change import Change
+from dileo.model.provenance import stage_record
+from dileo.model.terms import Term, literal, value
+from dileo.model.vocabulary import DS, last_part, mint, paper_id, paper_iri
+from dileo.review.screening.outcomes import Decision
+
+GRAPH = mint("graph", "screening")
+_SELECT = f"""SELECT ?paper ?rater ?include ?time ?reason {{ %s GRAPH {GRAPH} {{
+    ?decision ds:paper ?paper ; prov:wasAttributedTo ?rater ; ds:include ?include ;
+        prov:generatedAtTime ?time .
+    OPTIONAL {{ ?decision ds:reason ?reason }} }} }}"""
+
+
+class Ledger:
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._revision = ""
+        self._papers: dict[str, list[Decision]] = {}
+
+    def by_paper(self) -> dict[str, list[Decision]]:
+        """Each screened paper's decisions, oldest first. The result is never changed afterwards."""
+        db = self._workspace.db
+        with self._workspace.session():
+            revision = db.revision()
+            if revision != self._revision:
+                changed = db.changed_since(self._revision) if self._revision else None
+                if changed is None:
+                    self._papers = _grouped(db.select(_SELECT % ""))
+                else:
+                    kept = {id_: found for id_, found in self._papers.items() if id_ not in changed}
+                    self._papers = kept | self.of(changed)
+                self._revision = revision
+            return self._papers
+
+    def of(self, papers: Iterable[str]) -> dict[str, list[Decision]]:
+        query = _SELECT % "VALUES ?paper { %s }"
+        return _grouped(self._workspace.db.select_each(query, list(map(paper_iri, papers))))
+
+    def stage_removal(self, decisions: Iterable[Decision], change: Change) -> None:
+        change.remove(self._workspace.db.describe(list(map(_node, decisions)), GRAPH))
+
+
+def stage_addition(decision: Decision, change: Change, where: str = "") -> None:
+    details = [(DS.include, literal(decision.include))]
+    if decision.reason:
+        details.append((DS.reason, literal(decision.reason)))
+    node, time = _node(decision), literal(datetime.fromisoformat(decision.time))
+    stage_record(change, node, DS.Decision, GRAPH, decision.rater, details, time=time, where=where)
+
+
+def timestamp(moment: datetime) -> str:
+    """Of fixed width, so that text order is time order."""
+    return moment.astimezone(UTC).isoformat(timespec="microseconds")
+
+
+def _node(decision: Decision) -> Term:
+    return paper_iri(decision.paper, "decision", decision.rater)
+
+
+def _grouped(rows: Iterable[tuple[Term, ...]]) -> dict[str, list[Decision]]:
+    name = cache(last_part)
+    when = cache(lambda term: timestamp(datetime.fromisoformat(value(term))))
+    papers: dict[str, list[Decision]] = {}
+    for paper, rater, include, time, reason in rows:
+        id_, included = paper_id(paper) or "", value(include) in ("true", "1")
+        decision = Decision(id_, name(rater), included, value(reason) or None, when(time))
+        papers.setdefault(id_, []).append(decision)
+    for decisions in papers.values():
+        decisions.sort(key=lambda decision: (decision.time, decision.rater))
+    return papers

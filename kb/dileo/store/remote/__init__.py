@@ -1,5 +1,0 @@
-"""A study kept in a SPARQL 1.1 server."""
-
-from dileo.store.remote.store import RemoteStore
-
-__all__ = ["RemoteStore"]

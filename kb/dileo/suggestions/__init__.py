@@ -1,6 +1,0 @@
-"""Suggesting annotations for papers, and new classes for the ontology."""
-
-from dileo.suggestions.model import Evidence, NewTerm, PaperSuggestions, Suggestion, as_turtle
-from dileo.suggestions.part import Suggestions
-
-__all__ = ["Evidence", "NewTerm", "PaperSuggestions", "Suggestion", "Suggestions", "as_turtle"]
