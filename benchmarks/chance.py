@@ -11,10 +11,12 @@ from unittest.mock import patch
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-import pattern_data as data
 from dileo_mining.patterns import chance, mine
 from dileo_mining.patterns.corpus import Corpus, Hierarchy
 from measure import data_folder, table
+
+# isort: split
+import pattern_data as data
 
 NOISE_SETS = 300
 LINK_SETS = {150: 40, 1500: 40}  # by number of papers

@@ -7,6 +7,8 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+sys.path.append(str(Path(__file__).parents[1] / "tests"))  # for the test data generators
+
 DILEO = str(Path(sys.executable).with_name("dileo"))
 # A process starts with its parent's peak memory, so a small one stands between.
 _LAUNCHER = """

@@ -10,8 +10,6 @@ import numpy as np
 import rdflib
 from sklearn.cluster import KMeans
 
-from pattern_data import matrix
-
 CELLS = """SELECT DISTINCT ?paper ?class {
     ?paper ds:hasAnnotation ?instance . ?instance a ?class . ?class rdfs:subClassOf ?facet
 }"""
@@ -37,7 +35,10 @@ def best_near_knee(X, vectors):
 
 
 if __name__ == "__main__":
-    X = matrix(list(rdflib.Graph().parse(sys.argv[1]).query(CELLS)))[0].astype(float)
+    cells = np.array(list(rdflib.Graph().parse(sys.argv[1]).query(CELLS)), str)
+    rows, columns = (np.unique(names, return_inverse=True)[1] for names in cells.T)
+    X = np.zeros((rows.max() + 1, columns.max() + 1))
+    X[rows, columns] = 1
     tfidf = X * np.log(len(X) / (1 + X.sum(axis=0))) / X.sum(axis=1, keepdims=True)
     score, alpha, k = max(best_near_knee(X, vectors) for vectors in (X, tfidf))
     print(f"{X.shape[0]} × {X.shape[1]}: K = {k}, α = {alpha}, FI-measure {score:.3f}")

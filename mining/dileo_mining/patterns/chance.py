@@ -13,7 +13,7 @@ from dileo_mining.patterns.link_shuffles import Relabelling, Relinking
 from dileo_mining.patterns.result import Binary, Floats, Integers, Progress
 from dileo_mining.patterns.rows import Vectors
 from dileo_mining.patterns.seeds import stream
-from dileo_mining.patterns.shuffle import Deck
+from dileo_mining.patterns.shuffle import Curveball
 
 LEVEL = 0.05
 SHUFFLES = 199
@@ -22,7 +22,7 @@ KS = (2, 3, 5, 8)
 RESTARTS = 3
 BATCH = 10  # shuffles in one task
 
-Shuffle = Deck | Relinking | Relabelling
+Shuffle = Curveball | Relinking | Relabelling
 
 
 def p_value(corpus: Corpus, seed: int, progress: Progress) -> float:
@@ -32,7 +32,7 @@ def p_value(corpus: Corpus, seed: int, progress: Progress) -> float:
     itself would mistake links that share a class for a pattern.
     """
     corpus = corpus.sample(SAMPLE, stream(seed, "sample"))
-    decks: dict[str, Shuffle] = {"Testing against chance": Deck.of(corpus)}
+    decks: dict[str, Shuffle] = {"Testing against chance": Curveball.of(corpus)}
     if corpus.links is not None:
         decks["Testing against relinked classes"] = Relinking.of(corpus)
         decks["Testing against relabelled links"] = Relabelling.of(corpus)
@@ -68,7 +68,7 @@ def _against(
 def _shuffled_costs(
     hub: Shuffle, hierarchy: Hierarchy, seed: int, batch: range
 ) -> list[list[float]]:
-    shuffles = (hub.deal(stream(seed, "shuffle", number)) for number in batch)
+    shuffles = (hub.sample(stream(seed, "shuffle", number)) for number in batch)
     return [_costs(X | hierarchy.implied(X), seed) for X in shuffles]
 
 

@@ -9,7 +9,8 @@ import numpy as np
 
 from dileo_mining.errors import MiningError
 from dileo_mining.parallel import parallel_map
-from dileo_mining.patterns import inputs, kernels
+from dileo_mining.patterns import inputs
+from dileo_mining.patterns.kernels.hartigan import hartigan
 from dileo_mining.patterns.kernels.layouts import WIDTH, Clusters, Labels, Rows
 from dileo_mining.patterns.result import Integers
 from dileo_mining.patterns.rows import Vectors
@@ -85,7 +86,7 @@ def search(
     labels, cost = np.zeros(count, np.int32), np.array([np.inf])
     dropped = np.repeat([k, 1, 0], [restarts, swaps, 1] if k > 1 else [1, 0, 0])
     seeds = random.integers(2**63, size=len(dropped))
-    kernels.call("hartigan", rows, clusters, k, seeds, dropped, labels, cost)
+    hartigan(rows, clusters, k, seeds, dropped, labels, cost)
     return float(cost[0]), labels
 
 

@@ -11,7 +11,7 @@ import numpy as np
 from dileo_mining.patterns import inputs
 from dileo_mining.patterns.corpus import Corpus, Hierarchy
 from dileo_mining.patterns.result import Binary, Floats, Integers
-from dileo_mining.patterns.shuffle import Deck
+from dileo_mining.patterns.shuffle import Curveball
 
 ALIKE = 0.25  # classes whose log frequencies differ by less than this may take each other's place
 
@@ -19,7 +19,7 @@ ALIKE = 0.25  # classes whose log frequencies differ by less than this may take 
 class Relinking(NamedTuple):
     """Links each paper's new classes at the rate at which the study links them where both occur."""
 
-    classes: Deck
+    classes: Curveball
     ends: Integers
     rates: Floats
 
@@ -27,13 +27,13 @@ class Relinking(NamedTuple):
     def of(cls, corpus: Corpus) -> Self:
         classes, ends, _ = _linked_classes(corpus)
         both = classes.asserted[:, ends].all(axis=2).sum(axis=0)
-        return cls(Deck.of(classes), ends, corpus.asserted.sum(axis=0) / np.maximum(both, 1))
+        return cls(Curveball.of(classes), ends, corpus.asserted.sum(axis=0) / np.maximum(both, 1))
 
     def shuffled(self, random: np.random.Generator) -> Self:
         return self._replace(classes=self.classes.shuffled(random))
 
-    def deal(self, random: np.random.Generator) -> Binary:
-        classes = self.classes.deal(random)
+    def sample(self, random: np.random.Generator) -> Binary:
+        classes = self.classes.sample(random)
         X: Binary = np.ascontiguousarray(classes[:, self.ends[:, 0]] & classes[:, self.ends[:, 1]])
         papers, links = np.nonzero(X)
         X[papers, links] = random.random(len(links)) < self.rates[links]
@@ -49,7 +49,7 @@ class Relabelling(NamedTuple):
     chains, common classes meet more often than their degrees show.
     """
 
-    classes: Deck
+    classes: Curveball
     hands: Integers  # of each node, which is a place in the deck
     standing: Floats  # of each node: its degree, and then the log frequency of its class
     peers: Integers  # of each hand: equal for those that may change places
@@ -59,7 +59,7 @@ class Relabelling(NamedTuple):
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
         classes, ends, kinds = _linked_classes(corpus)
-        deck = Deck.of(classes)
+        deck = Curveball.of(classes)
         places = np.zeros(deck.shape, np.int64)
         places[deck.papers, deck.columns] = np.arange(len(deck.papers))
         papers, links = np.nonzero(corpus.asserted)
@@ -76,7 +76,7 @@ class Relabelling(NamedTuple):
         """A deal is a full permutation, so it does not matter where it starts."""
         return self
 
-    def deal(self, random: np.random.Generator) -> Binary:
+    def sample(self, random: np.random.Generator) -> Binary:
         labels = np.empty(len(self.hands), np.int64)
         labels[self._lined_up(random)] = self.classes.columns[self._lined_up(random)]
         (subjects, objects), (height, width) = labels[self.nodes].T, self.classes.shape

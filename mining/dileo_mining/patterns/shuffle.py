@@ -4,15 +4,15 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from dileo_mining.patterns import kernels
 from dileo_mining.patterns.corpus import Corpus
+from dileo_mining.patterns.kernels.curveball import curveball
 from dileo_mining.patterns.kernels.layouts import Columns, Trade
 from dileo_mining.patterns.result import Binary, Integers
 
 ROUNDS = 10  # trades that a paper takes part in, on average, in each facet
 
 
-class Deck(NamedTuple):
+class Curveball(NamedTuple):
     """The asserted classes, in hands: a hand is one paper's classes in one facet."""
 
     papers: Integers
@@ -47,10 +47,10 @@ class Deck(NamedTuple):
             np.empty(width, np.uint32),
             random.integers(2**64, size=1, dtype=np.uint64),
         )
-        kernels.call("curveball", self.starts, columns, self.bounds, self.related, ROUNDS, work)
+        curveball(self.starts, columns, self.bounds, self.related, ROUNDS, work)
         return self._replace(columns=columns)
 
-    def deal(self, random: np.random.Generator) -> Binary:
+    def sample(self, random: np.random.Generator) -> Binary:
         """The matrix of one more shuffle."""
         X = np.zeros(self.shape, np.uint8)
         X[self.papers, self.shuffled(random).columns] = 1

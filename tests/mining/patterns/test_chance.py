@@ -10,7 +10,7 @@ from hypothesis.extra.numpy import arrays
 import pattern_data as data
 from dileo_mining.patterns import chance, mine
 from dileo_mining.patterns.corpus import Corpus, Hierarchy
-from dileo_mining.patterns.shuffle import Deck
+from dileo_mining.patterns.shuffle import Curveball
 
 FLAT = Hierarchy({})
 
@@ -33,7 +33,7 @@ def test_a_shuffle_keeps_frequencies_and_counts_and_adds_no_parent_to_its_child(
         Hierarchy.of([[], [3], [], [4], [], [], []]),
     )
     X &= ~hierarchy.implied(X)
-    dealt = Deck.of(Corpus(X, facets, hierarchy)).deal(np.random.default_rng(0))
+    dealt = Curveball.of(Corpus(X, facets, hierarchy)).sample(np.random.default_rng(0))
     assert (dealt.sum(axis=0) == X.sum(axis=0)).all()
     for facet in range(3):
         assert (dealt[:, facets == facet].sum(axis=1) == X[:, facets == facet].sum(axis=1)).all()
@@ -42,8 +42,8 @@ def test_a_shuffle_keeps_frequencies_and_counts_and_adds_no_parent_to_its_child(
 
 def test_every_matrix_with_the_same_totals_is_equally_likely():
     X = np.array([[1, 1, 0], [0, 1, 1], [1, 0, 0]], np.uint8)
-    deck, random = Deck.of(Corpus(X, np.zeros(3, int), FLAT)), np.random.default_rng(0)
-    seen = Counter(deck.deal(random).tobytes() for _ in range(3000))
+    deck, random = Curveball.of(Corpus(X, np.zeros(3, int), FLAT)), np.random.default_rng(0)
+    seen = Counter(deck.sample(random).tobytes() for _ in range(3000))
     assert len(seen) == 5
     assert all(520 < count < 680 for count in seen.values())
 

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from dileo_mining.patterns.kernels.compiler import compiled
-from dileo_mining.patterns.kernels.draws import below
+from dileo_mining.patterns.kernels.jit import inlined, kernel
 from dileo_mining.patterns.kernels.layouts import Columns, Trade
+from dileo_mining.patterns.kernels.splitmix import below
 from dileo_mining.patterns.result import Binary, Integers
 
 
-@compiled
+@inlined
 def pool_unshared(
     columns: Columns,
     start: int,
@@ -29,7 +29,7 @@ def pool_unshared(
     return count
 
 
-@compiled
+@inlined
 def clashes(columns: Columns, start: int, stop: int, related: Binary) -> bool:
     """Whether a paper holds a class together with one that it implies."""
     for place in range(start, stop):
@@ -39,7 +39,7 @@ def clashes(columns: Columns, start: int, stop: int, related: Binary) -> bool:
     return False
 
 
-@compiled
+@inlined
 def trade(starts: Integers, columns: Columns, related: Binary, a: int, b: int, work: Trade) -> None:
     a0, a1, b0, b1 = starts[a], starts[a + 1], starts[b], starts[b + 1]
     own = pool_unshared(columns, a0, a1, b0, b1, work, np.int64(0))
@@ -54,8 +54,8 @@ def trade(starts: Integers, columns: Columns, related: Binary, a: int, b: int, w
             columns[work.places[i]] = work.before[i]
 
 
-@compiled
-def run(
+@kernel
+def curveball(
     starts: Integers, columns: Columns, bounds: Integers, related: Binary, rounds: int, work: Trade
 ) -> None:
     """Shuffle `columns` in place.

@@ -7,9 +7,9 @@ priced against eight clusters at a time. Indices are unsigned where that saves n
 import numpy as np
 from numpy import float32, uint64
 
-from dileo_mining.patterns.kernels.compiler import compiled
-from dileo_mining.patterns.kernels.draws import below, uniform
-from dileo_mining.patterns.kernels.lanes import (
+from dileo_mining.patterns.kernels.jit import inlined, kernel
+from dileo_mining.patterns.kernels.layouts import WIDTH, Clusters, Labels, Rows
+from dileo_mining.patterns.kernels.simd import (
     find,
     least,
     lesser,
@@ -18,7 +18,7 @@ from dileo_mining.patterns.kernels.lanes import (
     store,
     without,
 )
-from dileo_mining.patterns.kernels.layouts import WIDTH, Clusters, Labels, Rows
+from dileo_mining.patterns.kernels.splitmix import below, uniform
 from dileo_mining.patterns.result import Floats, Integers
 
 NOWHERE = -1
@@ -33,8 +33,8 @@ ONE = float32(1)
 BOOST = float32(3)
 
 
-@compiled
-def price(rows: Rows, work: Clusters, row: uint64, copies: float32) -> float32:
+@inlined
+def move_cost(rows: Rows, work: Clusters, row: uint64, copies: float32) -> float32:
     """The least that each of these copies of a row would add to a cluster not its own."""
     lanes = len(work.sizes)
     norm, weight = spread(rows.norms[row]), spread(copies)
@@ -54,9 +54,9 @@ def price(rows: Rows, work: Clusters, row: uint64, copies: float32) -> float32:
     return float32(least(best))
 
 
-@compiled
-def priced_at(work: Clusters, value: float32) -> uint64:
-    """The cluster for which `price` last returned `value`."""
+@inlined
+def cheapest_cluster(work: Clusters, value: float32) -> uint64:
+    """The cluster for which `move_cost` last returned `value`."""
     cluster = 0
     for first in range(0, len(work.sizes), WIDTH):
         place = find(load(work.prices, first), value)
@@ -64,7 +64,7 @@ def priced_at(work: Clusters, value: float32) -> uint64:
     return uint64(cluster)
 
 
-@compiled
+@inlined
 def add(
     rows: Rows, work: Clusters, row: uint64, cluster: uint64, weight: float32, dot: float32
 ) -> None:
@@ -79,8 +79,8 @@ def add(
     work.centres[cluster] = work.squares[cluster] * share * share
 
 
-@compiled
-def gather(rows: Rows, work: Clusters) -> None:
+@inlined
+def rebuild_clusters(rows: Rows, work: Clusters) -> None:
     """Rebuild the clusters from the labels. An empty one is infinitely far from every row."""
     lanes = uint64(len(work.sizes))
     for place in range(len(work.sums)):
@@ -97,26 +97,26 @@ def gather(rows: Rows, work: Clusters) -> None:
             add(rows, work, row, cluster, rows.weights[row], dot)
 
 
-@compiled
-def found(rows: Rows, work: Clusters, cluster: int) -> None:
+@inlined
+def seed_cluster(rows: Rows, work: Clusters, cluster: int) -> None:
     """Start an empty cluster with a free row, drawn by its squared distance as in k-means++."""
     chosen, total = uint64(0), 0.0
     for _ in range(DRAWS):
         row = uint64(rows.tickets[below(work.random, len(rows.tickets))])
         while work.labels[row] != NOWHERE and work.sizes[work.labels[row]] == rows.weights[row]:
             row = uint64((np.int64(row) + 1) % len(work.labels))
-        odds = min(max(price(rows, work, row, ONE), 1e-20), 1e20)
+        odds = min(max(move_cost(rows, work, row, ONE), 1e-20), 1e20)
         total += odds
         chosen = row if uniform(work.random) * total <= odds else chosen
     if work.labels[chosen] != NOWHERE:
-        price(rows, work, chosen, ONE)
+        move_cost(rows, work, chosen, ONE)
         own = uint64(work.labels[chosen])
         add(rows, work, chosen, own, -rows.weights[chosen], work.dots[own])
     add(rows, work, chosen, uint64(cluster), rows.weights[chosen], float32(0))
     work.labels[chosen] = cluster
 
 
-@compiled
+@inlined
 def sweep(rows: Rows, work: Clusters, boost: float32) -> None:
     """Offer every row a move; a row without a cluster takes the cheapest."""
     count = uint64(len(work.labels))
@@ -124,7 +124,7 @@ def sweep(rows: Rows, work: Clusters, boost: float32) -> None:
     for _ in range(count):
         row = row + uint64(1) if row + uint64(1) < count else uint64(0)
         weight = rows.weights[row]
-        best = price(rows, work, row, weight * boost)
+        best = move_cost(rows, work, row, weight * boost)
         if work.labels[row] != NOWHERE:
             own = uint64(work.labels[row])
             size, norm = work.sizes[own], rows.norms[row]
@@ -133,12 +133,12 @@ def sweep(rows: Rows, work: Clusters, boost: float32) -> None:
             if (best + float32(2e-6) * norm) * (size - weight) >= distance * size or size == weight:
                 continue
             add(rows, work, row, own, -weight, work.dots[own])
-        cluster = priced_at(work, best)
+        cluster = cheapest_cluster(work, best)
         add(rows, work, row, cluster, weight, work.dots[cluster])
         work.labels[row] = cluster
 
 
-@compiled
+@inlined
 def descend(rows: Rows, work: Clusters, k: int, trial: bool) -> float:
     """Sweep until little more is gained, and return the cost."""
     cost, rough = np.inf, min(max(2 / len(work.labels), ROUGH_LEAST), ROUGH_MOST)
@@ -152,8 +152,8 @@ def descend(rows: Rows, work: Clusters, k: int, trial: bool) -> float:
     return cost
 
 
-@compiled
-def run(
+@kernel
+def hartigan(
     rows: Rows,
     work: Clusters,
     k: int,
@@ -173,10 +173,10 @@ def run(
         for row in range(len(best)):
             turn = best[row] - first + (k if best[row] < first else 0)
             work.labels[row] = NOWHERE if turn < dropped[step] else best[row]
-        gather(rows, work)
+        rebuild_clusters(rows, work)
         for cluster in range(k):
             if work.sizes[cluster] == 0:
-                found(rows, work, cluster)
+                seed_cluster(rows, work, cluster)
         cost = descend(rows, work, k, dropped[step] > 0)
         if cost < lowest[0]:
             lowest[0] = cost

@@ -1,4 +1,4 @@
-"""The arrays that kernels are given. Callers allocate them, and need no numba to do so."""
+"""The arrays that kernels are given."""
 
 from typing import NamedTuple
 

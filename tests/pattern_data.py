@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-EXAMPLE = Path(__file__).parents[1] / "kb/dileo/example/annotations.csv"
+EXAMPLE = Path(__file__).parents[1] / "kb/dileo/exchange/example/annotations.csv"
 TABLE1 = Path(__file__).parents[1] / "tests/data/table1/annotations.csv"
 FACETS = np.repeat(np.arange(4), [3, 5, 7, 9])
 DILEO_FACETS = {"isAimingAt": "DG", "hasConstituent": "DA", "hasPerformed": "AM"}

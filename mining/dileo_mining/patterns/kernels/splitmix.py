@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from dileo_mining.patterns.kernels.compiler import compiled
+from dileo_mining.patterns.kernels.jit import inlined
 
 
-@compiled
+@inlined
 def uniform(state: Any) -> float:
     """A number from 0 up to, but not including, 1."""
     state[0] += np.uint64(0x9E3779B97F4A7C15)
@@ -17,6 +17,6 @@ def uniform(state: Any) -> float:
     return float(np.int64(bits >> np.uint64(32))) * 2.0**-32
 
 
-@compiled
+@inlined
 def below(state: Any, limit: int) -> int:
     return int(uniform(state) * limit)

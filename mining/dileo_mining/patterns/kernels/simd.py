@@ -1,6 +1,7 @@
 """Eight float32 values in one vector register, which numba's loops would not arrange by themselves.
 
-The operations are plain IEEE arithmetic, so every processor gives the same results.
+K-means is six times as fast with them as with plain loops. They are built with numba's extension
+API. The operations are plain IEEE arithmetic, so every processor gives the same results.
 """
 
 import operator
@@ -9,12 +10,11 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core.datamodel import default_manager
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from dileo_mining.patterns.kernels.jit import inlined
 from dileo_mining.patterns.kernels.layouts import WIDTH
 
-_DATA = default_manager[types.float32[::1]].get_field_position("data")
 _INT = ir.IntType(32)
 _VECTOR = ir.VectorType(ir.FloatType(), WIDTH)
 _PLACES = ir.VectorType(_INT, WIDTH)
@@ -65,8 +65,8 @@ def _lesser(builder: Any, a: Any, b: Any) -> Any:
     return builder.select(builder.fcmp_ordered("<", a, b), a, b)
 
 
-def _address(builder: Any, array: Any, start: Any) -> Any:
-    data = builder.extract_value(array, _DATA)
+def _address(builder: Any, data: Any, start: Any) -> Any:
+    data = builder.inttoptr(data, ir.FloatType().as_pointer())
     return builder.bitcast(builder.gep(data, [start]), _VECTOR.as_pointer())
 
 
@@ -74,14 +74,24 @@ spread = _operation(_lanes(types.float32))(_spread)
 lesser = _operation(_lanes(_lanes, _lanes))(_lesser)
 
 
-@_operation(_lanes(types.float32[::1], types.int64))
-def load(builder: Any, array: Any, start: Any) -> Any:
-    return builder.load(_address(builder, array, start), align=4)
+@_operation(_lanes(types.uintp, types.int64))
+def _load(builder: Any, data: Any, start: Any) -> Any:
+    return builder.load(_address(builder, data, start), align=4)
 
 
-@_operation(types.void(types.float32[::1], types.int64, _lanes))
-def store(builder: Any, array: Any, start: Any, lanes: Any) -> None:
-    builder.store(lanes, _address(builder, array, start), align=4)
+@_operation(types.void(types.uintp, types.int64, _lanes))
+def _store(builder: Any, data: Any, start: Any, lanes: Any) -> None:
+    builder.store(lanes, _address(builder, data, start), align=4)
+
+
+@inlined
+def load(array: Any, start: Any) -> Any:
+    return _load(array.ctypes.data, start)
+
+
+@inlined
+def store(array: Any, start: Any, lanes: Any) -> None:
+    _store(array.ctypes.data, start, lanes)
 
 
 @_operation(_lanes(_lanes, types.int32))
