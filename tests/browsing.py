@@ -1,6 +1,7 @@
 """A real Chromium, for the tests of the report and the workbench."""
 
 import shutil
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -13,6 +14,8 @@ def browser():
     """Playwright runs an event loop in this thread, so it must not outlive the module."""
     found = shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
+        if not (found or Path(playwright.chromium.executable_path).exists()):
+            pytest.skip("install Chromium, or run `playwright install chromium`")
         yield playwright.chromium.launch(
             executable_path=found, args=["--disable-background-networking"]
         )

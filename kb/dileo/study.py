@@ -18,8 +18,11 @@ from dileo.review.people import People
 from dileo_ontology import Ontology
 
 if TYPE_CHECKING:
+    import rdflib
+
+    from dileo.analysis.answer import Answer
     from dileo.analysis.insights import Insights
-    from dileo.analysis.queries import Answer, Queries
+    from dileo.analysis.queries import Queries
     from dileo.analysis.runs.runs import Runs
     from dileo.assistance.glossary import Glossary
     from dileo.assistance.keywords import Keywords
@@ -61,6 +64,9 @@ class Study:
         self.people = People(self.workspace)
         self.papers = PapersWithDuplicates(self.workspace, self._duplicates)
         self.codings = Codings(self.workspace, self.papers, self.people)
+
+    def __repr__(self) -> str:
+        return f"Study({str(self.folder)!r})"
 
     @classmethod
     def create(
@@ -161,6 +167,16 @@ class Study:
     def validate(self, *, full: bool = False) -> Report:
         """Check everything; with `full`, use no remembered verdict."""
         return self.workspace.validator.check_study(full=full)
+
+    def graph(self, coder: str | None = None) -> rdflib.Graph:
+        """A copy of the ontology, papers, accepted coding and runs, as an rdflib graph.
+
+        Args:
+            coder: Give this coder's own coding instead.
+        """
+        if coder:
+            self.people.find([coder])
+        return self.queries.graph(self.codings.graph(coder))
 
     def query(self, query: str | Path, /, **parameters: object) -> Answer:
         """Run SPARQL text, a file or a shipped query."""

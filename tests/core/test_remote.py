@@ -8,7 +8,7 @@ import shutil
 import threading
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
-from urllib.parse import urlsplit
+from urllib.parse import unquote_plus, urlsplit
 
 import httpx
 import pytest
@@ -38,6 +38,7 @@ def proxy(url):
 
         def do_POST(self):
             body = self.rfile.read(int(self.headers["Content-Length"]))
+            server.bodies.append(body)
             if server.refusal and server.refusal(self):
                 return
             challenged = self.path.endswith("-auth") and "Authorization" not in self.headers
@@ -55,7 +56,7 @@ def proxy(url):
             real.close()
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        server.budget, server.refusal = float("inf"), None
+        server.budget, server.refusal, server.bodies = float("inf"), None, []
         server.url = f"http://127.0.0.1:{server.server_port}{urlsplit(url).path}"
         threading.Thread(target=server.serve_forever, daemon=True).start()
         yield server
@@ -250,9 +251,20 @@ def test_logins_and_redirects(proxy, tmp_path, monkeypatch):
         study.papers.ids()
     monkeypatch.setenv("DILEO_STORE_TOKEN", "abc\n")
     assert study.papers.ids() == []
-    proxy.refusal = lambda request: request.refuse(307, "Location", f"{proxy.url}/new")
-    with pytest.raises(DileoError, match=r"has moved to \S+/new"):
-        study.papers.ids()
+    for status in (301, 302, 307):  # a redirect that was followed would end in a 501
+        proxy.refusal = lambda request, n=status: request.refuse(n, "Location", f"{proxy.url}/new")
+        with pytest.raises(DileoError, match=r"has moved to \S+/new"):
+            study.papers.ids()
+
+
+@pytest.mark.parametrize("url", ["oxigraph"], indirect=True)
+def test_no_prefix_is_declared_twice(proxy, tmp_path):
+    study = Study.create(tmp_path / "s", store=proxy.url)
+    query = "prefix rdfs:<http://example.org/> SELECT (rdfs:own AS ?iri) {}"
+    assert study.query(query).rows == [("http://example.org/own",)]
+    [sent] = [text for body in proxy.bodies if "?iri" in (text := unquote_plus(body.decode()))]
+    assert sent.lower().count("prefix rdfs:") == 1
+    assert study.queries.text(query) == query
 
 
 @pytest.mark.parametrize(

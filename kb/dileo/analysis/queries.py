@@ -2,25 +2,23 @@
 
 from __future__ import annotations
 
-import contextlib
-import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING
 
 import dileo_queries
+from dileo.analysis.answer import Answer
 from dileo.analysis.run_ids import run_iri
-from dileo.core.store import offline, workers
-from dileo.core.store.backend import Request, answer_from
+from dileo.core.store import offline, syntax, workers
+from dileo.core.store.backend import Request
 from dileo.core.store.embedded import EmbeddedStore
 from dileo.core.store.snapshot import answer_at
 from dileo.core.view import View
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
-from dileo.model import limits, terms
+from dileo.model import limits, nodes, terms
 from dileo.model.errors import DileoError
 from dileo.model.terms import XSD, Term
 from dileo.model.vocabulary import PREFIXES, paper_iri
@@ -29,72 +27,6 @@ from dileo_queries import Query
 
 if TYPE_CHECKING:
     import rdflib
-
-
-Value = str | int | float | bool | None
-
-
-@dataclass(frozen=True)
-class Answer:
-    """SPARQL JSON results; for CONSTRUCT and DESCRIBE, N-Triples."""
-
-    media_type: str
-    body: bytes
-
-    @property
-    def is_graph(self) -> bool:
-        return not re.search("sparql-results|csv|tab-separated", self.media_type)
-
-    @cached_property
-    def json(self) -> dict[str, Any]:
-        """SPARQL 1.1 JSON results; a graph gives a solution for each triple."""
-        if not self.is_graph:
-            results: dict[str, Any] = json.loads(self.body)
-            return results
-        import pyoxigraph as ox
-
-        store = ox.Store()
-        store.load(self.body, ox.RdfFormat.N_TRIPLES)
-        request = Request("SELECT ?subject ?predicate ?object { ?subject ?predicate ?object }")
-        return Answer(*answer_from(store, request)).json
-
-    @property
-    def variables(self) -> list[str]:
-        return ["answer"] if "boolean" in self.json else self.json["head"]["vars"]
-
-    @cached_property
-    def rows(self) -> list[tuple[Value, ...]]:
-        """Numbers and booleans as such, IRIs and other literals as text, None where unbound."""
-        if "boolean" in self.json:
-            return [(self.json["boolean"],)]
-        names, solutions = self.variables, self.json["results"]["bindings"]
-        return [tuple(_value(solution.get(name)) for name in names) for solution in solutions]
-
-    def csv(self) -> str:
-        """SPARQL CSV results, in which no text runs as a spreadsheet's formula."""
-        from dileo.model.spreadsheets import csv_text
-
-        if "boolean" in self.json:
-            return csv_text(self.variables, [[json.dumps(self.json["boolean"])]])
-        names, solutions = self.variables, self.json["results"]["bindings"]
-        return csv_text(names, ([_cell(row.get(name)) for name in names] for row in solutions))
-
-    def graph(self) -> rdflib.Graph:
-        import rdflib
-
-        if not self.is_graph:
-            raise DileoError("only CONSTRUCT and DESCRIBE give a graph")
-        return rdflib.Graph().parse(data=self.body, format="nt")
-
-
-class Running(NamedTuple):
-    worker: workers.Worker
-    view: View  # whose files must last until the query ends
-    text: str
-
-    def answer(self) -> Answer:
-        with offline.explained(self.text, "query"):
-            return Answer(*self.worker.result())
 
 
 class Queries:
@@ -118,7 +50,23 @@ class Queries:
             for item in self.prefixes().items()
             if re.search(rf"(?<!\w){re.escape(item[0])}:", text)
         )
-        return "".join(f"PREFIX {name}: <{base}>\n" for name, base in used) + text
+        declared = syntax.masked(text)
+        missing = (
+            item
+            for item in used
+            if not re.search(rf"(?i:prefix)\s*{re.escape(item[0])}:", declared)
+        )
+        return "".join(f"PREFIX {name}: <{base}>\n" for name, base in missing) + text
+
+    def graph(self, name: Term) -> rdflib.Graph:
+        """A copy of one graph, with the predefined prefixes bound."""
+        import rdflib
+
+        triples = (tuple(map(nodes.with_blanks, q[:3])) for q in self._workspace.db.quads(name))
+        graph = rdflib.Graph(bind_namespaces="core")
+        for prefix, base in self.prefixes().items():
+            graph.bind(prefix, base)
+        return graph.parse(data=terms.lines(triples), format="nt")
 
     def has_graph(self, graph: Term) -> bool:
         return self._workspace.db.has_match("?s ?p ?o", graph)
@@ -138,14 +86,6 @@ class Queries:
             return workers.call(request.seconds, answer_at, view.path, request)
         return self._workspace.db.answer(request)
 
-    def start(self, request: Request) -> Running | None:
-        """Begin a query that has a time limit, if that needs no waiting. Otherwise `ask`."""
-        if not ((view := self._view) and request.seconds and view.is_current()):
-            return None
-        asked = replace(request, text=view.prologue + request.text)
-        worker = workers.start(request.seconds, answer_at, view.path, asked)
-        return Running(worker, view, asked.text) if worker else None
-
     def _current_view(self) -> View | None:
         if not isinstance(self._workspace.db.backend, EmbeddedStore):
             return None
@@ -154,7 +94,7 @@ class Queries:
         with self._workspace.session():
             if not (self._view and self._view.is_current()):
                 try:
-                    self._view = View(self._workspace, self.prologue)
+                    self._view = View(self._workspace)
                 except (OSError, RuntimeError):  # the disk is full, or the folder read-only
                     self._view = None
             return self._view
@@ -213,21 +153,3 @@ def find(query: str | Path) -> Query:
     from dileo.readers.text import read_text
 
     return dileo_queries.parse(str(query), read_text(Path(query), 4 * limits.QUERY_CHARACTERS))
-
-
-def _cell(binding: Mapping[str, str] | None) -> str | None:
-    if binding is None:
-        return None
-    return f"_:{binding['value']}" if binding["type"] == "bnode" else binding["value"]
-
-
-def _value(binding: Mapping[str, str] | None) -> Value:
-    if binding is None:
-        return None
-    text, datatype = binding["value"], binding.get("datatype", "").removeprefix(XSD)
-    if datatype == "boolean":
-        return text in ("true", "1")
-    if datatype in ("integer", "decimal", "double", "float"):
-        with contextlib.suppress(ValueError):
-            return int(text) if datatype == "integer" else float(text)
-    return text

@@ -3,7 +3,9 @@
 import atexit
 import gc
 import importlib
+import io
 import pkgutil
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +26,13 @@ class Commands(click.Group):
         module = "import_" if cmd_name == "import" else cmd_name
         command: click.Command = importlib.import_module(f"{commands.__name__}.{module}").command
         return command
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        """Windows gives a pipe or a file its legacy code page, which lacks most letters."""
+        for stream in (sys.stdin, sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper) and stream.encoding.lower() != "utf-8":
+                stream.reconfigure(encoding="utf-8", errors=stream.errors)
+        return super().main(*args, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
         gc.set_threshold(100_000, 50, 50)  # a large import makes millions of tuples, and no cycles

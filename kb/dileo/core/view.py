@@ -2,21 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from dileo.core.store.snapshot import Snapshot
 from dileo.core.workspace import Workspace
 from dileo.model import files
 
 
 class View:
-    def __init__(self, workspace: Workspace, prologue: Callable[[], str]) -> None:
+    def __init__(self, workspace: Workspace) -> None:
         self._backend = workspace.db.backend
         watched = (workspace.settings.path, workspace.settings.ontology, *workspace.ontology.files)
         self._files = set(map(str, watched))
         self._marks = self._file_marks()
         with workspace.session():
-            self.prologue = prologue()
             self._stamp = self._backend.stamp()
             self._copy = Snapshot(workspace.folder, self._backend.snapshot)
         self.path = str(self._copy.path)

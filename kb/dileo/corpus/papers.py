@@ -6,7 +6,7 @@ import builtins
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dileo.core.store.database import Database
 from dileo.core.workspace import Workspace
@@ -15,6 +15,7 @@ from dileo.corpus.origins import Origins
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import DileoError, Problem
+from dileo.model.frames import data_frame
 from dileo.model.prose import some
 from dileo.model.records import Paper, PaperRow
 from dileo.model.terms import DEFAULT, Quad, Term
@@ -29,6 +30,9 @@ from dileo.model.vocabulary import (
     paper_iri,
 )
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
 _IS_PAPER = (TYPE, DS.Paper)
 _FEW = 2_000
 
@@ -38,6 +42,23 @@ class Papers:
         self._workspace = workspace
         self._db = workspace.db
         self.origins = Origins(workspace.db, self)
+
+    def __len__(self) -> int:
+        return self.count()
+
+    def __iter__(self) -> Iterator[Paper]:
+        return iter(self.list())
+
+    def __contains__(self, id: str) -> bool:
+        return bool(self.existing(self.resolve([id], new=True)))
+
+    def __repr__(self) -> str:
+        return f"<Papers: {len(self):,}>"
+
+    def to_frame(self) -> DataFrame:
+        """A pandas frame with a row for each paper, indexed by id."""
+        columns = ("id", *FIELDS)
+        return data_frame(columns, map(attrgetter(*columns), self.list()), index="id")
 
     def ids(self) -> builtins.list[str]:
         return sorted(paper_id(s) or "" for (s,) in self._db.select("SELECT ?s { ?s a ds:Paper }"))

@@ -2,14 +2,13 @@
 
 import base64
 import binascii
-import functools
 import hmac
 import ipaddress
 import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
-from starlette.datastructures import URL
+from starlette.datastructures import URL, MutableHeaders
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import PlainTextResponse, RedirectResponse, Response
@@ -29,7 +28,6 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-_RAW_HEADERS = [(name.lower().encode(), value.encode()) for name, value in _HEADERS.items()]
 
 
 @dataclass(frozen=True)
@@ -55,7 +53,6 @@ class Tokens:
         return User()
 
 
-@functools.lru_cache(maxsize=16)
 def is_loopback(host: str) -> bool:
     try:
         return ipaddress.ip_address(host).is_loopback
@@ -66,13 +63,17 @@ def is_loopback(host: str) -> bool:
 def require_writer(request: Request) -> User:
     user: User = request.state.user
     if not user.may_write:
-        raise _needs_token("writing")
+        raise _needs_token(request, "writing")
     return user
 
 
-def _needs_token(what: str) -> HTTPException:
+def _needs_token(request: Request, what: str) -> HTTPException:
     message = f"{what} needs a token; open the link that `dileo serve` printed"
-    return HTTPException(401, message, {"WWW-Authenticate": 'Bearer realm="dileo"'})
+    # Some clients send a login only when challenged. A browser would show its password box.
+    is_program = request.scope["path"] in _PROTOCOLS and "sec-fetch-site" not in request.headers
+    schemes = ("Basic", "Bearer") if is_program else ("Bearer",)
+    challenge = ", ".join(f'{scheme} realm="dileo"' for scheme in schemes)
+    return HTTPException(401, message, {"WWW-Authenticate": challenge})
 
 
 class Gate:
@@ -97,7 +98,7 @@ class Gate:
 
         async def guarded(message: Message) -> None:
             if message["type"] == "http.response.start":
-                message["headers"] = [*message["headers"], *_RAW_HEADERS]
+                MutableHeaders(scope=message).update(_HEADERS)
             await send(message)
 
         try:
@@ -107,19 +108,18 @@ class Gate:
         await app(scope, limited, guarded)
 
     def _admit(self, request: Request) -> Response | None:
-        # A dict, since `request.headers` is searched from its start for each name.
-        headers = {k.decode("latin-1"): v.decode("latin-1") for k, v in request.scope["headers"]}
+        headers = request.headers
         self._check_origin(request, headers)
         length = headers.get("content-length", "")
         if length.isdecimal() and int(length) > limits.UPLOAD_BYTES:
             raise HTTPException(413, _TOO_LARGE)
         # Browsers share cookies among ports, so each server needs a name of its own.
         cookie = f"dileo-{(request.scope.get('server') or ('', 0))[1]}"
-        linked, path = _linked_token(request), request.scope["path"]
+        linked, path = request.query_params.get("token"), request.scope["path"]
         token = linked or _authorization(headers) or request.cookies.get(cookie, "")
         user = request.state.user = self._tokens.user(token)
         if not user.may_write and not self._open_reads:
-            raise _needs_token("reading")
+            raise _needs_token(request, "reading")
         if request.method not in _SAFE_METHODS and path != "/sparql":  # a query may be posted
             require_writer(request)
         if linked and request.method == "GET" and path not in _PROTOCOLS:
@@ -146,10 +146,6 @@ class Gate:
         )
         if (origin and origin.partition("://")[2] != host) or (foreign and not followed_link):
             raise HTTPException(403, "requests from other sites are refused")
-
-
-def _linked_token(request: Request) -> str | None:
-    return request.query_params.get("token") if b"token=" in request.scope["query_string"] else None
 
 
 def _authorization(headers: Mapping[str, str]) -> str:

@@ -9,7 +9,6 @@ from starlette.types import ASGIApp
 
 from dileo.core.store import workers
 from dileo.model.errors import DileoError
-from dileo.web.access import is_loopback
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -34,8 +33,7 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
     """Serve until Ctrl-C or SIGTERM."""
     config = uvicorn.Config(
         app,
-        # httptools is quicker, but takes headers of any size.
-        http="auto" if is_loopback(listener.getsockname()[0]) else "h11",
+        http="h11",  # httptools takes headers of any size
         log_level="warning",
         access_log=False,  # it would hold tokens
         proxy_headers=False,

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import partial
 from typing import TypeVar
+from urllib.parse import parse_qsl
 
 import anyio.to_thread
 import pyoxigraph as ox
@@ -12,18 +13,15 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from dileo.analysis.queries import Answer
 from dileo.core.store import backend
 from dileo.model import terms
 from dileo.study import Study
-from dileo.web import forms, negotiation
+from dileo.web import negotiation
 from dileo.web.access import require_writer
 
 T = TypeVar("T")
 Parameters = dict[str, list[str]]
 
-# Everyone waits this long for a query, because handing it to a thread would double a small one.
-_BRIEF_SECONDS = 0.01
 _DIRECT = {"application/sparql-query": "query", "application/sparql-update": "update"}
 _DESCRIPTION = """
 @prefix sd: <http://www.w3.org/ns/sparql-service-description#> .
@@ -41,7 +39,7 @@ _DESCRIPTION = """
 async def endpoint(request: Request) -> Response:
     parameters: Parameters = defaultdict(list)
     try:
-        for name, value in (*forms.fields(request.scope["query_string"]), *await _posted(request)):
+        for name, value in (*_fields(request.scope["query_string"]), *await _posted(request)):
             parameters[name].append(value)
     except ValueError:
         raise HTTPException(400, "the request is not UTF-8") from None
@@ -58,6 +56,10 @@ async def endpoint(request: Request) -> Response:
     return _describe_service(request)
 
 
+def _fields(form: bytes) -> list[tuple[str, str]]:
+    return parse_qsl(form.decode(), errors="strict")
+
+
 async def _posted(request: Request) -> list[tuple[str, str]]:
     if request.method != "POST":
         return []
@@ -65,10 +67,11 @@ async def _posted(request: Request) -> list[tuple[str, str]]:
         return [(_DIRECT[kind], (await request.body()).decode())]
     if kind != "application/x-www-form-urlencoded":
         raise HTTPException(415, f"post a form, {' or '.join(_DIRECT)}")
-    return forms.fields(await request.body())
+    return _fields(await request.body())
 
 
 async def answer(request: Request, query: str, default: list[str], named: list[str]) -> Response:
+    study: Study = request.app.state.study
     results, graph = negotiation.choose(request)
     asked = backend.Request(
         query,
@@ -78,7 +81,7 @@ async def answer(request: Request, query: str, default: list[str], named: list[s
         named,
         request.app.state.query_seconds,
     )
-    found = await _ask(request, asked)
+    found = await _in_query_thread(request, partial(study.queries.ask, asked))
     offered, chosen = (
         (negotiation.GRAPHS, graph) if found.is_graph else (negotiation.RESULTS, results)
     )
@@ -86,15 +89,6 @@ async def answer(request: Request, query: str, default: list[str], named: list[s
         raise HTTPException(406, f"this result comes as {', '.join(offered)}")
     body = await run_in_threadpool(found.csv) if chosen == "text/csv" else found.body
     return Response(body, media_type=chosen, headers={"Vary": "Accept"})
-
-
-async def _ask(request: Request, asked: backend.Request) -> Answer:
-    study: Study = request.app.state.study
-    if not (running := study.queries.start(asked)):
-        return await _in_query_thread(request, partial(study.queries.ask, asked))
-    if running.worker.done_within(_BRIEF_SECONDS):
-        return running.answer()
-    return await _in_query_thread(request, running.answer)
 
 
 async def _in_query_thread(request: Request, work: Callable[[], T]) -> T:

@@ -9,7 +9,7 @@ import click
 from dileo.cli import output
 
 if TYPE_CHECKING:
-    from dileo.analysis.queries import Answer
+    from dileo.analysis.answer import Answer
     from dileo.study import Study
 
 

@@ -11,7 +11,7 @@ from dileo_queries import OPAQUE
 
 # Patterns for masked text.
 NAME = r"(?:<_*>|[\w.-]*:(?:[\w:%-]|\.+(?=[\w:%-]))*)"  # an IRI, or a prefixed name
-_DECLARATION = re.compile(r"(?i)\s*((?:prefix\s*[^\s:]*:|base)\s*<_*>|version\s*[\"']_*[\"'])")
+_DECLARATION = re.compile(r"(?i)\s*((?:prefix\s*([^\s:]*:)|base)\s*<_*>|version\s*[\"']_*[\"'])")
 _OPAQUE = re.compile(rf"(?=[\"'<#\\])(?:{OPAQUE}|\\.)", re.DOTALL)
 
 
@@ -42,12 +42,15 @@ def outline(text: str) -> str:
 
 
 def split(text: str) -> tuple[list[str], str]:
-    """The declarations, such as PREFIX, and the rest."""
-    mask, declarations, end = masked(text), [], 0
+    """The declarations, such as PREFIX, and the rest.
+
+    Of a prefix that is declared twice, which some servers refuse, the last declaration is kept.
+    """
+    mask, declarations, end = masked(text), {}, 0
     while match := _DECLARATION.match(mask, end):
         end = match.end()
-        declarations.append(text[match.start(1) : end])
-    return declarations, text[end:]
+        declarations[match[2] or end] = text[match.start(1) : end]
+    return list(declarations.values()), text[end:]
 
 
 def words(alternatives: str) -> re.Pattern[str]:

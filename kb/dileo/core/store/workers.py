@@ -1,13 +1,12 @@
 """Processes for SPARQL that may have to be stopped; a running query cannot be interrupted."""
 
 import contextlib
+import faulthandler
 import multiprocessing
-import pickle
-import select
+import os
 import signal
 import sys
 import threading
-import time
 from collections.abc import Callable
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
@@ -19,6 +18,7 @@ T = TypeVar("T")
 _STOPPING = "the server is stopping"
 _DIED = "the query needs too much memory, or is nested too deeply"
 
+_LONGEST_SECONDS = 1e6  # that every system can wait
 _idle: list["Worker"] = []
 _stopped = threading.Event()
 _places = threading.BoundedSemaphore(limits.QUERIES_AT_ONCE)
@@ -41,15 +41,6 @@ def call(seconds: float | None, function: Callable[..., T], *arguments: object) 
         raise
     result: T = worker.result()
     return result
-
-
-def start(seconds: float, function: Callable[..., object], *arguments: object) -> "Worker | None":
-    """Begin a call if a worker is free at once. The caller must then take its `result`."""
-    if _places.acquire(blocking=False):
-        if (worker := _idle_worker()) and worker.start(seconds, function, arguments):
-            return worker
-        _places.release()
-    return None
 
 
 def stop() -> None:
@@ -75,7 +66,6 @@ class Worker:
         self._process = context.Process(target=_serve, args=(theirs,), daemon=True)
         self._process.start()
         theirs.close()
-        self._poll = _polling(self._pipe)
         try:
             self._pipe.recv()  # starting up does not count against the first query
         except EOFError:
@@ -83,16 +73,12 @@ class Worker:
 
     def start(self, seconds: float, function: object, arguments: object) -> bool:
         """False if the process has died while it was idle."""
-        self._seconds, self._began, self._done = seconds, time.monotonic(), False
+        self._seconds = seconds
         try:
-            self._pipe.send_bytes(pickle.dumps((seconds, function, arguments)))
+            self._pipe.send((seconds, function, arguments))
         except OSError:
             return False
         return True
-
-    def done_within(self, seconds: float) -> bool:
-        self._done = self._done or self._poll(seconds)
-        return self._done
 
     def result(self) -> Any:
         try:
@@ -106,7 +92,7 @@ class Worker:
 
     def _reply(self) -> tuple[bool, Any]:
         try:
-            if self.done_within(max(0, self._began + self._seconds - time.monotonic())):
+            if self._pipe.poll(min(self._seconds, _LONGEST_SECONDS)):
                 reply: tuple[bool, Any] = self._pipe.recv()
                 return reply
             error: DileoError = TimeLimitError(
@@ -119,15 +105,6 @@ class Worker:
         raise error
 
 
-def _polling(pipe: Connection) -> Callable[[float], bool]:
-    """As `pipe.poll`, which sets up a selector each time."""
-    if sys.platform == "win32":
-        return pipe.poll
-    poller = select.poll()
-    poller.register(pipe, select.POLLIN)
-    return lambda seconds: bool(poller.poll(min(1000 * seconds, 2**31 - 1)))
-
-
 def _serve(pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform == "linux":
@@ -135,16 +112,18 @@ def _serve(pipe: Connection) -> None:
 
         with contextlib.suppress(ValueError):  # the user's own limit is lower
             resource.setrlimit(resource.RLIMIT_DATA, (limits.QUERY_BYTES, limits.QUERY_BYTES))
-    alarm = getattr(signal, "alarm", lambda seconds: None)
-    with contextlib.suppress(EOFError, OSError):
+    with contextlib.suppress(EOFError, OSError), open(os.devnull, "wb") as nowhere:
         pipe.send("ready")
         while True:
             seconds, function, arguments = pipe.recv()
-            alarm(int(min(seconds, 1e9)) + 5)  # ends a runaway query even if the server was killed
+            # This ends a runaway query even if the server was killed, on Windows too.
+            faulthandler.dump_traceback_later(
+                min(seconds, _LONGEST_SECONDS) + 5, file=nowhere, exit=True
+            )
             try:
                 reply = False, function(*arguments)
             except Exception as error:
                 reply = True, error
-            alarm(0)
-            pipe.send_bytes(pickle.dumps(reply))
+            faulthandler.cancel_dump_traceback_later()
+            pipe.send(reply)
             del reply
