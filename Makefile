@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-slow lint
+.PHONY: demo test test-slow test-lowest lint reference
 
 demo: $(VENV)/.dileo
 	$(BIN)/dileo demo demo
@@ -14,10 +14,21 @@ test: $(VENV)/.test
 test-slow: $(VENV)/.test
 	$(BIN)/pytest -n auto --dist loadfile -m slow
 
+# The demo and the manual's examples, on the lowest version that each dependency may have.
+test-lowest: $(VENV)/.test
+	$(BIN)/uv venv --quiet --clear --python $(BIN)/python $(VENV)/lowest
+	$(BIN)/uv pip install --quiet --python $(VENV)/lowest --resolution lowest-direct '.[pandas]'
+	$(BIN)/uv pip install --quiet --python $(VENV)/lowest httpx hypothesis pytest pytest-xdist
+	$(VENV)/lowest/bin/pytest -n auto tests/test_platforms.py tests/test_docs.py -k 'platforms or examples'
+
+reference: $(VENV)/.test
+	$(BIN)/python docs/make_reference.py
+
 lint: $(VENV)/.test
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32
 	$(BIN)/lint-imports
 
 $(BIN)/pip:
