@@ -90,7 +90,7 @@ def jcdl_example():
         for row in read_bibliography(path).papers
     }
     gold = defaultdict(set)
-    for row in rows(Path(dileo.__file__).parent / "example" / "annotations.csv"):
+    for row in rows(Path(dileo.__file__).parent / "exchange" / "example" / "annotations.csv"):
         gold[row["paper"]] |= {row["subject"], row["object"]}
     return task(concepts, texts, gold)
 

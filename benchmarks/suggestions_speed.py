@@ -42,20 +42,11 @@ def measure(folder, *sizes):
     study = Study.create(folder / "study", folder / "scheme.csv")
     study.import_files([folder / "papers.csv", folder / "classes.csv"])
     suggest, before = (DILEO, "-C", study.folder, "suggest", "--json"), megabytes(study.folder)
-    first, again = (process(*suggest, "--paper", f"p{sizes[0] - n}").cpu for n in (1, 2))
+    single = process(*suggest, "--paper", f"p{sizes[0] - 1}").cpu
     one = [cpu_seconds(lambda n=n: study.suggestions.for_paper(f"p{n}"))[0] for n in range(9)]
-    (study.workspace.cache / "suggestions.npz").unlink()
     whole = process(*suggest)
     grown = megabytes(study.folder) - before
-    return (
-        *sizes,
-        whole.cpu,
-        round(whole.peak_mb),
-        grown,
-        first,
-        again,
-        1000 * statistics.median(one),
-    )
+    return *sizes, whole.cpu, round(whole.peak_mb), grown, single, 1000 * statistics.median(one)
 
 
 def megabytes(folder):
@@ -66,7 +57,7 @@ if __name__ == "__main__":
     sizes = [int(size) for size in sys.argv[1:]] or [1500, 1200, 200]
     header = (
         *("Papers", "Coded", "Classes", "All papers, s", "Peak MB", "Stored MB"),
-        *("--paper, s", "--paper again, s", "for_paper, ms"),
+        *("--paper, s", "for_paper, ms"),
     )
     with tempfile.TemporaryDirectory() as scratch:
         table(header, [measure(Path(scratch), *sizes)])

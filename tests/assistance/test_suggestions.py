@@ -36,7 +36,6 @@ def original(tmp_path_factory):
     study = Study.create(tmp_path_factory.mktemp("suggest") / "study")
     study.papers.add(Paper("a/1", "A map portal", abstract=ABSTRACT), Paper("bare"), Paper("done"))
     study.codings.add([Annotation("done", "Design")])
-    study.suggestions.fit()
     return study.folder
 
 
@@ -194,21 +193,23 @@ def test_a_save_does_not_refit_but_growth_makes_the_fit_stale(animals):
     assert not animals.suggestions.stale and animals.suggestions.for_paper("p0") != before
 
 
-def test_a_fit_is_kept_for_the_next_process_until_the_study_has_changed(animals):
+def test_recoding_the_same_papers_makes_the_fit_stale(animals):
+    code(animals, 20)
+    animals.suggestions.fit()
+    animals.codings.add([Annotation(f"p{n}", "wet") for n in range(20)])
+    assert animals.suggestions.stale
+
+
+def test_a_few_papers_reuse_the_fit_until_the_study_has_changed(animals):
     code(animals, 200)
-    first, kept = animals.suggestions.propose(["p0"]), animals.workspace.cache / "suggestions.npz"
-    saved = kept.read_bytes()
+    first = animals.suggestions.propose(["p0"])
     assert Study(animals.folder).suggestions.propose(["p0"]) == first
     animals.codings.add([Annotation("p1", "wet")])
-    assert Study(animals.folder).suggestions.propose(["p0"]) == first
-    assert kept.read_bytes() == saved
-    Study(animals.folder).suggestions.propose()
-    second = Study(animals.folder).suggestions.propose(["p0"])
-    assert second != first
-    kept.write_bytes(saved[:100])
-    assert Study(animals.folder).suggestions.propose(["p0"]) == second
+    assert animals.suggestions.propose(["p0"]) == first
+    animals.suggestions.propose()
+    assert animals.suggestions.propose(["p0"]) != first
     code(animals, 210)
-    assert Study(animals.folder).suggestions.quality().papers == 210
+    assert animals.suggestions.quality().papers == 210
 
 
 def test_a_document_attached_to_a_coded_paper_is_learnt_from(animals, tmp_path):

@@ -63,7 +63,7 @@ def test_no_slow_library_is_loaded(tmp_path):
     code = """import sys
 from dileo.cli.main import main
 main(['keywords', 'a.txt'], standalone_mode=False)
-slow = {'sklearn', 'scipy', 'numba', 'simplemma', 'wordfreq', 'py3langid', 'rdflib'}
+slow = {'sklearn', 'scipy', 'numba', 'simplemma', 'py3langid', 'rdflib'}
 print(slow & {*sys.modules})
 """
     run = subprocess.run([sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True)

@@ -1,6 +1,4 @@
 import csv
-import pickle
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -9,7 +7,7 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from dileo_mining.errors import MiningError
-from dileo_mining.suggestion import Concept, LinkRates, Suggester, Text, f1_at, saving
+from dileo_mining.suggestion import Concept, LinkRates, Suggester, Text, f1_at
 from dileo_mining.suggestion.corpus import Corpus
 from dileo_mining.suggestion.cues import Cues
 from dileo_mining.suggestion.examples import Examples
@@ -91,7 +89,7 @@ def test_leaving_one_out_equals_fitting_without_it():
     shares = labels[1:].mean(axis=0)
     weights = np.linalg.solve(kernel[1:, 1:] + np.eye(14), labels[1:] - shares)
     expected = shares + kernel[0, 1:] @ weights
-    assert examples.recall(corpus, np.arange(15)).estimate[0] == pytest.approx(expected, abs=1e-4)
+    assert examples.predict(corpus, np.arange(15)).estimate[0] == pytest.approx(expected, abs=1e-4)
 
 
 def test_a_coded_text_does_not_get_its_own_coding_back():
@@ -194,21 +192,6 @@ def test_any_texts_give_ordered_scores_and_true_ranges(names, rows):
         assert scores == sorted(scores, reverse=True) and all(0 <= s <= 1 for s in scores)
         for source, start, end in filter(None, (found.passage for found in scored)):
             assert 0 <= start < end <= len(getattr(text, source))
-
-
-def test_a_saved_suggester_answers_the_same():
-    concepts, texts, labels = planted(30)
-    fitted = Suggester(concepts, texts, labels)
-    loaded = saving.from_arrays(saving.to_arrays(fitted))
-    asked = [*texts[:3], Text("Der Otter", lang="de")], 4, [0, 1, None, None]
-    assert list(loaded.suggest(*asked)) == list(fitted.suggest(*asked))
-    assert loaded.quality(2) == fitted.quality(2)
-
-
-@pytest.mark.parametrize("foreign", [print, Path("a"), saving.layout])
-def test_saved_arrays_can_name_nothing_foreign(foreign):
-    with pytest.raises(pickle.UnpicklingError, match="no part of a suggester"):
-        saving.from_arrays(saving.to_arrays(foreign))
 
 
 def test_f1_is_the_mean_over_papers():

@@ -6,6 +6,7 @@ weights. They are drawn towards the starting weights, which rule while few texts
 
 import numpy as np
 from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
 
 from dileo_mining.suggestion.context import CONTEXT_WEIGHTS, Context
 from dileo_mining.suggestion.model import Floats
@@ -18,25 +19,22 @@ from dileo_mining.suggestion.signals import (
 
 _HALF_TRUSTED = 8  # the number of examples at which their signals start at half weight
 _CONSTANT, _COMMONNESS = map([*SCHEME_WEIGHTS, *EXAMPLE_WEIGHTS].index, ("constant", "commonness"))
-_STEPS, _SETTLED = 50, 0.01
+_PRIOR_SIGNAL = 0.1  # so small that the prior is all but normal
 
 
 class Blend:
     """Scores each class alone, and then again in the light of the text's other classes."""
 
-    def __init__(self, context: Context, examples: Shortlist, near: "Blend | None" = None) -> None:
-        """The search for the weights begins at those of `near`, which only makes it shorter."""
+    def __init__(self, context: Context, examples: Shortlist) -> None:
         self._context = context
         start = _starting_weights(len(examples.own))
-        direct = start[: examples.direct.shape[-1]]
-        first, second = (near._first, near._second) if near else (direct, start)
-        self._first: Floats = _fit(examples.direct, examples.own, direct, first)
-        self._second: Floats = _fit(self._with_context(examples), examples.own, start, second)
+        self._first = _fit(examples.direct, examples.own, start[: examples.direct.shape[-1]])
+        self._second = _fit(self._with_context(examples), examples.own, start)
         numbers = examples.own.sum(axis=1)
         self._most = float(numbers.max() * (1 + 3 / len(numbers))) if numbers.any() else np.inf
 
     def refitted(self, examples: Shortlist) -> "Blend":
-        return Blend(self._context, examples, near=self)
+        return Blend(self._context, examples)
 
     def scores(self, shortlist: Shortlist) -> Floats:
         """However odd a text is, they add up to little more than the most classes of an example."""
@@ -57,30 +55,24 @@ def _starting_weights(examples: int) -> Floats:
     return np.array([*SCHEME_WEIGHTS.values(), *learnt.values(), *others], np.float32)
 
 
-def _fit(signals: Floats, outcomes: Floats, start: Floats, weights: Floats) -> Floats:
-    """Newton's method, with steps halved until the loss falls."""
+def _fit(signals: Floats, outcomes: Floats, start: Floats) -> Floats:
+    """Logistic regression with a prior that is centred on `start`.
+
+    scikit-learn's penalty pulls towards 0, so the prior is given as data: for each weight, a
+    success and a failure in the proportion that its starting value predicts.
+    """
     if not len(outcomes):
         return start
-    x, y = signals.reshape(-1, len(start)), outcomes.ravel()
     # Of few texts, leaving one out changes the signals in ways that give its classes away.
-    pull = np.full(len(start), 2 + 100 / len(outcomes), np.float32)
-    pull[_CONSTANT] = 0.5
-    pull[_COMMONNESS] += 30  # or one odd example could teach that rare classes are likely
-
-    def loss(weights: Floats) -> float:
-        odds = x @ weights
-        misfit = (np.log1p(np.exp(-abs(odds))) + odds.clip(min=0) - y * odds).sum(dtype=float)
-        return float(misfit + pull @ (weights - start) ** 2 / 2)
-
-    least = loss(weights)
-    for _ in range(_STEPS):
-        chances = expit(x @ weights)
-        curvature = (x.T * (chances * (1 - chances))) @ x + np.diag(pull)
-        step = np.linalg.solve(curvature, (chances - y) @ x + pull * (weights - start))
-        while abs(step).max() > _SETTLED and (reached := loss(weights - step)) > least:
-            step /= 2
-        weights = weights - step
-        if abs(step).max() <= _SETTLED:
-            break
-        least = reached
+    precision = np.full(len(start), 2 + 100 / len(outcomes))
+    precision[_CONSTANT] = 0.5
+    precision[_COMMONNESS] += 30  # or one odd example could teach that rare classes are likely
+    prior, chance = _PRIOR_SIGNAL * np.eye(len(start)), expit(_PRIOR_SIGNAL * start)
+    trials = precision / (_PRIOR_SIGNAL**2 * chance * (1 - chance))
+    model = LogisticRegression(C=1e6, fit_intercept=False, solver="newton-cholesky", tol=1e-6).fit(
+        np.vstack([signals.reshape(-1, len(start)), prior, prior]),
+        np.concatenate([outcomes.ravel(), np.repeat([1, 0], len(start))]),
+        np.concatenate([np.ones(outcomes.size), trials * chance, trials * (1 - chance)]),
+    )
+    weights: Floats = model.coef_[0].astype(np.float32)
     return weights

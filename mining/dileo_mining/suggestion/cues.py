@@ -10,9 +10,9 @@ import numpy as np
 from scipy import sparse
 from scipy.special import logit
 
-from dileo_mining.suggestion.corpus import Corpus, Terms, joined
+from dileo_mining.suggestion.corpus import Corpus
 from dileo_mining.suggestion.model import Flags, Floats, Indices
-from dileo_mining.suggestion.vectors import Vocabulary
+from dileo_mining.suggestion.vectors import Tfidf
 
 _FEWEST_TEXTS = 2  # that must have a term
 _MOST_COUNTS = 25_000_000  # terms times classes; past that the rarer terms are dropped
@@ -30,9 +30,9 @@ class Odds(NamedTuple):
 
 class Cues:
     def __init__(self, corpus: Corpus, labels: sparse.csr_array) -> None:
-        terms = _terms(corpus)
-        self._vocabulary = Vocabulary(terms)
-        present = self._vocabulary.presence(terms)
+        terms = corpus.by_text(corpus.stems_and_bigrams())
+        self._tfidf = Tfidf(terms)
+        present = self._tfidf.presence(terms)
         texts, both = present.sum(axis=0), (present.T @ labels).tocsr()
         self._support = _beyond_chance(both, texts, labels.sum(axis=0) / max(corpus.size, 1))
         room = min(_MOST_COUNTS // labels.shape[1], np.count_nonzero(texts >= _FEWEST_TEXTS))
@@ -42,13 +42,13 @@ class Cues:
 
     def by_sentence(self, corpus: Corpus) -> sparse.csr_array:
         """How strongly each sentence's words go with each class."""
-        return self._vocabulary.vectors(corpus.words.runs(1)) @ self._support
+        return self._tfidf.vectors(corpus.stems()) @ self._support
 
     def odds(
         self, corpus: Corpus, concepts: Indices, usual: Floats, own: Floats, is_example: Flags
     ) -> Odds:
         """For each text's `concepts`, whose shares are `usual`. No example counts itself."""
-        present = self._vocabulary.presence(_terms(corpus))[:, self._kept]
+        present = self._tfidf.presence(corpus.by_text(corpus.stems_and_bigrams()))[:, self._kept]
         for_class, for_all = _DOUBT * usual - own, np.float32(_DOUBT) - is_example
         prior, width = logit(usual), self._both.shape[1]
         odds = np.zeros((len(Odds._fields), *concepts.shape), np.float32)
@@ -61,10 +61,6 @@ class Cues:
                 total = shifts.sum(axis=0) / len(terms) ** 0.5 / 3
                 odds[:, row] = shifts.max(axis=0), shifts.min(axis=0), total
         return Odds(*odds)
-
-
-def _terms(corpus: Corpus) -> Terms:
-    return corpus.by_text(joined(corpus.words.runs(1), corpus.words.runs(2)))
 
 
 def _beyond_chance(counts: sparse.csr_array, texts: Floats, shares: Floats) -> sparse.csr_array:

@@ -1,17 +1,19 @@
 """What the coded texts say about another text.
 
-Kernel ridge regression learns every class from one matrix inverse, and the same inverse gives the
+Kernel ridge regression is linear in its targets, so one fit serves every class, and gives the
 exact estimate for each coded text had it been left out. Cross-validation then costs nothing.
 """
 
 from typing import NamedTuple
 
 import numpy as np
-from scipy import linalg, sparse
+from scipy import sparse
+from sklearn.kernel_ridge import KernelRidge
 
-from dileo_mining.suggestion.corpus import Corpus, Terms, joined
-from dileo_mining.suggestion.model import Floats, Indices
-from dileo_mining.suggestion.vectors import Vocabulary, largest, picked
+from dileo_mining.suggestion.corpus import Corpus
+from dileo_mining.suggestion.model import Floats, Indices, Terms
+from dileo_mining.suggestion.vectors import Tfidf, largest, picked
+from dileo_mining.text.words import bigrams
 
 _VIEW_WEIGHTS = (0.55, 0.25, 0.2)  # in the order of `_views`
 _PENALTY = 1.0
@@ -19,7 +21,7 @@ _NEIGHBOURS = 50
 _ROWS_AT_ONCE = 500
 
 
-class Recall(NamedTuple):
+class Estimates(NamedTuple):
     """One row a text and one column a class."""
 
     estimate: Floats  # by ridge regression
@@ -35,12 +37,12 @@ class Examples:
         self._used = np.flatnonzero(self.counts)
         constant = np.ones((self.size, 1), np.float32)
         self._targets = sparse.hstack([labels[:, self._used], constant], format="csr")
-        self._vocabularies = [Vocabulary(view) for view in _views(corpus)]
+        self._tfidfs = [Tfidf(view) for view in _views(corpus)]
         vectors = self._vectors(corpus)
         self._postings = vectors.T.tocsr()
-        self._coefficients, self._leverage = self._solve(vectors)
+        self._coefficients, self._leverage = self._fit(vectors)
 
-    def recall(self, corpus: Corpus, rows: Indices) -> Recall:
+    def predict(self, corpus: Corpus, rows: Indices) -> Estimates:
         """`rows` gives each text's position among the examples, or -1 for a new text."""
         similarity = (self._vectors(corpus) @ self._postings).toarray()
         known = np.flatnonzero(rows >= 0)
@@ -52,7 +54,7 @@ class Examples:
         ridge[known] = self._targets[rows[known]].toarray() - errors
         similarity[known, rows[known]] = 0
         vote = (_voters(similarity) @ self._targets).toarray()
-        return Recall(self._completed(ridge, shares), self._completed(vote, shares), own)
+        return Estimates(self._completed(ridge, shares), self._completed(vote, shares), own)
 
     def _completed(self, fitted: Floats, shares: Floats) -> Floats:
         """What the fitted constant lacks of 1 goes to the classes' shares.
@@ -64,20 +66,20 @@ class Examples:
         return estimate
 
     def _vectors(self, corpus: Corpus) -> sparse.csr_array:
-        views = zip(self._vocabularies, _views(corpus), _VIEW_WEIGHTS, strict=True)
-        blocks = [vocabulary.vectors(view) * weight**0.5 for vocabulary, view, weight in views]
+        views = zip(self._tfidfs, _views(corpus), _VIEW_WEIGHTS, strict=True)
+        blocks = [tfidf.vectors(view) * weight**0.5 for tfidf, view, weight in views]
         return sparse.hstack(blocks, format="csr")
 
-    def _solve(self, vectors: sparse.csr_array) -> tuple[Floats, Floats]:
-        # The added 1 stands for an intercept.
-        kernel = np.ones((self.size, self.size), np.float32)
+    def _fit(self, vectors: sparse.csr_array) -> tuple[Floats, Floats]:
+        kernel = np.ones((self.size, self.size), np.float32)  # the 1 stands for an intercept
         for start in range(0, self.size, _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
             kernel[rows] += (vectors[rows] @ self._postings).toarray()
-        kernel[np.diag_indices(self.size)] += _PENALTY
-        # The kernel is symmetric, and LAPACK inverts its transpose in place.
-        inverse = linalg.inv(kernel.T, overwrite_a=True, check_finite=False).T
-        return (self._targets.T @ inverse).T, inverse.diagonal().copy()
+        # With each example as its own target, the coefficients of any class are sums of columns.
+        dual = np.eye(self.size, dtype=np.float32)
+        if self.size:
+            dual = KernelRidge(_PENALTY, kernel="precomputed").fit(kernel, dual).dual_coef_
+        return dual @ self._targets, dual.diagonal().copy()
 
 
 def _voters(similarity: Floats) -> sparse.csr_array:
@@ -91,6 +93,6 @@ def _voters(similarity: Floats) -> sparse.csr_array:
 
 def _views(corpus: Corpus) -> list[Terms]:
     """Stems and pairs of stems, in which the title counts twice, and the title alone."""
-    stems, pairs = corpus.words.runs(1), corpus.words.runs(2)
-    whole = [joined(corpus.by_text(t), corpus.by_title(t)) for t in (stems, pairs)]
-    return [*whole, corpus.by_title(joined(stems, pairs))]
+    stems = corpus.stems()
+    whole = [corpus.by_text(terms, title=2) for terms in (stems, list(map(bigrams, stems)))]
+    return [*whole, corpus.by_text(corpus.stems_and_bigrams(), body=0)]

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 Flags = NDArray[np.bool_]
 Floats = NDArray[np.float32]
 Indices = NDArray[np.intp]
+Terms = Sequence[Sequence[str]]  # of each text, sentence or name
 Source = Literal["title", "abstract", "document"]
 
 

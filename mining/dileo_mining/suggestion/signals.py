@@ -86,18 +86,18 @@ class Signals:
 
     def shortlist(self, corpus: Corpus, matches: Matches, rows: Indices, length: int) -> Shortlist:
         """`rows` gives each text's position among the examples, or -1 for a new text."""
-        recall, is_example = self._examples.recall(corpus, rows), rows[:, None] >= 0
-        promise = (
-            recall.estimate + recall.vote / 2 + (matches.likeness + matches.mentions.sign() / 4)
+        learnt, is_example = self._examples.predict(corpus, rows), rows[:, None] >= 0
+        first_pass = (
+            learnt.estimate + learnt.vote / 2 + (matches.likeness + matches.mentions.sign() / 4)
         )
-        concepts = largest(promise, length)
-        own = picked(recall.own, concepts)
+        concepts = largest(first_pass, length)
+        own = picked(learnt.own, concepts)
         counts = self._examples.counts[concepts] - own
         others = np.float32(self._examples.size) - is_example
         commonness = ((counts + 2 * _FIRST_GUESS) / (others + 2)).astype(np.float32)
-        surplus = picked(recall.estimate, concepts) - counts / others.clip(min=1)
-        vote = (picked(recall.vote, concepts) + 0.2 * commonness + 0.001) / 1.21
-        signals: dict[str, Any] = self._wording(matches, concepts) | {
+        surplus = picked(learnt.estimate, concepts) - counts / others.clip(min=1)
+        vote = (picked(learnt.vote, concepts) + 0.2 * commonness + 0.001) / 1.21
+        signals: dict[str, Any] = self._label_signals(matches, concepts) | {
             "constant": np.ones_like(own),
             "has_subclasses": self._has_subclasses[concepts] / (1 + counts),
             "marginal": self._marginal[concepts] / (1 + counts),
@@ -106,14 +106,14 @@ class Signals:
             "estimate": np.arcsinh(surplus / (commonness * (1 - commonness) + 0.01)),
             "vote": logit(vote) - logit(commonness),
         }
-        signals |= self._mention_record(concepts, signals["mentioned"], own, is_example)
+        signals |= self._mention_reliability(concepts, signals["mentioned"], own, is_example)
         signals |= self._cues.odds(corpus, concepts, commonness, own, is_example)._asdict()
         columns = [signals[name] for name in (*SCHEME_WEIGHTS, *EXAMPLE_WEIGHTS)]
         columns += [signals[one] * signals[other] / 2 for one, other in PRODUCT_WEIGHTS]
         direct = np.stack(columns, axis=-1, dtype=np.float32)
         return Shortlist(concepts, direct, own, counts, commonness)
 
-    def _wording(self, matches: Matches, concepts: Indices) -> dict[str, Any]:
+    def _label_signals(self, matches: Matches, concepts: Indices) -> dict[str, Any]:
         mentions, exact = (
             picked(matches.mentions, concepts),
             picked(matches.exact_mentions, concepts),
@@ -129,7 +129,7 @@ class Signals:
             "likeness": np.sqrt(picked(matches.likeness, concepts)),
         }
 
-    def _mention_record(
+    def _mention_reliability(
         self, concepts: Indices, mentioned: Flags, own: Floats, is_example: Flags
     ) -> dict[str, Floats]:
         """How often coders chose a class where its name stood, and where it did not."""

@@ -1,8 +1,8 @@
 """Putting the parts together: fit to coded texts, then score others and quote the evidence."""
 
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -50,9 +50,7 @@ class Suggester:
         self._texts_at_once = min(_CELLS_AT_ONCE // len(concepts), _TEXTS_AT_ONCE)
         long = sum(len(text.abstract) + len(text.document) > _SHORT for text in coded)
         self._characters = min(_CHARACTERS_LEARNT // max(long, 1), _CHARACTERS_READ)
-        self._example_of = {
-            (int(row), _checksum(texts[row])): place for place, row in enumerate(chosen)
-        }
+        self._example_of = {(int(row), hash(repr(texts[row]))): n for n, row in enumerate(chosen)}
         sample = Corpus(coded + [_opening(texts[row]) for row in uncoded], self._characters)
         corpus, marks = sample[0 : len(coded)], marks[chosen]
         self._lexicon, self._cues = Lexicon(concepts, sample), Cues(corpus, marks)
@@ -60,7 +58,7 @@ class Suggester:
         self._signals = Signals(concepts, Examples(corpus, marks), self._cues, mentions)
         held_out = self._leave_each_out(corpus, coded[:_MOST_FOR_BLEND])
         self._blend = Blend(Context(concepts, marks), held_out)
-        self._qualities = cross_validate(self._blend, held_out, marks)
+        self._qualities = cache(partial(cross_validate, self._blend, held_out, marks))
 
     def suggest(
         self, texts: Sequence[Text], top: int, rows: Sequence[int | None] = ()
@@ -73,13 +71,13 @@ class Suggester:
         examples = np.full(len(texts), -1)
         for place, row in enumerate(rows):
             if row is not None:
-                examples[place] = self._example_of.get((row, _checksum(texts[place])), -1)
+                examples[place] = self._example_of.get((row, hash(repr(texts[place]))), -1)
         for batch in self._batches(texts) if texts else ():
             yield from self._suggest(Corpus(texts[batch], self._characters), examples[batch], top)
 
     def quality(self, top: int) -> Quality | None:
         """The agreement with the coded texts under cross-validation; None if they are too few."""
-        return self._qualities[:top][-1] if self._qualities else None
+        return self._qualities()[:top][-1] if self._qualities() else None
 
     def _batches(self, texts: Sequence[Text]) -> Iterator[slice]:
         """At least one, each small enough for a matrix of its sentences and all classes."""
@@ -116,23 +114,17 @@ class Suggester:
             + matches.sentence_likeness
             + self._cues.by_sentence(corpus).tanh() / 2
         )
-        sentences = np.arange(len(corpus.passages))
+        passages = [sentence.passage for sentence in corpus.sentences]
+        sentences = np.arange(len(passages))
         wanted = support[sentences[:, None], concepts[corpus.text_of]].toarray()
-        wanted[[passage is None for passage in corpus.passages]] = 0
+        wanted[[passage is None for passage in passages]] = 0
         bounds = np.searchsorted(corpus.text_of, np.arange(corpus.size + 1)).tolist()
         for start, end in pairwise(bounds):
             if start == end:
                 yield [None] * concepts.shape[1]
                 continue
             best = start + wanted[start:end].argmax(axis=0)
-            yield [
-                corpus.passages[s] if wanted[s, c] > 0 else None
-                for c, s in enumerate(best.tolist())
-            ]
-
-
-def _checksum(text: Text) -> int:
-    return zlib.crc32(repr(text).encode())
+            yield [passages[s] if wanted[s, c] > 0 else None for c, s in enumerate(best.tolist())]
 
 
 def _opening(text: Text) -> Text:

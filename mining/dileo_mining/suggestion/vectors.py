@@ -1,48 +1,36 @@
-"""Tf-idf vectors over hashed terms."""
+"""Tf-idf vectors, and small helpers for matrices."""
+
+from typing import Literal
 
 import numpy as np
 from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import normalize
 
-from dileo_mining.suggestion.corpus import Hashes, Terms
-from dileo_mining.suggestion.model import Floats, Indices
+from dileo_mining.suggestion.model import Floats, Indices, Terms
+
+_PLACEHOLDER = [""]  # a last row, since scikit-learn refuses no rows and no terms
 
 
-class Vocabulary:
-    """The terms of some rows, with the rarity of each."""
+class Tfidf:
+    def __init__(self, rows: Terms) -> None:
+        self._vectoriser = TfidfVectorizer(
+            analyzer=list, sublinear_tf=True, norm=None, dtype=np.float32
+        ).fit([*rows, _PLACEHOLDER])
 
-    def __init__(self, terms: Terms) -> None:
-        self._hashes, counts = _counts(terms)
-        self.size = len(self._hashes)
-        rows_with_term = np.bincount(counts.indices, minlength=self.size)
-        self._rarity = (1 + np.log((1 + terms.height) / (1 + rows_with_term))).astype(np.float32)
-        self._unknown_rarity = np.float32(1 + np.log((1 + terms.height) / 2 + 0.5))
-
-    def presence(self, terms: Terms) -> sparse.csr_array:
+    def presence(self, rows: Terms) -> sparse.csr_array:
         """1 where a row has a term."""
-        hashes, counts = _counts(terms)
-        return self._known(counts.sign(), positions(self._hashes, hashes))
+        return self._weights(rows)[:-1].sign()
 
-    def vectors(self, terms: Terms, *, norm: int = 2) -> sparse.csr_array:
+    def vectors(self, rows: Terms, norm: Literal["l1", "l2"] = "l2") -> sparse.csr_array:
         """Rows of unit length. Unknown terms add to the length, as a known row's rare terms do."""
-        hashes, weights = _counts(terms)
-        columns = positions(self._hashes, hashes)
-        rarity = np.append(self._rarity, self._unknown_rarity)[columns]
-        weights.data = (1 + np.log(weights.data)) * rarity[weights.indices]
-        lengths = weights.power(norm).sum(axis=1) ** (1 / norm)
-        weights.data /= np.repeat(lengths, np.diff(weights.indptr))
-        return self._known(weights, columns)
+        weights = self._weights(rows)
+        unknown = [len(set(row)) for row in (*rows, _PLACEHOLDER)] - np.diff(weights.indptr)
+        rest = np.sqrt(unknown[:, None], dtype=np.float32) * self._vectoriser.idf_.max()
+        return normalize(sparse.hstack([weights, sparse.csr_array(rest)], "csr"), norm)[:-1, :-1]
 
-    def _known(self, matrix: sparse.csr_array, columns: Indices) -> sparse.csr_array:
-        known = np.flatnonzero(columns >= 0)
-        return matrix @ ones_at(known, columns[known], (len(columns), self.size))
-
-
-def positions(ordered: Hashes, wanted: Hashes) -> Indices:
-    """Where each wanted hash stands in the sorted ones, or -1."""
-    if not len(ordered):
-        return np.full(len(wanted), -1)
-    places = np.searchsorted(ordered, wanted).clip(max=len(ordered) - 1)
-    return np.where(ordered[places] == wanted, places, -1)
+    def _weights(self, rows: Terms) -> sparse.csr_array:
+        return sparse.csr_array(self._vectoriser.transform([*rows, _PLACEHOLDER]))
 
 
 def ones_at(rows: Indices, columns: Indices, shape: tuple[int, int]) -> sparse.csr_array:
@@ -61,8 +49,3 @@ def largest(values: Floats, count: int) -> Indices:
     if count >= values.shape[1]:
         return np.tile(np.arange(values.shape[1]), (len(values), 1))
     return np.sort(np.argpartition(-values, count, axis=1)[:, :count], axis=1)
-
-
-def _counts(terms: Terms) -> tuple[Hashes, sparse.csr_array]:
-    hashes, columns = np.unique(terms.hashes, return_inverse=True)
-    return hashes, ones_at(terms.rows, columns, (terms.height, len(hashes)))

@@ -1,12 +1,7 @@
-"""How common words are in the language at large, from the lists that wordfreq installs."""
+"""How common words are in the language at large, from wordfreq's small lists."""
 
 import functools
-import gzip
-import importlib.util
-import itertools
-from pathlib import Path
-
-import msgpack
+from math import log10
 
 RARE = 2.5  # stands for every word below the lists' floor of one in a million
 
@@ -14,12 +9,7 @@ RARE = 2.5  # stands for every word below the lists' floor of one in a million
 @functools.cache
 def zipf_frequencies(code: str) -> dict[str, float]:
     """Case-folded word -> log10 of its occurrences in a billion words."""
-    # Importing wordfreq takes thirty times as long as reading its list.
-    spec = importlib.util.find_spec("wordfreq")
-    assert spec and spec.origin, "wordfreq is a required package"
-    packed = (Path(spec.origin).with_name("data") / f"small_{code}.msgpack.gz").read_bytes()
-    _header, *bands = msgpack.unpackb(gzip.decompress(packed))
-    table: dict[str, float] = {}
-    for centibels, words in enumerate(bands):
-        table.update(zip(words, itertools.repeat(9 - centibels / 100)))
-    return table
+    from wordfreq import get_frequency_dict
+
+    shares = get_frequency_dict(code, "small")
+    return {word: round(9 + log10(share), 2) for word, share in shares.items()}

@@ -23,10 +23,9 @@ import Stemmer
 
 from dileo_mining.errors import MiningError
 from dileo_mining.text.document import LANGUAGES
+from dileo_mining.text.words import split_words
 
 DATA = Path(__file__).with_name("languages")
-_PART = re.compile(r"[^\W_]+[+#]*")
-_POSSESSIVE = re.compile(r"'s\b")
 _LONGEST_WORD = 64  # bounds the time that the rewrites take
 _PUNCTUATION = {"’": "'", "\u2010": "-", "\u00ad": ""}
 
@@ -68,7 +67,7 @@ class Language:
         folded = self.fold(text)
         if folded.isalpha():
             return self._stem_word(folded)
-        return " ".join(map(self._stem_word, _PART.findall(_POSSESSIVE.sub("", folded))))
+        return " ".join(map(self._stem_word, split_words(folded)))
 
     def lemma(self, word: str) -> str:
         """The dictionary form. The first call loads a dictionary, which can take seconds."""

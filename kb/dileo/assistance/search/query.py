@@ -6,9 +6,10 @@ from dataclasses import dataclass
 
 from dileo.assistance.search.index import class_token
 from dileo.assistance.search.thesaurus import Thesaurus
-from dileo.assistance.search.words import WORD, stems
+from dileo.assistance.search.words import stems
 from dileo.model.errors import LimitError
 from dileo_mining.text.language import language
+from dileo_mining.text.words import split_words
 
 MOST_WORDS = 100
 _LONGEST_NAME = 8
@@ -37,7 +38,7 @@ class Condition:
 class Query:
     def __init__(self, text: str, thesaurus: Thesaurus, languages: Sequence[str]) -> None:
         """`languages` are those of the papers, commonest first."""
-        if len(WORD.findall(text)) > MOST_WORDS:
+        if len(split_words(text)) > MOST_WORDS:
             raise LimitError(f"a query may have at most {MOST_WORDS} words")
         self._thesaurus = thesaurus
         self._languages = languages
@@ -48,7 +49,7 @@ class Query:
                 self.conditions += self._as_typed([piece])
             else:
                 self.conditions += self._by_meaning(
-                    [w for w in _BREAK.split(piece) if WORD.search(w)]
+                    [w for w in _BREAK.split(piece) if split_words(w)]
                 )
         if not self.conditions:
             self.conditions += self._as_typed(text.split())
@@ -74,7 +75,7 @@ class Query:
         return {iri for each in self.conditions for iri in each.classes}
 
     def _as_typed(self, texts: Iterable[str]) -> list[Condition]:
-        forms = [self._forms(text) for text in texts if WORD.search(text)]
+        forms = [self._forms(text) for text in texts if split_words(text)]
         return [Condition(forms)] if forms else []
 
     def _by_meaning(self, words: list[str]) -> Iterator[Condition]:

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 from dileo.assistance.search.index import Entry
 from dileo.assistance.search.query import Phrase
-from dileo.assistance.search.words import stemmed, words
+from dileo.assistance.search.words import stemmed
+from dileo_mining.text.words import find_words
 
 _LEAD, _LENGTH = 60, 200  # characters
 _MATCHES_TRIED = 200
@@ -43,7 +44,7 @@ def _matches(text: str, lang: str, phrases: set[Phrase]) -> list[_Match]:
     by_first_stem = defaultdict(list)
     for phrase in sorted(phrases, key=len, reverse=True):
         by_first_stem[phrase[0]].append(phrase)
-    places = words(text)
+    places = find_words(text)
     stems = tuple(stemmed(place[0], lang) for place in places)
     found: list[_Match] = []
     for at, first in enumerate(stems):

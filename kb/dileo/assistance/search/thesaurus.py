@@ -4,12 +4,13 @@ import functools
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
-from dileo.assistance.search.words import WORD, stemmed, stems, unaccented
+from dileo.assistance.search.words import stemmed, stems, unaccented
 from dileo.model.class_names import names_of
 from dileo_mining.text.document import LANGUAGES
 from dileo_mining.text.frequencies import zipf_frequencies
 from dileo_mining.text.language import language
 from dileo_mining.text.names import variants
+from dileo_mining.text.words import split_words
 from dileo_ontology import Ontology, OntologyClass
 
 _LETTERS = 3  # that an inflection leaves alone
@@ -73,7 +74,7 @@ def _names(term: OntologyClass) -> dict[str, list[str]]:
 
 
 def _shape(phrase: str) -> tuple[str, ...]:
-    return tuple(word[:_LETTERS] for word in WORD.findall(unaccented(phrase.lower())))
+    return tuple(word[:_LETTERS] for word in split_words(unaccented(phrase.lower())))
 
 
 thesaurus_of = functools.lru_cache(maxsize=2)(Thesaurus)

@@ -6,17 +6,11 @@ import unicodedata
 import zlib
 
 from dileo_mining.text.language import DATA, language
+from dileo_mining.text.words import split_words
 
-WORD = re.compile(r"[^\W_](?:[^\W_]|[\u0300-\u036f\u00ad])*[+#]*")
-_POSSESSIVE = re.compile(r"(?<=\w)['’]s\b")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 _LETTERS = str.maketrans({"ł": "l", "ø": "o", "đ": "d"})  # that Unicode does not split
 _TOKENS_REMEMBERED = 300_000
-
-
-def words(text: str) -> list[re.Match[str]]:
-    """The words with their places."""
-    return list(WORD.finditer(_POSSESSIVE.sub("  ", text)))
 
 
 def stems(text: str, lang: str) -> list[str]:
@@ -43,7 +37,7 @@ class _Stemmer(dict[str, str]):
     def __missing__(self, token: str) -> str:
         if len(self) > _TOKENS_REMEMBERED:
             self.clear()
-        found = WORD.findall(_POSSESSIVE.sub("", token))
+        found = split_words(token)
         if found == [token]:
             keys = "".join(unaccented(self._key(token.replace("ß", "ss"))).split()) or token
         else:

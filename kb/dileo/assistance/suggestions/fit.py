@@ -1,9 +1,7 @@
-"""What was learnt from a study's accepted coding, kept in its cache."""
+"""What was learnt from a study's accepted coding."""
 
 from __future__ import annotations
 
-import contextlib
-import pickle
 import random
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
@@ -12,32 +10,29 @@ from typing import NamedTuple
 from scipy import sparse
 
 from dileo.assistance.suggestions.allowed import Allowed, Link
-from dileo.core import cache
 from dileo.core.workspace import Workspace
 from dileo.corpus.documents import Documents
 from dileo.corpus.papers import Papers
 from dileo.model.class_names import names_of
 from dileo.model.records import Annotation
 from dileo.review.codings import Codings
-from dileo_mining.suggestion import Concept, LinkRates, Suggester, Text, saving
+from dileo_mining.suggestion import Concept, LinkRates, Suggester, Text
 from dileo_mining.suggestion.suggester import ENOUGH_TEXTS, choose_examples
 from dileo_ontology import Ontology, OntologyClass
-
-_FILE = "suggestions.npz"
 
 ByPaper = Mapping[str, Set[Annotation]]
 
 
 class Fit(NamedTuple):
     revision: str
-    coded: int  # the number of papers that were coded then
+    codings: dict[str, int]  # a hash of each coded paper's coding at that time
     row_of: dict[str, int]  # the papers that the suggester has read
     suggester: Suggester  # its concepts are the allowed classes
     rates: LinkRates
 
 
 class Fitter:
-    """Learns from the accepted coding, and keeps the fit in the study's cache."""
+    """Learns from the accepted coding. A fit lives in memory only."""
 
     def __init__(
         self, workspace: Workspace, papers: Papers, documents: Documents, codings: Codings
@@ -54,23 +49,17 @@ class Fitter:
             examples = [coded[row] for row in choose_examples(_labels(coded, codings, allowed))]
             texts = self.read_texts(examples + self._some_uncoded(codings))
         concepts = concepts_of(allowed.ontology, allowed.classes.values())
-        fit = Fit(
+        return Fit(
             revision,
-            len(codings),
+            _hashes(codings),
             {id: row for row, id in enumerate(texts)},
             Suggester(concepts, list(texts.values()), _labels(list(texts), codings, allowed)),
             LinkRates(pair for id in examples for pair in _link_choices(codings[id], allowed)),
         )
-        cache.save(self._workspace.cache / _FILE, _header(allowed), saving.to_arrays(tuple(fit)))
-        return fit
 
-    def load(self, allowed: Allowed) -> Fit | None:
-        """The last fit that any process made for this ontology."""
-        header, arrays = cache.load(self._workspace.cache / _FILE) or (None, {})
-        if header == _header(allowed):
-            with contextlib.suppress(pickle.UnpicklingError):
-                return Fit(*saving.from_arrays(arrays))
-        return None
+    def recoded_since(self, fit: Fit) -> int:
+        """The number of papers whose coding is new, gone or changed."""
+        return len(dict(_hashes(self._codings.all()).items() ^ fit.codings.items()))
 
     def read_texts(self, ids: Sequence[str]) -> dict[str, Text]:
         """The texts of those papers that exist, in the order given."""
@@ -109,8 +98,8 @@ def concepts_of(ontology: Ontology, classes: Collection[OntologyClass]) -> list[
     ]
 
 
-def _header(allowed: Allowed) -> list[str]:
-    return [saving.layout(), allowed.ontology.digest]
+def _hashes(codings: ByPaper) -> dict[str, int]:
+    return {id: hash(frozenset(coding)) for id, coding in codings.items()}
 
 
 def _labels(ids: Sequence[str], codings: ByPaper, allowed: Allowed) -> sparse.csr_array:

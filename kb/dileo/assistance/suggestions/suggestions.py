@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import functools
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from dileo.assistance.suggestions.annotations import Annotations
-from dileo.assistance.suggestions.fit import Fitter
 from dileo.assistance.suggestions.model import NewTerm, PaperSuggestions
 from dileo.core.workspace import Workspace
 from dileo.corpus.documents import Documents
@@ -20,12 +20,13 @@ from dileo.review.codings.names import Resolver
 from dileo.review.screening import Screening
 
 if TYPE_CHECKING:
+    from dileo.assistance.suggestions.fit import Fitter
     from dileo.assistance.suggestions.proposing import Proposer
     from dileo.assistance.suggestions.uncovered import UncoveredTerms
     from dileo_mining.suggestion import Quality
 
 _PAPERS_AT_ONCE = 2000
-_DRIFT = 0.1  # the change in the number of coded papers that is worth learning again for
+_DRIFT = 0.1  # the share of new, gone or changed codings that is worth learning again for
 _SLACK = 0.01  # changed papers for each coded one, up to which a few papers need no new fit
 
 
@@ -43,7 +44,7 @@ class Suggestions:
     ) -> None:
         self._workspace = workspace
         self._papers = papers
-        self._fitter = Fitter(workspace, papers, documents, codings)
+        self._documents = documents
         self._uncovered = uncovered
         self._codings = codings
         self._screening = screening
@@ -61,8 +62,11 @@ class Suggestions:
             return True
         if proposer.fit.revision == self._workspace.db.revision():
             return False
-        coded = proposer.fit.coded
-        return abs(len(self._codings.coded()) - coded) > _DRIFT * coded
+        fit = proposer.fit
+        changed, limit = self._workspace.db.changed_since(fit.revision), _DRIFT * len(fit.codings)
+        if changed is not None and len(changed) <= limit:  # spares reading every coding
+            return False
+        return self._fitter.recoded_since(fit) > limit
 
     def for_paper(self, paper: str, top: int = 10) -> PaperSuggestions:
         """One paper's suggestions, from the last fit that was made for this ontology."""
@@ -110,6 +114,12 @@ class Suggestions:
         """The commonest keywords that are no label or synonym of a class."""
         return self._uncovered().find(_checked(top))
 
+    @functools.cached_property
+    def _fitter(self) -> Fitter:
+        from dileo.assistance.suggestions.fit import Fitter  # loads scikit-learn
+
+        return Fitter(self._workspace, self._papers, self._documents, self._codings)
+
     def _named_or_waiting(self, papers: Iterable[str] | None) -> list[str]:
         if papers is not None:
             named = self._papers.resolve([papers] if isinstance(papers, str) else papers)
@@ -134,9 +144,9 @@ class Suggestions:
                 if last
                 else Allowed(self._workspace.validator.rules, self._workspace.cache)
             )
-            fit = last.fit if last else self._fitter.load(allowed)
+            fit = last.fit if last else None
             changed = self._workspace.db.changed_since(fit.revision) if fit else None
-            if fit is None or changed is None or len(changed) > slack * fit.coded:
+            if fit is None or changed is None or len(changed) > slack * len(fit.codings):
                 fit = self._fitter.learn(allowed)
             self._proposer = Proposer(allowed, fit)
             return self._proposer
