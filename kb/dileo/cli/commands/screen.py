@@ -135,12 +135,24 @@ def simulate(sheet: Path, label: str, seed: int) -> None:
     from dileo.readers.decisions import read_review
     from dileo.readers.tables import read_table
     from dileo_mining import screening
+    from dileo_mining.screening.stopping import stopping_point
 
     titles, abstracts, included = read_review(read_table(sheet), label)
-    order = screening.simulate(screening.describe(titles, abstracts), included, seed=seed)
-    saved = screening.work_saved(order, included)
+    order = list(screening.simulate(screening.vectorise(titles, abstracts), included, seed=seed))
+    saved, found = screening.work_saved(order, included), [included[row] for row in order]
+    stop = stopping_point(found, len(order)) or len(order)
+    recall = sum(found[:stop]) / sum(found)
     output.result(
-        {"order": order, "records": len(order), "included": sum(included), "wss95": saved},
-        f"95% of the {sum(included)} included records came within the first {0.95 - saved:.1%} of "
-        f"{len(order)} records. Work saved over a random order (WSS@95): {saved:.3f}.",
+        {
+            "order": order,
+            "records": len(order),
+            "included": sum(found),
+            "wss95": saved,
+            "stop": stop,
+            "recall_at_stop": recall,
+        },
+        f"95% of the {sum(found)} included records came within the first {0.95 - saved:.1%} of "
+        f"{len(order)} records. Work saved over a random order (WSS@95): {saved:.3f}.\n"
+        f"The stopping rule fired after {stop} records, with {recall:.1%} of the included ones "
+        f"found and {1 - stop / len(order):.1%} of all left unread.",
     )

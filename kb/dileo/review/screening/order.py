@@ -14,10 +14,10 @@ from dileo.core import cache
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.model.records import Paper
-from dileo_mining.screening import Features, describe, rank
+from dileo_mining.screening import Features, rank, vectorise
 
-_MATRICES = ("text", "neighbours", "landmarks", "words")
-_VECTORS = ("commonness", "brevity")
+_MATRICES = ("words", "bigrams", "word_ngrams")
+_VECTORS = ("ngram_scale", "word_shares", "brevity")
 _PARTS = ("data", "indices", "indptr")
 
 
@@ -33,7 +33,7 @@ class Order:
     def __init__(self, workspace: Workspace, papers: Papers) -> None:
         self._workspace = workspace
         self._papers = papers
-        self._file = workspace.cache / "screening.npz"
+        self._file = workspace.cache / "screening-features.npz"
         self._index: _Index | None = None
         self._lock = threading.Lock()
 
@@ -64,7 +64,9 @@ class Order:
         if index and index.checksums == checksums:
             index = replace(index, revision=revision, data_revision=data_revision)
         else:
-            features = describe([p.title or "" for p in listed], [p.abstract or "" for p in listed])
+            features = vectorise(
+                [p.title or "" for p in listed], [p.abstract or "" for p in listed]
+            )
             index = _Index(revision, data_revision, checksums, features)
         _save(index, self._file)
         return index
