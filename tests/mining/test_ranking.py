@@ -36,11 +36,11 @@ def test_a_label_is_not_seen_before_its_record_is_chosen():
     features, labels = review(200)
     order = replay(features, labels)
     # Labels move only among unread rows on one side of both starting rows, so the start stays.
-    unread = [row for row in order[15:] if row > max(order[:2])]
+    unread = [row for row in order[8:] if row > max(order[:2])]
     shuffled = np.array(labels)
     shuffled[unread] = np.roll(shuffled[unread], 3)
     assert shuffled.tolist() != labels
-    assert replay(features, shuffled.tolist())[:16] == order[:16]
+    assert replay(features, shuffled.tolist())[:9] == order[:9]
 
 
 def test_inclusions_alone_are_enough_to_rank_a_large_review():
