@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from dileo.model.errors import ConflictError, DileoError, InvalidDataError, Problem
     from dileo.model.failures import FAILURES
-    from dileo.model.records import Annotation, Paper
+    from dileo.model.records import Annotation, NoAnswer, Paper, Quote, Value
     from dileo.study import Study
 
 __all__ = [
@@ -15,14 +15,16 @@ __all__ = [
     "ConflictError",
     "DileoError",
     "InvalidDataError",
+    "NoAnswer",
     "Paper",
     "Problem",
+    "Quote",
     "Study",
+    "Value",
 ]
 _HOMES = {
     "Study": "study",
-    "Annotation": "model.records",
-    "Paper": "model.records",
+    **dict.fromkeys(("Annotation", "NoAnswer", "Paper", "Quote", "Value"), "model.records"),
     "FAILURES": "model.failures",
 }
 

@@ -63,7 +63,7 @@ class Study:
         self.settings = self.workspace.settings
         self.people = People(self.workspace)
         self.papers = PapersWithDuplicates(self.workspace, self._duplicates)
-        self.codings = Codings(self.workspace, self.papers, self.people)
+        self.codings = Codings(self.workspace, self.papers, self.people, lambda: self.documents)
 
     def __repr__(self) -> str:
         return f"Study({str(self.folder)!r})"

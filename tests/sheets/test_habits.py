@@ -146,7 +146,7 @@ def test_a_column_added_to_a_list_of_references(save, ontology, cell, classes):
     ],
 )
 def test_a_row_of_noes_differs_from_an_empty_one(save, text):
-    assert read_sheet(save(text)).batch.codeless == [("p2", None)]
+    assert ("p2", None) in [row[:2] for row in read_sheet(save(text)).batch.answered]
 
 
 @pytest.mark.parametrize(

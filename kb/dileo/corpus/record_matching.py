@@ -48,7 +48,7 @@ def match(
     marks = [fingerprint(row.paper) if row.proposed_id else "" for row in rows]
     likely = {
         id_
-        for (paper, _, _), mark in zip(rows, marks, strict=True)
+        for (paper, *_), mark in zip(rows, marks, strict=True)
         for id_ in (
             paper.id,
             catalogue.by_former_id.get(paper.id),

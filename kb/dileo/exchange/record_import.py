@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from dileo.core.workspace import Workspace
@@ -12,7 +13,7 @@ from dileo.corpus.papers import Papers
 from dileo.model.change import Change
 from dileo.model.errors import Problem
 from dileo.model.prose import some
-from dileo.model.records import Annotation, AnnotationRow, Batch
+from dileo.model.records import Annotation, AnnotationRow, Batch, ExtractedRow
 from dileo.model.vocabulary import paper_id
 from dileo.review.codings import Codings
 from dileo.review.screening import Screening
@@ -39,11 +40,10 @@ class RecordImport:
         """The batch is emptied as it goes, to spare memory."""
         problems = list(batch.problems)
         papers, warnings = self._stage_papers(batch, change, problems)
-        if replace:
-            self._stage_clearing(batch, coder, change)
         annotations, decisions = _count(batch.annotations, coder), len(batch.decisions)
-        rows = _handed_over(batch.annotations, coder)
-        problems += self._codings.stage(rows, change, replace=replace)
+        rows = chain(_handed_over(batch.annotations, coder), _handed_over(batch.extracted, coder))
+        answered = (row._replace(coder=row.coder or coder) for row in batch.answered)
+        problems += self._codings.stage(rows, change, answered=answered, replace=replace)
         if decisions:
             self._papers.stage_missing((row.paper for row in batch.decisions), change)
             problems += self._screening.stage(batch.decisions, change)
@@ -54,7 +54,7 @@ class RecordImport:
         self, batch: Batch, change: Change, problems: list[Problem]
     ) -> tuple[set[str], list[Problem]]:
         """Give the other rows their papers' ids in the study. Returns those ids, and warnings."""
-        named = {row.annotation.paper for row in batch.annotations}
+        named = batch.coded_papers()
         named.update(row.paper for row in batch.decisions)
         moved = self._papers.origins.resolve(named)  # by a DOI, or by an id from before a merge
         ids, found = self._papers.stage(batch.papers, change)
@@ -63,15 +63,10 @@ class RecordImport:
         titled = {paper_id(quad[0]) for quad in change.added if quad[1] == title}
         batch.papers = []
         moved = {given: stored for given, stored in (moved | ids).items() if given != stored}
-        for n, row in enumerate(batch.annotations if moved else ()):
-            if stored := moved.get(row.annotation.paper):
-                batch.annotations[n] = row._replace(
-                    annotation=row.annotation._replace(paper=stored)
-                )
+        batch.rename_coded_papers(moved)
         batch.decisions = [
             row._replace(paper=moved.get(row.paper, row.paper)) for row in batch.decisions
         ]
-        batch.codeless = [(moved.get(paper, paper), coder) for paper, coder in batch.codeless]
         papers = {*ids.values(), *(moved.get(paper, paper) for paper in named)}
         among_titles = titled or self._workspace.db.has_match(
             "?paper a ds:Paper ; dcterms:title ?title"
@@ -84,18 +79,6 @@ class RecordImport:
         message = f"new to the study, with no title: {some(new)}; check that no id is mistyped"
         return [Problem("", message, "warning")] if new else []
 
-    def _stage_clearing(self, batch: Batch, coder: str | None, change: Change) -> None:
-        """A row that says no to every code replaces too, unless another row codes its paper."""
-        codeless: dict[str | None, set[str]] = defaultdict(set)
-        for paper, whose in batch.codeless:
-            codeless[whose or coder].add(paper)
-        for row in batch.annotations if codeless else ():
-            codeless[row.coder or coder].discard(row.annotation.paper)
-        for whose, papers in codeless.items():
-            self._codings.stage_replace(
-                dict.fromkeys(self._papers.existing(papers), ()), change, whose
-            )
-
 
 def _count(rows: list[AnnotationRow], coder: str | None) -> int:
     distinct: dict[str | None, set[Annotation]] = defaultdict(set)
@@ -104,7 +87,9 @@ def _count(rows: list[AnnotationRow], coder: str | None) -> int:
     return sum(map(len, distinct.values()))
 
 
-def _handed_over(rows: list[AnnotationRow], coder: str | None) -> Iterator[AnnotationRow]:
+def _handed_over(
+    rows: list[AnnotationRow] | list[ExtractedRow], coder: str | None
+) -> Iterator[AnnotationRow | ExtractedRow]:
     """Empty the list, and give `coder` the rows that name no other."""
     rows.reverse()
     while rows:

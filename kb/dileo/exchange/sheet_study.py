@@ -6,7 +6,7 @@ from pathlib import Path
 from dileo.core.settings import Settings
 from dileo.model import files
 from dileo.model.errors import DileoError, InvalidDataError, Problem, has_errors
-from dileo.model.records import Annotation
+from dileo.model.records import NoAnswer, Statement
 from dileo.readers.ontology import read_ontology
 from dileo.review.codings import Codings
 from dileo.sheets import Sheet, read_sheet
@@ -19,7 +19,7 @@ def read_for_mining(
     sheet = read_sheet(path, read_ontology(ontology) if ontology else None, mapping)
     if has_errors(sheet.batch.problems):
         raise InvalidDataError(sheet.batch.problems)
-    if not sheet.batch.annotations:
+    if not (sheet.batch.annotations or sheet.batch.extracted):
         reason = f"{path}: nothing to mine, as no paper is coded"
         hint = "; `dileo mapping` shows how the columns were read" if sheet.mapping else ""
         raise DileoError("\n".join([reason + hint, *map(str, sheet.batch.problems)]))
@@ -33,9 +33,9 @@ def accept_majority(stored: Codings, settings: Settings, path: Path) -> list[Pro
     """Accept, for each paper that has only coders' codings, what at least half of them coded."""
     coders = stored.coders()
     accepted = stored.coded() if coders else set()
-    codings: dict[str, dict[str, set[Annotation]]] = defaultdict(dict)
+    codings: dict[str, dict[str, set[Statement]]] = defaultdict(dict)
     for coder in coders:
-        for paper, coding in stored.all(coder).items():
+        for paper, coding in stored.statements(stored.started(coder), coder).items():
             if paper not in accepted:
                 codings[paper][coder] = coding
     if codings:
@@ -49,16 +49,18 @@ def accept_majority(stored: Codings, settings: Settings, path: Path) -> list[Pro
     return [Problem(path.name, f"papers {rule}; {advice}", "warning")]
 
 
-def _half_or_more(codings: dict[str, set[Annotation]]) -> list[Annotation]:
-    votes = Counter(
-        code for coding in codings.values() for code in {a._replace(group=None) for a in coding}
-    )
+def _half_or_more(codings: dict[str, set[Statement]]) -> list[Statement]:
+    votes = Counter(code for coding in codings.values() for code in set(map(_in_group, coding)))
     # Two coders need not number a paper's rows alike.
     return [
-        found._replace(group=f"{coder} {found.group}")
-        if found.group and len(codings) > 1
+        _in_group(found, f"{coder} {group}")
+        if (group := getattr(found, "group", None)) and len(codings) > 1
         else found
         for coder, coding in codings.items()
         for found in coding
-        if 2 * votes[found._replace(group=None)] >= len(codings)
+        if 2 * votes[_in_group(found)] >= len(codings)
     ]
+
+
+def _in_group(statement: Statement, group: str | None = None) -> Statement:
+    return statement if isinstance(statement, NoAnswer) else statement._replace(group=group)

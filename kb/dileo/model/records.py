@@ -1,9 +1,14 @@
 """The plain records that readers produce and a study stores."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from dileo.model.errors import Problem
+
+Reason = Literal["nothing applies", "not reported"]
+NOTHING_APPLIES: Reason = "nothing applies"
+NOT_REPORTED: Reason = "not reported"
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,17 +42,84 @@ class Annotation(NamedTuple):
     group: str | None = None
 
 
+class Value(NamedTuple):
+    """A field's value: of the paper's instance of `subject`, or with None of the paper itself.
+
+    Text is read by the field's range. A study returns numbers as numbers, and dates as ISO text.
+    """
+
+    paper: str
+    subject: str | None
+    property: str
+    value: str | int | float | bool
+    group: str | None = None  # only with a subject
+
+
+class NoAnswer(NamedTuple):
+    """The paper was read for a facet or field, which it leaves empty.
+
+    A question with neither an answer nor a `NoAnswer` is not yet coded.
+    """
+
+    paper: str
+    question: str
+    reason: Reason
+
+
+Statement = Annotation | Value | NoAnswer
+
+
+class Quote(NamedTuple):
+    """The paper's words behind a statement, a coder's note on it, or both."""
+
+    about: Statement
+    text: str | None = None
+    note: str | None = None
+    page: int | None = None
+    by: str | None = None
+
+    @property
+    def paper(self) -> str:
+        return self.about.paper
+
+
+Record = TypeVar("Record", bound=Statement | Quote)
+
+
+def of_paper(record: Record, paper: str) -> Record:
+    """The same record, said of another paper."""
+    if isinstance(record, Quote):
+        return type(record)(of_paper(record.about, paper), *record[1:])
+    return tuple.__new__(type(record), (paper, *record[1:]))
+
+
 class PaperRow(NamedTuple):
     paper: Paper
     where: str
     # A bibliography's key is only a proposal: it may name another paper in another file.
     proposed_id: bool = False
+    invented_id: bool = False  # the sheet has no ids, so this one only tells the row
 
 
 class AnnotationRow(NamedTuple):
     annotation: Annotation
     where: str
     coder: str | None = None
+
+
+class ExtractedRow(NamedTuple):
+    record: Statement | Quote
+    where: str
+    coder: str | None = None
+
+
+class Answered(NamedTuple):
+    """What a sheet's row has an answer to. It replaces that coder's earlier answers to these."""
+
+    paper: str
+    coder: str | None
+    questions: frozenset[str]  # fields, and facets with all their classes
+    classes: frozenset[str] = frozenset()  # those with a column of their own
 
 
 class DecisionRow(NamedTuple):
@@ -66,12 +138,23 @@ class Batch:
     annotations: list[AnnotationRow] = field(default_factory=list)
     decisions: list[DecisionRow] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
-    # The paper and coder of each row that says no to every code, unlike one left empty.
-    codeless: list[tuple[str, str | None]] = field(default_factory=list)
+    extracted: list[ExtractedRow] = field(default_factory=list)  # values, no-answers and quotes
+    answered: list[Answered] = field(default_factory=list)
 
     def extend(self, other: "Batch") -> None:
-        self.papers += other.papers
-        self.annotations += other.annotations
-        self.decisions += other.decisions
-        self.problems += other.problems
-        self.codeless += other.codeless
+        for name, rows in vars(self).items():
+            rows.extend(getattr(other, name))
+
+    def coded_papers(self) -> set[str]:
+        papers = {row.annotation.paper for row in self.annotations}
+        return papers.union(row.record.paper for row in self.extracted)
+
+    def rename_coded_papers(self, ids: Mapping[str, str]) -> None:
+        """Give the rows of codings other papers' ids, in place, as a batch may be large."""
+        for n, row in enumerate(self.annotations if ids else ()):
+            if paper := ids.get(row.annotation.paper):
+                self.annotations[n] = row._replace(annotation=of_paper(row.annotation, paper))
+        for n, more in enumerate(self.extracted):
+            if paper := ids.get(more.record.paper):
+                self.extracted[n] = more._replace(record=of_paper(more.record, paper))
+        self.answered = [row._replace(paper=ids.get(row.paper, row.paper)) for row in self.answered]

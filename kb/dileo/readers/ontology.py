@@ -13,6 +13,7 @@ _COLUMNS = (
     ("parent", "parents", "parent class", "superclass"),
     ("label",),
     ("definition", "description"),
+    ("type", "range", "datatype", "value type"),
 )
 
 
@@ -36,12 +37,12 @@ def _read_scheme(path: Path, facets: Sequence[str]) -> Ontology:
     empty = [""] * len(table.rows)
     names, *details = (empty if column is None else table.column(column) for column in columns)
     nothing = {*MISSING, "-", "owl:Thing"}.difference(names)
-    parents, labels, definitions = (
+    parents, labels, definitions, types = (
         ["" if cell in nothing else cell for cell in cells] for cells in details
     )
     if "" in details[0]:  # the file leaves its empty cells empty, so "NA" is a label
         labels = ["" if cell == "-" else cell for cell in details[1]]
-    rows = zip(table.numbers, names, parents, labels, definitions, strict=True)
+    rows = zip(table.numbers, names, parents, labels, definitions, types, strict=True)
     ontology = from_scheme(rows, source=path, facets=facets)
     unread = (column for column in range(len(table.header)) if column not in columns)
     ontology.warnings += tuple(str(table.unread(column)) for column in unread)

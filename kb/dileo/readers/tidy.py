@@ -1,13 +1,25 @@
-"""Tidy sheets: one paper, class, link or cluster member a row."""
+"""Tidy sheets: one paper, class, link, value or cluster member a row."""
 
 import re
 from collections.abc import Iterable, Sequence
 from itertools import count, repeat
 from pathlib import Path
 
+from dileo.model.answers import no_answer_reason
 from dileo.model.errors import InvalidDataError, Problem
 from dileo.model.identity import find_doi
-from dileo.model.records import Annotation, AnnotationRow, Batch, Paper, PaperRow
+from dileo.model.records import (
+    Annotation,
+    AnnotationRow,
+    Answered,
+    Batch,
+    ExtractedRow,
+    Paper,
+    PaperRow,
+    Quote,
+    Statement,
+)
+from dileo.model.statements import from_cells
 from dileo.readers.headers import column_key
 from dileo.readers.ratings import YES_OR_NO, rating
 from dileo.readers.tables import MISSING, Table, read_table
@@ -18,6 +30,12 @@ PAPER_FIELDS = (
     *("volume", "issue", "pages", "url", "kind", "keywords"),
 )
 _LINK = ("subject", "property", "object")
+QUOTE_NAMES = (
+    ("quote", "quotes", "quotation", "excerpt", "evidence", "passage"),
+    ("note", "notes", "comment", "comments", "memo"),
+    ("page", "page number"),
+    ("quoted by",),
+)
 _PRESENCE = ("value", "present", "coded", "applies")
 _NO_YEAR = re.compile(r"n\.?/?[ad]\.?|#n/a|nan|null|none|[-–?]+|in press|forthcoming|unknown", re.I)
 _YEAR = re.compile(
@@ -44,9 +62,11 @@ def read_tidy(table: Table) -> Batch | None:
 
 
 def holds_links(table: Table) -> bool:
-    """Whether a table is a links sheet, even one that has lost a column."""
+    """Whether a table has links or values, even if it has lost a column."""
     present = [name for name in _LINK if table.find(name) is not None]
     nothing_else = len(table.header) == 3 and "property" in present
+    if table.find("value") is not None and "property" in present:
+        return table.find("subject", "class") is not None
     return len(present) == 3 or (len(present) == 2 and nothing_else)
 
 
@@ -102,38 +122,67 @@ def read_clusters(path: Path) -> dict[str, str]:
 
 
 def _annotations(table: Table, paper: int) -> Batch:
-    columns = [*map(table.find, ("class", *_LINK)), _group(table, paper), table.find("coder")]
-    table.refuse_failed_formulas(column for column in (paper, *columns) if column is not None)
     presence, absent = _absences(table)
-    cells = [repeat("") if column is None else table.column(column) for column in columns]
+    columns = [*map(table.find, ("class", *_LINK)), _group(table, paper), table.find("coder")]
+    columns.append(table.find("value") if presence is None else None)
+    table.refuse_failed_formulas(column for column in (paper, *columns) if column is not None)
+    quoting = [table.find(*names) for names in QUOTE_NAMES]
     batch = Batch(problems=_missing_ids(table, paper) + _near_ids(table, paper))
     prefix = f"{table.name}, row "
     add, new = batch.annotations.append, tuple.__new__  # twice as quick as calling the class
-    rows = zip(table.column(paper), table.numbers, *cells, strict=False)
-    for index, (key, number, class_, subject, link, target, group, coder) in enumerate(rows):
+    cells, quotes = (
+        [repeat("") if column is None else table.column(column) for column in part]
+        for part in (columns, quoting)
+    )
+    rows = zip(table.column(paper), table.numbers, zip(*cells), zip(*quotes), strict=False)  # noqa: B905
+    for index, (key, number, row, quote) in enumerate(rows):
         if not key:
             continue
+        class_, subject, link, target, group, coder, value = row
         where, group, coder = f"{prefix}{number}", group or None, coder or None
         if index in absent:
             batch.papers.append(PaperRow(Paper(key), where))
             if absent[index]:
-                batch.codeless.append((key, coder))
+                batch.answered.append(Answered(key, coder, frozenset(), frozenset({class_})))
             continue
+        said: Statement | None = None
+        if value and not target and (link or no_answer_reason(value)):
+            said = from_cells((key, subject or class_, link, "", group or "", value))
+            batch.extracted.append(ExtractedRow(said, where, coder))
+            class_, subject, link = class_ if subject else "", "", ""
+        elif value and value not in MISSING:
+            message = "a value needs a property, and no object; it is not read"
+            batch.problems.append(Problem(table.where(index, columns[-1]), message, "warning", key))
         if class_:
             annotation = new(Annotation, (key, class_, None, None, group))
             add(new(AnnotationRow, (annotation, where, coder)))
+            said = said or annotation
         if subject and bool(link) == bool(target):
-            annotation = new(Annotation, (key, subject, link or None, target or None, group))
-            add(new(AnnotationRow, (annotation, where, coder)))
+            said = new(Annotation, (key, subject, link or None, target or None, group))
+            add(new(AnnotationRow, (said, where, coder)))
         elif subject or link or target:
             part = _LINK[[subject, link, target].index("")]
             message = f"the {part} is missing; a link has a subject, a property and an object"
             batch.problems.append(Problem(table.where(index, table.find(part)), message, paper=key))
-        elif not class_:
+        elif not said:
             batch.papers.append(PaperRow(Paper(key), where))
-            batch.problems.append(Problem(where, "the row names no class", "warning", key))
-    batch.problems += _unread(table, [paper, *columns, presence])
+            unread = ", so its quote or note is not kept" if quote[0] or quote[1] else ""
+            batch.problems.append(Problem(where, f"the row names no class{unread}", "warning", key))
+        if said and (quote[0] or quote[1]) and (found := read_quote(said, *quote)):
+            batch.extracted.append(ExtractedRow(found, where, coder))
+    batch.problems += _unread(table, [paper, *columns, *quoting, presence])
     return batch
+
+
+def read_quote(about: Statement, text: str, note: str, page: str, by: str = "") -> Quote | None:
+    """A page that is no plain number, such as "4-5" or "xii", goes into the note."""
+    text, note, page = ("" if cell in MISSING else cell for cell in (text, note, page))
+    number = re.fullmatch(r"(?:pp?\.? ?|page )?(\d{1,6})(?:\.0)?", page, re.IGNORECASE)
+    if not (text or note):
+        return None
+    if page and not number:
+        note = f"{note} (page {page})".strip()
+    return Quote(about, text or None, note or None, int(number[1]) if number else None, by or None)
 
 
 def _group(table: Table, paper: int) -> int | None:
@@ -148,6 +197,10 @@ def _group(table: Table, paper: int) -> int | None:
 def _absences(table: Table) -> tuple[int | None, dict[int, str | None]]:
     """In a matrix that was melted to a row for each cell: its marks, and the rows not marked."""
     column = table.find(*_PRESENCE)
+    if column == table.find("value") and (link := table.find("property")) is not None:
+        end = table.find("object")
+        if any(row[link] and (end is None or not row[end]) for row in table.rows):
+            return None, {}
     marks = [] if column is None else list(map(rating, table.column(column)))
     if not any(marks) or not set(marks) <= {None, *YES_OR_NO}:
         return None, {}

@@ -9,7 +9,7 @@ from itertools import chain
 from operator import itemgetter
 from typing import NamedTuple
 
-from dileo.model.records import Batch
+from dileo.model.records import Answered, Batch
 from dileo.readers.tables import FORMULA_ERROR, Table
 from dileo.sheets import headings
 from dileo.sheets.cells import NONE, carried_down, mark
@@ -91,7 +91,7 @@ class Reader:
         owners = read_owners(table, id_columns, self._roles, filled, batch)
         for row, (paper, group, coder) in enumerate(owners):
             if paper and not filled[row] and self._says_no(row, columns):
-                batch.codeless.append((paper, coder))
+                batch.answered.append(Answered(paper, coder, frozenset(), frozenset({""})))
             for column, cells in columns.items() if paper else ():
                 if cells[row]:
                     where = table.where(row, column)

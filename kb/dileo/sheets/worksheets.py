@@ -7,7 +7,7 @@ from dileo.model.errors import DileoError, InvalidDataError, Problem
 from dileo.model.records import Batch
 from dileo.readers.headers import usual_names
 from dileo.readers.tables import Table, lacks_a_header
-from dileo.readers.tidy import ID_NAMES, PAPER_FIELDS, holds_links, read_tidy
+from dileo.readers.tidy import ID_NAMES, PAPER_FIELDS, QUOTE_NAMES, holds_links, read_tidy
 from dileo.sheets.headings import role
 from dileo.sheets.layouts import (
     filled_down,
@@ -23,7 +23,7 @@ from dileo.sheets.proposal import propose
 from dileo.sheets.spelling import key
 
 CODEBOOK = "Codebook"  # the template's worksheet of definitions
-_TIDY_NAMES = (*ID_NAMES, "class", "subject", "property", "object", "coder", "group")
+_TIDY_NAMES = (*ID_NAMES, "class", "subject", "property", "object", "coder", "group", "value")
 _EITHER_WAY = (
     "the papers may be down this column, or along the headings. If they are down it, run `dileo "
     "mapping` and pass the file that it saves with --mapping; if not, head this column 'Class'"
@@ -105,6 +105,7 @@ def _is_tidy(table: Table) -> bool:
     if any(";" in cell or "][" in cell for cell in set(table.column(classes))):
         return False
     others = set(range(len(table.header))) - {table.find(name) for name in _TIDY_NAMES}
+    others -= {table.find(*names) for names in QUOTE_NAMES}
     if not others:
         return True
     # Beside a class a row, other columns are remarks, unless they give the facet or the paper.

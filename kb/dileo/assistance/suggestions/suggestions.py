@@ -16,7 +16,7 @@ from dileo.model.change import Change
 from dileo.model.errors import DileoError, InvalidDataError
 from dileo.model.records import Annotation, AnnotationRow
 from dileo.review.codings import Codings
-from dileo.review.codings.names import Resolver
+from dileo.review.codings.resolver import Resolver
 from dileo.review.screening import Screening
 
 if TYPE_CHECKING:
@@ -169,7 +169,8 @@ class Suggestions:
     ) -> list[Annotation]:
         ontology = self._workspace.ontology
         resolve = Resolver(ontology)
-        named = [found for given in annotations if (found := resolve(Annotation(*given)))]
+        found = (resolve(Annotation(*given)) for given in annotations)
+        named = [each for each in found if isinstance(each, Annotation)]
         if resolve.problems:
             raise InvalidDataError(resolve.problems)
         ids = self._papers.resolve(annotation.paper for annotation in named)

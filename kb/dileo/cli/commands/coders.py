@@ -9,7 +9,7 @@ from dileo.cli import output
 from dileo.model.prose import counted
 
 if TYPE_CHECKING:
-    from dileo.model.records import Annotation
+    from dileo.model.records import Statement
     from dileo.review.adjudication import Difference
 
 
@@ -21,7 +21,7 @@ def command(ctx: click.Context) -> None:
     if ctx.invoked_subcommand:
         return
     codings = output.current_study().codings
-    counts = [{"coder": name, "papers": len(codings.coded(name))} for name in codings.coders()]
+    counts = [{"coder": name, "papers": len(codings.started(name))} for name in codings.coders()]
     if output.wants_json() or not counts:
         output.result(counts, "Nobody has a coding of their own; see `dileo import --coder`.")
     else:
@@ -46,7 +46,8 @@ def sample(size: int | None, seed: int) -> None:
 @output.json_option
 def diff(paper: str | None, sheet: Path | None) -> None:
     """List the differences that wait for adjudication."""
-    from dileo.review.adjudication.sheet import spelt, write_differences
+    from dileo.model.statements import quoted, spelt
+    from dileo.review.adjudication.difference_sheet import write_differences
 
     found = output.current_study().adjudication.differences(paper)
     if sheet:
@@ -58,17 +59,25 @@ def diff(paper: str | None, sheet: Path | None) -> None:
         output.say(f"{counted(len(found), 'difference')} to settle{where}.")
     else:
         output.table(
-            ("Paper", "Annotation", "Coded by", "Accepted now"),
+            ("Paper", "Annotation", "Coded by", "Accepted now", "Quotes"),
             [
-                (d.annotation.paper, spelt(d.annotation), ", ".join(d.coded_by), "yes" * d.accepted)
+                (
+                    d.annotation.paper,
+                    spelt(d.annotation),
+                    ", ".join(d.coded_by),
+                    "yes" * d.accepted,
+                    " ".join(map(quoted, d.quotes)),
+                )
                 for d in found
             ],
         )
 
 
 def _plain(found: Difference) -> dict[str, object]:
+    from dileo.model.statements import as_dict
+
     coders = {"coded_by": found.coded_by, "missed_by": found.missed_by}
-    return {**found.annotation._asdict(), **coders, "accepted": found.accepted}
+    return {**as_dict(found.annotation, found.quotes), **coders, "accepted": found.accepted}
 
 
 @command.command()
@@ -106,16 +115,18 @@ def adjudicate(papers: tuple[str, ...], by: str, prefer: str | None, sheet: Path
     output.result({"papers": settled, "waiting": left}, text)
 
 
-def _asked(differences: list[Difference]) -> list[Annotation]:
-    from dileo.review.adjudication.sheet import spelt
-    from dileo.review.codings.names import with_ends
+def _asked(differences: list[Difference]) -> list[Statement]:
+    from dileo.model.statements import quoted, spelt
+    from dileo.review.codings.resolver import with_ends
 
-    kept: list[Annotation] = []
-    dropped: set[Annotation] = set()
+    kept: list[Statement] = []
+    dropped: set[Statement] = set()
     for found in differences:
         if not dropped.isdisjoint(with_ends(found.annotation)):
             continue
         output.note(f"{spelt(found.annotation)}: {', '.join(found.coded_by) or 'accepted earlier'}")
+        for quote in found.quotes:
+            output.note(f"  {quoted(quote)}")
         if click.confirm("  Keep it?", found.accepted, err=True):
             kept.append(found.annotation)
         else:

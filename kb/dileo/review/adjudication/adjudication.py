@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import hashlib
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from math import ceil
 from pathlib import Path
@@ -17,12 +17,13 @@ from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
 from dileo.model.prose import counted, some
 from dileo.model.provenance import stage_record
-from dileo.model.records import Annotation
+from dileo.model.records import Annotation, Quote, Statement, of_paper
 from dileo.model.terms import Term
 from dileo.model.vocabulary import DS, PROV, TYPE, coder_graph, mint, paper_id, paper_iri
 from dileo.review.adjudication import comparison
 from dileo.review.adjudication.comparison import ByCoder, Difference
 from dileo.review.codings import Codings
+from dileo.review.codings.resolver import Resolver, with_ends
 from dileo.review.people import UNNAMED, People
 from dileo.review.screening import Screening
 
@@ -89,21 +90,34 @@ class Adjudication:
             papers = None if papers is None else self._papers.resolve(papers)
             codings, settled = self._compared(papers), self._records(DS.comparedCodings)
             waiting = [p for p, found in codings.items() if settled.get(p) != _version(found)]
-            accepted = self._codings.all(None, waiting)
-        return {p: comparison.differences(codings[p], accepted.get(p, set())) for p in waiting}
+            accepted, quotes = self._codings.statements(waiting), self.quotes(waiting)
+        return {
+            p: comparison.differences(codings[p], accepted.get(p, set()), quotes.get(p, ()))
+            for p in waiting
+        }
+
+    def quotes(self, papers: Iterable[str]) -> dict[str, list[Quote]]:
+        """Everyone's quotes and notes on these papers, the accepted coding's included."""
+        found: dict[str, dict[Quote, None]] = defaultdict(dict)
+        with self._workspace.session():
+            papers = list(papers)
+            for coder in (*self._codings.coders(), None):
+                for quote in self._codings.quotes(coder, papers):
+                    found[quote.paper][quote] = None
+        return {paper: list(quotes) for paper, quotes in found.items()}
 
     def differences(self, paper: str | None = None) -> list[Difference]:
         """What is left to adjudicate, in one paper or in all."""
         papers = None if paper is None else [paper]
         return [difference for found in self.waiting(papers).values() for difference in found]
 
-    def adjudicate(self, paper: str, keep: Iterable[Annotation], by: str) -> list[Annotation]:
+    def adjudicate(self, paper: str, keep: Iterable[Statement], by: str) -> list[Annotation]:
         """Make what all coders share, and `keep`, the paper's accepted coding, and return that."""
         with self._workspace.session():
             self.adjudicate_many({paper: keep}, by)
             return sorted(self._codings.get(paper), key=repr)
 
-    def adjudicate_many(self, keep: Mapping[str, Iterable[Annotation]], by: str) -> None:
+    def adjudicate_many(self, keep: Mapping[str, Iterable[Statement]], by: str) -> None:
         """The same for several papers, all or none."""
         if not by.strip():
             raise DileoError("an adjudication needs the name of whoever makes it")
@@ -114,9 +128,11 @@ class Adjudication:
             if lone := sorted(keep.keys() - codings.keys()):
                 raise DileoError(f"two coders have not coded {some(lone)}")
             originals = {p: found[UNNAMED] for p, found in codings.items() if UNNAMED in found}
-            self._codings.stage_replace(originals, change, UNNAMED)
+            first = self._codings.quotes(None, originals)
+            self._stage_copies(originals, first, change, UNNAMED, None)
             agreed = {p: set.intersection(*found.values()) for p, found in codings.items()}
-            self._codings.stage_replace({p: [*agreed[p], *keep[p]] for p in keep}, change, by=by)
+            quotes = [quote for found in self.quotes(keep).values() for quote in found]
+            self._stage_copies({p: [*agreed[p], *keep[p]] for p in keep}, quotes, change, None, by)
             self._stage_records(codings, by, change, compared=True)
             self._workspace.commit(change)
 
@@ -133,13 +149,13 @@ class Adjudication:
         They are the papers on which the coders agree, and those that the coder to `prefer` has
         coded, or that are marked in a `sheet` of differences.
         """
-        from dileo.review.adjudication.sheet import read_choices
+        from dileo.review.adjudication.difference_sheet import read_choices
 
         if prefer and sheet:
             raise DileoError("settle as one coder did or from a sheet, not both")
         with self._workspace.session():
             waiting = self.waiting(papers)
-            keep: dict[str, list[Annotation]] = {p: [] for p, found in waiting.items() if not found}
+            keep: dict[str, list[Statement]] = {p: [] for p, found in waiting.items() if not found}
             if sheet:
                 keep |= read_choices(sheet, waiting)
             elif prefer:
@@ -157,14 +173,16 @@ class Adjudication:
         change = Change()
         with self._workspace.session():
             coder = self._spelling(coder)
-            coded = self._codings.coded(coder)
+            coded = self._codings.started(coder)
             wanted = coded if papers is None else set(self._papers.resolve(papers))
             if uncoded := sorted(wanted - coded):
                 raise DileoError(f"{coder} has not coded {some(uncoded)}")
-            codings = self._codings.all(
-                coder, wanted if replace else wanted - self._codings.coded()
-            )
-            self._codings.stage_replace(codings, change, by=coder)
+            taken = wanted if replace else wanted - self._codings.coded()
+            codings = self._codings.statements(taken, coder)
+            # Values that were entered for a paper before anyone coded it are no rival coding.
+            held = self._codings.statements(codings.keys() - self._codings.coded())
+            copies = {p: comparison.over(codings[p], held.get(p, set())) for p in codings}
+            self._stage_copies(copies, self._codings.quotes(coder, taken), change, None, coder)
             sources = {paper: {coder: coding} for paper, coding in codings.items()}
             self._stage_records(sources, coder, change, compared=False)
             self._workspace.commit(change)
@@ -178,6 +196,28 @@ class Adjudication:
             papers = list(self._compared(None, coders).values())
         return coding_agreement(papers, self._workspace.ontology)
 
+    def _stage_copies(
+        self,
+        codings: Mapping[str, Iterable[Statement]],
+        quotes: Iterable[Quote],
+        change: Change,
+        coder: str | None,
+        by: str | None,
+    ) -> None:
+        """Make these the papers' whole codings, each statement with the quotes for it."""
+        records: dict[str, list[Statement | Quote]] = {p: [*found] for p, found in codings.items()}
+        resolve = Resolver(self._workspace.ontology)
+        kept = {
+            end
+            for paper, found in codings.items()
+            for each in found
+            for end in with_ends(of_paper(resolve(each) or each, paper))
+        }
+        for quote in quotes:
+            if quote.about in kept:
+                records[quote.paper].append(quote)
+        self._codings.stage_replace(records, change, coder, by, "everything")
+
     def _spelling(self, coder: str) -> str:
         known = self.coders()
         for name in known:
@@ -188,7 +228,7 @@ class Adjudication:
     def _coded(self) -> dict[str, set[str]]:
         """Each coder's papers. Where named coders never overlap, they check the accepted coding."""
         codings = self._codings
-        coded = {coder: codings.coded(coder) for coder in codings.coders()}
+        coded = {coder: codings.started(coder) for coder in codings.coders()}
         times = Counter(p for coder, papers in coded.items() if coder != UNNAMED for p in papers)
         if max(times.values(), default=0) == 1:
             original = (codings.coded() & times.keys()) - self._records(TYPE).keys()
@@ -203,13 +243,13 @@ class Adjudication:
             chosen = self._people.find(coders)
             coded = {coder: found for coder, found in coded.items() if coder in chosen}
         counts = Counter(paper for found in coded.values() for paper in found)
-        compared: dict[str, dict[str, set[Annotation]]] = {
+        compared: dict[str, dict[str, set[Statement]]] = {
             paper: {} for paper in sorted(counts if papers is None else papers) if counts[paper] > 1
         }
         for coder in sorted(coded):
             wanted = coded[coder] & compared.keys()
-            found = self._codings.all(coder, wanted)
-            found |= self._codings.all(None, wanted - found.keys())
+            found = self._codings.statements(wanted, coder)
+            found |= self._codings.statements(wanted - found.keys())
             for paper, coding in found.items():
                 compared[paper][coder] = coding
         return dict(compared)

@@ -7,6 +7,7 @@ from itertools import permutations, product
 
 import numpy as np
 
+from dileo.model.records import Annotation
 from dileo.review.adjudication.comparison import ByCoder
 from dileo_mining.agreement import Agreement, agreement_of_codes
 from dileo_mining.agreement.coefficients import Codes
@@ -36,7 +37,10 @@ class CodingAgreement:
 def coding_agreement(papers: Sequence[ByCoder], ontology: Ontology) -> CodingAgreement:
     """An item is a paper and a class that somebody used; a coder rates it present or absent."""
     chosen = [
-        {coder: {a.subject for a in coding if not a.object} for coder, coding in codings.items()}
+        {
+            coder: {a.subject for a in coding if isinstance(a, Annotation) and not a.object}
+            for coder, coding in codings.items()
+        }
         for codings in papers
     ]
     grid = _Grid(chosen)

@@ -3,23 +3,26 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from dileo.model.records import Annotation
+from dileo.model.records import NoAnswer, Quote, Statement
+from dileo.model.statements import reading_order
 
-ByCoder = Mapping[str, set[Annotation]]  # one paper's codings
+ByCoder = Mapping[str, set[Statement]]  # one paper's codings
 
 
 @dataclass(frozen=True, slots=True)
 class Difference:
-    """An annotation that not every coder of its paper made."""
+    """A class, link, value or no-answer that not every coder of its paper made."""
 
-    annotation: Annotation
+    annotation: Statement
     coded_by: tuple[str, ...]  # empty if only the accepted coding has it
     missed_by: tuple[str, ...]
     accepted: bool
+    quotes: tuple[Quote, ...] = ()  # each side's evidence for it
 
 
-def differences(codings: ByCoder, accepted: set[Annotation]) -> list[Difference]:
-    """Classes first, then links."""
+def differences(
+    codings: ByCoder, accepted: set[Statement], quotes: Sequence[Quote] = ()
+) -> list[Difference]:
     disputed = accepted.union(*codings.values()) - set.intersection(*codings.values())
     return [
         Difference(
@@ -27,17 +30,28 @@ def differences(codings: ByCoder, accepted: set[Annotation]) -> list[Difference]
             tuple(coder for coder, coding in codings.items() if annotation in coding),
             tuple(coder for coder, coding in codings.items() if annotation not in coding),
             annotation in accepted,
+            tuple(quote for quote in quotes if quote.about == annotation),
         )
-        for annotation in sorted(disputed, key=lambda a: (bool(a.object), *map(str, a)))
+        for annotation in sorted(disputed, key=reading_order)
     ]
 
 
 def preferring(
     coder: str, waiting: Mapping[str, Sequence[Difference]]
-) -> dict[str, list[Annotation]]:
+) -> dict[str, list[Statement]]:
     """What to keep, to settle as `coder` did those of the waiting papers that they coded."""
     return {
         paper: [found.annotation for found in disputed if coder in found.coded_by]
         for paper, disputed in waiting.items()
         if any(coder in found.coded_by + found.missed_by for found in disputed)
     }
+
+
+def over(coding: set[Statement], earlier: set[Statement]) -> set[Statement]:
+    """A coding, with the earlier answers to the fields that it leaves open."""
+
+    def question(each: Statement) -> str | None:
+        return each.question if isinstance(each, NoAnswer) else each.property
+
+    answered = set(map(question, coding))
+    return coding | {each for each in earlier if question(each) not in answered}

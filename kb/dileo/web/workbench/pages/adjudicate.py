@@ -1,5 +1,6 @@
 """Settling what raters and coders disagree on, and how far they agree. For the owner only."""
 
+import json
 from collections.abc import Callable, Set
 from typing import TypeVar
 
@@ -7,8 +8,10 @@ from starlette.responses import Response
 
 from dileo.model.errors import ConflictError, DileoError
 from dileo.model.prose import counted
+from dileo.model.records import Annotation, Statement, Value
+from dileo.model.statements import as_cells, reading_order
 from dileo.report.narrative import citation
-from dileo.web.workbench.coding_form import decode, encode, reading_order
+from dileo.web.workbench.coding_form import decode, encode
 from dileo.web.workbench.visit import Visit, get, post, redirect, url
 from dileo_mining.agreement import COEFFICIENTS
 from dileo_mining.errors import MiningError
@@ -41,7 +44,7 @@ def _coded_alone(visit: Visit, compared: Set[str]) -> dict[str, set[str]]:
     """By coder, the papers that have no other coding, not even an accepted one."""
     codings = visit.study.codings
     taken = codings.coded() | compared
-    return {name: alone for name in codings.coders() if (alone := codings.coded(name) - taken)}
+    return {name: alone for name in codings.coders() if (alone := codings.started(name) - taken)}
 
 
 def _side_by_side(visit: Visit, paper: str, conflict: bool = False) -> Response:
@@ -49,7 +52,12 @@ def _side_by_side(visit: Visit, paper: str, conflict: bool = False) -> Response:
     with study.session():
         differences, version = study.adjudication.differences(paper), _version(visit, paper)
         coders = sorted({name for d in differences for name in d.coded_by + d.missed_by})
-        coded = set().union(*(study.codings.get(paper, name) for name in coders))
+        coded = {
+            each
+            for name in coders
+            for each in study.codings.statements([paper], name).get(paper, ())
+        }
+        quotes = study.adjudication.quotes([paper]).get(paper, [])
     if not differences and not conflict:
         return redirect("/adjudicate", "Nothing is open in that paper.")
     return visit.page(
@@ -62,14 +70,33 @@ def _side_by_side(visit: Visit, paper: str, conflict: bool = False) -> Response:
         shared=sorted(coded - {found.annotation for found in differences}, key=reading_order),
         version=version,
         conflict=conflict,
-        encode=encode,
+        quotes=quotes,
+        fields=study.codings.fields(),
+        cells=as_cells,
+        encode=_encode,
     )
+
+
+def _encode(statement: Statement) -> str:
+    if isinstance(statement, Annotation):
+        return encode(statement)
+    # Shaped like a link, so that the page ties a value to its class.
+    holder = statement.subject if isinstance(statement, Value) else None
+    group = statement.group if isinstance(statement, Value) else None
+    return json.dumps([[holder, as_cells(statement)[1:], None, group]])
+
+
+def _kept(visit: Visit, paper: str) -> list[Statement]:
+    ticked, differences = visit.values("keep"), visit.study.adjudication.differences(paper)
+    listed = {_encode(found.annotation): found.annotation for found in differences}
+    others = decode(paper, (text for text in ticked if text not in listed))
+    return [*others, *(listed[text] for text in ticked if text in listed)]
 
 
 def _version(visit: Visit, paper: str) -> str:
     """Changes when any coding of the paper does, the accepted one included."""
     codings = visit.study.codings
-    coders = [name for name in codings.coders() if codings.get(paper, name)]
+    coders = [name for name in codings.coders() if codings.statements([paper], name)]
     return " ".join(codings.version(paper, coder) for coder in (None, *coders))
 
 
@@ -82,11 +109,10 @@ def changed(visit: Visit) -> Response:
 def settle(visit: Visit) -> Response:
     visit.require_owner()
     study, paper = visit.study, visit.value("paper")
-    keep = decode(paper, visit.values("keep"))
     with study.session():
         if visit.value("version") != _version(visit, paper):
             return _side_by_side(visit, paper, conflict=True)
-        study.adjudication.adjudicate(paper, keep, by=visit.name or _OWNER)
+        study.adjudication.adjudicate(paper, _kept(visit, paper), by=visit.name or _OWNER)
     waiting = study.adjudication.waiting()
     following = next((other for other, found in waiting.items() if found and other > paper), None)
     notice = f"Settled {citation(study.papers.get(paper))}."

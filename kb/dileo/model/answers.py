@@ -1,0 +1,51 @@
+"""Telling an answer from the words that stand for none, and a finding from bookkeeping."""
+
+import re
+
+from pyoxigraph import Literal
+
+from dileo.model import terms
+from dileo.model.records import NOT_REPORTED, NOTHING_APPLIES, Reason
+from dileo.model.vocabulary import DS
+from dileo_ontology import Ontology
+
+_WORDS: dict[Reason, tuple[str, ...]] = {
+    NOTHING_APPLIES: (
+        *("nothing applies", "none applies", "not applicable", "does not apply"),
+        *("-", "--", "–", "—", "/", "n/a", "n.a.", "n.v.t."),
+    ),
+    NOT_REPORTED: (
+        *("not reported", "NR", "n/r", "not available", "not given", "none given"),
+        *("not mentioned", "not specified", "not stated", "unspecified", "none reported"),
+        *("k.A.", "keine Angabe", "não informado", "no especificado", "brak danych"),
+    ),
+}
+_UNCLEAR = re.compile(
+    r"unclear|unknown|unsure|uncertain|missing|not clear|not known|no information"
+    r"|(unable to|cannot|can't|could not) (tell|establish|determine|be determined)"
+)
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.casefold().replace("_", " ").split()).removesuffix(".")
+
+
+_REASONS = {_folded(word): reason for reason, words in _WORDS.items() for word in words}
+NO_ANSWER_WORDS = tuple(word for words in _WORDS.values() for word in words)
+
+
+def no_answer_reason(text: str) -> Reason | None:
+    """What a cell such as "N/A" or "not stated" says; None for any other."""
+    return _REASONS.get(_folded(text)) if len(text) < 30 else None
+
+
+def means_missing(label: str) -> bool:
+    """Whether a class, such as "Software: Unclear", says only that the answer is not known."""
+    text = _folded(label.rpartition(": ")[2])
+    return text in _REASONS or bool(_UNCLEAR.fullmatch(text))
+
+
+def is_bookkeeping(ontology: Ontology, iri: str) -> bool:
+    """Whether a facet or field is about the review or the publication, and not the research."""
+    marks = ontology.index.objects(iri, terms.value(DS.bookkeeping))
+    return any(isinstance(mark, Literal) and mark.value in ("true", "1") for mark in marks)

@@ -1,0 +1,186 @@
+"""Putting rows into one paper's coding: what they add, and which earlier answers they replace."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, Literal
+
+from dileo.core.store.database import Database
+from dileo.model.change import Change
+from dileo.model.errors import DileoError, Problem
+from dileo.model.fields import fields_of
+from dileo.model.records import Annotation, Answered, NoAnswer, Quote, Statement, Value
+from dileo.model.terms import Term
+from dileo.review.codings import quotes
+from dileo.review.codings.resolver import Resolver, with_ends
+from dileo.review.codings.triples import Coding, TermsByName
+from dileo_ontology import Ontology
+
+if TYPE_CHECKING:
+    from dileo.corpus.documents import Documents
+    from dileo.review.codings.anchoring import Passages
+
+Row = tuple[Statement | Quote, str, str | None]  # a record, its place, and its coder
+# What goes unless it is given again. "recoded" is "annotations" where the rows speak of classes.
+Replace = Literal["answered", "recoded", "annotations", "everything"]
+
+
+class Editor:
+    """Collects edits to one graph's codings in a change. Quotes without a name get `person`'s."""
+
+    def __init__(
+        self,
+        db: Database,
+        ontology: Ontology,
+        documents: Callable[[], Documents],
+        graph: Term,
+        change: Change,
+        person: str | None,
+    ) -> None:
+        self._db, self._ontology, self._documents = db, ontology, documents
+        self._graph, self._change, self._person = graph, change, person
+        self._fields = fields_of(ontology)
+        self._names = TermsByName(ontology)
+        self._questions_of = cache(self._questions_above)
+        self._passages = lru_cache(1)(self._read_passages)
+        self.resolve = Resolver(ontology)
+
+    def edit(
+        self, coding: Coding, rows: Iterable[Row], answered: Sequence[Answered], replace: Replace
+    ) -> bool:
+        """Returns whether the coding changes."""
+        held = coding.statements
+        given: dict[Statement, str] = {}
+        quoted: list[tuple[Quote, str]] = []
+        for record, where, _ in rows:
+            typed = record.about if isinstance(record, Quote) else record
+            if statement := typed if typed in held else self.resolve(typed, where):
+                given.setdefault(statement, where)
+                if isinstance(record, Quote):
+                    quoted.append((record._replace(about=statement), where))
+        if replace == "recoded":
+            asked = self._answers(given).union(*(row.questions for row in answered))
+            of_classes = any(row.classes for row in answered) or asked - self._fields.keys()
+            replace = "annotations" if of_classes else "answered"
+        if answered and held and replace == "answered":
+            given, quoted = _in_held_groups(given, quoted, coding)
+        self._drop_contradicted(given)
+        dropped = self._superseded(coding, given, answered, replace) if held else set()
+        self._change.remove(coding.remove(dropped, self._db))
+        changed = bool(dropped)
+        empty = any(isinstance(each, NoAnswer) for each in given)
+        settled = self._answers(coding.statements) if empty else ()
+        for statement, where in given.items():
+            if not (isinstance(statement, NoAnswer) and statement.question in settled):
+                changed |= coding.add(statement, self._names, self._change, where)
+            elif not answered:
+                message = f"{statement.question} has an answer; remove that first"
+                self.resolve.problems.append(Problem(where, message, paper=statement.paper))
+        for quote, where in quoted:
+            changed |= self._add_quote(coding, quote, where)
+        return changed
+
+    def _questions_above(self, name: str) -> frozenset[str]:
+        term = self._ontology.class_named.get(name)
+        above = self._ontology.ancestors(term.iri) if term else ()
+        return frozenset({name, *map(self._ontology.name, above)})
+
+    def _answers(self, statements: Iterable[Statement]) -> set[str]:
+        """The facets and fields to which these give an answer."""
+        found: set[str] = set()
+        for each in statements:
+            if not isinstance(each, NoAnswer):
+                found |= self._questions_of(each.subject) if each.subject else set()
+                end = each.property if isinstance(each, Value) else each.object
+                found |= self._questions_of(end) if end else set()
+        return found
+
+    def _drop_contradicted(self, given: dict[Statement, str]) -> None:
+        """Of a paper's several rows one may answer what another leaves empty; the answer counts."""
+        if empty := [each for each in given if isinstance(each, NoAnswer)]:
+            settled = self._answers(given)
+            for each in sorted(empty, key=lambda each: each.reason):  # "not reported" comes first
+                if each.question in settled:
+                    del given[each]
+                settled.add(each.question)
+
+    def _superseded(
+        self,
+        coding: Coding,
+        given: dict[Statement, str],
+        answered: Sequence[Answered],
+        replace: Replace,
+    ) -> set[Statement]:
+        questions = {name for row in answered for name in row.questions}
+        classes = {self.resolve.class_name(name) for row in answered for name in row.classes}
+        settled = self._answers(given)
+        settled.update(each.question for each in given if isinstance(each, NoAnswer))
+
+        def is_replaced(held: Statement) -> bool:
+            if isinstance(held, NoAnswer):
+                return held.question in settled or held.question in questions
+            if isinstance(held, Value):
+                return held.property in questions
+            if replace == "annotations":
+                return True
+            asked = held.subject in classes or not questions.isdisjoint(
+                self._questions_of(held.subject)
+            )
+            return asked and not held.property
+
+        others = set(coding.statements).difference(*map(with_ends, given))
+        return others if replace == "everything" else set(filter(is_replaced, others))
+
+    def _add_quote(self, coding: Coding, quote: Quote, where: str) -> bool:
+        text, note = ((part or "").strip() or None for part in (quote.text, quote.note))
+        if quote.about not in coding.statements or not (text or note):
+            return False
+        for held in coding.quotes:
+            if held[:3] == (quote.about, text, note) and quote.by in (None, held.by):
+                return False
+        self.stage_quote(
+            coding, Quote(quote.about, text, note, quote.page, quote.by or self._person), where
+        )
+        return True
+
+    def stage_quote(self, coding: Coding, quote: Quote, where: str = "") -> None:
+        """Add a quote, anchored if the paper's text has it."""
+        anchor = self._passages(quote.paper).find(quote.text, quote.page) if quote.text else None
+        stated = list(quotes.as_triples(quote, self._ontology, self._names, anchor))
+        coding.quotes[quote] = stated
+        for triple in stated:
+            self._change.add(*triple, self._graph, where)
+
+    def _read_passages(self, paper: str) -> Passages:
+        from dileo.review.codings.anchoring import Passages
+        from dileo_mining.text.document import Document
+
+        try:
+            return Passages(self._documents().get(paper))
+        except DileoError:  # the paper comes with this very change
+            return Passages(Document(paper, ""))
+
+
+def _in_held_groups(
+    given: dict[Statement, str], quoted: list[tuple[Quote, str]], coding: Coding
+) -> tuple[dict[Statement, str], list[tuple[Quote, str]]]:
+    """A row that tells no group, or not whose value it gives, confirms what the study has."""
+    homes: dict[Statement, list[Statement]] = {}
+    for held in coding.statements:
+        if isinstance(held, Value):
+            homes.setdefault(held._replace(subject=None, group=None), []).append(held)
+        elif isinstance(held, Annotation):
+            homes.setdefault(held._replace(group=None), []).append(held)
+    return (
+        {home: where for each, where in given.items() for home in homes.get(each, [each])},
+        [
+            (
+                q
+                if q.about in coding.statements
+                else q._replace(about=homes.get(q.about, [q.about])[0]),
+                where,
+            )
+            for q, where in quoted
+        ],
+    )

@@ -1,0 +1,138 @@
+"""Quotes and notes as Web Annotations, kept in the graph of the coding that they support."""
+
+from __future__ import annotations
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from dileo.core.store.database import Database
+from dileo.model import fields, terms
+from dileo.model.records import (
+    NOT_REPORTED,
+    NOTHING_APPLIES,
+    Annotation,
+    NoAnswer,
+    Quote,
+    Reason,
+    Statement,
+    Value,
+)
+from dileo.model.terms import Term, Triple
+from dileo.model.vocabulary import (
+    DCTERMS,
+    DS,
+    OA,
+    RDF,
+    TYPE,
+    last_part,
+    paper_id,
+    paper_iri,
+    person_iri,
+)
+from dileo_ontology import Ontology
+
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+    from dileo.review.codings.anchoring import Anchor
+
+NO_ANSWERS: dict[Reason, Term] = {NOTHING_APPLIES: DS.nothingApplies, NOT_REPORTED: DS.notReported}
+_PARTS = ("note", "target", "quote", "position")  # a quote's other nodes, each under its IRI
+
+Quotes = dict[Quote, list[Triple]]
+
+
+def read(
+    db: Database, ontology: Ontology, graph: Term, papers: Iterable[str] | None
+) -> dict[str, Quotes]:
+    """Each paper's quotes, with the triples that state them."""
+    if not db.has_match("?s a oa:Annotation", graph):
+        return {}
+    values = "" if papers is None else "VALUES ?paper { %s }"
+    pattern = terms.in_graph(graph, f"{values} ?s ds:paper ?paper ; a oa:Annotation")
+    query = f"SELECT ?paper ?s {{ {pattern} }}"
+    rows = db.select(query) if papers is None else db.select_each(query, map(paper_iri, papers))
+    owners = {node: s for _, s in rows for node in (s, *(_part(s, part) for part in _PARTS))}
+    stated: dict[Term, list[Triple]] = defaultdict(list)
+    for s, p, o, _ in db.describe(owners, graph):
+        stated[owners[s]].append((s, p, o))
+    found: dict[str, Quotes] = defaultdict(dict)
+    for paper, s in sorted(rows):
+        if quote := _quote(ontology, paper_id(paper) or "", s, stated[s]):
+            found[quote.paper].setdefault(quote, []).extend(stated[s])
+    return found
+
+
+def _part(node: Term, part: str) -> Term:
+    return f"{node[:-1]}/{part}>"
+
+
+def _quote(ontology: Ontology, paper: str, node: Term, stated: list[Triple]) -> Quote | None:
+    own = {p: o for s, p, o in stated if s == node}
+    parts = {p: terms.value(o) for s, p, o in stated if s != node}
+    subject, link, end = (
+        ontology.name(terms.value(own[p])) if p in own else None
+        for p in (DS.subject, DS.property, DS.object)
+    )
+    group = terms.value(own[DS.group]) if DS.group in own else None
+    about: Statement
+    if link and RDF.value in own:
+        about = Value(paper, subject, link, fields.content(own[RDF.value]), group)
+    elif not subject:
+        return None  # someone's own Web Annotation
+    elif reason := next((r for r in NO_ANSWERS if terms.text(r) == own.get(DS.reason)), None):
+        about = NoAnswer(paper, subject, reason)
+    else:
+        about = Annotation(paper, subject, link, end, group)
+    page = int(parts[DS.page]) if parts.get(DS.page, "").isdecimal() else None
+    by = last_part(own[DCTERMS.creator]) if DCTERMS.creator in own else None
+    return Quote(about, parts.get(OA.exact), parts.get(RDF.value), page, by)
+
+
+def as_triples(
+    quote: Quote, ontology: Ontology, names: Mapping[str, Term], anchor: Anchor | None
+) -> Iterator[Triple]:
+    """Terms are named by IRI, so that a quote follows a class that is renamed or merged."""
+    digest = hashlib.sha256(repr((quote.about[1:], *quote[1:])).encode()).hexdigest()[:16]
+    node, paper = paper_iri(quote.paper, "quote", digest, "annotation"), paper_iri(quote.paper)
+    note, target, exact, position = (_part(node, part) for part in _PARTS)
+    yield from ((node, p, o) for p, o in _about(quote.about, ontology, names))
+    yield from ((node, TYPE, OA.Annotation), (node, DS.paper, paper), (node, OA.hasTarget, target))
+    yield from ((target, TYPE, OA.SpecificResource), (target, OA.hasSource, paper))
+    yield node, OA.motivatedBy, OA.classifying if quote.text else OA.commenting
+    if quote.by:
+        yield node, DCTERMS.creator, person_iri(quote.by)
+    if quote.note:
+        yield from ((node, OA.hasBody, note), (note, TYPE, OA.TextualBody))
+        yield note, RDF.value, terms.text(quote.note)
+    if page := quote.page or (anchor and anchor.page):
+        yield target, DS.page, terms.literal(page)
+    if quote.text:
+        yield from ((target, OA.hasSelector, exact), (exact, TYPE, OA.TextQuoteSelector))
+        yield exact, OA.exact, terms.text(quote.text)
+    if anchor:
+        yield from ((target, OA.hasSelector, position), (position, TYPE, OA.TextPositionSelector))
+        yield position, OA.start, terms.literal(anchor.start)
+        yield position, OA.end, terms.literal(anchor.end)
+        yield exact, OA.prefix, terms.text(anchor.prefix)
+        yield exact, OA.suffix, terms.text(anchor.suffix)
+
+
+def _about(
+    about: Statement, ontology: Ontology, names: Mapping[str, Term]
+) -> Iterator[tuple[Term, Term]]:
+    if isinstance(about, NoAnswer):
+        yield from ((DS.subject, names[about.question]), (DS.reason, terms.text(about.reason)))
+        return
+    if about.subject:
+        yield from ((DS.subject, names[about.subject]), (OA.hasBody, names[about.subject]))
+    if about.property:
+        yield DS.property, names[about.property]
+    if about.group:
+        yield DS.group, terms.text(about.group)
+    if isinstance(about, Value):
+        yield RDF.value, fields.fields_of(ontology)[about.property].term(about.value)
+    elif about.object:
+        yield DS.object, names[about.object]
