@@ -1,6 +1,7 @@
 """What is past a limit is refused by a process that has little memory and little time."""
 
 import io
+import json
 import re
 import subprocess
 import sys
@@ -26,6 +27,9 @@ ODS = " ".join(
     f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"' for name in ("table", "text")
 )
 DEEP = 100_000
+LONG = f"http://example.org/{'x' * 200_000}/"
+NAMES = [f"a:n{n}" for n in range(25_000)]
+PREFIXED = f"@prefix a: <{LONG}> . a:s a:p {', '.join(NAMES)} ."
 
 
 def huge(path):
@@ -105,6 +109,17 @@ CASES = {
     ),
     "ontology check deep.ofn": text("Ontology(SubClassOf(<a:a> " + "ObjectComplementOf(" * DEEP),
     "ontology check deep.omn": text("Class: <a:a> SubClassOf: " + "not " * DEEP + "<a:b>"),
+    "import prefix.ttl": text(PREFIXED),
+    "import prefix.trig": text(PREFIXED),
+    "import prefix.rdf": text(
+        f'<rdf:RDF {RDF} xmlns:a="{LONG}">{"".join(f"<{name}/>" for name in NAMES)}</rdf:RDF>'
+    ),
+    "import prefix.jsonld": text(
+        json.dumps({"@context": {"a": LONG}, "@graph": [{"@id": n, "a:p": 1} for n in NAMES]})
+    ),
+    "ontology check prefix.ofn": text(
+        f"Prefix(a:=<{LONG}>) Ontology(DisjointClasses({' '.join(NAMES)}))"
+    ),
     "query deep.rq": text("ASK { FILTER " + "(" * DEEP + "}"),
 }
 

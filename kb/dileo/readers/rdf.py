@@ -3,7 +3,7 @@
 import hashlib
 import mmap
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import BinaryIO
@@ -17,6 +17,7 @@ from dileo.model.vocabulary import BLANKS
 from dileo_ontology import OntologyError
 from dileo_ontology.limits import NESTING
 from dileo_ontology.syntaxes import parse_file
+from dileo_ontology.syntaxes.rdf import limited
 from dileo_ontology.syntaxes.tokens import check_nesting
 
 # These may be far larger than an ontology, so they are streamed.
@@ -45,7 +46,10 @@ def read_quads(path: Path, *, as_written: bool = False) -> list[Quad]:
                 _check_nesting(path, file, syntax)
                 file.seek(0)
                 file.seek(3 if file.read(3) == b"\xef\xbb\xbf" else 0)
-                return to_quads(ox.parse(file, syntax), scope, as_written)
+                quads: Iterable[ox.Quad] = ox.parse(file, syntax)
+                if syntax == ox.RdfFormat.TRIG:  # the others abbreviate nothing
+                    quads = _limited(path, quads)
+                return to_quads(quads, scope, as_written)
             return to_quads(
                 (ox.Quad(*triple) for triple in parse_file(path).triples), scope, as_written
             )
@@ -54,6 +58,13 @@ def read_quads(path: Path, *, as_written: bool = False) -> list[Quad]:
         except OntologyError as error:
             other = ". If it is a bibliography, export it as RIS or BibTeX"
             raise DileoError(f"{error}{other if path.suffix.lower() == '.xml' else ''}") from error
+
+
+def _limited(path: Path, quads: Iterable[ox.Quad]) -> Iterator[ox.Quad]:
+    try:
+        yield from limited(quads, path.stat().st_size)
+    except OntologyError as error:
+        raise LimitError(f"{path}: {error}") from error
 
 
 def _check_nesting(path: Path, file: BinaryIO, syntax: ox.RdfFormat) -> None:

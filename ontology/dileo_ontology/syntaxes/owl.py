@@ -13,7 +13,7 @@ from pyoxigraph import BlankNode, RdfFormat, Triple
 from dileo_ontology.errors import OntologyError
 from dileo_ontology.index import TripleIndex, as_node, triple
 from dileo_ontology.syntaxes.parsed import DEFAULT_BASE, Parsed
-from dileo_ontology.syntaxes.rdf import parse_rdf
+from dileo_ontology.syntaxes.rdf import check_growth, parse_rdf
 from dileo_ontology.vocabulary import (
     BUILT_IN,
     OWL,
@@ -26,6 +26,7 @@ _Format = Literal["ofn", "omn", "owx", "obo"]
 _ALL_DISJOINT = "urn:dileo:all-disjoint"  # never leaves this module
 _ON = OWL + "onProperty"
 _FILLERS = (OWL + "onClass", OWL + "onDataRange")
+_PREFIX = re.compile(r"\bPrefix[\s(:]++[^\s<>]*+[\s=]*+<[^\s>]*+|<Prefix\s[^>]*+|\bidspace:.*+")
 _DECLARATIONS = {"DataProperty": OWL + "DatatypeProperty", "Datatype": RDFS + "Datatype"}
 
 
@@ -40,6 +41,8 @@ def parse_manchester(text: str) -> Parsed:
 
 
 def parse_owl(text: str, syntax: _Format, name: str) -> Parsed:
+    # This parser cannot be stopped midway, so the longest prefix stands for each.
+    check_growth(max(map(len, _PREFIX.findall(text)), default=0) * text.count(":"), len(text))
     try:
         ontology = pyhornedowl.open_ontology_from_string(text, syntax)
         prefixes = dict(iter(ontology.prefix_mapping))

@@ -2,10 +2,12 @@
 
 import json
 import re
+from collections.abc import Iterable, Iterator
 from urllib.parse import unquote
 
-from pyoxigraph import NamedNode, RdfFormat, parse
+from pyoxigraph import NamedNode, Quad, RdfFormat, parse
 
+from dileo_ontology import limits
 from dileo_ontology.errors import OntologyError
 from dileo_ontology.syntaxes.parsed import Parsed
 
@@ -15,7 +17,7 @@ _UNDEFINED = "https://w3id.org/dileo/undefined/"
 def parse_rdf(text: str, syntax: RdfFormat, base: str) -> Parsed:
     try:
         parser = parse(text, syntax, base_iri=base, rename_blank_nodes=True)
-        triples = [quad.triple for quad in parser]
+        triples = [quad.triple for quad in limited(parser, len(text))]
     except SyntaxError as error:
         cause = re.sub(r"^Parser error (at|between) .*?\d: ", "", error.msg)
         place = f"line {error.lineno}: " if error.lineno else ""
@@ -23,15 +25,42 @@ def parse_rdf(text: str, syntax: RdfFormat, base: str) -> Parsed:
     return Parsed(triples, parser.prefixes)
 
 
+def limited(quads: Iterable[Quad], size: int) -> Iterator[Quad]:
+    """Stop a file of `size` characters in which a long prefix, base or subject is used often."""
+    written = 0
+    for quad in quads:
+        written += len(str(quad))
+        check_growth(written, size)
+        yield quad
+
+
+def check_growth(written: int, size: int) -> None:
+    if written > limits.NAME_GROWTH * size + limits.NAME_ALLOWANCE:
+        raise OntologyError(
+            f"with its names written out, the file is over the limit of {limits.NAME_GROWTH} times "
+            "its size; is a prefix very long?"
+        )
+
+
 def parse_json_ld(text: str, base: str) -> Parsed:
+    contexts = []
+
+    def noting_context(value: dict[str, object]) -> dict[str, object]:
+        if "@context" in value:
+            contexts.append(json.dumps(value["@context"]))
+        return value
+
     try:
-        document = json.loads(text)
+        document = json.loads(text, object_hook=noting_context)
     except ValueError as error:
         raise OntologyError(f"not valid JSON: {error}") from error
     if remote := re.search(r'"@(?:context|import)"\s*:[\s\[]*"([^"]*)"', text):
         raise OntologyError(
             f"the JSON-LD context {remote[1]} is not fetched; paste its content into the file"
         )
+    # This parser expands a whole graph before it yields a statement.
+    longest = max(map(len, re.findall(r'[^"\s]+', " ".join(contexts))), default=0)
+    check_growth(longest * text.count('"') // 2, len(text))
     parsed = parse_rdf(text, RdfFormat.JSON_LD, base)
     if ignored := _undefined_keys(document, base):
         parsed.warnings.append(f"keys that no context defines are not read: {', '.join(ignored)}")

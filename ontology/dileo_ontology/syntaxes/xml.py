@@ -12,7 +12,7 @@ from pyoxigraph import RdfFormat, parse
 from dileo_ontology import limits
 from dileo_ontology.errors import OntologyError
 from dileo_ontology.syntaxes.parsed import Parsed
-from dileo_ontology.syntaxes.rdf import parse_rdf
+from dileo_ontology.syntaxes.rdf import limited, parse_rdf
 from dileo_ontology.vocabulary import PREFIXES
 
 
@@ -130,6 +130,6 @@ class _LineByLine:
 def _line_of_fault(text: str, base: str) -> int:
     """pyoxigraph names no place in RDF/XML, so see how far it reads."""
     lines = _LineByLine(text)
-    with contextlib.suppress(SyntaxError):
-        list(parse(cast(IO[bytes], lines), RdfFormat.RDF_XML, base_iri=base))
+    with contextlib.suppress(SyntaxError, OntologyError):
+        list(limited(parse(cast(IO[bytes], lines), RdfFormat.RDF_XML, base_iri=base), len(text)))
     return lines.number
