@@ -1,6 +1,6 @@
 """A document's text with its layout. Every place is a range of characters in `text`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 LANGUAGES = ("bg", "cs", "de", "en", "nl", "pl", "pt", "ro")
@@ -31,3 +31,4 @@ class Document:
     layout: tuple[Span, ...] = ()
     set_aside: str = ""  # running heads and the reference list
     tagged: tuple[tuple[Word, ...], ...] = ()  # sentences, if the user brought their own tagger
+    warnings: tuple[str, ...] = field(default=(), compare=False)  # from reading its file

@@ -26,7 +26,7 @@ def spans():
 
 @pytest.fixture(scope="session")
 def pdf():
-    """Make a PDF from pages of (text, y, size, font) lines; fonts are R, B and I."""
+    """Make a PDF from pages of (text, y, size, font[, x]) lines; fonts are R, B and I."""
 
     def make(*pages, trailer=""):
         fonts = {"R": "Helvetica", "B": "Helvetica-Bold", "I": "Helvetica-Oblique"}
@@ -39,7 +39,8 @@ def pdf():
         objects.append(f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>")
         for lines in pages:
             stream = "\n".join(
-                f"BT /{font} {size} Tf 72 {y} Td ({text}) Tj ET" for text, y, size, font in lines
+                f"BT /{font} {size} Tf {x[0] if x else 72} {y} Td ({text}) Tj ET"
+                for text, y, size, font, *x in lines
             )
             objects.append(
                 f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Contents "

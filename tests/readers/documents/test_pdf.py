@@ -58,7 +58,7 @@ def test_an_article(read, spans, article):
 
 def test_unreadable_pdfs_are_named_and_the_rest_is_read(tmp_path, pdf, article):
     files = {
-        "scanned": pdf([], []),
+        "no text": pdf([], []),
         "encrypted": pdf([("Secret", 700, 10, "R")], trailer=LOCKED),
         "broken": article[:40],
         "over the limit": pdf(*[[]] * (limits.PDF_PAGES + 1)),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from dileo.assistance.keywords.extractor import with_languages
-from dileo.model.errors import DileoError, InvalidDataError, Problem
+from dileo.model.errors import DileoError, InvalidDataError, Problem, has_errors
 from dileo.readers.documents import read_documents
 from dileo.readers.documents.sources import format_of
 from dileo.readers.text import read_text
@@ -38,7 +38,7 @@ def read_labelled(paths: Iterable[Path], lang: str | None = None) -> list[Labell
                     labelled.append(Labelled(document, _keywords(fields), _definition(fields)))
                 except ValueError as error:
                     problems.append(Problem(f"{path}, line {number}", str(error)))
-    if problems:
+    if has_errors(problems):
         raise InvalidDataError(problems)
     return labelled
 
@@ -48,7 +48,7 @@ def keyword_gold(labelled: Sequence[Labelled]) -> tuple[list[Document], list[lis
     if not any(each.keywords for each in labelled):
         raise DileoError('no gold keywords: give each JSON line a list under "keywords"')
     documents, problems = with_languages([each.document for each in labelled])
-    if problems:
+    if has_errors(problems):
         raise InvalidDataError(problems)
     return documents, [each.keywords or [] for each in labelled]
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -32,7 +33,7 @@ class Converted(NamedTuple):
 def read_documents(
     paths: Iterable[Path | str], lang: str | None = None, *, scheduler: str | None = None
 ) -> tuple[list[Document], list[Problem]]:
-    """Return what could be read, and an error for each file or line that could not."""
+    """Return what could be read, and a problem for each file, line or page that could not."""
     converted, problems = convert(paths, "document", lang, scheduler=scheduler)
     return [each.value for each in converted], problems
 
@@ -95,18 +96,29 @@ def _chunks(sources: Iterable[Source | Problem]) -> Iterator[list[Source | Probl
 def _convert_chunk(
     steps: Sequence[chain.Step], to: str, lang: str | None, chunk: list[Source | Problem]
 ) -> list[Converted | Problem]:
-    return [
-        source if isinstance(source, Problem) else _convert(steps, to, lang, source)
-        for source in chunk
-    ]
+    results: list[Converted | Problem] = []
+    for source in chunk:
+        results += [source] if isinstance(source, Problem) else _convert(steps, to, lang, source)
+    return results
 
 
 def _convert(
     steps: Sequence[chain.Step], to: str, lang: str | None, source: Source
-) -> Converted | Problem:
+) -> list[Converted | Problem]:
+    warnings: dict[str, None] = {}
+
+    def run(step: chain.Step, value: Any) -> Any:
+        value = step.run(value)
+        warnings.update(dict.fromkeys(value.warnings if isinstance(value, Document) else ()))
+        return value
+
+    watched = [replace(step, run=partial(run, step)) for step in steps]
     try:
         lang = lang or (language(source.lang).code if source.lang else None)
-        value, taken = chain.run(steps, source.content, source.format, to, id=source.id, lang=lang)
+        value, taken = chain.run(
+            watched, source.content, source.format, to, id=source.id, lang=lang
+        )
     except (DileoError, MiningError) as error:
-        return Problem(source.where, str(error))
-    return Converted(source.id, source.file, tuple(step.name for step in taken), value)
+        return [Problem(source.where, str(error))]
+    converted = Converted(source.id, source.file, tuple(step.name for step in taken), value)
+    return [converted, *(Problem(source.where, warning, "warning") for warning in warnings)]

@@ -3,11 +3,14 @@
 import re
 import statistics
 from collections import Counter
+from dataclasses import replace
 from itertools import pairwise
 
 from dileo.model.errors import DileoError
+from dileo.readers.documents import ocr
 from dileo.readers.documents.blocks import REFERENCES, Block, assemble
 from dileo.readers.documents.hyphens import Hyphens, ends_in_hyphen
+from dileo.readers.documents.pdf_layout import in_column_order, unspaced, without_line_numbers
 from dileo.readers.documents.pdf_lines import Line, Style, read_pages
 from dileo.readers.documents.plain import BULLET, NUMBERED_HEADING, SENTENCE_END
 from dileo_mining.text.document import Document
@@ -19,17 +22,20 @@ _LONGEST_INTERRUPTION = 60  # blocks of notes, captions and tables inside one pa
 
 
 def read(content: bytes) -> Document:
-    pages = read_pages(content)
+    pages, scanned = read_pages(content)
+    recognised, warnings = ocr.read_scans(content, scanned)
+    pages = [recognised.get(number, page) for number, page in enumerate(pages)]
+    pages = [list(map(unspaced, page)) for page in without_line_numbers(pages)]
     running_heads = _take_running_heads(pages)
-    lines = [line for page in pages for line in page]
-    if sum(len(line.text) for line in lines) < 10 * len(pages):
-        raise DileoError("the PDF has no text, so it is probably scanned; run OCR on it first")
+    lines = [line for page in pages for line in in_column_order(page)]
+    if sum(len(line.text) for line in lines) < 10 * max(1, len(pages) - len(scanned)):
+        raise DileoError("; ".join(["the PDF has no text", *warnings]))
     body = _body_style(lines)
     hyphens = Hyphens("\n".join(line.text for line in lines))
     paragraphs = _rejoin(_paragraphs(lines, body), body)
     blocks = [_block(paragraph, body, hyphens) for paragraph in paragraphs]
     _mark_title(paragraphs, blocks, body)
-    return assemble(blocks, running_heads)
+    return replace(assemble(blocks, running_heads), warnings=tuple(warnings))
 
 
 def _take_running_heads(pages: list[list[Line]]) -> list[str]:
@@ -98,7 +104,7 @@ def _continues(paragraph: list[Line], line: Line, leading: float) -> bool:
         return False
     short = above.right < max(line.right, paragraph[0].right) - 3 * size
     if not above.text.endswith(SENTENCE_END):
-        set_apart = all(style == above.style for _, style in above.words)
+        set_apart = all(word.style == above.style for word in above.words)
         return not (set_apart and short and above.style != line.style)
     return not (short or line.left > above.left + size / 2 or BULLET.match(line.text))
 
@@ -153,7 +159,7 @@ def _block(paragraph: list[Line], body: Style, hyphens: Hyphens) -> Block:
             block.append(" ")
         if above is None or above.page != line.page:
             block.pages.append((len(block.text), line.page))
-        for index, (word, style) in enumerate(words):
+        for index, (word, style, *_) in enumerate(words):
             emphasised = style.bold > body.bold or style.italic > body.italic
             block.append(f" {word}" if index else word, emphasised=emphasised)
     return block
