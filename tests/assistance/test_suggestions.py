@@ -193,11 +193,13 @@ def test_a_save_does_not_refit_but_growth_makes_the_fit_stale(animals):
     assert not animals.suggestions.stale and animals.suggestions.for_paper("p0") != before
 
 
-def test_recoding_the_same_papers_makes_the_fit_stale(animals):
+def test_after_recoding_a_paper_gets_what_a_fresh_process_suggests(animals):
     code(animals, 20)
-    animals.suggestions.fit()
+    before = animals.suggestions.for_paper("p1")
     animals.codings.add([Annotation(f"p{n}", "wet") for n in range(20)])
     assert animals.suggestions.stale
+    fresh = Study(animals.folder).suggestions.for_paper("p1")
+    assert animals.suggestions.for_paper("p1") == fresh != before
 
 
 def test_a_few_papers_reuse_the_fit_until_the_study_has_changed(animals):

@@ -44,7 +44,12 @@ class Glossary:
     def candidates(
         self, papers: Iterable[str] | None = None, *, scheduler: str | None = None
     ) -> list[Entry]:
-        """The definitions that nobody has accepted or rejected yet, the likeliest first."""
+        """The definitions that nobody has accepted or rejected yet, the likeliest first.
+
+        Args:
+            papers: Ids or DOIs; by default all papers.
+            scheduler: The address of a Dask scheduler that is to do the work.
+        """
         with on_scheduler(scheduler):
             found = self._extract(papers)
         with self._db.session():
@@ -54,7 +59,11 @@ class Glossary:
         return sorted(waiting, key=lambda entry: -(entry.score or 0))
 
     def entries(self, glossary: str = MAIN) -> list[Entry]:
-        """A glossary's entries, by term."""
+        """A glossary's entries, by term.
+
+        Args:
+            glossary: The glossary's name.
+        """
         from dileo.model.identity import folded
 
         with self._db.session():
@@ -66,14 +75,23 @@ class Glossary:
         return sorted(last_part(scheme) for (scheme,) in rows if scheme.startswith(_SCHEMES))
 
     def accept(self, ids: Iterable[str], *, glossary: str = MAIN) -> list[Entry]:
-        """Put candidates into a glossary. An entry may be in several."""
+        """Put candidates into a glossary. An entry may be in several.
+
+        Args:
+            ids: The ids of candidates or entries.
+            glossary: The glossary's name.
+        """
         with self._db.session():
             found = self._find(ids)
             self._store(found, glossary)
         return found
 
     def reject(self, ids: Iterable[str]) -> None:
-        """Stop offering candidates. An accepted entry leaves every glossary."""
+        """Stop offering candidates. An accepted entry leaves every glossary.
+
+        Args:
+            ids: The ids of candidates or entries.
+        """
         change = Change()
         with self._db.session():
             found = self._find(ids)
@@ -93,7 +111,14 @@ class Glossary:
         text: str | None = None,
         glossary: str | None = None,
     ) -> Entry:
-        """Reword an entry. A candidate is accepted with it, by default into the main glossary."""
+        """Reword an entry. A candidate is accepted with it, by default into the main glossary.
+
+        Args:
+            id: The id of a candidate or an entry.
+            term: The new term; by default it stays.
+            text: The new definition; by default it stays.
+            glossary: The name of a glossary to put it into.
+        """
         with self._db.session():
             (entry,) = self._find([id])
             entry = replace(
@@ -114,7 +139,15 @@ class Glossary:
         lang: str | None = None,
         glossary: str = MAIN,
     ) -> Entry:
-        """Add a definition of the author's own, with `paper` as its source if one is given."""
+        """Add a definition of the author's own, with `paper` as its source if one is given.
+
+        Args:
+            term: What is defined.
+            text: The definition.
+            paper: The id or DOI of its source.
+            lang: The code of its language, such as "en".
+            glossary: The glossary's name.
+        """
         term, text = _tidy(term, "term"), _tidy(text, "definition")
         with self._db.session():
             source = self._papers.get(paper).id if paper else None
@@ -128,7 +161,12 @@ class Glossary:
         return entry
 
     def export(self, path: Path | str, glossary: str = MAIN) -> None:
-        """Write a glossary as SKOS (.ttl, .rdf, .jsonld, .nt), Markdown (.md) or HTML (.html)."""
+        """Write a glossary as SKOS (.ttl, .rdf, .jsonld, .nt), Markdown (.md) or HTML (.html).
+
+        Args:
+            path: The file, whose extension chooses the format.
+            glossary: The glossary's name.
+        """
         self._workspace.check_not_own_file(Path(path))
         with self._db.session():
             found = self.entries(glossary)

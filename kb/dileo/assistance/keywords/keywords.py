@@ -29,7 +29,12 @@ class Keywords:
         self._counted: tuple[int, dict[str, Corpus]] | None = None
 
     def candidates(self, paper: str, *, top: int = 10) -> list[Keyword]:
-        """The best keywords that are neither accepted nor rejected yet."""
+        """The best keywords that are neither accepted nor rejected yet.
+
+        Args:
+            paper: An id or a DOI.
+            top: How many to return.
+        """
         with self._workspace.session():
             document = self._documents.get(paper)
             choices = Choices(self._workspace.db, document)
@@ -48,7 +53,12 @@ class Keywords:
         return [keyword for keyword in found if choices.key(keyword.text) not in decided][:top]
 
     def accept(self, paper: str, texts: Iterable[str]) -> None:
-        """Accept phrases of the paper's text."""
+        """Accept phrases of the paper's text.
+
+        Args:
+            paper: An id or a DOI.
+            texts: The phrases.
+        """
         with self._choosing(paper) as choices:
             for text in _each(texts):
                 choices.require_known(text)
@@ -56,20 +66,36 @@ class Keywords:
                     choices.accept(text, "extracted" if choices.occurs(text) else "added")
 
     def reject(self, paper: str, texts: Iterable[str]) -> None:
-        """Never propose these again for the paper, and withdraw any that were accepted."""
+        """Never propose these again for the paper, and withdraw any that were accepted.
+
+        Args:
+            paper: An id or a DOI.
+            texts: The phrases.
+        """
         with self._choosing(paper) as choices:
             for text in _each(texts):
                 choices.require_known(text)
                 choices.reject(text)
 
     def add(self, paper: str, texts: Iterable[str]) -> None:
-        """Accept keywords of one's own, which the text need not hold."""
+        """Accept keywords of one's own, which the text need not hold.
+
+        Args:
+            paper: An id or a DOI.
+            texts: The keywords.
+        """
         with self._choosing(paper) as choices:
             for text in _each(texts):
                 choices.accept(text, "added")
 
     def edit(self, paper: str, old: str, new: str) -> None:
-        """Accept `new` in place of a candidate or an accepted keyword."""
+        """Accept `new` in place of a candidate or an accepted keyword.
+
+        Args:
+            paper: An id or a DOI.
+            old: A candidate or an accepted keyword.
+            new: Its new wording.
+        """
         with self._choosing(paper) as choices:
             choices.require_known(old)
             before = choices.accepted.get(choices.key(old))
@@ -78,6 +104,11 @@ class Keywords:
                 choices.reject(old)
 
     def accepted(self, paper: str | None = None) -> list[AcceptedKeyword]:
+        """The accepted keywords.
+
+        Args:
+            paper: An id or a DOI; by default all papers.
+        """
         with self._workspace.session():
             if paper is not None:
                 (paper,) = self._papers.resolve([paper])
@@ -96,6 +127,12 @@ class Keywords:
             return lom_record(self._papers.get(paper), choices.lang, self.accepted(paper))
 
     def export(self, path: str | os.PathLike[str], paper: str) -> None:
+        """Write the paper's accepted keywords as IEEE LOM XML.
+
+        Args:
+            path: An .xml or .lom file.
+            paper: An id or a DOI.
+        """
         if Path(path).suffix.lower() not in (".xml", ".lom"):
             raise DileoError(f"{path}: keywords are exported as IEEE LOM; name an .xml file")
         files.write_text(Path(path), self.lom(paper))

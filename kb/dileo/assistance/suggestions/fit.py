@@ -30,6 +30,11 @@ class Fit(NamedTuple):
     suggester: Suggester  # its concepts are the allowed classes
     rates: LinkRates
 
+    @property
+    def tolerance(self) -> float:
+        """How many papers may be coded or recoded before it is worth learning again."""
+        return len(self.codings) / 10
+
 
 class Fitter:
     """Learns from the accepted coding. A fit lives in memory only."""
@@ -41,6 +46,7 @@ class Fitter:
         self._papers = papers
         self._documents = documents
         self._codings = codings
+        self._compared = "", "", set[str]()  # a fit's revision, a later one, and what differed
 
     def learn(self, allowed: Allowed) -> Fit:
         with self._workspace.session():
@@ -57,9 +63,20 @@ class Fitter:
             LinkRates(pair for id in examples for pair in _link_choices(codings[id], allowed)),
         )
 
-    def recoded_since(self, fit: Fit) -> int:
-        """The number of papers whose coding is new, gone or changed."""
-        return len(dict(_hashes(self._codings.all()).items() ^ fit.codings.items()))
+    def recoded_since(self, fit: Fit) -> Set[str]:
+        """The papers whose coding is new, gone or changed. Within the fit's tolerance, some may
+        be missing, so that the codings are seldom read.
+        """
+        of, revision, recoded = self._compared
+        if of != fit.revision:
+            revision, recoded = fit.revision, set()
+        with self._workspace.session():
+            changed = self._workspace.db.changed_since(revision)
+            if changed is None or (changed and len(recoded | changed) > fit.tolerance):
+                now = _hashes(self._codings.all())
+                recoded = {id for id, _ in now.items() ^ fit.codings.items()}
+                self._compared = fit.revision, self._workspace.db.revision(), recoded
+        return recoded
 
     def read_texts(self, ids: Sequence[str]) -> dict[str, Text]:
         """The texts of those papers that exist, in the order given."""

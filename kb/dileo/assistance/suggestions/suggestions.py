@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from dileo_mining.suggestion import Quality
 
 _PAPERS_AT_ONCE = 2000
-_DRIFT = 0.1  # the share of new, gone or changed codings that is worth learning again for
 _SLACK = 0.01  # changed papers for each coded one, up to which a few papers need no new fit
 
 
@@ -60,18 +59,21 @@ class Suggestions:
         """Whether it is worth calling `fit`."""
         if (proposer := self._for_this_ontology()) is None:
             return True
-        if proposer.fit.revision == self._workspace.db.revision():
-            return False
-        fit = proposer.fit
-        changed, limit = self._workspace.db.changed_since(fit.revision), _DRIFT * len(fit.codings)
-        if changed is not None and len(changed) <= limit:  # spares reading every coding
-            return False
-        return self._fitter.recoded_since(fit) > limit
+        return len(self._fitter.recoded_since(proposer.fit)) > proposer.fit.tolerance
 
     def for_paper(self, paper: str, top: int = 10) -> PaperSuggestions:
-        """One paper's suggestions, from the last fit that was made for this ontology."""
+        """One paper's suggestions, from the last fit unless its examples have been recoded.
+
+        Args:
+            paper: An id or a DOI.
+            top: How many classes to suggest.
+        """
         ids, top = self._papers.resolve([paper]), _checked(top)
-        return self._suggest(self._for_this_ontology() or self._current(_SLACK), ids, top)[0]
+        if proposer := self._for_this_ontology():
+            fit = proposer.fit
+            if len(self._fitter.recoded_since(fit) & fit.codings.keys()) > fit.tolerance:
+                proposer = None
+        return self._suggest(proposer or self._current(slack=0), ids, top)[0]
 
     def propose(
         self,
@@ -79,7 +81,13 @@ class Suggestions:
         top: int = 5,
         progress: Callable[[str, int, int], None] | None = None,
     ) -> list[PaperSuggestions]:
-        """Suggest for these papers, or for all that wait to be coded, and store the result."""
+        """Suggest for these papers, or for all that wait to be coded, and store the result.
+
+        Args:
+            papers: Ids or DOIs; by default all papers that are neither coded nor excluded.
+            top: How many classes to suggest for each.
+            progress: Called with a label, the papers done and their total.
+        """
         ids, top = self._named_or_waiting(papers), _checked(top)
         proposer = self._current(0 if papers is None else _SLACK)
         proposals = []
@@ -92,7 +100,12 @@ class Suggestions:
         return proposals
 
     def accept(self, annotations: Iterable[Annotation], coder: str | None = None) -> None:
-        """Add annotations to the accepted coding, or to a coder's own."""
+        """Add annotations to the accepted coding, or to a coder's own.
+
+        Args:
+            annotations: The classes and links to add.
+            coder: Whose coding gets them; by default the accepted one.
+        """
         change = Change()
         with self._workspace.session():
             named = self._stage_verdict(annotations, True, change)
@@ -100,18 +113,30 @@ class Suggestions:
             self._workspace.commit(change, self._codings.stage(rows, change))
 
     def reject(self, annotations: Iterable[Annotation]) -> None:
-        """Never suggest these again. No coding changes."""
+        """Never suggest these again. No coding changes.
+
+        Args:
+            annotations: The classes and links, each for its paper.
+        """
         change = Change()
         with self._workspace.session():
             self._stage_verdict(annotations, False, change)
             self._workspace.commit(change)
 
     def quality(self, top: int = 5) -> Quality | None:
-        """Cross-validated agreement with the accepted coding; None if too few papers are coded."""
+        """Cross-validated agreement with the accepted coding; None if too few papers are coded.
+
+        Args:
+            top: How many classes of each paper are scored.
+        """
         return self._current(_SLACK).fit.suggester.quality(_checked(top))
 
     def uncovered(self, top: int = 20) -> list[NewTerm]:
-        """The commonest keywords that are no label or synonym of a class."""
+        """The commonest keywords that are no label or synonym of a class.
+
+        Args:
+            top: How many to return.
+        """
         return self._uncovered().find(_checked(top))
 
     @functools.cached_property

@@ -56,7 +56,7 @@ def find(files: tuple[Path, ...], lang: str | None, scheduler: str | None) -> No
 @text_input.scheduler_option
 @output.json_option
 def candidates(papers: tuple[str, ...], top: int | None, scheduler: str | None) -> None:
-    """Show the undecided definitions in the study's papers, the likeliest first."""
+    """Show the undecided definitions in PAPERS, or in all papers, the likeliest first."""
     study = output.current_study()
     found = study.glossary.candidates(papers or None, scheduler=scheduler)
     _show(found[:top], "There are no candidates.")
@@ -68,7 +68,7 @@ def candidates(papers: tuple[str, ...], top: int | None, scheduler: str | None) 
 @_name
 @output.json_option
 def accept(ids: tuple[str, ...], name: str) -> None:
-    """Put candidates into a glossary."""
+    """Put the candidates with these IDS into a glossary."""
     _show(output.current_study().glossary.accept(ids, glossary=name))
 
 
@@ -76,7 +76,7 @@ def accept(ids: tuple[str, ...], name: str) -> None:
 @click.argument("ids", nargs=-1, required=True)
 @output.json_option
 def reject(ids: tuple[str, ...]) -> None:
-    """Stop offering candidates, or take entries out of every glossary."""
+    """Stop offering the candidates with these IDS, or take such entries out of every glossary."""
     output.current_study().glossary.reject(ids)
     output.result({"rejected": ids}, f"Rejected {', '.join(ids)}.")
 
@@ -88,7 +88,7 @@ def reject(ids: tuple[str, ...]) -> None:
 @click.option("--name", help="Also put it into this glossary.")
 @output.json_option
 def edit(id: str, term: str | None, text: str | None, name: str | None) -> None:
-    """Reword an entry, or reword a candidate and accept it."""
+    """Reword the entry with this ID, or reword such a candidate and accept it."""
     if term is None and text is None:
         raise click.UsageError("give --term, --text or both")
     _show([output.current_study().glossary.edit(id, term=term, text=text, glossary=name)])
@@ -102,7 +102,7 @@ def edit(id: str, term: str | None, text: str | None, name: str | None) -> None:
 @_name
 @output.json_option
 def add(term: str, text: str, paper: str | None, lang: str | None, name: str) -> None:
-    """Add a definition of your own."""
+    """Add TEXT as your own definition of TERM."""
     _show([output.current_study().glossary.add(term, text, paper=paper, lang=lang, glossary=name)])
 
 
@@ -122,7 +122,7 @@ def list_entries(name: str) -> None:
 @_name
 @output.json_option
 def export(file: Path, name: str) -> None:
-    """Write a glossary as SKOS (.ttl, .rdf, .jsonld, .nt), Markdown (.md) or HTML (.html)."""
+    """Write a glossary to FILE as SKOS (.ttl, .rdf, .jsonld, .nt), Markdown (.md) or HTML."""
     output.current_study().glossary.export(file, name)
     output.result({"file": file}, f"Wrote {file}")
 

@@ -83,7 +83,7 @@ def _show(lists: list[tuple[str, list[Keyword]]]) -> None:
 @texts_argument
 @output.json_option
 def accept(paper: str, keywords: Sequence[str]) -> None:
-    """Accept phrases of PAPER's text as its keywords."""
+    """Accept phrases of PAPER's text as its KEYWORDS."""
     part = output.current_study().keywords
     part.accept(paper, keywords)
     _show_accepted(part, paper)
@@ -94,7 +94,7 @@ def accept(paper: str, keywords: Sequence[str]) -> None:
 @texts_argument
 @output.json_option
 def reject(paper: str, keywords: Sequence[str]) -> None:
-    """Withdraw keywords of PAPER, and stop proposing them."""
+    """Withdraw KEYWORDS of PAPER, and stop proposing them."""
     part = output.current_study().keywords
     part.reject(paper, keywords)
     _show_accepted(part, paper)
@@ -105,7 +105,7 @@ def reject(paper: str, keywords: Sequence[str]) -> None:
 @texts_argument
 @output.json_option
 def add(paper: str, keywords: Sequence[str]) -> None:
-    """Give PAPER keywords of your own."""
+    """Add KEYWORDS of your own to PAPER."""
     part = output.current_study().keywords
     part.add(paper, keywords)
     _show_accepted(part, paper)
@@ -117,7 +117,7 @@ def add(paper: str, keywords: Sequence[str]) -> None:
 @click.argument("new")
 @output.json_option
 def edit(paper: str, old: str, new: str) -> None:
-    """Accept NEW in place of the candidate or keyword OLD."""
+    """Accept NEW in place of the candidate or keyword OLD of PAPER."""
     part = output.current_study().keywords
     part.edit(paper, old, new)
     _show_accepted(part, paper)

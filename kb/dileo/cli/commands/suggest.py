@@ -57,7 +57,7 @@ def _choice(function: Callable[..., None]) -> Callable[..., None]:
 @_choice
 @click.option("--coder", metavar="NAME", help="Add to this coder's coding, not the accepted one.")
 def accept(paper: str, classes: Sequence[str], links: Links, coder: str | None) -> None:
-    """Make suggestions part of a paper's coding."""
+    """Make CLASSES, and any links, part of PAPER's coding."""
     annotations = _annotations(paper, classes, links)
     output.current_study().suggestions.accept(annotations, coder)
     output.result({"accepted": len(annotations)}, f"Accepted {len(annotations)} for {paper}.")
@@ -66,7 +66,7 @@ def accept(paper: str, classes: Sequence[str], links: Links, coder: str | None) 
 @command.command()
 @_choice
 def reject(paper: str, classes: Sequence[str], links: Links) -> None:
-    """Keep classes or links from being suggested for a paper again."""
+    """Keep CLASSES, or links, from being suggested for PAPER again."""
     annotations = _annotations(paper, classes, links)
     output.current_study().suggestions.reject(annotations)
     output.result({"rejected": len(annotations)}, f"Rejected {len(annotations)} for {paper}.")
