@@ -12,7 +12,7 @@ from dileo_mining.text.analysis import analyse, analyse_all
 from dileo_mining.text.detection import detect_language
 from dileo_mining.text.document import LANGUAGES, Document, Word
 from dileo_mining.text.frequencies import zipf_frequencies
-from dileo_mining.text.language import language
+from dileo_mining.text.language import DATA, language
 from dileo_mining.text.segmentation import TOKEN, sentence_spans, token_spans
 from dileo_mining.text.tagger import tag_sentences
 
@@ -188,3 +188,10 @@ def test_bulgarian_tags_on_a_treebank_that_was_not_trained_on(data):
     pairs = [p for row, own in zip(rows, tags, strict=True) for p in zip(row, own, strict=True)]
     right = [cells[3] == tag for cells, tag in pairs if cells[3] in ("NOUN", "ADJ", "VERB")]
     assert sum(right) / len(right) > 0.7
+
+
+def test_the_notice_beside_the_weights_covers_every_model_file():
+    folder = DATA.parent
+    patterns = re.findall(r"^## .*`(.+)`$", (folder / "NOTICE.md").read_text("utf-8"), re.M)
+    covered = {path for pattern in patterns for path in folder.glob(pattern)}
+    assert covered == {*folder.rglob("*.npz"), *folder.rglob("*.tsv")}
