@@ -12,6 +12,12 @@ from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
 
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import f1_score
+from sklearn.model_selection import StratifiedKFold, cross_val_predict
+from sklearn.pipeline import make_pipeline
+
 from dileo.readers.documents import read_documents
 from dileo.readers.documents.plain import parse
 from dileo_mining.text.analysis import analyse_all
@@ -135,6 +141,31 @@ def means(results):
     return [mean(column) for column in zip(*results, strict=True)]
 
 
+def classifier():
+    vectoriser = TfidfVectorizer(ngram_range=(1, 2), sublinear_tf=True, min_df=2)
+    return make_pipeline(vectoriser, LogisticRegression(C=3, class_weight="balanced"))
+
+
+def texts_and_labels(names):
+    labelled = [row for name in names for row in rows(name)]
+    return [row["text"] for row in labelled], [row["definition"] for row in labelled]
+
+
+def baseline():
+    """F1 of a sentence classifier: from the filter's training sets, and from one set alone."""
+    model = classifier().fit(*texts_and_labels(TRAINING))
+    unseen = {name: texts_and_labels([name]) for name in UNSEEN}
+    f1 = {name: f1_score(labels, model.predict(texts)) for name, (texts, labels) in unseen.items()}
+    table(["Set", "F1 of tf-idf with logistic regression"], f1.items())
+    folds = StratifiedKFold(FOLDS, shuffle=True, random_state=0)
+    alone = {name: texts_and_labels([name]) for name in ("w00", "wcl", "deft")}
+    f1 = {
+        name: f1_score(labels, cross_val_predict(classifier(), texts, labels, cv=folds))
+        for name, (texts, labels) in alone.items()
+    }
+    table(["Set", "F1 when cross-validated on that set alone"], f1.items())
+
+
 def main():
     sets = {name: load(name) for name in TRAINING}
     if "--train" in sys.argv:
@@ -148,6 +179,7 @@ def main():
     table(header, ([name, *(f"{x:.3f}" for x in result)] for name, result in results.items()))
     table(["Shuffle", "F1 on W00"], ([seed, each["w00"][2]] for seed, each in enumerate(rounds)))
     table(["Set", "Terms right"], ([name, terms_right(sets[name])] for name in ("w00", "wcl")))
+    baseline()
     speed()
 
 

@@ -1,22 +1,32 @@
 """Keyword quality, as F1@10.
 
-python benchmarks/keywords.py [quality] [languages] [adapting]
+python benchmarks/keywords.py PEER_PYTHON [untuned] [quality] [languages] [adapting]
+
+PEER_PYTHON has benchmarks/peers/keywords.txt installed.
 """
 
+import csv
+import json
 import re
 import sys
+import tempfile
 import unicodedata
+from collections import defaultdict
+from pathlib import Path
 from statistics import fmean, pstdev
 
 import Stemmer
 
+from dileo.readers.bibliographies import read_bibliography
+from dileo.readers.documents.plain import parse
 from dileo_mining.text.evaluation.keyword_gold import distinct_keys, f1_at
 from dileo_mining.text.keywords import extract_keywords, training
-from measure import table
+from measure import data_folder, process, table
 from train_keywords import all_examples, read, train
 
 SETS = ("en_semeval2010", "en_jcdl", "de_dhd", "pt_bn110", "pt_capes", "pl_pak2018", "en_inspec")
 FOLDS = 5
+YAKE = Path(__file__).with_name("peers") / "keywords_yake.py"
 
 
 def f1_scores(lists, gold, lang):
@@ -39,6 +49,45 @@ def with_error(values):
     return f"{fmean(values):.1f} ± {pstdev(values) / len(values) ** 0.5:.1f}"
 
 
+def peer_scores(documents, gold):
+    """Those of YAKE, and those of yake-rust."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "texts.json")
+        path.write_text(json.dumps([(d.lang, d.text) for d in documents]), encoding="utf-8")
+        found = json.loads(process(sys.argv[1], YAKE, path).stdout)
+    return [f1_scores(lists, gold, documents[0].lang) for lists in found.values()]
+
+
+def cso_topics():
+    def rows(name):
+        with (data_folder() / "studies" / "cso_gold" / name).open(encoding="utf-8") as file:
+            return list(csv.DictReader(file))
+
+    labels, topics = {row["class"]: row["label"] for row in rows("scheme.csv")}, defaultdict(list)
+    for row in rows("annotations.csv"):
+        topics[row["paper"]].append(labels[row["class"]])
+    return [(row["title"], row["abstract"], topics[row["id"]]) for row in rows("papers.csv")]
+
+
+def exported_records():
+    """Of the sample exports, the records with an abstract and keywords, each title once."""
+    files = sorted((data_folder() / "bibliographies").iterdir())
+    exports = (read_bibliography(file) for file in files if file.suffix in (".bib", ".ris", ".ciw"))
+    papers = {row.paper.title.lower(): row.paper for each in exports for row in each.papers}
+    return [(p.title, p.abstract, p.keywords) for p in papers.values() if p.abstract and p.keywords]
+
+
+def untuned(_sets, _examples):
+    """The shipped ranker, on sets that were neither trained nor tuned on."""
+    rows = []
+    for name, records in {"CSO": cso_topics(), "Exports": exported_records()}.items():
+        documents = [parse("", f"{title}\n\n{abstract}", "en") for title, abstract, _ in records]
+        data = documents, [keywords for *_, keywords in records]
+        columns = scores(*data), scores(*data, method="tfidf"), *peer_scores(*data)
+        rows.append((name, len(records), *map(with_error, columns)))
+    table(["Set", "Documents", "Learned", "TF-IDF", "YAKE", "yake-rust"], rows)
+
+
 def quality(sets, examples):
     """Each document is scored by a ranker that was trained without it."""
     held_out = {name: [] for name in sets}
@@ -56,10 +105,11 @@ def quality(sets, examples):
             len(data[0]),
             with_error(held_out[name]),
             *(fmean(scores(*data, method=m)) for m in methods),
+            *map(fmean, peer_scores(*data)),
         )
         for name, data in sets.items()
     )
-    table(["Set", "Documents", "Learned", "TF-IDF", "RIDF", "ADRIDF"], rows)
+    table(["Set", "Documents", "Learned", "TF-IDF", "RIDF", "ADRIDF", "YAKE", "yake-rust"], rows)
 
 
 def without(lang, examples):
@@ -92,6 +142,6 @@ def adapting(sets, examples):
 
 if __name__ == "__main__":
     sets, examples = {name: read(name) for name in SETS}, all_examples()
-    parts = {part.__name__: part for part in (quality, languages, adapting)}
-    for name in sys.argv[1:] or parts:
+    parts = {part.__name__: part for part in (untuned, quality, languages, adapting)}
+    for name in sys.argv[2:] or parts:
         parts[name](sets, examples)

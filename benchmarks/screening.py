@@ -1,9 +1,8 @@
-"""Screening order against ASReview 3's default model, from the same two starting records.
+"""The screening order beside ASReview 3's default model, and the stopping rule beside buscarpy.
 
-Usage: python benchmarks/screening.py PEER_PYTHON [--more]
+Usage: python benchmarks/screening.py PEER_PYTHON [reviews] [untuned] [stopping]
 
-PEER_PYTHON has benchmarks/peers/screening.txt installed. --more runs tasks that played no part
-in choosing the settings: finding the documents that people gave some keyword or class.
+PEER_PYTHON has benchmarks/peers/screening.txt installed.
 """
 
 import csv
@@ -11,14 +10,20 @@ import json
 import sys
 import tempfile
 from collections import defaultdict
+from itertools import product, starmap
 from pathlib import Path
 from statistics import fmean
 
-from dileo_mining.screening import work_saved
+import numpy as np
+
+from dileo_mining.screening import Settings, simulate, stopping, vectorise, work_saved
 from measure import DILEO, data_folder, process, table
 from pattern_data import read
 
-PEER = Path(__file__).parent / "peers" / "screening_asreview.py"
+PEERS = Path(__file__).with_name("peers")
+SEEDS, STOPPING_SEEDS = range(3), range(20)
+CANDIDATES = list(starmap(Settings, product((0.2, 0.35), (0, 0.5), (0, 0.25))))
+CPU = ("CPU s", "ASReview CPU s", "without start-up")
 LABEL = "label_included"
 INDEX_WORDS = (
     *("librar", "medical", "security", "manufactur", "fuzzy", "neural"),
@@ -31,15 +36,10 @@ def replay(sheet, peer_python, seed):
     labels = [row[LABEL] == "1" for row in read(sheet)]
     ours = process(DILEO, "screen", "simulate", sheet, "--label", LABEL, "--seed", seed, "--json")
     order = json.loads(ours.stdout)["order"]
-    peer = process(peer_python, PEER, sheet, LABEL, *order[:2])
+    peer = process(peer_python, PEERS / "screening_asreview.py", sheet, LABEL, *order[:2])
     found = json.loads(peer.stdout)
     saved = work_saved(order, labels), work_saved(found["order"], labels)
     return *saved, ours.cpu, peer.cpu, found["cpu"]
-
-
-def summary(name, runs):
-    ahead = sum(ours > peer for ours, peer, *_ in runs)
-    return name, f"{ahead} of {len(runs)}", *map(fmean, zip(*runs, strict=True))
 
 
 def keyword_tasks(name, words):
@@ -71,25 +71,95 @@ def replay_task(records, peer_python):
         return replay(sheet, peer_python, 0)
 
 
+def sheets():
+    paths = sorted((data_folder() / "screening").glob("*.csv"))
+    return {path.stem: path for path in paths if LABEL in read(path)[0]}
+
+
+def load(sheet):
+    rows = read(sheet)
+    features = vectorise([row["title"] for row in rows], [row["abstract"] for row in rows])
+    return features, [row[LABEL] == "1" for row in rows]
+
+
+def mean_saved(features, labels, settings):
+    """Each replay ends at the last included record."""
+    saved = []
+    for seed in SEEDS:
+        order, missing = [], sum(labels)
+        for row in simulate(features, labels, seed=seed, settings=settings):
+            order.append(row)
+            if not (missing := missing - labels[row]):
+                break
+        saved.append(work_saved(order, labels))
+    return fmean(saved)
+
+
 def reviews(peer_python):
-    for name in "Kitchenham_2010", "Cohen_2006_ADHD":
-        sheet = data_folder() / "screening" / f"{name}.csv"
-        yield summary(name, [replay(sheet, peer_python, seed) for seed in range(3)])
+    """Each review is scored with the settings that do best on the others."""
+    loaded = map(load, sheets().values())
+    saved = np.array([[mean_saved(*review, each) for each in CANDIDATES] for review in loaded])
+    names, chosen, rows = list(sheets()), [], []
+    for number, sheet in enumerate(sheets().values()):
+        best = np.delete(saved, number, axis=0).mean(axis=0).argmax()
+        chosen.append(str(tuple(CANDIDATES[best])))
+        shipped, peer, *cpu = np.mean([replay(sheet, peer_python, seed) for seed in SEEDS], axis=0)
+        rows.append((saved[number, best], peer, saved[number, best] - peer, shipped, *cpu))
+    header = ["Review", "Settings", "Left out", "ASReview", "Lead", "Shipped settings", *CPU]
+    lines = zip([*names, "Mean"], [*chosen, ""], [*rows, np.mean(rows, axis=0)], strict=True)
+    table(header, ((name, settings, *row) for name, settings, row in lines))
+    means = zip(map(str, CANDIDATES), saved.mean(axis=0), strict=True)
+    table(["Settings", "Mean WSS@95 of all reviews"], means)
 
 
-def more(peer_python):
+def untuned(peer_python):
+    """Tasks that chose no setting: find the documents that people gave some keyword or class."""
     kinds = {
         "Inspec index terms": keyword_tasks("en_inspec", INDEX_WORDS),
         "ACL 2021 classes": class_tasks("acl21_square_one"),
     }
+    rows = []
     for name, tasks in kinds.items():
-        yield summary(name, [replay_task(records, peer_python) for records in tasks])
+        runs = [replay_task(records, peer_python) for records in tasks]
+        ahead = sum(ours > peer for ours, peer, *_ in runs)
+        rows.append((name, f"{ahead} of {len(runs)}", *np.mean(runs, axis=0)))
+    table(["Task", "Ahead", "WSS@95", "ASReview", *CPU], rows)
 
 
-def main(peer_python, *options):
-    header = ["Task", "Ahead", "WSS@95", "ASReview", "CPU s", "ASReview CPU s", "without start-up"]
-    table(header, (more if "--more" in options else reviews)(peer_python))
+def against_buscarpy(found, peer_python):
+    """The largest difference in p, and whether both stop at the same record."""
+    decisions = "".join(str(int(label)) for label in found)
+    peer = process(peer_python, PEERS / "screening_buscarpy.py", decisions)
+    theirs = np.nan_to_num(json.loads(peer.stdout))  # NaN: too few are left to miss 95%
+    ours = [stopping.p_value(found[:read], len(found)) for read in range(1, len(found) + 1)]
+    first = 1 + np.argmax(theirs < stopping.SIGNIFICANCE)
+    return np.abs(theirs - ours).max(), first == stopping.stopping_point(found, len(found))
+
+
+def stop_and_recall(found):
+    stop = stopping.stopping_point(found, len(found))
+    return 1 - stop / len(found), sum(found[:stop]) / sum(found)
+
+
+def stopping_row(name, orders):
+    unread, recall = np.transpose(list(map(stop_and_recall, orders)))
+    return name, f"{sum(recall >= 0.95)} of {len(orders)}", recall.min(), unread.mean()
+
+
+def stopping_rule(peer_python):
+    rows = []
+    for name, sheet in sheets().items():
+        features, labels = load(sheet)
+        orders = [[labels[r] for r in simulate(features, labels, seed=s)] for s in STOPPING_SEEDS]
+        rows.append((*stopping_row(name, orders), *against_buscarpy(orders[0], peer_python)))
+    rng = np.random.default_rng(0)
+    orders = [[True] * 50 + list(rng.permutation(600) < 10) for _ in range(1000)]
+    rows.append((*stopping_row("50 at once, then 10 at random among 600", orders), "", ""))
+    header = ["Review", "Reached 95%", "Lowest recall", "Unread", "p less buscarpy's", "Same stop"]
+    table(header, rows)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parts = {"reviews": reviews, "untuned": untuned, "stopping": stopping_rule}
+    for part in sys.argv[2:] or parts:
+        parts[part](sys.argv[1])

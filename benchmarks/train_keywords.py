@@ -11,7 +11,7 @@ from dileo_mining.text.keywords import training
 from dileo_mining.text.keywords.ranker import SHIPPED
 from measure import data_folder
 
-# Each set's share of the training steps. Inspec is for evaluation only, and must stay out.
+# Each set's weight in training. Inspec is for evaluation only, and must stay out.
 SHARES = {
     "en_semeval2010": 3.0,
     "en_semeval2010 abstracts": 0.45,

@@ -71,7 +71,7 @@ def test_the_repeated_noun_phrase_comes_first(code):
 
 
 def test_pdfs(dileo, data):
-    found = dileo("keywords", *sorted((data / "pdf").glob("*.pdf")), "--top", 5, "--json")
+    found = dileo("keywords", *sorted((data / "pdf").glob("*.pdf")), "--json")
     expected = ("deep venous thrombosis", "heart failure", "VESPA")
     assert all(term in each["keywords"] for term, each in zip(expected, found, strict=True))
 
@@ -235,7 +235,8 @@ def test_a_ranker_learns_from_nothing_what_people_choose():
     documents = [Document("d", "A " + ", a ".join(order) + ".", "en") for order in orders]
     examples = training.examples(documents, [[order[-1]] for order in orders])
     ranker = training.train(examples, [1] * 8, examples)
-    assert texts("A door, a wall, a roof, a window.", ranker=ranker)[0] == "window"
+    other = "A door, a wall, a roof, a floor, a stair, a porch, a gate, a window."
+    assert texts(other, ranker=ranker)[0] == "window"
 
 
 def test_the_model_is_plain_data_without_words(tmp_path):

@@ -37,11 +37,11 @@ class Ranker:
         standard: Array = (values - self.mean) / self.scale
         return standard
 
-    def forward(self, standard: Array, slots: Array) -> tuple[Array, Array]:
-        """The hidden units' values, and the scores."""
+    def forward(self, standard: Array, slots: Array) -> Array:
         units = np.maximum(standard @ self.hidden + self.bias, 0)
         words = self.lexical[slots % LEXICAL_BUCKETS] @ LEXICAL_SHARES
-        return units, units @ self.output + standard @ self.direct + words
+        scores: Array = units @ self.output + standard @ self.direct + words
+        return scores
 
     def scores(self, names: tuple[str, ...], values: Array, slots: Array) -> Array:
         """`names` are those of the columns of `values`, of which the ranker takes its own."""
@@ -52,7 +52,7 @@ class Ranker:
         for start in range(0, len(values), _ROWS_AT_ONCE):
             rows = slice(start, start + _ROWS_AT_ONCE)
             inputs = np.hstack([values[rows, own], recall(self.memory, slots[rows, :3])])
-            scores[rows] = self.forward(self.standardise(inputs), slots[rows])[1]
+            scores[rows] = self.forward(self.standardise(inputs), slots[rows])
         return scores
 
     def save(self, file: IO[bytes]) -> None:

@@ -1,10 +1,16 @@
 """Fitting the ranker: each keyword should outscore the other candidates of its document."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
+from scipy.special import softmax
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.linear_model import LogisticRegression
+from sklearn.neural_network import MLPClassifier
 
 from dileo_mining.errors import MiningError
 from dileo_mining.text.document import Document
@@ -16,9 +22,12 @@ from dileo_mining.text.keywords.settings import Setting
 from dileo_mining.text.keywords.stream import Array
 from dileo_mining.text.keywords.vocabulary import fingerprints
 
-_LAYERS = ("hidden", "bias", "output", "direct")
 _UNITS = 64
-_DOCUMENTS_A_STEP = 8
+_SCHEDULE = ((5e-3, 8), (1e-3, 4), (2e-4, 2))  # learning rates, and epochs at each
+_STEPS_AN_EPOCH = 200
+_UNCHOSEN_WEIGHT = 0.1  # of one candidate, against 1 for all of its document's keywords
+_WORD_FREEDOM = 2.0  # the inverse of the penalty on the weights of words
+_FEATURE_SCALE = 0.1  # holds the features' weights tighter than the words' when adapting
 
 
 class Example(NamedTuple):
@@ -29,14 +38,6 @@ class Example(NamedTuple):
     slots: Array
     chosen: Array
     trace: Trace
-
-
-class _Schedule(NamedTuple):
-    steps: int
-    rate: float
-    lexical_rate: float
-    decay: float = 1.0
-    lexical_decay: float = 0.003
 
 
 def examples(documents: Sequence[Document], keywords: Sequence[Sequence[str]]) -> list[Example]:
@@ -63,42 +64,34 @@ def usable(example: Example) -> bool:
 def train(
     data: Sequence[Example], weights: Sequence[float], remembered: Sequence[Example], seed: int = 0
 ) -> Ranker:
-    """A ranker from nothing. `weights` are the documents' shares of the steps.
+    """A ranker from nothing. `weights` are the documents' importance.
 
     `remembered` is `data` without any second version of a document. The ranker is the mean of
     a network that knows words by their counts and one that learns a weight for each: they err
     differently.
     """
-    random = np.random.default_rng(seed)
     memory = remember([example.trace for example in remembered])
-    data = _with_recall(data, memory)
-    parts = []
-    for by_counts in (True, False):
-        start = _untrained(data, memory, random)
-        if not by_counts:
-            start.hidden[-RECALLED:] = 0
-            start.scale[-RECALLED:] = np.inf  # hides these inputs
-        schedule = _Schedule(steps=2500, rate=7e-3, lexical_rate=0 if by_counts else 0.15)
-        parts.append(_fit(start, data, weights, schedule, random))
+    shares = np.array(weights)[list(map(usable, data))]
+    data, shares = _with_recall(data, memory), shares / shares.mean()
+    by_counts = _network(data, shares, memory, seed, blind=0)
+    by_words = _network(data, shares, memory, seed + 1, blind=RECALLED)
+    parts = by_counts, _corrected(by_words, data, shares, feature_scale=0)
     return replace(
         parts[0],
         hidden=np.hstack([part.hidden for part in parts]),
         bias=np.hstack([part.bias for part in parts]),
         output=np.hstack([part.output for part in parts]) / len(parts),
-        direct=np.mean([part.direct for part in parts], axis=0),
         lexical=np.mean([part.lexical for part in parts], axis=0),
     )
 
 
-def adapt(ranker: Ranker, data: Sequence[Example], seed: int = 0) -> Ranker:
+def adapt(ranker: Ranker, data: Sequence[Example]) -> Ranker:
     """`ranker`, moved towards these examples; the fewer they are, the less it moves."""
     if not any(map(usable, data)):
         raise MiningError("nothing to learn from: no keyword is a phrase of its document's text")
     start = replace(ranker, memory=remember([example.trace for example in data], ranker.memory))
-    steps = min(2000, 30 + 2 * sum(map(usable, data)))
-    schedule = _Schedule(steps, rate=1e-3, decay=0, lexical_rate=0.1, lexical_decay=0)
     data = _with_recall(data, start.memory)
-    return _fit(start, data, [1.0] * len(data), schedule, np.random.default_rng(seed))
+    return _corrected(start, data, np.ones(len(data)), _FEATURE_SCALE)
 
 
 def _with_recall(data: Sequence[Example], memory: Array) -> list[Example]:
@@ -106,74 +99,69 @@ def _with_recall(data: Sequence[Example], memory: Array) -> list[Example]:
         each._replace(
             values=np.hstack([each.values, recall(memory, each.slots[:, :3], each.trace)])
         )
-        for each in data
+        for each in filter(usable, data)
     ]
 
 
-def _untrained(data: Sequence[Example], memory: Array, random: np.random.Generator) -> Ranker:
-    sample = np.concatenate([example.values[::8] for example in data])
-    size = sample.shape[1]
+def _network(
+    data: Sequence[Example], shares: Array, memory: Array, seed: int, blind: int
+) -> Ranker:
+    """A classifier of candidates, which does not see the last `blind` features."""
+    values = np.concatenate([example.values for example in data])
+    mean, scale = values.mean(axis=0), values.std(axis=0) + 0.05
+    inputs = ((values - mean) / scale)[:, : len(mean) - blind]
+    chosen = np.concatenate([example.chosen for example in data])
+    weights = np.concatenate(
+        [
+            share * np.where(example.chosen, 1 / example.chosen.sum(), _UNCHOSEN_WEIGHT)
+            for example, share in zip(data, shares, strict=True)
+        ]
+    )
+    batch = 1 + len(inputs) // _STEPS_AN_EPOCH
+    model = MLPClassifier(_UNITS, batch_size=batch, random_state=seed, warm_start=True)
+    model.set_params(alpha=3e-4 * batch)  # scikit-learn divides the penalty by the batch's size
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        for rate, epochs in _SCHEDULE:
+            model.set_params(learning_rate_init=rate, max_iter=epochs)
+            model.fit(inputs, chosen, sample_weight=weights / weights.mean())
     return Ranker(
         data[0].names,
-        mean=sample.mean(axis=0),
-        scale=sample.std(axis=0) + 0.05,
-        hidden=random.standard_normal((size, _UNITS), np.float32) / size**0.5,
-        bias=np.zeros(_UNITS, np.float32),
-        output=random.standard_normal(_UNITS, np.float32) * 0.05,
-        direct=np.zeros(size, np.float32),
+        mean,
+        scale,
+        hidden=np.pad(model.coefs_[0], ((0, blind), (0, 0))),
+        bias=model.intercepts_[0],
+        output=model.coefs_[1][:, 0],
+        direct=np.zeros_like(mean),
         lexical=np.zeros(LEXICAL_BUCKETS, np.float32),
         memory=memory,
     )
 
 
-def _fit(
-    start: Ranker,
-    data: Sequence[Example],
-    weights: Sequence[float],
-    schedule: _Schedule,
-    random: np.random.Generator,
+def _corrected(
+    ranker: Ranker, data: Sequence[Example], shares: Array, feature_scale: float
 ) -> Ranker:
-    """AdamW for the network; plain gradient steps for the words, so that rare ones stay small."""
-    shares = np.array(weights) * [usable(example) for example in data]
-    ranker = replace(start, **{name: getattr(start, name).copy() for name in (*_LAYERS, "lexical")})
-    layers, lexical = [getattr(ranker, name) for name in _LAYERS], ranker.lexical
-    means, squares = ([np.zeros_like(layer) for layer in layers] for _ in range(2))
-    draws = random.choice(len(data), (schedule.steps, _DOCUMENTS_A_STEP), p=shares / shares.sum())
-    for step, drawn in enumerate(draws, 1):
-        pace = min(1, step / 30) * (1 - step / (schedule.steps + 1))
-        gradients, slots, errors = _gradients(ranker, [data[number] for number in drawn])
-        for layer, mean, square, gradient in zip(layers, means, squares, gradients, strict=True):
-            mean += 0.1 * (gradient - mean)
-            square += 0.01 * (gradient**2 - square)
-            direction = mean / (np.sqrt(square / (1 - 0.99**step)) + 1e-8)
-            layer -= pace * schedule.rate * (direction + schedule.decay * layer)
-        rate = np.float32(pace * schedule.lexical_rate)
-        lexical *= 1 - rate * schedule.lexical_decay
-        np.subtract.at(
-            lexical,
-            slots.ravel() % LEXICAL_BUCKETS,
-            np.outer(rate * errors, LEXICAL_SHARES).ravel(),
-        )
-    return ranker
+    """Add a logistic regression that tells the keywords from what `ranker` would choose instead.
+
+    This is noise-contrastive estimation with the ranker as the noise, so the log-odds that it
+    learns are just what the ranker's scores lack.
+    """
+    rows, weights = [], []
+    for example, share in zip(data, shares, strict=True):
+        standard, chosen = ranker.standardise(example.values), example.chosen
+        rivals = softmax(np.where(chosen, -np.inf, ranker.forward(standard, example.slots)))
+        weights.append(share * (rivals + chosen / chosen.sum()))
+        features = sparse.csr_array(feature_scale * standard)
+        rows.append(sparse.hstack([features, _lexical_matrix(example.slots)], "csr"))
+    model = LogisticRegression(C=_WORD_FREEDOM, solver="liblinear").fit(
+        sparse.vstack(rows), np.concatenate([each.chosen for each in data]), np.concatenate(weights)
+    )
+    direct, lexical = np.split(model.coef_[0].astype(np.float32), [len(ranker.direct)])
+    return replace(
+        ranker, direct=ranker.direct + feature_scale * direct, lexical=ranker.lexical + lexical
+    )
 
 
-def _gradients(ranker: Ranker, drawn: list[Example]) -> tuple[list[Array], Array, Array]:
-    standard = ranker.standardise(np.concatenate([example.values for example in drawn]))
-    slots = np.concatenate([example.slots for example in drawn])
-    units, scores = ranker.forward(standard, slots)
-    parts = np.split(scores, np.cumsum([len(example.chosen) for example in drawn])[:-1])
-    errors = np.concatenate([_errors(s, e.chosen) for s, e in zip(parts, drawn, strict=True)])
-    through = (units > 0) * errors[:, None]
-    hidden, bias = standard.T @ through * ranker.output, through.sum(axis=0) * ranker.output
-    return [hidden, bias, errors @ units, errors @ standard], slots, errors
-
-
-def _errors(scores: Array, chosen: Array) -> Array:
-    """The gradient of a softmax loss that sets each chosen candidate against the unchosen."""
-    odds = np.exp(scores - scores.max())
-    others = odds[~chosen].sum() + 1e-9
-    missing = others / (odds[chosen] + others)
-    errors: Array = odds * (missing.sum() / others)
-    errors[chosen] = -missing
-    errors /= len(missing)
-    return errors
+def _lexical_matrix(slots: Array) -> sparse.csr_array:
+    rows = np.repeat(np.arange(len(slots), dtype=np.int32), slots.shape[1])
+    entries = np.tile(LEXICAL_SHARES, len(slots)), (rows, slots.ravel() % LEXICAL_BUCKETS)
+    return sparse.csr_array(entries, shape=(len(slots), LEXICAL_BUCKETS))
