@@ -1,14 +1,27 @@
-"""The raters and coders of a study. A name is one person in any letter case and spacing."""
+"""The raters and coders of a study. A name is one person in any letter case and spacing.
+
+A language model's name ends in "(model-labelled)", so whatever shows or exports it says so.
+"""
 
 from collections.abc import Callable, Iterable
 
 from dileo.core.workspace import Workspace
 from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
-from dileo.model.vocabulary import CODER_GRAPHS, PROVENANCE_GRAPH, last_part, mint
+from dileo.model.vocabulary import CODER_GRAPHS, PROVENANCE_GRAPH, last_part, mint, paper_id
 
 UNNAMED = "unnamed"  # the coder of a first coding that went straight into the accepted one
 _GRAPHS = (mint("graph", "screening"), PROVENANCE_GRAPH)
+_MODEL = "(model-labelled)"
+
+
+def is_model(name: str) -> bool:
+    return name_key(name).endswith(_MODEL)
+
+
+def model_name(name: str) -> str:
+    """What a language model is called as a coder or rater."""
+    return " ".join(name.split() if is_model(name) else [*name.split(), _MODEL])
 
 
 class People:
@@ -18,6 +31,14 @@ class People:
     def coders(self) -> list[str]:
         graphs = self._db.graphs()
         return sorted(last_part(graph) for graph in graphs if graph.startswith(CODER_GRAPHS))
+
+    def model_labelled(self) -> dict[str, str]:
+        """The papers whose accepted coding came from a language model, each with its name."""
+        pattern = "?record ds:paper ?paper ; prov:wasDerivedFrom ?coder"
+        graph = mint("graph", "adjudication")
+        rows = self._db.select(f"SELECT ?paper ?coder {{ GRAPH {graph} {{ {pattern} }} }}")
+        sources = ((paper_id(paper) or "", last_part(coder)) for paper, coder in rows)
+        return {paper: coder for paper, coder in sources if is_model(coder)}
 
     def names(self) -> list[str]:
         """Everyone who has coded or decided something."""
@@ -48,6 +69,7 @@ class People:
         known, found = self.names(), set()
         for name in names:
             same = {person for person in (*known, UNNAMED) if name_key(person) == name_key(name)}
+            same = same or {m for m in known if name_key(m) == name_key(model_name(name))}
             if not same:
                 listed = ", ".join(sorted(known)) or "none"
                 raise DileoError(f"no rater or coder is named {name!r}; the study has {listed}")

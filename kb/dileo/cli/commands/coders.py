@@ -84,11 +84,13 @@ def _plain(found: Difference) -> dict[str, object]:
 @click.argument("coder")
 @click.argument("papers", nargs=-1, metavar="[PAPER]...")
 @click.option("--replace", is_flag=True, help="Also replace annotations that are already accepted.")
+@click.option("--by", metavar="NAME", help="Who accepts it. A language model's work needs this.")
 @output.json_option
-def accept(coder: str, papers: tuple[str, ...], replace: bool) -> None:
+def accept(coder: str, papers: tuple[str, ...], replace: bool, by: str | None) -> None:
     """Accept a coder's work on the papers that have no accepted annotations yet."""
-    accepted = output.current_study().adjudication.accept(coder, papers or None, replace)
-    count = counted(len(accepted), "paper")
+    study = output.current_study()
+    accepted = study.adjudication.accept(coder, papers or None, replace, by)
+    coder, count = min(study.people.find([coder])), counted(len(accepted), "paper")
     rest = "" if replace else " Papers that had accepted annotations keep them."
     output.result({"papers": accepted}, f"Accepted {coder}'s coding of {count}.{rest}")
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import filterfalse
 from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,7 +25,7 @@ from dileo.review.adjudication import comparison
 from dileo.review.adjudication.comparison import ByCoder, Difference
 from dileo.review.codings import Codings
 from dileo.review.codings.resolver import Resolver, with_ends
-from dileo.review.people import UNNAMED, People
+from dileo.review.people import UNNAMED, People, is_model, model_name
 from dileo.review.screening import Screening
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ _SAMPLE_SHARE = 0.2
 
 
 class Adjudication:
-    """Coders' own codings are never changed here."""
+    """Coders' own codings are never changed here. A language model takes part only if named."""
 
     def __init__(
         self,
@@ -101,7 +102,7 @@ class Adjudication:
         found: dict[str, dict[Quote, None]] = defaultdict(dict)
         with self._workspace.session():
             papers = list(papers)
-            for coder in (*self._codings.coders(), None):
+            for coder in (*filterfalse(is_model, self._codings.coders()), None):
                 for quote in self._codings.quotes(coder, papers):
                     found[quote.paper][quote] = None
         return {paper: list(quotes) for paper, quotes in found.items()}
@@ -119,8 +120,8 @@ class Adjudication:
 
     def adjudicate_many(self, keep: Mapping[str, Iterable[Statement]], by: str) -> None:
         """The same for several papers, all or none."""
-        if not by.strip():
-            raise DileoError("an adjudication needs the name of whoever makes it")
+        if not by.strip() or is_model(by):
+            raise DileoError("an adjudication needs the name of the person who makes it")
         change = Change()
         with self._workspace.session():
             keep = dict(zip(self._papers.resolve(keep), keep.values(), strict=True))
@@ -164,15 +165,30 @@ class Adjudication:
         return list(keep), {paper: found for paper, found in waiting.items() if paper not in keep}
 
     def accept(
-        self, coder: str, papers: Iterable[str] | None = None, replace: bool = False
+        self,
+        coder: str,
+        papers: Iterable[str] | None = None,
+        replace: bool = False,
+        by: str | None = None,
     ) -> list[str]:
         """Copy a coder's work to the accepted coding, and return the papers that took it.
 
         A paper that has accepted annotations is left alone, unless `replace` is set.
+
+        Args:
+            coder: Whose work.
+            papers: Only these.
+            replace: Also replace annotations that are already accepted.
+            by: The person who accepts it. A language model's work needs one.
         """
         change = Change()
         with self._workspace.session():
             coder = self._spelling(coder)
+            by = self._codings.spelled(by) or coder
+            if is_model(by):
+                raise DileoError(
+                    f"only a person can accept the work of {coder}; name one with --by"
+                )
             coded = self._codings.started(coder)
             wanted = coded if papers is None else set(self._papers.resolve(papers))
             if uncoded := sorted(wanted - coded):
@@ -184,7 +200,7 @@ class Adjudication:
             copies = {p: comparison.over(codings[p], held.get(p, set())) for p in codings}
             self._stage_copies(copies, self._codings.quotes(coder, taken), change, None, coder)
             sources = {paper: {coder: coding} for paper, coding in codings.items()}
-            self._stage_records(sources, coder, change, compared=False)
+            self._stage_records(sources, by, change, compared=False)
             self._workspace.commit(change)
         return sorted(codings)
 
@@ -219,16 +235,16 @@ class Adjudication:
         self._codings.stage_replace(records, change, coder, by, "everything")
 
     def _spelling(self, coder: str) -> str:
-        known = self.coders()
+        known = [*self.coders(), *filter(is_model, self._codings.coders())]
         for name in known:
-            if name_key(name) == name_key(coder):
+            if name_key(name) in (name_key(coder), name_key(model_name(coder))):
                 return name
         raise DileoError(f"no coder is named {coder!r}; the study has {', '.join(known) or 'none'}")
 
     def _coded(self) -> dict[str, set[str]]:
         """Each coder's papers. Where named coders never overlap, they check the accepted coding."""
         codings = self._codings
-        coded = {coder: codings.started(coder) for coder in codings.coders()}
+        coded = {coder: codings.started(coder) for coder in filterfalse(is_model, codings.coders())}
         times = Counter(p for coder, papers in coded.items() if coder != UNNAMED for p in papers)
         if max(times.values(), default=0) == 1:
             original = (codings.coded() & times.keys()) - self._records(TYPE).keys()
@@ -242,6 +258,7 @@ class Adjudication:
         if coders is not None:
             chosen = self._people.find(coders)
             coded = {coder: found for coder, found in coded.items() if coder in chosen}
+            coded |= {model: self._codings.started(model) for model in filter(is_model, chosen)}
         counts = Counter(paper for found in coded.values() for paper in found)
         compared: dict[str, dict[str, set[Statement]]] = {
             paper: {} for paper in sorted(counts if papers is None else papers) if counts[paper] > 1

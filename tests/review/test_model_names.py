@@ -1,0 +1,36 @@
+import pytest
+
+from dileo import Study
+from dileo.model.errors import DileoError
+from dileo.model.records import Annotation
+from dileo.review.people import model_name
+
+MODEL = model_name("small")
+
+
+@pytest.fixture
+def coded(tmp_path):
+    study = Study.create(tmp_path / "study")
+    for coder in ("Ann", MODEL, model_name("large")):
+        study.codings.add([Annotation("p1", "Record"), Annotation("p2", "Measure")], coder)
+    study.codings.add([Annotation("p1", "Record")], "Bo")
+    return study
+
+
+def test_models_take_part_only_when_named(coded):
+    assert coded.adjudication.agreement().coders == ["Ann", "Bo"]
+    assert coded.adjudication.agreement(["Ann", "small"]).coders == [
+        "Ann",
+        "small (model-labelled)",
+    ]
+    assert coded.adjudication.settle("Ann") == (["p1"], {})
+    assert coded.people.model_labelled() == {}
+
+
+def test_only_a_person_accepts_a_models_work(coded):
+    for by in (None, model_name("large")):
+        with pytest.raises(DileoError, match="only a person"):
+            coded.adjudication.accept("small", by=by)
+    assert coded.adjudication.accept("small", by="Bo") == ["p1", "p2"]
+    coded.adjudication.accept("Ann", ["p1"], replace=True)
+    assert coded.people.model_labelled() == {"p2": MODEL}
