@@ -15,7 +15,7 @@ import pyhornedowl
 
 from dileo import Study
 from dileo.model import terms
-from dileo.model.vocabulary import DS, TYPE
+from dileo.model.vocabulary import TYPE
 from dileo_ontology import shapes
 from measure import DILEO, process, table
 from studies import write_sheets
@@ -53,7 +53,7 @@ def functional_syntax(study, path):
     for s, p, o, _ in study.workspace.db.quads(terms.DEFAULT):
         if p == TYPE and o in rules.classes:
             said.append(f"ClassAssertion({o} {s})")
-        elif p in rules.logical and p != DS.hasAnnotation:
+        elif p in rules.logical:
             said.append(f"ObjectPropertyAssertion({p} {s} {o})")
     path.write_text(axioms.rstrip().removesuffix(")") + "\n".join(said) + "\n)")
 

@@ -1,6 +1,6 @@
 """DiLEO, the study vocabulary, and any other ontology: loaded, checked and compared."""
 
-from dileo_ontology.errors import OntologyError, UnknownTermError
+from dileo_ontology.errors import OntologyError, ReasonerError, UnknownTermError
 from dileo_ontology.imports import DILEO
 from dileo_ontology.loading import load
 from dileo_ontology.ontology import Ontology
@@ -15,6 +15,7 @@ __all__ = [
     "OntologyClass",
     "OntologyError",
     "Property",
+    "ReasonerError",
     "SchemeRow",
     "Term",
     "UnknownTermError",

@@ -8,10 +8,10 @@ from typing import Literal
 import pyoxigraph
 
 from dileo_ontology.index import Node
+from dileo_ontology.labels import split_iri
 from dileo_ontology.ontology import Ontology
 from dileo_ontology.terms import Term
 from dileo_ontology.vocabulary import DOMAIN, OWL, RANGE, RDFS, SKOS, TYPE
-from dileo_ontology.wording import split_iri
 
 Severity = Literal["error", "warning", "info"]
 _Faults = Iterator[tuple[str, str]]  # where, and what

@@ -2,49 +2,33 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 
-from pyoxigraph import BlankNode, Triple
+from pyoxigraph import BlankNode
 
-from dileo_ontology.index import Node, TripleIndex, reachable, triple
-from dileo_ontology.terms import OntologyClass
+from dileo_ontology.index import Node, TripleIndex, reachable
+from dileo_ontology.labels import read_labels
+from dileo_ontology.terms import Classification, OntologyClass
 from dileo_ontology.vocabulary import (
     BUILT_IN,
     CLASS,
     DOMAIN,
     EQUIVALENT_CLASS,
+    FACET,
+    HAS_ANNOTATION,
     INTERSECTION,
     OWL,
+    PAPER,
     RANGE,
     RDFS,
-    SKOS,
     SUBCLASS,
-    TYPE,
     UNION,
 )
-from dileo_ontology.wording import read_wording
 
 
 def own_iris(nodes: Iterable[Node]) -> set[str]:
     """The IRIs among the nodes, other than those that RDF and OWL define themselves."""
     return {node for node in nodes if isinstance(node, str) and not node.startswith(BUILT_IN)}
-
-
-def concepts_as_classes(index: TripleIndex) -> list[Triple]:
-    """The statements that make SKOS concepts classes, and a broader concept a superclass."""
-    links = [*index.pairs(SKOS + "broader"), *index.pairs(SKOS + "broaderTransitive")]
-    for predicate in ("narrower", "narrowerTransitive"):
-        links += [(child, parent) for parent, child in index.pairs(SKOS + predicate)]
-    named = [(a, b) for a, b in links if isinstance(a, str) and isinstance(b, str)]
-    concepts = index.of_type(SKOS + "Concept") | own_iris(
-        [
-            *(iri for link in named for iri in link),
-            *(top for _, top in index.pairs(SKOS + "hasTopConcept")),
-            *index.by_subject(SKOS + "topConceptOf"),
-        ]
-    )
-    return [triple(iri, TYPE, CLASS) for iri in sorted(concepts)] + [
-        triple(child, SUBCLASS, parent) for child, parent in named
-    ]
 
 
 def operands(index: TripleIndex, expression: Node, operator: str) -> set[Node]:
@@ -86,6 +70,24 @@ def class_iris(index: TripleIndex, object_properties: Iterable[str]) -> set[str]
     return own_iris(used) - index.of_type(RDFS + "Datatype")
 
 
+def paper_class_iris(index: TripleIndex) -> set[str]:
+    """The classes of whole papers. One that is placed in a facet is mined like any other."""
+    on_papers = {node for node, link in index.pairs(OWL + "onProperty") if link == HAS_ANNOTATION}
+    if not on_papers:
+        return set()
+    parents: dict[Node, set[Node]] = defaultdict(set)
+    for child, parent in _subsumptions(index):
+        parents[child] |= own_iris([parent])
+    found: set[Node] = {PAPER}
+    for iri, definition in index.pairs(EQUIVALENT_CLASS):
+        parts = operands(index, definition, INTERSECTION)
+        if any(operands(index, part, UNION) & on_papers for part in parts) and not parents[iri]:
+            found.add(iri)
+    while new := {c for c in parents.keys() - found if parents[c] and parents[c] <= found}:
+        found |= new
+    return own_iris(found) - {PAPER} - own_iris(index.by_subject(FACET))
+
+
 def read_classes(index: TripleIndex, names: Mapping[str, str]) -> dict[str, OntologyClass]:
     parents: dict[Node, set[str]] = defaultdict(set)
     equivalents: dict[Node, set[str]] = defaultdict(set)
@@ -98,9 +100,30 @@ def read_classes(index: TripleIndex, names: Mapping[str, str]) -> dict[str, Onto
             equivalents[right].add(str(left))
     return {
         iri: OntologyClass(
-            **read_wording(index, iri, name),
+            **read_labels(index, iri, name),
             parents=tuple(sorted(parents.get(iri, ()))),
             equivalents=tuple(sorted(equivalents.get(iri, ()))),
         )
         for iri, name in names.items()
     }
+
+
+def with_inferred(
+    classes: Mapping[str, OntologyClass], classification: Classification
+) -> dict[str, OntologyClass]:
+    """Stated parents stay, so that a class is still found where its author put it."""
+    same = classification.equivalents
+    found = dict(classes)
+    for iri in (classification.parents.keys() | same.keys()) & classes.keys():
+        term, equivalents = classes[iri], {*same.get(iri, ())} & classes.keys()
+        # HermiT names one class for each set of equivalents.
+        direct = {p for one in (iri, *equivalents) for p in classification.parents.get(one, ())}
+        families = ({parent, *same.get(parent, ())} & classes.keys() for parent in direct)
+        new = {min(family) for family in families if family and family.isdisjoint(term.parents)}
+        if new or not equivalents.issubset(term.equivalents):
+            found[iri] = replace(
+                term,
+                parents=tuple(sorted(new.union(term.parents))),
+                equivalents=tuple(sorted(equivalents.union(term.equivalents))),
+            )
+    return found

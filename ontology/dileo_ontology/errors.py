@@ -7,3 +7,7 @@ class OntologyError(Exception):
 
 class UnknownTermError(OntologyError):
     """A name matches no term of the ontology, or more than one."""
+
+
+class ReasonerError(OntologyError):
+    """HermiT did not run, or did not answer. That says nothing about the statements."""

@@ -7,10 +7,10 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from dileo_ontology.errors import OntologyError
+from dileo_ontology.labels import split_iri
 from dileo_ontology.syntaxes import SUFFIXES, parse_file, read_bytes
 from dileo_ontology.syntaxes.parsed import LOCAL, Parsed
 from dileo_ontology.vocabulary import OWL, SKOS, TYPE
-from dileo_ontology.wording import split_iri
 
 CATALOG = "catalog-v001.xml"
 DILEO = Path(__file__).with_name("dileo.ttl")

@@ -6,13 +6,9 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Generic, TypeVar
 
-from pyoxigraph import Literal
-
 from dileo_ontology.errors import UnknownTermError
-from dileo_ontology.index import TripleIndex
+from dileo_ontology.labels import local_name
 from dileo_ontology.terms import Term
-from dileo_ontology.vocabulary import OBO_IN_OWL
-from dileo_ontology.wording import local_name
 
 _Term = TypeVar("_Term", bound=Term)
 _Table = dict[str, set[str]]
@@ -27,9 +23,13 @@ class Lookup(Generic[_Term]):
     """An IRI or exact name wins; then an exact label; then either, in any case and spacing."""
 
     def __init__(
-        self, kind: str, terms: Mapping[str, _Term], prefixes: Mapping[str, str], index: TripleIndex
+        self,
+        kind: str,
+        terms: Mapping[str, _Term],
+        prefixes: Mapping[str, str],
+        former_ids: Mapping[str, list[str]],
     ) -> None:
-        self._index = index
+        self._former_ids = former_ids
         self._kind = kind
         self._terms = terms
         self._prefixes = prefixes
@@ -70,9 +70,7 @@ class Lookup(Generic[_Term]):
     @cached_property
     def _tables(self) -> list[tuple[_Table, Callable[[str], str]]]:
         def wordings(term: Term) -> tuple[str, ...]:
-            former_ids = self._index.objects(term.iri, OBO_IN_OWL + "hasAlternativeId")
-            former = (value.value for value in former_ids if isinstance(value, Literal))
-            return term.name, local_name(term.iri), term.label, *former
+            return term.name, local_name(term.iri), term.label, *self._former_ids.get(term.iri, ())
 
         return [
             (self._table(wordings), str),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -11,36 +12,44 @@ from typing import TYPE_CHECKING
 from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 
 from dileo_ontology.axioms import Axioms
-from dileo_ontology.classes import class_iris, concepts_as_classes, read_classes
+from dileo_ontology.classes import class_iris, paper_class_iris, read_classes, with_inferred
 from dileo_ontology.errors import OntologyError, UnknownTermError
 from dileo_ontology.index import TripleIndex, reachable, triple
 from dileo_ontology.individuals import individual_iris
+from dileo_ontology.labels import best_text, local_name, unique_names
 from dileo_ontology.lookup import Lookup
 from dileo_ontology.properties import property_kinds, read_properties
-from dileo_ontology.terms import OntologyClass, Property
+from dileo_ontology.skos import concepts_as_classes
+from dileo_ontology.terms import Classification, OntologyClass, Property
 from dileo_ontology.turtle import TurtleWriter
 from dileo_ontology.vocabulary import (
     CLASS,
     DC,
     DCTERMS,
+    DS,
     FACET,
     LABEL,
+    OBO_IN_OWL,
     OWL,
     PREFIXES,
     RDFS,
     SKOS,
     TYPE,
 )
-from dileo_ontology.wording import best_text, local_name, unique_names
 
 if TYPE_CHECKING:
     import rdflib
 
+    from dileo_ontology.reasoning.logic import Logic
+
 _DECLARATIONS = {"object": OWL + "ObjectProperty", "data": OWL + "DatatypeProperty"}
+_Classes = dict[str, OntologyClass]
+# What the hierarchy decides, and so is worked out again when the reasoner adds to it.
+_OF_THE_HIERARCHY = ("roots", "class_named", "_children", "_facet_of", "_ancestors", "_families")
 
 
 class Ontology:
-    """Terms are keyed by IRI. The hierarchy is the stated one; no reasoner runs here."""
+    """Terms are keyed by IRI. The hierarchy is the stated one, until `classified` adds to it."""
 
     def __init__(
         self,
@@ -57,30 +66,34 @@ class Ontology:
         self.prefixes = PREFIXES | dict(prefixes)
         self.files = tuple(files)
         self.warnings = tuple(warnings)
-        self.classes, self.properties = self._read_terms()
+        self.classes, self.paper_classes, self.properties = self._read_terms()
         self.undeclared = frozenset(self.classes.keys() | self.properties.keys()).difference(
             self.index.by_subject(TYPE)
         )
         self._declare_terms()
-        self._class_lookup = Lookup("class", self.classes, self.prefixes, self.index)
-        self._property_lookup = Lookup("property", self.properties, self.prefixes, self.index)
-        self._ancestors: dict[str, frozenset[str]] = {}
-        self._families: dict[str, frozenset[str]] = {}
-        self.facets = self._chosen_facets(facets) or self._marked_facets() or self.roots
+        self.stated_classes = self.classes
+        self._chosen = self._chosen_facets(facets) or self._marked_facets()
+        self.facets = self._chosen or self.roots
+        self.is_classified = False
 
-    def _read_terms(self) -> tuple[dict[str, OntologyClass], dict[str, Property]]:
-        kinds = property_kinds(self.index)
-        classes = class_iris(self.index, [iri for iri in kinds if kinds[iri] == "object"])
+    def _read_terms(self) -> tuple[_Classes, _Classes, dict[str, Property]]:
+        """The study's own vocabulary is there for axioms to use, and not to annotate with."""
+        kinds = {p: kind for p, kind in property_kinds(self.index).items() if not p.startswith(DS)}
+        used = class_iris(self.index, [iri for iri in kinds if kinds[iri] == "object"])
+        classes = {iri for iri in used if not iri.startswith(DS)}
+        of_papers = paper_class_iris(self.index) & classes
         names = unique_names(classes | kinds.keys(), self.index)
         in_order = sorted(names, key=names.__getitem__)
-        return (
-            read_classes(self.index, {iri: names[iri] for iri in in_order if iri in classes}),
-            read_properties(self.index, kinds, {i: names[i] for i in in_order if i in kinds}),
+        ordinary, of_papers_read = (
+            read_classes(self.index, {iri: names[iri] for iri in in_order if iri in some})
+            for some in (classes - of_papers, of_papers)
         )
+        links = {iri: names[iri] for iri in in_order if iri in kinds}
+        return ordinary, of_papers_read, read_properties(self.index, kinds, links)
 
     def _declare_terms(self) -> None:
         """A reasoner skips what is said of a term unless OWL's words tell its kind."""
-        kinds = [(iri, CLASS) for iri in self.classes]
+        kinds = [(iri, CLASS) for iri in (*self.classes, *self.paper_classes)]
         kinds += [(iri, _DECLARATIONS[link.kind]) for iri, link in self.properties.items()]
         self._add(triple(iri, TYPE, kind) for iri, kind in kinds)
 
@@ -106,11 +119,11 @@ class Ontology:
                     raise OntologyError(f"{term.name}: ds:facet takes a whole number, not {text!r}")
         return tuple(dict.fromkeys(iri for _, _, iri in sorted(marked)))
 
-    @property
+    @cached_property
     def title(self) -> str | None:
         return self._header(DCTERMS + "title", DC + "title", SKOS + "prefLabel", LABEL)
 
-    @property
+    @cached_property
     def description(self) -> str | None:
         return self._header(DCTERMS + "description", DC + "description", RDFS + "comment")
 
@@ -129,6 +142,46 @@ class Ontology:
     def individuals(self) -> frozenset[str]:
         """Every IRI that the ontology uses as an individual."""
         return individual_iris(self.index, self.classes, self.properties)
+
+    @cached_property
+    def individual_types(self) -> list[tuple[str, str]]:
+        types = self.index.pairs(TYPE)
+        return [(str(s), o) for s, o in types if s in self.individuals and isinstance(o, str)]
+
+    @cached_property
+    def annotation_properties(self) -> frozenset[str]:
+        return frozenset(self.index.of_type(OWL + "AnnotationProperty"))
+
+    @cached_property
+    def logic(self) -> Logic:
+        """The axioms, without labels and other annotations."""
+        from dileo_ontology.reasoning.logic import read_logic
+
+        kinds = {iri: link.kind for iri, link in self.properties.items()}
+        return read_logic(self.index, {*self.classes, *self.paper_classes}, kinds, self.individuals)
+
+    @cached_property
+    def classification(self) -> Classification:
+        """HermiT's verdict and hierarchy, which the user's cache keeps for each version."""
+        from dileo_ontology.cache import cached_classification
+
+        return cached_classification(self.digest, lambda: self.logic)
+
+    def classified(self) -> Ontology:
+        """This ontology, in which each class also has the parents and equivalents that follow."""
+        if self.is_classified:
+            return self
+        classes = with_inferred(self.classes, self.classification)
+        found = copy.copy(self)
+        found.is_classified = True
+        if classes != self.classes:
+            for name in (*_OF_THE_HIERARCHY, "_class_lookup"):
+                vars(found).pop(name, None)
+            found.classes = classes
+            found.facets = self._chosen or found.roots
+            if found.facets != self.facets:
+                del found.digest
+        return found
 
     @cached_property
     def roots(self) -> tuple[str, ...]:
@@ -159,6 +212,14 @@ class Ontology:
     def _below(self, iri: str) -> tuple[str, ...]:
         term = self.classes.get(iri)
         return self.children(iri) + term.equivalents if term else ()
+
+    @cached_property
+    def _families(self) -> dict[str, frozenset[str]]:
+        return {}
+
+    @cached_property
+    def _ancestors(self) -> dict[str, frozenset[str]]:
+        return {}
 
     def _family(self, iri: str) -> frozenset[str]:
         if iri not in self._families:
@@ -200,8 +261,28 @@ class Ontology:
 
     def name(self, iri: str) -> str:
         """The name of a class or property; the local name of anything else."""
-        term = self.classes.get(iri) or self.properties.get(iri)
+        term = self.classes.get(iri) or self.properties.get(iri) or self.paper_classes.get(iri)
         return term.name if term else local_name(iri)
+
+    @cached_property
+    def former_ids(self) -> dict[str, list[str]]:
+        stated = self.index.by_subject(OBO_IN_OWL + "hasAlternativeId").items()
+        return {str(s): [o.value for o in ids if isinstance(o, Literal)] for s, ids in stated}
+
+    @cached_property
+    def _class_lookup(self) -> Lookup[OntologyClass]:
+        return Lookup("class", self.classes, self.prefixes, self.former_ids)
+
+    @cached_property
+    def _property_lookup(self) -> Lookup[Property]:
+        return Lookup("property", self.properties, self.prefixes, self.former_ids)
+
+    def find_any_class(self, text: str) -> OntologyClass:
+        """A class of annotations, or one of whole papers."""
+        if not self.paper_classes:
+            return self.find_class(text)
+        every = self.classes | self.paper_classes
+        return Lookup("class", every, self.prefixes, self.former_ids).find(text)
 
     def find_class(self, text: str, *, within: str | None = None) -> OntologyClass:
         """The class with this IRI, prefixed name, name or label, at or below `within`."""

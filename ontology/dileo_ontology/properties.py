@@ -9,6 +9,7 @@ import pyoxigraph
 
 from dileo_ontology.classes import operands, own_iris
 from dileo_ontology.index import Node, TripleIndex, reachable
+from dileo_ontology.labels import best_text, local_name, read_labels
 from dileo_ontology.terms import Property
 from dileo_ontology.vocabulary import (
     CANONICAL,
@@ -25,7 +26,6 @@ from dileo_ontology.vocabulary import (
     UNION,
     XSD,
 )
-from dileo_ontology.wording import best_text, local_name, read_wording
 
 Kind = Literal["object", "data"]
 _Directed = tuple[Node, bool]  # a property, and whether it is read backwards
@@ -120,7 +120,7 @@ def read_properties(
         candidates = own_iris(node for node, _ in same) & kinds.keys()
         canonical = min(candidates, key=lambda candidate: _rank(index, candidate))
         properties[iri] = Property(
-            **read_wording(index, iri, name),
+            **read_labels(index, iri, name),
             kind=kinds[iri],
             domains=_unions(index, implied, DOMAIN, RANGE),
             ranges=_unions(index, implied, RANGE, DOMAIN),

@@ -11,6 +11,7 @@ from pyoxigraph import Literal, Triple
 
 from dileo_ontology.errors import OntologyError, UnknownTermError
 from dileo_ontology.index import triple
+from dileo_ontology.labels import as_local_part
 from dileo_ontology.ontology import Ontology
 from dileo_ontology.vocabulary import (
     CLASS,
@@ -25,7 +26,6 @@ from dileo_ontology.vocabulary import (
     TYPE,
     XSD,
 )
-from dileo_ontology.wording import as_local_part
 
 SCHEME = "https://w3id.org/dileo/scheme#"
 _Row = tuple[int, *tuple[str | None, ...]]

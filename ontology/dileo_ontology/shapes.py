@@ -10,15 +10,27 @@ from typing import Literal
 from urllib.parse import quote
 
 from dileo_ontology.ontology import Ontology
+from dileo_ontology.reasoning.axiom_reader import LogicalAxiom
+from dileo_ontology.reasoning.data_ranges import INTEGER_BOUNDS
+from dileo_ontology.reasoning.expressions import NOTHING, Expression
 from dileo_ontology.terms import Property
-from dileo_ontology.vocabulary import DCTERMS, DS, OWL, RDF, RDFS, SKOS, TYPE, XSD
+from dileo_ontology.vocabulary import DCTERMS, DS, HAS_ANNOTATION, OWL, RDF, RDFS, SKOS, TYPE, XSD
 
 Check = Literal[
-    "domain", "range", "single", "sole", "required", "name", "class", "property", "facet"
+    "domain",
+    "range",
+    "single",
+    "sole",
+    "required",
+    "name",
+    "class",
+    "deprecated",
+    "property",
+    "facet",
 ]
 
-HAS_ANNOTATION = DS + "hasAnnotation"
 PAPER_IRI = "^urn:dileo:paper:([A-Za-z0-9_.~-]|%[0-9A-F]{2})+$"
+_ANNOTATIONS = f"sh:targetObjectsOf <{HAS_ANNOTATION}>"
 _PRISM = "http://prismstandard.org/namespaces/basic/2.0/"
 _PROV = "http://www.w3.org/ns/prov#"
 _PAPER_FIELDS = {
@@ -33,18 +45,9 @@ NOTES = (
     *(DCTERMS + name for name in ("source", "description", "creator", "created")),
     *(_PROV + name for name in ("wasAttributedTo", "wasDerivedFrom", "generatedAtTime")),
 )
+NO_ANSWERS = (DS + "nothingApplies", DS + "notReported")  # join a paper to a facet
 IDENTITY = (OWL + "sameAs", OWL + "differentFrom")
 
-# The store keeps all of these as xsd:integer, so their bounds are what is left to check.
-INTEGER_BOUNDS: dict[str, tuple[int | None, int | None]] = {
-    XSD + "nonNegativeInteger": (0, None),
-    XSD + "positiveInteger": (1, None),
-    XSD + "nonPositiveInteger": (None, 0),
-    XSD + "negativeInteger": (None, -1),
-}
-for _name, _bits in (("byte", 8), ("short", 16), ("int", 32), ("long", 64)):
-    INTEGER_BOUNDS[XSD + _name] = (-(2 ** (_bits - 1)), 2 ** (_bits - 1) - 1)
-    INTEGER_BOUNDS[f"{XSD}unsigned{_name.title()}"] = (0, 2**_bits - 1)
 _EXACT = [
     "string",
     "boolean",
@@ -68,17 +71,23 @@ class Shape:
     turtle: str
 
 
-def own_properties(ontology: Ontology) -> dict[str, Property]:
-    """The ontology's properties, less those with which a study describes its papers."""
-    return {
-        iri: term
-        for iri, term in ontology.properties.items()
-        if not iri.startswith((DCTERMS, _PRISM)) and iri not in NOTES
-    }
+def is_bibliographic(iri: str) -> bool:
+    """Whether a study may use a property for its own records, where no ontology governs it."""
+    return iri.startswith((DCTERMS, _PRISM)) or iri in NOTES
+
+
+def checks_exactly(axiom: LogicalAxiom) -> bool:
+    """Whether it is a data property's domain or range that holds wherever its shape does."""
+    end = axiom.inclusions[0][1] if axiom.inclusions else None
+    if axiom.kind == "domain":
+        return isinstance(end, str) and end != NOTHING
+    datatypes = (RDFS + "Literal", XSD + "decimal", *(XSD + name for name in _EXACT))
+    exact = [(Expression("data", (f"<{iri}>",)),) for iri in datatypes]
+    return axiom.kind == "range" and isinstance(end, Expression) and end.parts in exact
 
 
 def derive(ontology: Ontology) -> list[Shape]:
-    properties = own_properties(ontology).values()
+    properties = ontology.properties.values()
     backwards = {term.canonical for term in properties if term.functional and term.inverted}
     return [
         *_paper_shapes(),
@@ -95,7 +104,9 @@ def turtle(shapes: list[Shape]) -> str:
 
 def _shape(check: Check, about: str, *lines: str, expected: frozenset[str] = frozenset()) -> Shape:
     kind = "PropertyShape" if any(line.startswith("sh:path") for line in lines) else "NodeShape"
-    name = "/".join(quote(part, safe=":/") for part in (check, about, *sorted(expected)) if part)
+    whose = "annotation" * (_ANNOTATIONS in lines and is_bibliographic(about))
+    parts = (check, whose, about, *sorted(expected))
+    name = "/".join(quote(part, safe=":/") for part in parts if part)
     body = " ;\n    ".join((f"a sh:{kind}", *lines))
     return Shape(f"urn:dileo:shape:{name}", check, about, expected, body)
 
@@ -114,32 +125,41 @@ def _paper_shapes() -> Iterator[Shape]:
 def class_shape(classes: Iterable[str]) -> Shape:
     """An annotation is of one of `classes`. Data that uses few of them needs only those."""
     known = _list((*classes, OWL + "NamedIndividual", OWL + "Thing"))
-    annotations = f"sh:targetObjectsOf <{HAS_ANNOTATION}>"
-    return _shape("class", "", annotations, f"sh:path <{TYPE}>", "sh:minCount 1", f"sh:in {known}")
+    return _shape("class", "", _ANNOTATIONS, f"sh:path <{TYPE}>", "sh:minCount 1", f"sh:in {known}")
+
+
+def deprecated_shape(classes: Iterable[str]) -> Shape:
+    refusal = f"sh:not [ sh:in {_list(classes)} ]"
+    path, severity = f"sh:path <{TYPE}>", "sh:severity sh:Warning"
+    return _shape("deprecated", "", _ANNOTATIONS, path, refusal, severity)
 
 
 def _annotation_shapes(ontology: Ontology) -> Iterator[Shape]:
     papers = f"sh:targetSubjectsOf <{HAS_ANNOTATION}>"
-    annotations = f"sh:targetObjectsOf <{HAS_ANNOTATION}>"
     paper = frozenset({DS + "Paper"})
     yield _shape("domain", HAS_ANNOTATION, papers, _any_class(paper), expected=paper)
     yield class_shape(ontology.classes)
+    if deprecated := [iri for iri, term in ontology.classes.items() if term.deprecated]:
+        yield deprecated_shape(deprecated)
     known = _list(
         dict.fromkeys((TYPE, *ontology.properties, *NOTES, *IDENTITY))
-        | dict.fromkeys(sorted(map(str, ontology.index.of_type(OWL + "AnnotationProperty"))))
+        | dict.fromkeys(sorted(ontology.annotation_properties))
     )
-    yield _shape("property", "", annotations, "sh:closed true", f"sh:ignoredProperties {known}")
+    yield _shape("property", "", _ANNOTATIONS, "sh:closed true", f"sh:ignoredProperties {known}")
     for facet in ontology.facets:
-        yield _shape(
-            *("facet", facet, papers, f"sh:path <{HAS_ANNOTATION}>", "sh:severity sh:Warning"),
-            *(f"sh:qualifiedValueShape [ sh:class <{facet}> ]", "sh:qualifiedMinCount 1"),
-        )
+        coded = f"sh:qualifiedValueShape [ sh:class <{facet}> ] ; sh:qualifiedMinCount 1"
+        answers = {f"sh:path <{HAS_ANNOTATION}> ; {coded}"}
+        answers |= {f"sh:path <{reason}> ; sh:hasValue <{facet}>" for reason in NO_ANSWERS}
+        yield _shape("facet", facet, papers, "sh:severity sh:Warning", _either(answers))
 
 
 def _property_shapes(term: Property) -> Iterator[Shape]:
     subjects, path = f"sh:targetSubjectsOf <{term.iri}>", f"sh:path <{term.iri}>"
+    domain = "{}"
+    if is_bibliographic(term.iri):
+        subjects, domain = _ANNOTATIONS, f"sh:or ( [ {path} ; sh:maxCount 0 ] [ {{}} ] )"
     for union in term.domains:
-        yield _shape("domain", term.iri, subjects, _any_class(union), expected=union)
+        yield _shape("domain", term.iri, subjects, domain.format(_any_class(union)), expected=union)
     any_of = _any_class if term.kind == "object" else _any_datatype
     for union in term.ranges or (frozenset(),):
         yield _shape("range", term.iri, subjects, path, any_of(union), expected=union)

@@ -215,3 +215,26 @@ def test_an_ontology_can_extend_dileo_by_importing_it(turtle):
     """)
     assert ontology.name(ontology.facet_of(O + "Diary")) == "Means"
     assert len(ontology.files) == 1
+
+
+def test_a_flat_skos_list_is_one_facet(turtle_file):
+    concepts = ":a a skos:Concept . :b a skos:Concept . "
+    for text, facet in ((concepts, "Concepts"), (concepts + ":S a skos:ConceptScheme .", "S")):
+        ontology = load(turtle_file(text))
+        assert [ontology.name(iri) for iri in ontology.facets] == [facet]
+        assert len(ontology.children(ontology.facets[0])) == 2
+
+
+def test_any_kind_of_broader_makes_a_parent(fixtures):
+    ontology = load(fixtures / "ontologies/broader-generic.ttl")
+    assert [ontology.classes[iri].label for iri in ontology.facets] == ["Method", "Setting"]
+
+
+def test_a_definition_may_sit_in_a_node(turtle_file):
+    path = turtle_file("""
+        :A a owl:Class ; <http://www.geneontology.org/formats/oboInOwl#hasDefinition>
+            [ rdfs:label "First." ] .
+        :B a owl:Class ; skos:definition
+            [ <http://www.w3.org/1999/02/22-rdf-syntax-ns#value> "Second." ] .
+    """)
+    assert [term.definition for term in load(path).classes.values()] == ["First.", "Second."]

@@ -7,6 +7,7 @@ from dileo.model import limits
 from dileo.model.errors import DileoError
 from dileo.readers.tables import MISSING, SUFFIXES, read_tables
 from dileo_ontology import Ontology, from_scheme, load
+from dileo_ontology.cache import cached_ontology
 
 _COLUMNS = (
     ("class", "class id", "class name", "code"),
@@ -18,7 +19,12 @@ _COLUMNS = (
 
 
 def read_ontology(path: Path, facets: Sequence[str] = ()) -> Ontology:
+    """With the hierarchy that the reasoner infers."""
     limits.check_file(path)
+    return cached_ontology(path, facets, lambda: _parse(path, facets))
+
+
+def _parse(path: Path, facets: Sequence[str]) -> Ontology:
     if path.suffix.lower() in SUFFIXES:
         return _read_scheme(path, facets)
     return load(path, facets=facets)

@@ -9,8 +9,8 @@ from dileo_ontology.editing.layouts import layout_of
 from dileo_ontology.editing.renaming import substituted
 from dileo_ontology.editing.source import Source, edited, meaning
 from dileo_ontology.index import Node, TripleIndex, list_triples, triple
+from dileo_ontology.labels import split_iri
 from dileo_ontology.vocabulary import LABEL, OWL, SKOS, SUBCLASS, TYPE
-from dileo_ontology.wording import split_iri
 
 _WORDS = (LABEL, SKOS + "prefLabel", SKOS + "altLabel")
 _PLACE_IN_THE_HIERARCHY = (SKOS + "narrower", SKOS + "hasTopConcept", OWL + "disjointWith")

@@ -9,8 +9,8 @@ from pyoxigraph import NamedNode, Triple
 from dileo_ontology.editing.source import Source, UneditableError, edited
 from dileo_ontology.errors import OntologyError
 from dileo_ontology.index import TripleIndex, triple
+from dileo_ontology.labels import as_local_part, local_name, split_iri
 from dileo_ontology.vocabulary import OBO_IN_OWL
-from dileo_ontology.wording import as_local_part, local_name, split_iri
 
 _MARK = "0909090"  # digits, which every kind of name and id may end in
 _STANDARD_PREFIX = re.compile(r"\b(owl|rdf|rdfs|xsd):$")

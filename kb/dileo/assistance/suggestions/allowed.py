@@ -13,14 +13,6 @@ from dileo_ontology import reasoner
 Link = tuple[str, str, str]
 
 _MOST_LINKS_REASONED = 5000
-# An ontology that says none of these can rule nothing out.
-_DENIALS = frozenset(
-    getattr(OWL, name)
-    for name in (
-        *("Nothing", "disjointWith", "AllDisjointClasses", "disjointUnionOf", "complementOf"),
-        *("onProperty", "propertyDisjointWith", "AllDisjointProperties"),
-    )
-)
 
 
 class Allowed:
@@ -63,7 +55,7 @@ class Allowed:
 
 def _impossible(rules: Rules) -> list[tuple[str, ...]]:
     """The classes and links that can have no instance. The reasoner gets each link as a class."""
-    if rules.words.isdisjoint(_DENIALS):
+    if rules.only_affirms:
         return []
     links = itertools.islice(rules.ontology.allowed_links(), _MOST_LINKS_REASONED)
     probes = {terms.value(mint("probe", str(n))): link for n, link in enumerate(links)}
@@ -79,5 +71,5 @@ def _impossible(rules: Rules) -> list[tuple[str, ...]]:
             (restriction, OWL.onProperty, property),
             (restriction, OWL.someValuesFrom, object),
         ]
-    verdict = reasoner.reason(rules.background + terms.lines(axioms))
+    verdict = reasoner.reason(rules.logic.ntriples() + terms.lines(axioms))
     return [probes.get(iri, (iri,)) for iri in sorted(verdict.unsatisfiable)]

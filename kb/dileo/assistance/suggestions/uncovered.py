@@ -22,7 +22,7 @@ from dileo_mining.text.keywords import Keyword, extract_keywords
 from dileo_mining.text.language import language
 from dileo_mining.text.matching import matching_language
 from dileo_ontology import Ontology
-from dileo_ontology.wording import split_iri
+from dileo_ontology.labels import split_iri
 
 _MOST_PAPERS_READ = 2000
 _PAPERS_SEARCHED_FOR_A_DEFINITION = 100

@@ -19,7 +19,7 @@ from dileo.core.validation.verdict_cache import VerdictCache
 from dileo.model import terms
 from dileo.model.terms import Quad, Term, Triple
 from dileo.model.vocabulary import DS, OWL, TYPE, mint
-from dileo_ontology import OntologyError, reasoner
+from dileo_ontology import OntologyError, ReasonerError, reasoner
 
 Assertions = list[Triple]
 
@@ -30,41 +30,34 @@ _PARTS = 16
 
 
 def could_contradict(rules: Rules, added: Iterable[Quad]) -> bool:
-    """Whether a write needs the reasoner. Taking assertions away cannot make a contradiction."""
-    logical = (
-        (p, o)
-        for _, p, o, _ in added
-        if p in rules.logical or (p == TYPE and o != DS.Paper) or o in rules.classes
-    )
-    return any(
-        not rules.only_affirms or p in OWL or o in OWL or terms.is_literal(o) for p, o in logical
-    )
+    """Whether a write may need the reasoner. Taking assertions away makes no contradiction."""
+    reasoned, classes = rules.reasoned_properties(same_as=True), rules.reasoned_classes
+    return any(p in reasoned or (p == TYPE and o in classes) for _, p, o, _ in added)
+
+
+def needs_reasoner(rules: Rules, facts: Facts) -> bool:
+    """Under a taxonomy, only equality, owl:Nothing and values that no shape checks can clash."""
+    if not rules.only_affirms or any(OWL.Nothing in types for types in set(facts.types.values())):
+        return True
+    return any(p in OWL or p in rules.logic.data_properties for p in facts.links(rules))
 
 
 def assertions(rules: Rules, facts: Facts) -> Iterator[Triple]:
-    classes = rules.classes | {OWL.Nothing}
-    for node, types in facts.types.items():
-        for kind in types:
-            if kind in classes and (node, TYPE, kind) not in rules.triples:
-                yield node, TYPE, kind
-    for p, pairs in facts.pairs.items():
-        if p in rules.logical:
-            yield from ((s, p, o) for s, o in pairs)
+    return ((s, p, o) for p, pairs in facts.assertions(rules).items() for s, o in pairs)
 
 
 def summary(rules: Rules, facts: Facts) -> set[Triple]:
     """The summary of `assertions(rules, facts)`, without listing them."""
-    classes = rules.classes | {OWL.Nothing}
+    classes, own = rules.reasoned_classes, rules.named.intersection(facts.types)
     kinds = {types: _kind(types & classes) for types in set(facts.types.values())}
-    stand_in = {node: kinds[types] for node, types in facts.types.items()}
-    merged = {(kind, TYPE, o) for types, kind in kinds.items() for o in types & classes}
-    for node in rules.named.intersection(stand_in):
-        del stand_in[node]
-        merged |= {(node, TYPE, o) for o in facts.types[node] & classes}
+    stand_in = {node: kinds[types] for node, types in facts.types.items() if node not in own}
+    used = set(stand_in.values())
+    merged = {(kinds[ts], TYPE, o) for ts in kinds if kinds[ts] in used for o in ts & classes}
+    merged |= {(node, TYPE, o) for node in own for o in facts.types[node] & classes}
     get = stand_in.get  # whatever has no type stays itself, as literals do
-    for p in rules.logical.intersection(facts.pairs):
-        merged |= {(get(s, s), p, get(o, o)) for s, o in facts.pairs[p]}
-    return merged
+    for p, pairs in facts.links(rules).items():
+        merged |= {(get(s, s), p, get(o, o)) for s, o in pairs}
+    return merged - rules.individual_types
 
 
 def _kind(types: Iterable[Term]) -> Term:
@@ -73,13 +66,16 @@ def _kind(types: Iterable[Term]) -> Term:
 
 def summary_is_consistent(rules: Rules, merged: set[Triple], cache: VerdictCache) -> bool:
     """A summary inside one that was consistent before needs no reasoner."""
+    rules.require_consistent()
     recalled = cache.load()
     known = {(s, p, o) for s, p, o in recalled or ()}
-    if recalled is not None and merged <= known:
+    if merged <= known:
         return True
     wider = merged | (known if recalled is not None else _likely(rules))
     for attempt in [wider, merged] if wider != merged else [merged]:
-        if reasoner.reason(rules.background + terms.lines(sorted(attempt))).consistent:
+        module = rules.module(attempt)
+        text = module.ntriples() + terms.lines(sorted(attempt))
+        if reasoner.is_consistent(text, module.classes - module.individuals):
             if len(attempt) <= _REMEMBERED:
                 cache.save(sorted(attempt))
             return True
@@ -91,16 +87,23 @@ def _likely(rules: Rules) -> set[Triple]:
     links = list(itertools.islice(rules.ontology.allowed_links(), _SMALL))
     if len(links) + len(rules.classes) >= _SMALL:
         return set()
-    kind = {terms.value(term): _kind([term]) for term in rules.classes}
-    return {(node, TYPE, terms.iri(iri)) for iri, node in kind.items()} | {
-        (kind[s], terms.iri(p), kind[o]) for s, p, o in links if terms.iri(p) in rules.logical
-    }
+    empty = rules.ontology.classification.unsatisfiable
+    kind = {iri: _kind([terms.iri(iri)]) for iri in rules.ontology.classes if iri not in empty}
+    likely = {(node, TYPE, terms.iri(iri)) for iri, node in kind.items()}
+    likely |= {(kind[s], terms.iri(p), kind[o]) for s, p, o in links if s in kind and o in kind}
+    if DS.hasAnnotation in rules.logic.object_properties:
+        types = rules.reasoned_classes & {DS.Paper}
+        likely |= {(_kind(types), TYPE, paper) for paper in types}
+        likely |= {(_kind(types), DS.hasAnnotation, node) for node in kind.values()}
+    return likely
 
 
 def is_consistent(rules: Rules, stated: Iterable[Triple]) -> bool:
     """Whether the real assertions are consistent."""
     try:
         return _inconsistent_part(rules, _components(rules, sorted(set(stated)))) is None
+    except ReasonerError:
+        raise
     except OntologyError:  # an ill-formed value denotes nothing
         return False
 
@@ -109,13 +112,12 @@ def clashes(rules: Rules, stated: Iterable[Triple]) -> Iterator[Assertions]:
     """Minimal sets of the real assertions that contradict the ontology."""
     left = sorted(set(stated))
     for _ in range(_CLASHES_EXPLAINED):
-        culprit = _inconsistent_part(rules, _components(rules, left) or [[]])
+        culprit = _inconsistent_part(rules, _components(rules, left))
         if culprit is None:
             return
         by_line = {terms.lines([triple]): triple for triple in culprit}
-        core = [by_line[line] for line in reasoner.minimal_clash(rules.background, list(by_line))]
-        if not core:
-            raise OntologyError("the ontology contradicts itself; run `dileo ontology check`")
+        background = rules.module(culprit).ntriples()
+        core = [by_line[line] for line in reasoner.minimal_clash(background, list(by_line))]
         found = _occurrences(rules, core, left)
         yield from found
         explained = {triple for occurrence in found for triple in occurrence}
@@ -124,7 +126,7 @@ def clashes(rules: Rules, stated: Iterable[Triple]) -> Iterator[Assertions]:
 
 def _components(rules: Rules, stated: Assertions) -> list[Assertions]:
     """Groups of assertions that cannot affect one another."""
-    if not rules.local:
+    if not rules.logic.is_local:
         return [stated]
     parent: dict[Term, Term] = {}
 
@@ -149,8 +151,9 @@ def _inconsistent_part(rules: Rules, components: Sequence[Assertions]) -> Assert
     size = max(1, -(-len(components) // _PARTS))
     parts = [components[start : start + size] for start in range(0, len(components), size)]
     probes = [_probe(rules, part) for part in parts]
+    background = rules.module(triple for each in components for triple in each).ntriples()
     while parts:
-        first = reasoner.first_inconsistent(rules.background, probes)
+        first = reasoner.first_inconsistent(background, probes)
         if first is None:
             return None
         part = parts[first]
@@ -172,7 +175,7 @@ def _occurrences(rules: Rules, core: Assertions, stated: Assertions) -> list[Ass
     """Assertions of the same form as a clash are a clash too, and need no reasoner."""
     nodes = {term for s, p, o in core for term in ((s,) if p == TYPE else (s, o))}
     free = sorted(node for node in nodes - rules.named if not terms.is_literal(node))
-    if not rules.local or not free or nodes & rules.named:
+    if not rules.logic.is_local or not free or nodes & rules.named:
         return [core]  # its parts may be unlinked, and match in every combination
     variables = {node: f"?v{n}" for n, node in enumerate(free)}
     pattern = terms.lines(tuple(variables.get(term, term) for term in triple) for triple in core)

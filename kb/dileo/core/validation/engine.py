@@ -30,18 +30,21 @@ class Result(NamedTuple):
 
 
 def graph_of(triples: Iterable[Triple]) -> rdflib.Graph:
-    graph = rdflib.Graph()
+    graph = rdflib.Graph(bind_namespaces="core")
     with warnings.catch_warnings(action="ignore"):
         graph.addN((_node(s), _node(p), _node(o), graph) for s, p, o in triples)
     return graph
 
 
-def run(data: Iterable[Triple], shapes: rdflib.Graph) -> list[Result]:
+def run(data: Iterable[Triple], shapes: rdflib.Graph, *, advanced: bool = False) -> list[Result]:
+    """`advanced` turns on SHACL's advanced features, such as `sh:target`."""
     graph = graph_of(data)
     for prefix, base in shapes.namespaces():  # a constraint's query takes its prefixes from here
         graph.bind(prefix, base, replace=True)
     with _one_at_a_time:
-        _, report, _ = pyshacl.validate(graph, shacl_graph=shapes, inference="none")
+        _, report, _ = pyshacl.validate(
+            graph, shacl_graph=shapes, inference="none", advanced=advanced
+        )
     if isinstance(report, Exception):
         raise report
     fields = (

@@ -8,12 +8,14 @@ from dileo.core.store.database import Database
 from dileo.core.validation.rules import Rules
 from dileo.model import terms
 from dileo.model.terms import Quad, Term
-from dileo.model.vocabulary import DS, RUNS, TYPE, paper_id
+from dileo.model.vocabulary import DS, OWL, PAPERS, RUNS, TYPE, paper_id
+from dileo_ontology import shapes
 
 Pair = tuple[Term, Term]
 Stored = dict[Term, list[Pair]]  # by predicate
 
 LARGEST_NEIGHBOURHOOD = 20_000
+NO_ANSWERS = set(map(terms.iri, shapes.NO_ANSWERS))
 _OF_AN_ANNOTATION = "FILTER EXISTS { ?paper ds:hasAnnotation ?s }"
 
 
@@ -52,6 +54,29 @@ class Facts:
             else:
                 types[node] = shared.get(kind) or shared.setdefault(kind, frozenset({kind}))
 
+    def links(self, rules: Rules) -> Stored:
+        """The links and values for the reasoner. A paper's own details are not the ontology's."""
+        reasoned = rules.reasoned_properties(same_as=bool(self.pairs.get(OWL.sameAs)))
+        found = {p: self.pairs[p] for p in sorted(reasoned.intersection(self.pairs))}
+        for p in rules.bibliographic.intersection(found):
+            types = self.types.get
+            found[p] = [(s, o) for s, o in found[p] if not rules.classes.isdisjoint(types(s, ()))]
+        return {p: pairs for p, pairs in found.items() if pairs}
+
+    def assertions(self, rules: Rules) -> Stored:
+        """All that the reasoner must see, by predicate."""
+        known = rules.reasoned_classes
+        typed = [(s, o) for s, types in self.types.items() for o in types if o in known]
+        if own := rules.individual_types:
+            typed = [(s, o) for s, o in typed if (s, TYPE, o) not in own]
+        return {TYPE: typed, **self.links(rules)}
+
+    def papers(self) -> set[Term]:
+        """Those that have an annotation or a value."""
+        subjects = {s for pairs in self.pairs.values() for s, _ in pairs} - self.types.keys()
+        held = {s for s, _ in self.pairs[DS.hasAnnotation]}
+        return held | {s for s in subjects if s.startswith(PAPERS) and "/" not in s}
+
     def paper_of(self, node: Term) -> str | None:
         return paper_id(node) or self._owners().get(node)
 
@@ -63,10 +88,11 @@ class Facts:
 
 def whole_graph(db: Database, rules: Rules, graph: Term) -> Stored:
     """Everything in a graph that the derived shapes or the reasoner look at."""
+    seen = rules.checked | rules.reasoned_properties(same_as=True) | NO_ANSWERS
 
     def query(p: Term) -> str:
         # Of an unchecked property, all that matters is whether an annotation has it.
-        only = "" if p == TYPE or p in rules.checked else _OF_AN_ANNOTATION
+        only = "" if p == TYPE or p in seen else _OF_AN_ANNOTATION
         return f"SELECT ?s ?o {{ {terms.in_graph(graph, f'?s {p} ?o {only}')} }}"
 
     predicates = [p for p in db.predicates(graph) if p not in rules.notes]

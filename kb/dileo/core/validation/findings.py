@@ -1,5 +1,6 @@
 """From what the shapes and the reasoner found to problems at their places in the user's files."""
 
+import functools
 from collections.abc import Collection, Iterable, Mapping
 
 from dileo.core.validation import consistency, messages
@@ -14,6 +15,26 @@ from dileo.model.vocabulary import CODER_GRAPHS, DS, last_part, mint
 
 def errors(found: Iterable[Violation]) -> list[Violation]:
     return [violation for violation in found if violation.is_error]
+
+
+def unless_entailed(rules: Rules, known: Facts, found: list[Violation]) -> list[Violation]:
+    """A defined class, as a domain or range, is met by whatever other assertions put in it."""
+    while doubtful := [v for v in errors(found) if _wanted(rules, v) & rules.logic.defined]:
+        from dileo_ontology.reasoning.realisation import realise
+
+        refused = {cause for violation in errors(found) for cause in violation.causes}
+        stated = known.assertions(rules).items()
+        others = {p: [(s, o) for s, o in pairs if (s, p, o) not in refused] for p, pairs in stated}
+        members = functools.cache(realise(rules.logic, others).facts.members)
+        met = {v for v in doubtful if any(v.value in members(c) for c in _wanted(rules, v))}
+        if not met:
+            break
+        found = [violation for violation in found if violation not in met]
+    return found
+
+
+def _wanted(rules: Rules, violation: Violation) -> set[Term]:
+    return set(map(terms.iri, rules.shapes[violation.shape].expected))
 
 
 def contradictions(rules: Rules, known: Facts, reported: Iterable[Violation]) -> list[Violation]:

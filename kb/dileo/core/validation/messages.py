@@ -39,6 +39,8 @@ def remedy(ontology: Ontology, shape: Shape, cause: Triple, types: Types) -> str
             return f"the annotation {s} has no class; give it one with rdf:type"
         case "class":
             return _unknown(ontology, "class", o)
+        case "deprecated":
+            return f"{ontology.name(terms.value(o))} is deprecated; use a current class"
         case "property":
             return _unknown(ontology, "property", p)
         case "facet":

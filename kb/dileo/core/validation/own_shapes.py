@@ -1,11 +1,13 @@
 """A study's own SHACL shapes, run by pySHACL on the real statements."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from pathlib import Path
 
 import rdflib
 
-from dileo.core.validation import engine
+from dileo.core.store.syntax import keyword
+from dileo.core.validation import engine, reach
 from dileo.core.validation.rules import Rules
 from dileo.core.validation.violation import Violation
 from dileo.model import nodes, terms
@@ -13,9 +15,11 @@ from dileo.model.errors import DileoError
 from dileo.model.terms import XSD, Term, Triple
 from dileo.model.vocabulary import DS, PREFIXES, RDF, SH, TYPE, paper_id
 from dileo.readers.rdf import read_prefixes, read_quads
-from dileo_ontology.shapes import INTEGER_BOUNDS
+from dileo_ontology.index import reachable
+from dileo_ontology.reasoning.data_ranges import INTEGER_BOUNDS
 
 _COMPARED = (SH.hasValue, RDF.first)  # whose values must equal the data's, letter for letter
+_QUERIES = (SH.select, SH.ask, SH.construct)
 _BOUNDS = {
     SH.minInclusive: SH.MinInclusiveConstraintComponent,
     SH.maxInclusive: SH.MaxInclusiveConstraintComponent,
@@ -25,17 +29,19 @@ _BOUNDS = {
 def check(rules: Rules, graph: Term, data: Collection[Triple]) -> list[Violation]:
     subjects = {s for s, _, _ in data}
     objects = {o for _, _, o in data}
-    borrowed = [triple for triple in rules.individual_types if triple[0] in objects]
-    hierarchy = rules.hierarchy({o for _, p, o in (*data, *borrowed) if p == TYPE})
+    borrowed = _of_the_ontology(rules, subjects | objects)
+    typed = (o for s, p, o in (*data, *borrowed) if p == TYPE and (s in subjects or s in objects))
+    hierarchy = rules.hierarchy(set(typed))
     shapes, stand_ins = _shapes(rules.own_shapes)
     try:
-        results = engine.run([*data, *borrowed, *hierarchy], shapes)
+        results = engine.run([*data, *borrowed, *hierarchy], shapes, advanced=True)
     except Exception as error:  # rdflib raises the bare class for a fault in a query
         names = ", ".join(map(str, rules.own_shapes))
         raise DileoError(f"{names}: these shapes cannot be run: {error}") from error
     results = _as_datatype_faults(results, stand_ins)
     # The ontology's own nodes are there to be looked at, not to be judged.
-    skipped = {s for s, _, _ in borrowed} - subjects
+    unused = {term for s, _, o in borrowed for term in (s, o)} - objects
+    skipped = unused.union(s for s, _, _ in rules.individual_types) - subjects
     owners = {o: paper_id(s) for s, p, o in data if p == DS.hasAnnotation}
     return [
         Violation(
@@ -54,6 +60,17 @@ def check(rules: Rules, graph: Term, data: Collection[Triple]) -> list[Violation
         for result in results
         if result.focus not in skipped
     ]
+
+
+def _of_the_ontology(rules: Rules, used: set[Term]) -> Collection[Triple]:
+    """What the shapes can see of it: all, or if they only follow links forwards, what is near."""
+    if not reach.only_forwards(rules.own_shapes):
+        return rules.triples
+    said = defaultdict(list)
+    for triple in rules.triples:
+        said[triple[0]].append(triple)
+    near = reachable("", lambda node: [o for _, _, o in said[node]] if node else said.keys() & used)
+    return [triple for node in near for triple in said[node]]
 
 
 def _as_datatype_faults(
@@ -79,6 +96,9 @@ def _shapes(paths: Collection[Path]) -> tuple[rdflib.Graph, set[tuple[Term, Term
     triples: list[Triple] = []
     stand_ins = set()
     for s, p, o in written:
+        if p in _QUERIES and (word := keyword(terms.value(o), "service|from")):
+            names = ", ".join(map(str, paths))
+            raise DileoError(f"{names}: {word.upper()} is turned off; it would reach the network")
         if p == SH.uniqueLang and o == terms.text("1", datatype=XSD + "boolean"):
             continue  # SHACL turns it on by `true` alone
         if p == SH.datatype and terms.value(o) in INTEGER_BOUNDS:

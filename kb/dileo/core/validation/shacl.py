@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dileo.core.validation import messages
-from dileo.core.validation.facts import Facts, Pair
+from dileo.core.validation.facts import NO_ANSWERS, Facts, Pair
 from dileo.core.validation.rules import Rules
 from dileo.core.validation.verdict_cache import VerdictCache
 from dileo.core.validation.violation import Violation
@@ -21,9 +21,15 @@ from dileo.model.vocabulary import DCTERMS, DS, TYPE
 from dileo_ontology import shapes
 
 _NO_TYPES: frozenset[Term] = frozenset()
-_INTEGER = re.compile(rf'"-?[0-9]+"\^\^<{XSD}integer>')
+_WELL_FORMED = {
+    "integer": (re.compile(r"-?[0-9]+"), "1"),
+    "decimal": (re.compile(r"-?[0-9]+(\.[0-9]+)?"), "1.5"),
+    "double": (re.compile(r"-?[0-9]+(\.[0-9]+)?([eE]-?[0-9]+)?"), "1.5"),
+    "date": (re.compile(r"[12][0-9]{3}-(0[1-9]|1[0-2])-(0[1-9]|1[0-9]|2[0-8])"), "2001-01-01"),
+}
 _PAPER_IRI = re.compile(shapes.PAPER_IRI)
-_BY_PROPERTY = ("link", "single", "sole")
+_CHECKS = {"domain": "link", "range": "link", "deprecated": "class"}  # that share examples
+_BY_TERM = ("link", "single", "sole", "facet")
 _REMEMBERED_KINDS = 20_000
 
 
@@ -31,8 +37,9 @@ class Kind(NamedTuple):
     check: str  # "link" stands for both domain and range
     predicate: Term = ""
     subject: tuple[Term, ...] = ()  # its types
-    object: tuple[Term, ...] = ()  # its types; for the facet check, the facets present
+    object: tuple[Term, ...] = ()  # its types; for the facet check, the facet that is lacking
     literal: Term = ""  # in place of an object
+    annotation: bool = False  # whether the subject is one, where that matters
 
 
 class Finding(NamedTuple):
@@ -64,12 +71,15 @@ def _kinds(rules: Rules, facts: Facts) -> Iterator[tuple[Kind, list[Pair]]]:
     instances = {instance for _, instance in annotations}
     single, sole = rules.constrained_by("single"), rules.constrained_by("sole")
     for p, pairs in facts.pairs.items():
-        if p in rules.checked:
-            yield from _link_kinds(facts, p, pairs)
+        parts = {False: pairs}
+        if p in rules.bibliographic:  # the ontology governs it only on annotations
+            parts = {on: [x for x in pairs if (x[0] in instances) == on] for on in (False, True)}
+        for annotation, part in parts.items():
+            kinds = [*_link_kinds(facts, p, part)] if p in rules.checked else []
+            kinds += _repeated(facts, "single", p, part) if p in single else ()
+            yield from ((kind._replace(annotation=annotation), found) for kind, found in kinds)
         if p not in rules.logical and (found := [pair for pair in pairs if pair[0] in instances]):
             yield Kind("property", p), found
-        if p in single:
-            yield from _repeated(facts, "single", p, pairs)
         if p in sole:
             yield from _repeated(facts, "sole", p, [(o, s) for s, o in pairs])
     by_types: dict[frozenset[Term], list[Pair]] = defaultdict(list)
@@ -101,7 +111,9 @@ def _like(term: Term) -> Term | frozenset[Term]:
         return _NO_TYPES
     if not terms.suffix(term).startswith("^"):
         return f'"text"{terms.suffix(term)}'
-    return terms.literal(1) if _INTEGER.fullmatch(term) else term
+    text, datatype = terms.value(term), terms.suffix(term)[3:-1]
+    form, example = _WELL_FORMED.get(datatype.removeprefix(XSD), (None, ""))
+    return terms.text(example, datatype=datatype) if form and form.fullmatch(text) else term
 
 
 def _repeated(
@@ -120,24 +132,26 @@ def _repeated(
 def _facet_kinds(
     rules: Rules, facts: Facts, type_sets: set[frozenset[Term]]
 ) -> Iterator[tuple[Kind, list[Pair]]]:
-    ontology = rules.ontology
-    bits = {
-        types: sum(
-            1 << n
-            for n, facet in enumerate(ontology.facets)
-            if any(ontology.fits(terms.value(kind), [frozenset({facet})]) for kind in types)
-        )
+    """One kind for each facet that some paper lacks, so that a wide scheme costs only its width."""
+    ontology, facets = rules.ontology, set(rules.ontology.facets)
+    under = {
+        types: {
+            terms.iri(facet)
+            for iri in map(terms.value, types)
+            for facet in facets & (ontology.ancestors(iri) | {iri})
+        }
         for types in type_sets
     }
-    present: dict[Term, int] = defaultdict(int)
+    having: dict[Term, set[Term]] = defaultdict(set)
     for paper, instance in facts.pairs[DS.hasAnnotation]:
-        present[paper] |= bits[facts.types.get(instance, _NO_TYPES)]
-    groups: dict[int, list[Pair]] = defaultdict(list)
-    for paper, mask in present.items():
-        groups[mask].append((paper, ""))
-    for mask, found in groups.items():
-        facets = (terms.iri(facet) for n, facet in enumerate(ontology.facets) if mask >> n & 1)
-        yield Kind("facet", DS.hasAnnotation, object=tuple(facets)), found
+        for facet in under[facts.types.get(instance, _NO_TYPES)]:
+            having[facet].add(paper)
+    for paper, facet in (pair for p in NO_ANSWERS for pair in facts.pairs.get(p, ())):
+        having[facet].add(paper)
+    papers = {paper for paper, _ in facts.pairs[DS.hasAnnotation]}
+    for facet in map(terms.iri, ontology.facets):
+        if lacking := papers - having[facet]:
+            yield Kind("facet", DS.hasAnnotation, object=(facet,)), [(p, "") for p in lacking]
 
 
 def _paper_kinds(facts: Facts) -> Iterator[tuple[Kind, list[Pair]]]:
@@ -161,46 +175,54 @@ def _example(kind: Kind, s: Term, o: Term) -> Iterator[Triple]:
         yield from ((f"{s[:-1]}-{n}>", kind.predicate, s) for n in (1, 2))
     elif kind.check == "facet":
         yield s, DS.hasAnnotation, o
-        yield from ((o, TYPE, facet) for facet in kind.object)
-    elif kind.check in ("class", "property"):
+    elif kind.check == "property":
+        yield s, kind.predicate, o
+    if kind.annotation or kind.check in ("class", "property"):
         yield "<urn:example:paper>", DS.hasAnnotation, s
-        if kind.check == "property":
-            yield s, kind.predicate, o
 
 
 def _findings(rules: Rules, kinds: list[Kind]) -> list[list[Finding]]:
+    """An example is whole only for the check that it was made for, so each runs on its own."""
     import rdflib
 
     from dileo.core.validation import engine
 
-    focus = {f"<urn:example:subject{n}>": n for n in range(len(kinds))}
-    ends = [kind.literal or f"<urn:example:object{n}>" for n, kind in enumerate(kinds)]
-    data = [triple for s, n in focus.items() for triple in _example(kinds[n], s, ends[n])]
-    data += rules.hierarchy({o for _, p, o in data if p == TYPE})
-    # An example is whole only for the check that it was made for, so each check runs on its own.
-    wanted: dict[Term, list[Term]] = defaultdict(list)
-    by_check: dict[tuple[str, Term], list[Term]] = defaultdict(list)
-    for term, shape in rules.shapes.items():
-        name: str = "link" if shape.check in ("domain", "range") else shape.check
-        by_check[name, terms.iri(shape.about) if name in _BY_PROPERTY else ""].append(term)
-    for s, n in focus.items():
-        name = kinds[n].check
-        wanted[s] = by_check[name, kinds[n].predicate if name in _BY_PROPERTY else ""]
-    used = dict.fromkeys(term for found in wanted.values() for term in found)
-    # A list of every class is slow to parse, and the verdict needs only those of the examples.
-    met = {terms.value(term) for kind in kinds for term in kind.subject if term in rules.classes}
-    needed = (rules.shapes[term] for term in used)
-    short = [shapes.class_shape(sorted(met)) if s.check == "class" else s for s in needed]
-    graph = rdflib.Graph().parse(data=shapes.turtle(short))
+    by_check: dict[tuple[str, Term], list[shapes.Shape]] = defaultdict(list)
+    for shape in _shapes_for(rules, kinds):
+        name = _CHECKS.get(shape.check, shape.check)
+        by_check[name, terms.iri(shape.about) if name in _BY_TERM else ""].append(shape)
+    numbers = defaultdict(list)
+    for n, kind in enumerate(kinds):
+        about = kind.object[0] if kind.check == "facet" else kind.predicate
+        numbers[kind.check, about if kind.check in _BY_TERM else ""].append(n)
     findings: list[list[Finding]] = [[] for _ in kinds]
-    for result in engine.run(data, graph):
-        if result.shape in wanted.get(result.focus, ()):
-            n = focus[result.focus]
-            value = {result.focus: "focus", ends[n]: "object"}.get(result.value, result.value)
-            findings[n].append(
-                Finding(result.shape, result.component, result.path, value, result.severity)
-            )
+    for check in numbers.keys() & by_check.keys():
+        focus = {f"<urn:example:subject{n}>": n for n in numbers[check]}
+        ends = {n: kinds[n].literal or f"<urn:example:object{n}>" for n in numbers[check]}
+        data = [triple for s, n in focus.items() for triple in _example(kinds[n], s, ends[n])]
+        if check[0] == "link":
+            data += rules.hierarchy({o for _, p, o in data if p == TYPE})
+        graph = rdflib.Graph(bind_namespaces="none").parse(data=shapes.turtle(by_check[check]))
+        for result in engine.run(data, graph):
+            if (n := focus.get(result.focus, -1)) >= 0:
+                value = {result.focus: "focus", ends[n]: "object"}.get(result.value, result.value)
+                findings[n].append(
+                    Finding(result.shape, result.component, result.path, value, result.severity)
+                )
     return findings
+
+
+def _shapes_for(rules: Rules, kinds: list[Kind]) -> Iterator[shapes.Shape]:
+    """A list of every class is slow to parse, and the verdict needs only those of the examples."""
+    known = rules.ontology.classes
+    met = sorted({terms.value(term) for kind in kinds for term in kind.subject} & known.keys())
+    for shape in rules.shapes.values():
+        if shape.check == "class":
+            yield shapes.class_shape(met)
+        elif shape.check != "deprecated":
+            yield shape
+    if deprecated := [iri for iri in met if known[iri].deprecated]:
+        yield shapes.deprecated_shape(deprecated)
 
 
 def _violations(

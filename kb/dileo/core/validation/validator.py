@@ -11,7 +11,7 @@ from dileo.core.settings import Settings
 from dileo.core.store.database import Database
 from dileo.core.validation import consistency, facts, reach, shacl
 from dileo.core.validation.facts import Facts
-from dileo.core.validation.findings import as_problems, contradictions, errors
+from dileo.core.validation.findings import as_problems, contradictions, errors, unless_entailed
 from dileo.core.validation.rules import Rules
 from dileo.core.validation.verdict_cache import VerdictCaches
 from dileo.core.validation.violation import Violation, shacl_report
@@ -151,7 +151,7 @@ class Validator:
     def _check_edit(self, rules: Rules, edit: Edit, main: Edit, gone: set[Term]) -> list[Violation]:
         logical = consistency.could_contradict(rules, edit.added)
         seeds = facts.seeds_of(rules, edit.added) | facts.seeds_of(rules, edit.removed) | gone
-        near = rules.local or not logical
+        near = not logical or rules.logic.is_local
         stored = facts.neighbourhood(self._db, rules, edit.graph, seeds) if near else None
         if stored is None:
             stored = facts.whole_graph(self._db, rules, edit.graph)
@@ -179,7 +179,7 @@ class Validator:
     def _facts(self, rules: Rules, stored: facts.Stored, edit: Edit, main: Edit) -> Facts:
         known = Facts(rules, edit.graph, stored, edit.added, edit.removed)
         if edit.graph:
-            papers = self._papers({s for s, _ in known.pairs[DS.hasAnnotation]}, main)
+            papers = self._papers(known.papers(), main)
             known.add_types((s, o) for s, p, o in papers if p == TYPE)
         return known
 
@@ -195,14 +195,14 @@ class Validator:
         """The derived shapes' findings, and whether the summary is consistent."""
         with ThreadPoolExecutor(1) as beside:
             holds = None
-            if reason:
+            if reason and consistency.needs_reasoner(rules, known):
                 merged = consistency.summary(rules, known)
                 holds = beside.submit(
                     consistency.summary_is_consistent, rules, merged, verdicts.summary
                 )
-            found = shacl.check(rules, known, verdicts.kinds)
+            found = unless_entailed(rules, known, shacl.check(rules, known, verdicts.kinds))
             # The reasoner gives up on an ill-formed value, which the shapes report properly.
-            if holds and errors(found) and isinstance(holds.exception(), OntologyError):
+            if holds and errors(found) and type(holds.exception()) is OntologyError:
                 return found, False
             return found, holds is None or holds.result()
 

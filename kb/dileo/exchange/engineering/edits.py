@@ -17,9 +17,9 @@ from dileo.readers.ontology import read_ontology
 from dileo.readers.tables import SUFFIXES, read_table
 from dileo_ontology.editing import Source, UneditableError, merged, merged_triples, renamed
 from dileo_ontology.imports import CATALOG
+from dileo_ontology.labels import local_name
 from dileo_ontology.syntaxes.parsed import Parsed
 from dileo_ontology.vocabulary import FACET, SKOS
-from dileo_ontology.wording import local_name
 
 _RECORD = re.compile(r'(?:[^"\r\n]++|"[^"]*+"|")*+(?:\r\n?|\n|\Z)')
 

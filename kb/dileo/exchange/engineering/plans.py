@@ -13,8 +13,8 @@ from dileo.readers.ontology import read_ontology
 from dileo_ontology import Ontology, OntologyClass, Property, Term, UnknownTermError
 from dileo_ontology.editing import merged_triples, sibling_iri
 from dileo_ontology.index import triple
+from dileo_ontology.labels import local_name
 from dileo_ontology.vocabulary import EQUIVALENT_CLASS
-from dileo_ontology.wording import local_name
 
 
 @dataclass(frozen=True)

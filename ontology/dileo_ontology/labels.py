@@ -17,6 +17,7 @@ from dileo_ontology.vocabulary import (
     OBO,
     OBO_IN_OWL,
     OWL,
+    RDF,
     RDFS,
     SKOS,
     SKOSXL,
@@ -34,6 +35,7 @@ _SYNONYMS = (
 _DEFINITIONS = (
     DEFINITION,
     OBO + "IAO_0000115",
+    OBO_IN_OWL + "hasDefinition",
     OBO + "IAO_0000600",  # the elucidation of a primitive term
     DCTERMS + "description",
     DC + "description",
@@ -42,7 +44,7 @@ _DEFINITIONS = (
 )
 
 
-class Wording(TypedDict):
+class Labels(TypedDict):
     iri: str
     name: str
     label: str
@@ -96,7 +98,9 @@ def _literals(index: TripleIndex, iri: str, predicate: str) -> Iterator[Literal]
         if isinstance(value, Literal):
             yield value
         else:
-            forms = index.objects(value, SKOSXL + "literalForm")
+            # A text with a source or a status of its own sits in a node.
+            holders = (SKOSXL + "literalForm", RDF + "value", LABEL)
+            forms = next(filter(None, (index.objects(value, holder) for holder in holders)), ())
             yield from (form for form in forms if isinstance(form, Literal))
 
 
@@ -120,7 +124,7 @@ def best_text(index: TripleIndex, iri: str, *predicates: str) -> str | None:
     return None
 
 
-def read_wording(index: TripleIndex, iri: str, name: str) -> Wording:
+def read_labels(index: TripleIndex, iri: str, name: str) -> Labels:
     labels: dict[str, str] = {}
     synonyms: dict[str, dict[str, None]] = {}
     preferred = list(_texts(index, iri, _LABELS))
@@ -129,7 +133,7 @@ def read_wording(index: TripleIndex, iri: str, name: str) -> Wording:
     for language, text in (*preferred, *_texts(index, iri, _SYNONYMS)):
         if text != labels.get(language):
             synonyms.setdefault(language, {})[text] = None
-    return Wording(
+    return Labels(
         iri=iri,
         name=name,
         label=min(labels.items(), key=_english_first)[1] if labels else name,

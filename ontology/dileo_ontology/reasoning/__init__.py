@@ -1,0 +1,1 @@
+"""What follows from an ontology's axioms. Terms here are strings in N-Triples syntax."""
