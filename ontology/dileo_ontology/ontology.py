@@ -149,6 +149,11 @@ class Ontology:
         return [(str(s), o) for s, o in types if s in self.individuals and isinstance(o, str)]
 
     @cached_property
+    def marks(self) -> TripleIndex:
+        """The few statements in the study's vocabulary, such as `ds:facet`."""
+        return TripleIndex(t for t in self.triples if t.predicate.value.startswith(DS))
+
+    @cached_property
     def annotation_properties(self) -> frozenset[str]:
         return frozenset(self.index.of_type(OWL + "AnnotationProperty"))
 

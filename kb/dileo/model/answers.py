@@ -47,5 +47,5 @@ def means_missing(label: str) -> bool:
 
 def is_bookkeeping(ontology: Ontology, iri: str) -> bool:
     """Whether a facet or field is about the review or the publication, and not the research."""
-    marks = ontology.index.objects(iri, terms.value(DS.bookkeeping))
+    marks = ontology.marks.objects(iri, terms.value(DS.bookkeeping))
     return any(isinstance(mark, Literal) and mark.value in ("true", "1") for mark in marks)

@@ -14,11 +14,12 @@ from dileo.model import terms
 from dileo.model.terms import XSD, Term
 from dileo.model.vocabulary import DS, FABIO, RDF
 from dileo_ontology import Ontology, shapes
+from dileo_ontology.reasoning.data_ranges import INTEGER_BOUNDS
 
 Kind = Literal["number", "date", "boolean", "text", "any"]
 Content = str | int | float | bool
 
-_INTEGERS = {XSD + "integer", *shapes.INTEGER_BOUNDS}
+_INTEGERS = {XSD + "integer", *INTEGER_BOUNDS}
 _NUMBERS = {*_INTEGERS, XSD + "decimal", XSD + "double", XSD + "float"}
 _KINDS: dict[str, Kind] = dict.fromkeys(_NUMBERS, "number")
 _KINDS |= {XSD + "date": "date", XSD + "dateTime": "date", XSD + "boolean": "boolean"}
@@ -82,8 +83,12 @@ class Field:
 def fields_of(ontology: Ontology) -> dict[str, Field]:
     """The ontology's fields by name. What describes a paper's publication is none of them."""
     found = {}
-    for iri, term in shapes.own_properties(ontology).items():
-        if term.kind == "data" and terms.iri(iri) not in DS and terms.iri(iri) != FABIO.hasURL:
+    for iri, term in ontology.properties.items():
+        if (
+            term.kind == "data"
+            and not shapes.is_bibliographic(iri)
+            and terms.iri(iri) != FABIO.hasURL
+        ):
             ranges = {each for union in term.ranges for each in union}
             # Of several, the narrowest; of a union, what the text looks like decides.
             alone = all(len(union) == 1 for union in term.ranges)
