@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from dileo.exchange.updates import Updates
     from dileo.review.adjudication import Adjudication
     from dileo.review.duplicates.duplicates import Duplicates
+    from dileo.review.protocol import Protocol
     from dileo.review.screening import Screening
     from dileo.sheets import Sheet
 
@@ -201,10 +202,16 @@ class Study:
         return Documents(self.workspace, self.papers)
 
     @cached_property
+    def protocol(self) -> Protocol:
+        from dileo.review.protocol import Protocol
+
+        return Protocol(self.workspace)
+
+    @cached_property
     def screening(self) -> Screening:
         from dileo.review.screening import Screening
 
-        return Screening(self.workspace, self.papers, self.people)
+        return Screening(self.workspace, self.papers, self.people, self.protocol)
 
     @cached_property
     def adjudication(self) -> Adjudication:

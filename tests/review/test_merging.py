@@ -24,9 +24,12 @@ def test_the_same_doi_merges_and_only_fills_gaps(study, load):
     assert study.papers.get("7") == study.papers.get("10.1/ab") == study.papers.get("Lee")
 
 
-def test_a_merge_of_unlike_titles_is_named(load):
-    imported = load("a.ris", ris(TI="Maps", DO="10.1/a") + ris(TI="Tapes", DO="10.1/a"))
+def test_one_doi_merges_a_longer_title_with_a_warning_and_lists_another(study, load):
+    titles = ("Maps", "Maps: a study", "Tapes")
+    imported = load("a.ris", "".join(ris(TI=title, DO="10.1/a") for title in titles))
     assert "which is titled 'Maps'" in imported.problems[0].message
+    [pair] = study.papers.duplicates.list()
+    assert (pair.second.title, pair.reason, pair.certain) == ("Tapes", "same DOI", False)
 
 
 def test_a_repeated_key_keeps_both_papers_also_on_a_second_import(study, fixtures):

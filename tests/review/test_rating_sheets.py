@@ -121,7 +121,7 @@ def test_coding_sheets_are_not_screening_sheets(sheet, text):
 
 
 def test_cells_that_are_no_decision(sheet):
-    batch = read_decisions(read_table(sheet(CLEAN + "5,maybe,inclde\n,include,\n")))
+    batch = read_decisions(read_table(sheet(CLEAN + "5,undecided,inclde\n,include,\n")))
     assert {(problem.where, problem.severity) for problem in batch.problems} == {
         ("sheet.csv, row 6, cell B6", "warning"),
         ("sheet.csv, row 6, cell C6", "error"),

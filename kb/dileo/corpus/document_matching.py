@@ -7,15 +7,13 @@ from functools import cached_property
 from pathlib import PurePath
 from typing import TYPE_CHECKING, NamedTuple
 
+from dileo.corpus.awaited_records import OPENING, SHORTEST_TITLE
 from dileo.model.identity import doi_key, find_doi, folded
 from dileo.model.records import Paper
 from dileo_mining.text.document import Document
 
 if TYPE_CHECKING:
     from dileo.corpus.papers import Papers
-
-_OPENING = 4000  # characters in which a paper gives its own title and DOI
-_SHORTEST_TITLE = 4  # words; "Editorial" names no one paper
 
 
 class Match(NamedTuple):
@@ -31,7 +29,7 @@ class Matcher:
         """The first of the clues that points to exactly one paper decides."""
         if document.id in self._papers.existing([document.id]):
             return Match(Paper(document.id), "id")
-        title, opening = _title(document), document.text[:_OPENING]
+        title, opening = _title(document), document.text[:OPENING]
         name = folded(PurePath(document.id).stem if "/" in document.id else document.id)
         clues = [("id", name), ("doi", name), ("title", name), ("title", folded(title or ""))]
         for kind, key in clues:
@@ -53,7 +51,7 @@ class Matcher:
         index = defaultdict(list)
         for paper in self._papers.list(["title", "doi"]):
             title = folded(paper.title or "")
-            long_title = title if len(title.split()) >= _SHORTEST_TITLE else ""
+            long_title = title if len(title.split()) >= SHORTEST_TITLE else ""
             keys = {
                 "id": folded(paper.id),
                 "doi": folded(doi_key(paper) or ""),

@@ -152,6 +152,8 @@ class Papers:
     ) -> tuple[dict[str, str], builtins.list[Problem]]:
         """Put papers into a change, and return the id that each row's id now stands for.
 
+        A screened row's paper is also given under its place, since files may share ids.
+
         A sheet's detail replaces the stored one; a bibliography's only fills a gap.
         """
         matched = self.origins.stage(rows, change)
@@ -173,7 +175,8 @@ class Papers:
                 change.remove(stored.get((subject, predicate), ()))
                 for term in as_terms(name, value):
                     change.add(subject, predicate, term, where=row.where)
-        return matched.former_ids | {row.paper.id: row.paper.id for row in rows}, problems
+        ids = matched.former_ids | {row.paper.id: row.paper.id for row in rows}
+        return ids | matched.places, problems
 
     def stage_missing(self, ids: Iterable[str], change: Change) -> set[str]:
         """Put papers that are only named into a change, and return the new ones."""

@@ -1,8 +1,9 @@
 """Writing papers as BibTeX, RIS or CSV, for reference managers and for `dileo import`."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+from typing import NamedTuple
 
 from dileo.model import files, spreadsheets
 from dileo.model.errors import DileoError
@@ -10,6 +11,7 @@ from dileo.model.records import Paper
 from dileo.readers.tidy import PAPER_FIELDS
 
 FORMATS = (".bib", ".ris", ".csv")
+SCREENING_COLUMNS = ("final decision", "stage", "reason", "notes")
 
 # For each kind of paper: its BibTeX type, the BibTeX field of its venue, and its RIS type.
 _KINDS = {
@@ -20,24 +22,52 @@ _KINDS = {
     "thesis": ("phdthesis", "school", "THES"),
     "report": ("techreport", "institution", "RPRT"),
 }
-_OTHER_KIND = ("misc", "journal", "GEN")
+_OTHER_KIND = ("misc", "howpublished", "GEN")
 _LATEX = str.maketrans(
     {sign: f"\\{sign}" for sign in "&%$#_"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"{": r"\textbraceleft{}", "}": r"\textbraceright{}"}
 )
+# BibTeX would take these for two people, or look for a family name in them.
+_ORGANISATION = re.compile(
+    r"(?i: and | (?:of|for|on) |,.*,.*,)|,$|,(?! ?[JS]r\b).*,(?! ?[JS]r\b)"
+    r"|\b(?:Group|Team|Committee|Consortium|Collaboration|Network|Council|Commission|Agency"
+    r"|Association|Society|Institute|University|Administration|Organi[sz]ation|Investigators)\b"
+)
 _LIGATURE = re.compile(r"([-`'])(?=\1)")
 
 
-def write_bibliography(papers: Iterable[Paper], path: Path) -> None:
-    """Write a file, whole or not at all, in the format that its extension names."""
+class Screened(NamedTuple):
+    """What screening has made of a paper."""
+
+    outcome: str = ""  # empty while it is undecided
+    stage: str = ""
+    reason: str = ""
+    decisions: str = ""  # each rater's
+
+    def note(self) -> str:
+        outcome = ", ".join(filter(None, (self.outcome or "undecided", self.stage, self.reason)))
+        return f"Screening: {outcome} ({self.decisions})" if self.decisions else "Not screened"
+
+
+def write_bibliography(
+    papers: Iterable[Paper], path: Path, screened: Mapping[str, Screened] | None = None
+) -> None:
+    """Write a file, whole or not at all, in the format that its extension names.
+
+    With `screened`, a table has the columns of that tuple, and the other formats a note.
+    """
     suffix = path.suffix.lower()
+    notes = {id_: outcome.note() for id_, outcome in (screened or {}).items()}
     if suffix == ".bib":
-        files.write_text(path, "\n".join(_bibtex(key, paper) for key, paper in _keyed(papers)))
+        entries = (_bibtex(key, paper, notes.get(paper.id)) for key, paper in _keyed(papers))
+        files.write_text(path, "\n".join(entries))
     elif suffix == ".ris":
-        files.write_text(path, "\n".join(map(_ris, papers)))
+        files.write_text(path, "\n".join(_ris(paper, notes.get(paper.id)) for paper in papers))
     elif suffix in spreadsheets.SUFFIXES:
-        spreadsheets.write_table(path, ("id", *PAPER_FIELDS), map(_row, papers))
+        more = () if screened is None else SCREENING_COLUMNS
+        rows = ([*_row(paper), *(screened[paper.id] if screened else ())] for paper in papers)
+        spreadsheets.write_table(path, ("id", *PAPER_FIELDS, *more), rows)
     else:
         raise DileoError(f"{path}: a bibliography is written as {', '.join(FORMATS)}")
 
@@ -68,9 +98,9 @@ def _verbatim(text: str | None) -> str:
     return re.sub(r"[\s{}\\]", lambda found: f"%{ord(found[0]):02X}", text or "")
 
 
-def _bibtex(key: str, paper: Paper) -> str:
+def _bibtex(key: str, paper: Paper, note: str | None) -> str:
     kind, venue, _ = _KINDS.get(paper.kind or "", _OTHER_KIND)
-    names = (f"{{{n}}}" if " and " in n.lower() else n for n in map(_latex, paper.authors))
+    names = (f"{{{n}}}" if _ORGANISATION.search(n) else n for n in map(_latex, paper.authors))
     # A lone keyword with a comma in it needs a semicolon to show that the comma is no separator.
     lone = ";" if len(paper.keywords) == 1 and "," in paper.keywords[0] else ""
     fields = {
@@ -85,12 +115,13 @@ def _bibtex(key: str, paper: Paper) -> str:
         "url": _verbatim(paper.url),
         "keywords": "; ".join(map(_latex, paper.keywords)) + lone,
         "abstract": _latex(paper.abstract),
+        "annote": _latex(note),
     }
     lines = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
     return f"@{kind}{{{key},\n{lines}}}\n"
 
 
-def _ris(paper: Paper) -> str:
+def _ris(paper: Paper, note: str | None) -> str:
     first, _, last = (paper.pages or "").partition("-")
     fields = [
         ("TY", _KINDS.get(paper.kind or "", _OTHER_KIND)[2]),
@@ -99,7 +130,7 @@ def _ris(paper: Paper) -> str:
         *[("TI", paper.title), ("T2", paper.venue), ("PY", paper.year), ("VL", paper.volume)],
         *[("IS", paper.issue), ("SP", first), ("EP", last), ("DO", paper.doi), ("UR", paper.url)],
         *(("KW", keyword) for keyword in paper.keywords),
-        *[("AB", paper.abstract), ("LB", paper.label)],
+        *[("AB", paper.abstract), ("LB", paper.label), ("N1", note)],
     ]
     lines = "".join(f"{tag}  - {' '.join(str(value).split())}\n" for tag, value in fields if value)
     return f"{lines}ER  - \n"

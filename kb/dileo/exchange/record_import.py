@@ -65,9 +65,11 @@ class RecordImport:
         moved = {given: stored for given, stored in (moved | ids).items() if given != stored}
         batch.rename_coded_papers(moved)
         batch.decisions = [
-            row._replace(paper=moved.get(row.paper, row.paper)) for row in batch.decisions
+            row._replace(paper=ids.get(row.record) or moved.get(row.paper, row.paper))
+            for row in batch.decisions
         ]
-        papers = {*ids.values(), *(moved.get(paper, paper) for paper in named)}
+        named = batch.coded_papers().union(row.paper for row in batch.decisions)
+        papers = {*ids.values(), *named}
         among_titles = titled or self._workspace.db.has_match(
             "?paper a ds:Paper ; dcterms:title ?title"
         )

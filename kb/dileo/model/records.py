@@ -99,6 +99,8 @@ class PaperRow(NamedTuple):
     # A bibliography's key is only a proposal: it may name another paper in another file.
     proposed_id: bool = False
     invented_id: bool = False  # the sheet has no ids, so this one only tells the row
+    damaged: bool = False  # it has a slip, which a later version of its file may mend
+    screened: bool = False  # it comes with decisions, so it may be a paper that the study has
 
 
 class AnnotationRow(NamedTuple):
@@ -122,12 +124,19 @@ class Answered(NamedTuple):
     classes: frozenset[str] = frozenset()  # those with a column of their own
 
 
+Stage = Literal["abstract", "full text"]
+Qualifier = Literal["maybe", "not retrieved"]  # of an inclusion, and of an exclusion
+
+
 class DecisionRow(NamedTuple):
     paper: str
     rater: str
     include: bool
     where: str
     reason: str | None = None
+    stage: Stage = "abstract"
+    qualifier: Qualifier | None = None
+    record: str = ""  # the place of the row that describes its paper
 
 
 @dataclass

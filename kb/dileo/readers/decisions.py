@@ -12,30 +12,17 @@ from dileo.model.records import Batch, DecisionRow, Paper, PaperRow
 from dileo.readers.bibliographies import sheets
 from dileo.readers.bibliographies.entries import to_paper
 from dileo.readers.headers import column_key
-from dileo.readers.ratings import RATER_NAMES, RATING_NAMES, YES_OR_NO, is_consensus, rating
+from dileo.readers.ratings import RATER_NAMES, RATING_NAMES, is_consensus, rating
 from dileo.readers.tables import Table
+from dileo.readers.votes import MAYBE, NOT_RETRIEVED, parse_stage, parse_vote
 
-_PLAIN = {
-    **dict.fromkeys(["include", "relevant", "eligible"], True),
-    **dict.fromkeys(["exclude", "irrelevant", "not relevant", "ineligible"], False),
-}
-# These are decisions only under a heading that says so.
-_WORDS = {
-    **_PLAIN,
-    **YES_OR_NO,
-    **dict.fromkeys(["in", "i", "accept", "accepted", "keep"], True),
-    **dict.fromkeys(["out", "e", "reject", "rejected"], False),
-}
-_UNDECIDED = {"maybe", "unsure", "unclear", "undecided", "?", "-1"}
+_UNDECIDED = {"undecided", "pending", "not seen", "-1"}
 _HEADING = re.compile(
     r"(rater|reviewer|screener|decision).{0,20}|(label|final)?included?|asreviewlabel"
 )
-_WITH_REASON = re.compile(r"(exclude)d?\s*[:;,(–-]\s*(.*?)\)?", re.IGNORECASE)
-
-
-class _Decision(NamedTuple):
-    include: bool | None
-    reason: str | None = None
+_STAGE_NAMES = ("stage", "screening stage", "phase")
+_OF_FULL_TEXT = re.compile(r"full[\s_-]?text", re.IGNORECASE)
+_OF_A_STAGE = re.compile(r"[\W_]{0,3}(full[\s_-]?text|(?<=\()abstract)[\W_]{0,3}", re.IGNORECASE)
 
 
 class Review(NamedTuple):
@@ -49,13 +36,14 @@ class Review(NamedTuple):
 def read_decisions(table: Table) -> Batch | None:
     """A screening sheet's decisions and papers; None for any other sheet."""
     who, what = table.find(*RATER_NAMES), table.find(*RATING_NAMES)
-    if who is None or what is None or _holds(table, who, _WORDS) or not _holds(table, what, _WORDS):
+    if who is None or what is None or _holds(table, who) or not _holds(table, what):
         who, columns = None, [c for c in range(len(table.header)) if _is_rater(table, c)]
     else:
         columns = [what]
     reasons = [c for c, name in enumerate(table.header) if "reason" in column_key(name)]
     reasons = [column for column in reasons if column not in columns]
-    taken = {who, *columns, *reasons}
+    stages = table.find(*_STAGE_NAMES)
+    taken = {who, stages, *columns, *reasons}
     if not columns or len(taken - {None}) == len(table.header):
         return None
     details = _details(table, taken)
@@ -66,13 +54,24 @@ def read_decisions(table: Table) -> Batch | None:
     batch = Batch(problems=list(map(table.unread, unknown)))
     reason_of = _reason_columns(table, columns, reasons)
     shared = Counter(reason_of.values())
+    of_full_texts = {c for c in columns if _OF_FULL_TEXT.search(table.groups[c] + table.header[c])}
     for index, (paper, row) in enumerate(zip(_papers(details, batch), table.rows, strict=True)):
+        place = table.where(index)
+        stage = parse_stage(row[stages]) if stages is not None and row[stages] else None
+        if stages is not None and row[stages] and not stage:
+            message = f"{row[stages]!r} is no stage of screening; write abstract or full text"
+            batch.problems.append(Problem(table.where(index, stages), message, paper=paper))
+            continue
         for column in columns if paper else ():
             rater = _rater(table, column) if who is None else row[who]
             reason = row[reason_of[column]] if column in reason_of else None
-            if reason and shared[reason_of[column]] > 1 and _parse(row[column]).include:
+            vote = parse_vote(row[column])
+            if reason and shared[reason_of[column]] > 1 and vote and vote.include:
                 reason = None  # one column for all raters says why a paper was excluded
-            _add_decision(batch, table, index, column, DecisionRow(paper, rater, True, "", reason))
+            later = vote == NOT_RETRIEVED or column in of_full_texts
+            at = stage or ("full text" if later else "abstract")
+            draft = DecisionRow(paper, rater, True, "", reason, at, record=place)
+            _add_decision(batch, table, index, column, draft)
     return batch
 
 
@@ -82,7 +81,8 @@ def read_review(table: Table, label: str) -> Review:
     details = _details(table, {column})
     if not (sheets.has(details, "title") or sheets.has(details, "abstract")):
         raise DileoError(f"{table.name}: a column named title or abstract is needed")
-    included = [_parse(cell).include for cell in table.column(column)]
+    votes = map(parse_vote, table.column(column))
+    included = [vote.include if vote and not vote.qualifier else None for vote in votes]
     problems = [
         Problem(table.where(index, column), f"{table.rows[index][column]!r} is not 1 or 0")
         for index, include in enumerate(included)
@@ -101,31 +101,26 @@ def read_review(table: Table, label: str) -> Review:
     )
 
 
-def _parse(cell: str) -> _Decision:
-    if found := _WITH_REASON.fullmatch(cell[:1000]):
-        return _Decision(False, found[2] or None)
-    return _Decision(_WORDS.get(rating(cell) or ""))
-
-
-def _holds(table: Table, column: int, words: dict[str, bool]) -> bool:
-    """Whether most of a column's first cells are among `words`; the others may be slips."""
-    values = (rating(row[column]) for row in table.rows if row[column])
-    first = list(islice((value for value in values if value and value not in _UNDECIDED), 200))
-    known = sum(value in words or bool(_WITH_REASON.fullmatch(value[:1000])) for value in first)
-    return 2 * known >= len(first) > 0
+def _holds(table: Table, column: int, *, plain: bool = False) -> bool:
+    """Whether most of a column's first cells are decisions; the others may be slips."""
+    cells = (row[column] for row in table.rows if rating(row[column]) not in (None, *_UNDECIDED))
+    first = list(islice(cells, 200))
+    firm = [cell for cell in first if parse_vote(cell) != MAYBE]
+    known = sum(parse_vote(cell, plain=plain) is not None for cell in firm)
+    return 2 * known >= len(firm) > 0 if firm or plain else bool(first)
 
 
 def _is_rater(table: Table, column: int) -> bool:
     key = column_key(table.header[column])
-    named = _HEADING.fullmatch(key) or is_consensus(key)
-    return _holds(table, column, _WORDS if named else _PLAIN)
+    return _holds(table, column, plain=not (_HEADING.fullmatch(key) or is_consensus(key)))
 
 
 def _rater(table: Table, column: int) -> str:
+    """The heading, without its stage: "Ann (full text)" is Ann's."""
     name = table.header[column]
-    if table.header.count(name) > 1 or not name:
+    if not name or (table.header.count(name) > 1 and not parse_stage(table.groups[column])):
         return table.groups[column] or f"{name} {table.letters[column]}".strip()
-    return name
+    return _OF_A_STAGE.sub(" ", name).strip() or name
 
 
 def _details(table: Table, taken: Container[int | None]) -> Table:
@@ -147,7 +142,7 @@ def _papers(details: Table, batch: Batch) -> list[str]:
             batch.problems.append(Problem(entry.where, "the paper's id is missing"))
             paper = Paper("")
         elif paper != Paper(paper.id):
-            batch.papers.append(PaperRow(paper, entry.where, proposed_id=not named))
+            batch.papers.append(PaperRow(paper, entry.where, proposed_id=not named, screened=True))
         ids.append(paper.id)
     return ids
 
@@ -171,15 +166,19 @@ def _add_decision(batch: Batch, table: Table, row: int, column: int, draft: Deci
     value = rating(cell)
     if value is None:
         return
-    include, reason = _parse(cell)
+    vote = parse_vote(cell)
     if value in _UNDECIDED:
         message = f"{cell!r} is no decision, so the paper still waits for {draft.rater}"
         batch.problems.append(Problem(where, message, "warning", draft.paper))
-    elif include is None:
-        message = f"{cell!r} is not a decision; write include or exclude, or leave the cell empty"
+    elif vote is None:
+        message = f"{cell!r} is not a decision; write include, exclude or maybe, or leave it empty"
         batch.problems.append(Problem(where, message, paper=draft.paper))
     elif not draft.rater:
         batch.problems.append(Problem(where, "the rater's name is missing", paper=draft.paper))
     else:
-        reason = reason or draft.reason or None
-        batch.decisions.append(draft._replace(include=include, where=where, reason=reason))
+        reason = vote.reason or draft.reason or None
+        batch.decisions.append(
+            draft._replace(
+                include=vote.include, qualifier=vote.qualifier, where=where, reason=reason
+            )
+        )

@@ -12,7 +12,7 @@ from markupsafe import Markup
 from dileo.model.prose import counted, listed, percent
 from dileo.model.records import Paper
 from dileo.report import narrative
-from dileo.report.figures import charts, diagrams, plates
+from dileo.report.figures import charts, diagrams, plates, prisma
 from dileo.report.methods import methods_paragraph
 
 if TYPE_CHECKING:
@@ -44,6 +44,7 @@ def environment(*more_templates: Path) -> Environment:
         narrative=narrative,
         charts=charts,
         diagrams=diagrams,
+        prisma=prisma,
         heat=plates.heat,
         methods_paragraph=methods_paragraph,
     )

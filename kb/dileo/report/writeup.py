@@ -9,7 +9,7 @@ from pathlib import Path
 from dileo.analysis.runs.model import Run
 from dileo.model import files
 from dileo.report import contents, latex, narrative, tables
-from dileo.report.figures import charts, diagrams, plates
+from dileo.report.figures import charts, plates, prisma
 from dileo.report.methods import methods_paragraph
 from dileo.report.source import Source
 
@@ -47,7 +47,7 @@ def write_up_files(study: Source, run: Run) -> Iterator[tuple[str, str]]:
         if table.rows:
             yield f"{name}.csv", csv_text(table.header, table.rows)
             yield f"{name}.tex", latex.table(*table)
-    yield "selection.svg", diagrams.flow_diagram(flow, len(coded))
+    yield "selection.svg", prisma.flow_diagram(flow, len(coded))
     for name, (_, chart) in charts.method_charts(run).items():
         yield f"{name}.svg", chart
     for pattern in narrative.findings(run):

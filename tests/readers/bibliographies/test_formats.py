@@ -85,7 +85,9 @@ def test_every_export_gives_the_same_paper(parse, name):
     batch = parse(EXPORTS[name], name)
     assert details(batch) == [(TITLE, 2020, ABSTRACT, DOI, "Shelves", 2)]
     assert "Müller" in batch.papers[0].paper.authors[0]
-    assert batch.problems == []
+    assert ["ends in the middle" in p.message for p in batch.problems] == [True] * (
+        "unclosed" in name
+    )
 
 
 @pytest.mark.parametrize("name", TEXT_EXPORTS)
@@ -126,8 +128,8 @@ def test_a_wrapped_line_that_looks_like_a_tag_stays_text(parse):
 
 
 def test_records_without_substance_are_named(parse):
-    batch = parse("TY  - JOUR\nER  -\nTY  - JOUR\nDO  - 10.1/a\nER  -\n")
-    assert [row.paper.id for row in batch.papers] == ["10.1/a"]
+    batch = parse("TY  - JOUR\nER  -\nTY  - JOUR\nDO  - 10.1/a\nER  -\n" + EXPORTS["scopus.ris"])
+    assert [row.paper.id for row in batch.papers] == ["10.1/a", DOI]
     assert [str(problem) for problem in batch.problems] == [
         "export.txt, line 1: not imported: the record has no title, abstract or DOI",
         "export.txt, line 3: the record has no title",

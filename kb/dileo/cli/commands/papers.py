@@ -23,6 +23,6 @@ def command(ctx: click.Context) -> None:
 @click.argument("ids", metavar="ID...", nargs=-1, required=True)
 @output.json_option
 def remove(ids: tuple[str, ...]) -> None:
-    """Remove papers with their annotations, decisions and documents."""
+    """Remove each paper ID, with its annotations, decisions and documents."""
     output.current_study().papers.remove(*ids)
     output.result({"removed": ids}, f"Removed {counted(len(set(ids)), 'paper')}.")

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import dataclasses
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,37 +13,63 @@ if TYPE_CHECKING:
     from dileo.model.records import Paper
 
 rater_option = click.option("--rater", required=True, metavar="NAME", help="Who is screening.")
+stage_option = click.option("--stage", help="abstract, or full-text.")
+recall_option = click.option(
+    "--recall",
+    type=click.FloatRange(0, 1, min_open=True),
+    default=0.95,
+    help="The share of the relevant records that the stopping rule asks for.",
+)
+_ANSWERS = {"i": "include", "e": "exclude", "m": "maybe", "n": "not retrieved"}
 
 
 @click.group("screen")
 def command() -> None:
-    """Decide which papers belong in the study."""
+    """Decide which papers belong in the study, by abstract and then by full text."""
 
 
 @command.command()
 @rater_option
-def start(rater: str) -> None:
+@stage_option
+def start(rater: str, stage: str | None) -> None:
     """Screen one paper after another, the likeliest first. Each decision is saved at once."""
-    screening = output.current_study().screening
+    from dileo.review.protocol import stage_named
+
+    study, stage = output.current_study(), stage_named(stage or "abstract")
+    screening, reasons = study.screening, study.protocol.get().reasons
+    missing = "[n]ot retrieved, " if stage == "full text" else ""
+    question = f"[i]nclude, [e]xclude, [m]aybe, {missing}[s]kip, [u]ndo, [q]uit"
     decided: list[str] = []
     skipped: set[str] = set()
-    while papers := [p for p in screening.next(rater, len(skipped) + 1) if p.id not in skipped]:
+    while papers := [
+        p for p in screening.next(rater, len(skipped) + 1, stage) if p.id not in skipped
+    ]:
         paper = papers[0]
         output.say(f"\n{_described(paper)}\n")
-        answer = _ask("[i]nclude, [e]xclude, [s]kip, [u]ndo, [q]uit", click.Choice(list("iesuq")))
-        if answer in ("i", "e"):
-            reason = _ask("Reason (optional)", click.STRING, "") if answer == "e" else None
-            screening.decide(paper.id, rater, answer == "i", reason)
+        answer = _ask(question, click.Choice(list("iemnsuq" if missing else "iemsuq")))
+        if answer in _ANSWERS:
+            reason = _ask_reason(reasons) if answer == "e" else None
+            screening.decide(paper.id, rater, _ANSWERS[answer], reason, stage)
             decided.append(paper.id)
         elif answer == "s":
             skipped.add(paper.id)
         elif answer == "u" and decided:
-            screening.undo(rater, decided.pop())
+            screening.undo(rater, decided.pop(), stage)
         elif answer in ("q", None):
             break
-    progress = screening.progress(rater)
+    progress = screening.progress(rater, stage)
     count = counted(progress.decided, "paper")
     output.say(f"{rater} has decided on {count}; {progress.remaining} left.")
+    if stage == "abstract" and (stopping := screening.stopping()).applies:
+        output.say(stopping.advice)
+
+
+def _ask_reason(reasons: list[str]) -> str | None:
+    numbered = {str(number): reason for number, reason in enumerate(reasons, 1)}
+    for number, reason in numbered.items():
+        output.say(f"{number}. {reason}")
+    answer = _ask("Reason (optional)", click.STRING, "")
+    return numbered.get(answer or "", answer)
 
 
 def _ask(question: str, kind: click.ParamType[str], default: str | None = None) -> str | None:
@@ -61,67 +88,117 @@ def _described(paper: Paper) -> str:
 
 @command.command("next")
 @rater_option
+@stage_option
 @click.option("--top", type=click.IntRange(1), default=1, help="How many papers to show.")
 @output.json_option
-def next_(rater: str, top: int) -> None:
+def next_(rater: str, stage: str | None, top: int) -> None:
     """Show the papers that a rater should read next."""
-    papers = output.current_study().screening.next(rater, top)
+    papers = output.current_study().screening.next(rater, top, stage or "abstract")
     text = "\n\n".join(map(_described, papers)) or f"No paper is waiting for {rater}."
     output.result(papers, text)
 
 
 @command.command()
 @click.argument("paper")
-@click.argument("decision", type=click.Choice(["include", "exclude"], case_sensitive=False))
+@click.argument("decision")
 @rater_option
+@stage_option
 @click.option("--reason", help="Why; the selection flow counts exclusions by reason.")
 @output.json_option
-def decide(paper: str, decision: str, rater: str, reason: str | None) -> None:
-    """Record a rater's decision. The rater "consensus" overrules all others."""
-    output.current_study().screening.decide(paper, rater, decision == "include", reason)
-    output.result({"paper": paper, "decision": decision}, f"{rater} {decision}d {paper}.")
+def decide(paper: str, decision: str, rater: str, stage: str | None, reason: str | None) -> None:
+    """Record a rater's DECISION on PAPER: include, exclude, maybe or not-retrieved.
+
+    It replaces their earlier one at that stage. The rater "consensus" overrules all others.
+    """
+    screening = output.current_study().screening
+    output.problems(screening.decide(paper, rater, decision, reason, stage))
+    output.result(
+        {"paper": paper, "decision": decision.lower()},
+        f"Saved {rater}'s decision on {paper}: {decision.lower()}.",
+    )
 
 
 @command.command()
 @click.argument("paper", required=False)
 @rater_option
+@stage_option
 @output.json_option
-def undo(paper: str | None, rater: str) -> None:
+def undo(paper: str | None, rater: str, stage: str | None) -> None:
     """Withdraw a rater's decision on PAPER, or their latest one."""
-    decision = output.current_study().screening.undo(rater, paper)
+    decision = output.current_study().screening.undo(rater, paper, stage)
     output.result(decision, f"Withdrew {decision.rater}'s decision on {decision.paper}.")
 
 
 @command.command()
+@click.argument("paper", required=False)
+@click.option("--rater", metavar="NAME", help="Only this rater's.")
+@stage_option
 @output.json_option
-def status() -> None:
-    """Count the papers at each step of the selection."""
-    flow = output.current_study().screening.flow()
+def decisions(paper: str | None, rater: str | None, stage: str | None) -> None:
+    """List the decisions on PAPER, or on all papers. `decide` changes any of them."""
+    found = output.current_study().screening.decisions(paper, rater, stage)
     if output.wants_json():
-        output.print_json(flow)
+        output.print_json(found)
+    else:
+        rows = ((d.paper, d.stage, d.rater, d.word, d.reason, d.time[:10]) for d in found)
+        output.table(("Paper", "Stage", "Rater", "Decision", "Reason", "Date"), rows)
+
+
+@command.command()
+@recall_option
+@output.json_option
+def status(recall: float) -> None:
+    """Count the papers at each step of the selection, and say whether screening may stop."""
+    from dileo.cli.flow_table import flow_notes, flow_rows
+    from dileo.report.selection import selection_methods
+
+    study = output.current_study()
+    with study.session():
+        flow, stopping = study.screening.flow(), study.screening.stopping(recall)
+        plan, decided = study.protocol.get(), study.screening.decisions()
+    if output.wants_json():
+        counts = {field.name: getattr(flow, field.name) for field in dataclasses.fields(flow)}
+        methods = " ".join(selection_methods(plan, flow, stopping))
+        output.print_json(counts | {"stopping": stopping, "methods": methods})
         return
-    rows = [
-        ("Records identified", flow.identified),
-        *((f"- in {source}", count) for source, count in flow.sources.items()),
-        ("Duplicates removed", flow.duplicates),
-        ("Papers", flow.papers),
-        ("Not yet screened", flow.unscreened),
-        ("Waiting for a second rater", flow.pending),
-        ("Waiting for a third rater", flow.conflicts),
-        ("Excluded", flow.excluded),
-        *((f"- {reason}", count) for reason, count in flow.reasons.items()),
-        ("Included", flow.included),
-    ]
-    output.table(("Step", "Count"), rows)
+    output.table(("Step", "Count"), flow_rows(flow))
+    for line in (*flow_notes(flow, plan, decided), stopping.advice):
+        output.say(f"\n{line}")
+    if stopping.may_stop and decided:
+        output.say(f"\nFor a methods section: {' '.join(selection_methods(plan, flow, stopping))}")
+
+
+@command.command()
+@click.argument("file", type=output.NEW_FILE)
+@click.option("--curve", is_flag=True, help="Draw the recall curve instead.")
+@output.json_option
+def diagram(file: Path, curve: bool) -> None:
+    """Draw the PRISMA 2020 flow diagram in a new SVG FILE."""
+    from dileo.model import files
+    from dileo.report.figures import prisma
+
+    if file.suffix.lower() != ".svg":
+        raise click.UsageError("FILE must end in .svg")
+    files.refuse_existing(file)
+    study = output.current_study()
+    with study.session():
+        if curve:
+            drawing = prisma.recall_curve(study.screening.stopping())
+        else:
+            coded = study.codings.coded() - study.screening.excluded()
+            drawing = prisma.flow_diagram(study.screening.flow(), len(coded))
+    files.write_text(file, drawing)
+    output.result({"file": file}, f"Wrote {file}.")
 
 
 @command.command()
 @click.argument("file", type=output.NEW_FILE)
 @click.option("--rater", metavar="NAME", help="Write a sheet for this rater to fill in.")
+@stage_option
 @output.json_option
-def sheet(file: Path, rater: str | None) -> None:
+def sheet(file: Path, rater: str | None, stage: str | None) -> None:
     """Write every decision to a CSV or xlsx FILE, or a rater's waiting papers."""
-    rows = output.current_study().screening.write_sheet(file, rater)
+    rows = output.current_study().screening.write_sheet(file, rater, stage)
     output.result({"file": file, "rows": rows}, f"Wrote {counted(rows, 'row')} to {file}.")
 
 
@@ -131,7 +208,7 @@ def sheet(file: Path, rater: str | None) -> None:
 @click.option("--seed", type=click.IntRange(0), default=0, help="Picks the two starting records.")
 @output.json_option
 def simulate(sheet: Path, label: str, seed: int) -> None:
-    """Replay a finished review, to see how much reading the order would have saved."""
+    """Replay the finished review in SHEET, to see how much reading the order would have saved."""
     from dileo.readers.decisions import read_review
     from dileo.readers.tables import read_table
     from dileo_mining import screening

@@ -33,12 +33,13 @@ _SOURCES: Sources = {
     "abstract": ["abstract"],
     "doi": ["doi"],
     "authors": ["author", "authors"],
-    "venue": ["journal", "journaltitle", "booktitle", "school", "institution"],
+    "venue": ["journal", "journaltitle", "booktitle", "school", "institution", "howpublished"],
     "volume": ["volume"],
     "issue": ["number", "issue"],
     "pages": ["pages"],
     "url": ["url", "ee"],
     "keywords": ["author_keywords", "keywords", "keyword"],
+    "notes": ["note", "notes", "annote"],
 }
 
 
@@ -152,6 +153,10 @@ def _decoded(raw: dict[str, str]) -> dict[str, list[str]]:
     for field, texts in pick(present, _SOURCES).items():
         if field in ("doi", "url"):
             fields[field] = [re.sub(r"\\url|[\\{}]", "", text) for text in texts]
+        elif field == "venue" and "://" in texts[0]:  # `howpublished` often holds an address
+            continue
+        elif field == "notes":
+            fields[field] = list(texts)
         elif field == "authors":
             fields[field] = [to_unicode(name) for name in _names(texts[0]) if name != "others"]
         elif field == "keywords":
@@ -163,8 +168,11 @@ def _decoded(raw: dict[str, str]) -> dict[str, list[str]]:
 
 def _names(text: str) -> Iterator[str]:
     """Split at each "and" outside braces."""
-    if text.startswith("{") and _closing(text, 0) == len(text) and text.count(",") > 1:
-        text = text[1:-1]  # a whole list in a second pair of braces
+    if text.startswith("{") and _closing(text, 0) == len(text):
+        # A second pair of braces holds an organisation's name, or else a whole list of people.
+        inside = [name for name in re.split(r"\sand\s", text[1:-1]) if name.strip() != "others"]
+        people = sum(name.count(",") - ("Jr" in name) == 1 for name in inside)
+        text = text[1:-1] if people > 1 and 2 * people > len(inside) else text
     start = depth = 0
     for found in _AND.finditer(text):
         depth += (found[0] == "{") - (found[0] == "}")

@@ -9,10 +9,10 @@ def _keys(names: str) -> list[str]:
 
 
 SOURCES: Sources = {
-    "id": _keys("paper, paper id, id, citation key, bibtex key, key, record id, pmid"),
+    "id": _keys("paper, paper id, id, citation key, bibtex key, key, record id, work id, pmid"),
     "title": _keys(
         "title, document title, article title, item title, paper title, primary title, titles,"
-        "display name, ti, t1, titel, título, titre"
+        "title primary, display name, ti, t1, titel, título, titre"
     ),
     "year": _keys(
         "year, publication year, pub year, published year, year published, py, yr,"
@@ -24,20 +24,32 @@ SOURCES: Sources = {
     "label": ["label"],
     "authors": _keys(
         "authors, author, author names, author full names, contributors, af, au,"
-        "authorships.author.display_name, autoren, autores, auteurs"
+        "authors primary, authorships.author.display_name, authorships.raw_author_name,"
+        "autoren, autores, auteurs"
     ),
     "venue": _keys(
         "venue, source title, publication title, journal, journal/book, journal title, pub title,"
         "journal name, source title/anthology title, booktitle, proceedings title,"
-        "secondary title, publication, primary_location.source.display_name, source, so"
+        "periodical full, secondary title, title secondary, publication, periodical abbrev,"
+        "primary_location.source.display_name, primary_location_display_name, source, so"
     ),
-    "volume": _keys("volume, journal volume, vl"),
-    "issue": _keys("issue, journal issue, issue number, number, is"),
-    "pages": _keys("page start, start page, first page, page first, pages, pagination, bp"),
-    "last_page": _keys("page end, end page, last page, page last, ep"),
-    "url": _keys("url, urls, link, pdf link, article url, document url, plink, external url"),
-    "kind": _keys("kind, item type, document type, content type, publication type, type"),
+    "volume": _keys("volume, journal volume, biblio.volume, vl"),
+    "issue": _keys("issue, journal issue, issue number, biblio.issue, number, is"),
+    "pages": _keys(
+        "page start, start page, first page, page first, pages, pagination, biblio.first_page, bp"
+    ),
+    "last_page": _keys(
+        "page end, end page, last page, page last, other pages, biblio.last_page, ep"
+    ),
+    "url": _keys(
+        "url, urls, link, pdf link, article url, document url, plink, external url,"
+        "links, primary_location.landing_page_url"
+    ),
+    "kind": _keys(
+        "kind, item type, document type, content type, publication type, reference type, type"
+    ),
     "keywords": _keys("author keywords, keywords, manual tags, de"),
+    "notes": _keys("notes, note"),
 }
 
 # Columns that nobody adds to a sheet of their own.
@@ -46,9 +58,13 @@ VENDORS = frozenset(
         "eid, ieee terms, date added to xplore, item doi, lens id, dimensions url, nihms id,"
         "ut (unique wos id), ut (unique id), abstract note, store id, plink, gs rank, medline pmid,"
         "embase accession id, central id, cochrane review id, orn, covidence #,"
-        "article no, document identifier, long db name, publication id, cited_by_count"
+        "article no, document identifier, long db name, publication id, cited_by_count,"
+        "author ids, source ids, institution ids, periodical abbrev"
     )
 )
+
+# The last column of an export. Any beyond it are the user's own.
+LAST = _keys("eid, document identifier, web of science record")
 
 # Columns that exports have, and that say nothing of how a paper was coded.
 OTHERS = frozenset(
@@ -61,6 +77,7 @@ OTHERS = frozenset(
         "num pages, funding details, references, publication stage, openalex id, date added,"
         "duplicate record id, label abstract screening, tags, entry type, file, copyright,"
         "asreview ranking, asreview prior, asreview time, asreview note, exported notes 1,"
+        "published month, asreview user name, asreview user email, pmc id,"
         "library catalog, automatic tags, journal abbreviation, conference name, rights, archive,"
         "language of original document, abbreviated source title, conference location"
     )

@@ -1,10 +1,11 @@
-"""CSL-JSON, as Zotero, Mendeley and Crossref write it."""
+"""CSL-JSON, as Zotero, Mendeley and Crossref write it, and OpenAlex's JSON."""
 
 import json
 import re
 from typing import Any
 
 from dileo.model.errors import DileoError
+from dileo.readers.bibliographies import openalex
 from dileo.readers.bibliographies.entries import Entry, Sources, pick
 
 START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
@@ -24,8 +25,14 @@ _SOURCES: Sources = {
     "url": ["url"],
     "kind": ["type", "itemtype"],
     "keywords": ["keyword"],
+    "notes": ["note"],
 }
-_NAME_PARTS = ("non-dropping-particle", "family", "lastName"), ("given", "firstName"), ("suffix",)
+_LISTS = ("items", "results", "references")
+_NAME_PARTS = (
+    ("dropping-particle", "non-dropping-particle", "family", "lastName"),
+    ("given", "firstName"),
+    ("suffix",),
+)
 
 
 def entries(text: str, file: str) -> list[Entry]:
@@ -40,19 +47,28 @@ def entries(text: str, file: str) -> list[Entry]:
     if isinstance(document, dict):
         reply = document.get("message")  # from Crossref
         document = reply if isinstance(reply, dict) else document
-        document = document.get("items", document.get("references", [document]))
+        document = (
+            [document]
+            if _is_reference(document) and "items" not in document
+            else next((document[key] for key in _LISTS if key in document), [])
+        )
     if not isinstance(document, list) or not any(map(_is_reference, document)):
         raise DileoError(f"{file}: this JSON holds no CSL references; name JSON-LD with .jsonld")
     return [Entry(f"{file}, item {n}", _fields(item)) for n, item in enumerate(document, 1)]
 
 
 def _is_reference(item: object) -> bool:
-    return isinstance(item, dict) and "@context" not in item and bool({"title", "DOI"} & set(item))
+    return (
+        isinstance(item, dict)
+        and "@context" not in item
+        and bool({"title", "DOI", "display_name"} & set(item))
+    )
 
 
 def _fields(item: object) -> dict[str, Any]:
     if not isinstance(item, dict):
         return {}
+    item = openalex.as_csl(item) if openalex.is_work(item) else item
     fields = pick({name.lower(): _texts(value) for name, value in item.items()}, _SOURCES)
     if "keywords" in fields and not any(";" in line for line in fields["keywords"]):
         fields["keywords"] = [word for line in fields["keywords"] for word in line.split(",")]

@@ -31,6 +31,7 @@ _RIS_SOURCES = _sources(
     url="UR LK L2",
     kind="TY",
     keywords="KW",
+    notes="N1 RN",
 )
 _UNREAD_TAGS = "A[2-4DNV]|C[1-8NPY]|D[BP]|E[DRT]|L[14A]|M[12]|N[1V]|OP|PB|R[IN]|S[EN]|T3|U[1-5]|Y2"
 _RIS_TAGS = "|".join([_UNREAD_TAGS, *(tag for tags in _RIS_SOURCES.values() for tag in tags)])
@@ -42,6 +43,7 @@ RIS = Dialect(
     _RIS_SOURCES,
     closer="ER",
     listed=("KW", "AU", "A1", "UR"),
+    mended=("TI", "T1", "PY", "DO", "AB", "AU"),
 )
 
 PUBMED = Dialect(
@@ -54,7 +56,8 @@ PUBMED = Dialect(
         year="DP YR DEP",
         abstract="AB OAB",
         doi="AID LID DO",
-        authors="FAU FA AU CN",
+        authors="FAU FA AU",
+        groups="CN",
         venue="JT TA BTI",
         volume="VI",
         issue="IP",
@@ -75,7 +78,8 @@ WEB_OF_SCIENCE = Dialect(
         year="PY EA PD",
         abstract="AB",
         doi="DI",
-        authors="AF AU CA GP",
+        authors="AF AU GP",
+        groups="CA",
         venue="SO",
         volume="VL",
         issue="IS",
@@ -107,6 +111,7 @@ ENDNOTE = Dialect(
         url="U",
         kind="0",
         keywords="K",
+        notes="Z",
     ),
     listed=("K", "A", "U"),
 )
@@ -117,7 +122,7 @@ REFWORKS = Dialect(
     "RT",
     {
         **_RIS_SOURCES,
-        **_sources(year="YR FD", volume="VO", last_page="OP", kind="RT", keywords="K1"),
+        **_sources(year="YR FD", volume="VO", last_page="OP", kind="RT", keywords="K1", notes="NO"),
     },
 )
 

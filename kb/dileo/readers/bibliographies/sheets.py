@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from dileo.model.records import Batch
 from dileo.readers.bibliographies import columns, dialects
-from dileo.readers.bibliographies.entries import Entry, pick, to_batch
+from dileo.readers.bibliographies.entries import Entry, pick, to_batch, with_titles
 from dileo.readers.headers import column_key
 from dileo.readers.tables import Table, python_list
 from dileo.readers.tidy import PAPER_FIELDS
@@ -32,7 +32,9 @@ def read_bibliography_table(table: Table) -> Batch | None:
     )
     if unknown and not (mostly_known or listed):
         return None
-    batch = to_batch(entries(table))
+    batch = to_batch(entries(table), table.name, covidence=table.find("covidence #") is not None)
+    if keys != {"doi"} and (table.rows or not table.worksheet):
+        batch = with_titles(batch, table.name)
     batch.problems += map(table.unread, unknown)
     return batch
 
@@ -55,10 +57,11 @@ def _has_tags(table: Table) -> bool:
 
 
 def unknown_columns(table: Table) -> list[int]:
-    """The columns that a user may have added. A database's own export is taken to have none."""
-    if is_export(table):
-        return []
+    """The columns that a user may have added. In a database's export, those beyond its last."""
     unknown = [c for c, heading in enumerate(table.header) if heading and not is_known(heading)]
+    if is_export(table):
+        last = table.find(*columns.LAST)
+        unknown = [column for column in unknown if last is not None and column > last]
     return [column for column in unknown if any(row[column] for row in table.rows)]
 
 

@@ -1,28 +1,35 @@
-"""`study.papers.duplicates`: listing the papers that may be one, and merging them."""
+"""`study.papers.duplicates`: the papers that may be one, or may report one study."""
 
 from __future__ import annotations
 
 import builtins
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import combinations
 
 from dileo.core.workspace import Workspace
-from dileo.corpus.details import FIELDS
 from dileo.corpus.documents import Documents
-from dileo.corpus.origins import GRAPH, OTHER_SOURCES
+from dileo.corpus.origins import GRAPH
 from dileo.corpus.papers import Papers
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import DileoError
-from dileo.model.identity import doi_key, fingerprint
 from dileo.model.provenance import stage_record
 from dileo.model.records import Paper
-from dileo.model.terms import Quad, Term
-from dileo.model.vocabulary import DCTERMS, DS, PAPERS, paper_id, paper_iri
-from dileo.review.duplicates.similarity import DISTINCTIVE_WORDS, Duplicate, near_duplicates
-from dileo.review.screening import Screening
+from dileo.model.vocabulary import DS, paper_id, paper_iri
+from dileo.review.duplicates.merging import stage_merge
+from dileo.review.duplicates.similarity import Duplicate, near_duplicates
+from dileo.review.reports import linked_reports
+from dileo.review.screening import Decision, Screening
 
-_DETAILS = {DCTERMS.identifier, *FIELDS.values()}
+_COMPARED = ("title", "year", "doi", "authors", "venue", "volume", "issue", "pages", "kind")
+
+
+@dataclass(frozen=True, slots=True)
+class Merge:
+    kept: str
+    dropped: str
+    reason: str | None
 
 
 class Duplicates:
@@ -35,19 +42,23 @@ class Duplicates:
         self._screening = screening
 
     def list(self) -> builtins.list[Duplicate]:
-        """The pairs that wait for a decision, the likeliest first."""
+        """The pairs that wait for a decision: the certain ones, then the likeliest."""
         pattern = terms.in_graph(GRAPH, "?decision ds:paper ?one ; ds:distinctFrom ?other")
         with self._workspace.session():
-            papers = self._papers.list(["title", "year", "doi", "authors", "venue"])
+            papers, linked = self._papers.list(_COMPARED), self.linked()
             rows = self._workspace.db.select(f"SELECT ?one ?other {{ {pattern} }}")
-        distinct = {frozenset(map(paper_id, row)) for row in rows}
-        pairs = near_duplicates(papers)
-        return [
-            pair for pair in pairs if frozenset((pair.first.id, pair.second.id)) not in distinct
-        ]
+        apart = {frozenset(paper_id(paper) or "" for paper in row) for row in rows}
+        apart.update(frozenset(pair) for reports in linked for pair in combinations(reports, 2))
+        return near_duplicates(papers, apart)
 
     def dismiss(self, one: str, other: str, by: str | None = None) -> None:
-        """Record that two papers are different, so that the pair is no longer listed."""
+        """Record that two papers are different, so that the pair is no longer listed.
+
+        Args:
+            one: A paper.
+            other: The paper that looks like it.
+            by: Who decides.
+        """
         change = Change()
         with self._workspace.session():
             one, other = sorted(self._two(one, other))
@@ -57,30 +68,92 @@ class Duplicates:
             stage_record(change, node, DS.DuplicateDecision, GRAPH, by, details)
             self._workspace.commit(change)
 
+    def link(self, main: str, *reports: str, by: str | None = None) -> None:
+        """Record that papers report one study. All stay, and the study counts once.
+
+        Args:
+            main: The report through which the study counts, such as the journal article.
+            reports: The others, such as a preprint and a conference version.
+            by: Who decides.
+        """
+        change = Change()
+        with self._workspace.session():
+            given = {paper for report in reports for paper in self._two(main, report)}
+            main = self._papers.get(main).id
+            study = given.union(*(group for group in self.linked() if given.intersection(group)))
+            self._stage_links(change, study, main, study, by)
+            self._workspace.commit(change)
+
+    def unlink(self, report: str, by: str | None = None) -> None:
+        """Make a linked report a study of its own again.
+
+        Args:
+            report: The paper. Its study's other reports stay linked.
+            by: Who decides.
+        """
+        change = Change()
+        with self._workspace.session():
+            report = self._papers.get(report).id
+            study = next((group for group in self.linked() if report in group), None)
+            if study is None:
+                raise DileoError(f"{report!r} is linked to no other report")
+            rest = [paper for paper in study if paper != report]
+            self._stage_links(change, study, rest[0], rest, by)
+            self._workspace.commit(change)
+
+    def linked(self) -> builtins.list[builtins.list[str]]:
+        """The reports of each study that has several, the main one first."""
+        return linked_reports(self._workspace.db)
+
     def merge(self, keep: str, drop: str, by: str | None = None) -> None:
-        """Give `keep` the details that it lacks and all that belongs to `drop`, which goes."""
+        """Make one paper of two.
+
+        Args:
+            keep: The paper that stays, and gains the details that it lacks.
+            drop: The paper that goes. All that belongs to it moves.
+            by: Who decides.
+        """
         with self._workspace.session():
             keep, drop = self._two(keep, drop)
+            for obstacle in self._obstacles({drop: keep}).values():
+                raise DileoError(obstacle)
             self._merge({drop: keep}, by)
 
     def merge_certain(self, by: str | None = None) -> dict[str, str]:
-        """Merge the pairs with one title and year, unless their DOIs differ: dropped id -> kept."""
-        pairs = [pair for pair in self.list() if pair.reason == "same title"]
-        kept: dict[str, str] = {}
-        groups: dict[str, builtins.list[Paper]] = {}
-        listed = {frozenset((pair.first.id, pair.second.id)) for pair in pairs}
-        for pair in pairs:
-            one, other = (groups.setdefault(p.id, [p]) for p in (pair.first, pair.second))
-            joined = one + other
-            if one is not other and _certain(joined, listed):
-                groups.update((paper.id, joined) for paper in joined)
-        for id_, group in groups.items():
-            best = min(group, key=lambda paper: (not paper.doi, paper.id))
-            if id_ != best.id:
-                kept[id_] = best.id
+        """Merge the certain pairs, and return the kept id for each dropped one.
+
+        Papers on which a rater decided differently, or that have different documents, stay listed.
+
+        Args:
+            by: Who decides.
+        """
         with self._workspace.session():
-            self._merge(kept, by)
+            pairs = [pair for pair in self.list() if pair.certain]
+            kept, reasons = _keepers(pairs), {}
+            for pair in reversed(pairs):
+                why = "; ".join(filter(None, (pair.reason, pair.evidence)))
+                reasons.update({pair.first.id: why, pair.second.id: why})
+            blocked = self._obstacles(kept)
+            kept = {drop: keep for drop, keep in kept.items() if keep not in blocked}
+            self._merge(kept, by, reasons)
         return kept
+
+    def merged(self) -> builtins.list[Merge]:
+        """The merges that were decided, each with its reason if it was a certain one."""
+        pattern = "?m ds:paper ?kept ; ds:merged ?dropped OPTIONAL { ?m ds:reason ?reason }"
+        query = f"SELECT ?kept ?dropped ?reason {{ {terms.in_graph(GRAPH, pattern)} }}"
+        rows = sorted(self._workspace.db.select(query))
+        return [
+            Merge(paper_id(k) or "", terms.value(d), terms.value(r) or None) for k, d, r in rows
+        ]
+
+    def _stage_links(
+        self, change: Change, old: Iterable[str], main: str, study: Iterable[str], by: str | None
+    ) -> None:
+        change.remove(self._workspace.db.describe([paper_iri(p, "study") for p in old], GRAPH))
+        for report in set(study) - {main}:
+            node, details = paper_iri(report, "study"), [(DS.sameStudyAs, paper_iri(main))]
+            stage_record(change, node, DS.DuplicateDecision, GRAPH, by, details)
 
     def _two(self, one: str, other: str) -> tuple[str, str]:
         one, other = self._papers.get(one).id, self._papers.get(other).id
@@ -88,81 +161,47 @@ class Duplicates:
             raise DileoError(f"both names are of the paper {one!r}")
         return one, other
 
-    def _merge(self, kept: Mapping[str, str], by: str | None) -> None:
+    def _merge(
+        self, kept: Mapping[str, str], by: str | None, reasons: Mapping[str, str] | None = None
+    ) -> None:
         change = Change()
-        self._refuse_contradictions(kept)
-        self._refuse_two_documents(kept)
-        old = set(self._papers.belongings(kept))
-        change.remove(old)
-        own = set(self._papers.belongings(kept.values())) - old
-        for quad in _moved(old, own, kept):
-            change.add(*quad)
-        recorded = {paper_id(s) for s, p, _, _ in old | own if p == DS.record}
-        for id_ in {*kept, *kept.values()} - recorded:  # so that the flow counts this duplicate
-            record = terms.text(f"{fingerprint(Paper(id_))} 1 {OTHER_SOURCES}")
-            change.add(paper_iri(kept.get(id_, id_)), DS.record, record, GRAPH)
-        for drop, keep in kept.items():
-            change.add(paper_iri(keep), DS.formerId, terms.text(drop), GRAPH)
-            node, details = paper_iri(keep, "merge", drop), [(DS.merged, terms.text(drop))]
-            stage_record(change, node, DS.DuplicateDecision, GRAPH, by, details)
+        stage_merge(self._papers, kept, change, by, reasons or {})
         self._workspace.commit(change)
 
-    def _refuse_contradictions(self, kept: Mapping[str, str]) -> None:
-        seen: dict[tuple[str, str], tuple[str, bool]] = {}
+    def _obstacles(self, kept: Mapping[str, str]) -> dict[str, str]:
+        """By kept paper, why its merge would have to throw some work away."""
+        obstacles = {}
+        decided: dict[tuple[str, ...], Decision] = {}
         for d in self._screening.decisions():
-            paper, include = seen.setdefault(
-                (kept.get(d.paper, d.paper), d.rater), (d.paper, d.include)
-            )
-            if include != d.include:
-                raise DileoError(
-                    f"{d.rater} decided differently on {paper} and {d.paper}; "
+            keep = kept.get(d.paper, d.paper)
+            if (first := decided.setdefault((keep, d.rater, d.stage), d)).word != d.word:
+                obstacles[keep] = (
+                    f"{d.rater} decided differently on {first.paper} and {d.paper}; "
                     "withdraw one decision with `dileo screen undo`, then merge"
                 )
-
-    def _refuse_two_documents(self, kept: Mapping[str, str]) -> None:
-        seen: dict[str, tuple[str, str]] = {}
-        documents = self._documents.attached({*kept, *kept.values()})
-        for id_, document in sorted(documents.items()):
-            other, text = seen.setdefault(kept.get(id_, id_), (id_, document.text))
+        texts: dict[str, tuple[str, str]] = {}
+        for id_, document in sorted(self._documents.attached({*kept, *kept.values()}).items()):
+            other, text = texts.setdefault(keep := kept.get(id_, id_), (id_, document.text))
             if text != document.text:
-                raise DileoError(
+                obstacles[keep] = (
                     f"{other} and {id_} have different documents, and a paper has one; "
                     "remove one with `dileo attach --remove PAPER`, then merge"
                 )
+        return obstacles
 
 
-def _certain(group: Sequence[Paper], listed: set[frozenset[str]]) -> bool:
-    """One year, one DOI at most, a title that is no "Editorial", and no pair already dismissed."""
-    years, dois = {paper.year for paper in group}, set(map(doi_key, group)) - {None}
-    distinctive = len((group[0].title or "").split()) >= DISTINCTIVE_WORDS
-    pairs = (frozenset((one.id, other.id)) for one, other in combinations(group, 2))
-    return len(years) == 1 and len(dois) < 2 and distinctive and listed.issuperset(pairs)
-
-
-def _moved(old: set[Quad], own: set[Quad], kept: Mapping[str, str]) -> Iterator[Quad]:
-    """The dropped papers' statements, said of the kept ones.
-
-    Annotations and records add up. Of anything else that both have, the kept paper's stays.
-    """
-
-    def renamed(term: Term) -> Term:
-        drop = paper_id(term)
-        if drop is None or drop not in kept:
-            return term
-        return paper_iri(kept[drop])[:-1] + term[len(paper_iri(drop)) - 1 :]
-
-    def slot(quad: Quad) -> tuple[Term, ...] | None:
-        s, p, _, graph = quad
-        if "/" not in s:
-            return (s, p, graph) if p in _DETAILS else None
-        if p == DS.accepted:  # a verdict on a suggestion moves, unless the kept paper has one
-            return s, p, graph
-        return None if s in individuals else (s, graph)
-
-    individuals = {renamed(o) for _, p, o, _ in old | own if p == DS.hasAnnotation}
-    holders = {slot(quad): quad[0] for quad in own}
-    for s, p, o, graph in sorted(old):
-        quad = (renamed(s), p, renamed(o), graph)
-        place = slot(quad)
-        if place is None or not s.startswith(PAPERS) or holders.setdefault(place, s) == s:
-            yield quad
+def _keepers(pairs: Sequence[Duplicate]) -> dict[str, str]:
+    """Of each group, the first paper with a DOI stays."""
+    groups: dict[str, builtins.list[Paper]] = {}
+    for pair in pairs:
+        small, large = sorted(
+            (groups.setdefault(p.id, [p]) for p in (pair.first, pair.second)), key=len
+        )
+        if small is not large:
+            large += small
+            groups.update((paper.id, large) for paper in small)
+    kept = {}
+    for group in {id(group): group for group in groups.values()}.values():
+        best, *others = sorted(group, key=lambda paper: (not paper.doi, paper.id))
+        kept.update({paper.id: best.id for paper in others})
+    return kept

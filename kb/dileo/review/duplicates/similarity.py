@@ -1,18 +1,22 @@
-"""Pairs of papers that may be one, for a person to decide on."""
+"""Pairs of papers that may be one, and which of them certainly are."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from operator import attrgetter
-from typing import NamedTuple
 
-from dileo.model.identity import doi_key, folded, surname
+from dileo.corpus.citations import Citation
+from dileo.corpus.evidence import Evidence, Title
 from dileo.model.records import Paper
+from dileo.review.duplicates.blocking import candidates
 
-_SIMILAR = 0.9
-_WINDOW = 4  # each paper is compared with this many neighbours in each order
-DISTINCTIVE_WORDS = 4  # "Editorial" or "Keynote address" names many different papers
 _YEARS_APART = 2  # a preprint, an early-access version and the printed issue
-_LETTERS_COMPARED = 400
+_YEARS_APART_BY_THE_SAME_AUTHORS = 6  # a conference abstract and its article, or an update
+_COMPARED = 12  # members of each group that must not contradict the other's
+_TITLES = {
+    Title.SAME: "same title",
+    Title.MISSPELT: "similar title",
+    Title.CUT: "title cut short",
+    Title.SIMILAR: "similar title",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,90 +25,113 @@ class Duplicate:
     second: Paper
     similarity: float  # of the titles, from 0 to 1
     reason: str
+    certain: bool
+    evidence: str  # the other details that agree, and those that differ
 
 
-class _Key(NamedTuple):
-    letters: str
-    words: tuple[str, ...]  # each once, in alphabetical order
-    doi: str
-    paper: Paper
+def near_duplicates(
+    papers: Iterable[Paper], apart: Collection[frozenset[str]] = ()
+) -> list[Duplicate]:
+    """The certain pairs first, then the likeliest. `apart` has the pairs that were decided on."""
+    found = (Evidence(*pair) for pair in candidates([Citation(paper) for paper in papers]))
+    pairs = [e for e in found if _ids(e) not in apart and _alike(e)]
+    pairs.sort(key=lambda e: (-e.similarity, e.one.paper.id, e.other.paper.id))
+    groups = _groups([e for e in pairs if _certain(e)], apart)
+    described = (_described(e, e.other in groups.get(e.one, ())) for e in pairs)
+    return sorted(described, key=lambda pair: not pair.certain)
 
 
-# Two titles that differ at one end still lie close together in one of these orders.
-_ORDERS: tuple[Callable[[_Key], str], ...] = (
-    lambda key: key.letters,
-    lambda key: key.letters[::-1],
-    lambda key: " ".join(sorted(key.words, key=len, reverse=True)),
-    lambda key: key.letters[8:],
-)
-
-
-def near_duplicates(papers: Iterable[Paper]) -> list[Duplicate]:
-    """The likeliest first. Time grows with the number of papers, not with its square."""
-    keys = []
-    for paper in sorted(papers, key=lambda paper: (paper.year or 0, paper.authors, paper.id)):
-        words = folded((paper.title or "")[:_LETTERS_COMPARED]).split()
-        keys.append(_Key("".join(words), tuple(sorted(set(words))), doi_key(paper) or "", paper))
-    pairs = {}
-    for pair in _candidates(keys):
-        one, other = sorted(pair, key=lambda key: key.paper.id)
-        pairs[one.paper.id, other.paper.id] = one, other
-    found = filter(None, (_judged(*pair) for pair in pairs.values()))
-    return sorted(found, key=lambda pair: (-pair.similarity, pair.first.id, pair.second.id))
-
-
-def _candidates(keys: list[_Key]) -> Iterator[tuple[_Key, _Key]]:
-    from rapidfuzz import fuzz, process
-
-    by_doi = sorted((key for key in keys if key.doi), key=attrgetter("doi"))
-    titled = [key for key in keys if key.letters]
-    for distance in range(1, _WINDOW + 1):
-        yield from (
-            (a, b) for a, b in zip(by_doi, by_doi[distance:], strict=False) if a.doi == b.doi
-        )
-    for order in _ORDERS:
-        line = sorted(titled, key=order)
-        letters = [key.letters for key in line]
-        for distance in range(1, min(_WINDOW + 1, len(line))):
-            earlier, later = letters[:-distance], letters[distance:]
-            alike = process.cpdist(earlier, later, scorer=fuzz.ratio, score_cutoff=100 * _SIMILAR)
-            if order is _ORDERS[0]:
-                alike += list(map(str.startswith, later, earlier))
-            yield from ((line[at], line[at + distance]) for at in alike.nonzero()[0].tolist())
-
-
-def _judged(one: _Key, other: _Key) -> Duplicate | None:
-    from rapidfuzz import fuzz
-
-    same_doi = bool(one.doi) and one.doi == other.doi
-    if not same_doi and _contradicted(one, other):
-        return None
-    similarity = round(fuzz.ratio(one.letters, other.letters) / 100, 3)
-    shorter, longer = sorted((one, other), key=lambda key: len(key.letters))
-    if same_doi:
-        reason = "same DOI"
-    elif one.letters == other.letters:
-        reason = "same title"
-    elif similarity >= _SIMILAR:
-        reason = "similar title"
-    elif len(shorter.words) >= DISTINCTIVE_WORDS and longer.letters.startswith(shorter.letters):
-        reason = "title cut short"
-    else:
-        return None
-    return Duplicate(one.paper, other.paper, similarity, reason)
-
-
-def _contradicted(one: _Key, other: _Key) -> bool:
-    first, second = one.paper, other.paper
-    apart = abs(first.year - second.year) if first.year and second.year else 0
-    vague = min(len(one.words), len(other.words)) < DISTINCTIVE_WORDS
-    if apart > _YEARS_APART or (vague and (apart > 1 or (one.doi and other.doi))):
+def _alike(e: Evidence) -> bool:
+    """Whether a person should look."""
+    if e.doi:  # the chapters of a book, and the abstracts of a meeting, may share one
+        return e.title >= Title.SIMILAR or not (e.pages is False or e.authors is False)
+    if e.same_place and (e.title >= Title.SIMILAR or e.authors or (e.same_range and e.venue)):
         return True
-    if not (first.authors and second.authors):
+    if e.authors is False or e.title < Title.RELATED:
+        return e.title >= Title.MISSPELT and e.long_title and bool(e.year and (e.venue or e.volume))
+    if e.title == Title.RELATED:
+        return bool(
+            e.authors
+            and e.year
+            and (e.volume or e.venue)
+            and e.pages is not False
+            and e.volume is not False
+        )
+    if not e.distinctive:
+        recurs = e.other_issue and not (e.authors and len(e.one.words) > 1)
+        return e.years_apart <= 1 and False not in (e.doi, e.volume, e.pages) and not recurs
+    return e.years_apart <= (_YEARS_APART_BY_THE_SAME_AUTHORS if e.authors else _YEARS_APART)
+
+
+def _certain(e: Evidence) -> bool:
+    """The title is never enough where the records say where they were published."""
+    if e.contradicted:
         return False
-    return not (_names_an_author(first, second) or _names_an_author(second, first))
+    if e.doi:
+        return e.one_by_doi
+    if e.same_place or e.same_range:
+        if e.title >= Title.CUT:
+            return bool(
+                e.authors
+                or (e.distinctive and (e.venue or e.same_range))
+                or (e.venue and e.same_range)
+            )
+        # Translated, or reworded by a database.
+        return bool(
+            e.authors and e.same_place and e.same_range and (e.venue or e.title >= Title.RELATED)
+        )
+    if not (e.title >= Title.MISSPELT and e.distinctive and e.year):
+        return False
+    if e.venue:
+        return bool(e.authors or (e.volume and e.long_title))
+    unplaced = not (e.one.paper.venue or e.other.paper.venue)
+    return bool(e.authors and (e.volume or e.pages)) or (unplaced and e.title == Title.SAME)
 
 
-def _names_an_author(paper: Paper, other: Paper) -> bool:
-    names = folded(" ".join(other.authors)).replace(" ", "")
-    return any(surname(author).replace(" ", "") in names for author in paper.authors[:10])
+def _groups(
+    pairs: list[Evidence], apart: Collection[frozenset[str]]
+) -> dict[Citation, list[Citation]]:
+    """A record with few details must not join two that contradict each other."""
+    groups: dict[Citation, list[Citation]] = {}
+    decided = {id_ for pair in apart for id_ in pair}
+    for pair in sorted(pairs, key=lambda e: not (e.doi or e.same_place)):
+        small, large = sorted((groups.setdefault(c, [c]) for c in (pair.one, pair.other)), key=len)
+        if small is large:
+            continue
+        ones, others = (
+            [c for n, c in enumerate(group) if n < _COMPARED or c.paper.id in decided]
+            for group in (small, large)
+        )
+        across = (Evidence(one, other) for one in ones for other in others)
+        if len(large) == 1 or not any(_ids(e) in apart or e.contradicted for e in across):
+            large += small
+            groups.update(dict.fromkeys(small, large))
+    return groups
+
+
+def _ids(e: Evidence) -> frozenset[str]:
+    return frozenset((e.one.paper.id, e.other.paper.id))
+
+
+def _described(e: Evidence, certain: bool) -> Duplicate:
+    reason = (
+        "same DOI" if e.doi else _TITLES.get(e.title, "same pages" if e.pages else "similar title")
+    )
+    details = {
+        "authors": e.authors,
+        "year": e.year,
+        "venue": e.venue,
+        "volume": e.volume,
+        "issue": False if e.other_issue else None,
+        "pages": e.pages,
+        "DOI": e.doi and None,
+        "kind": e.kind and None,
+        "number in the title": False if e.other_numbers else None,
+        "role (a correction or reply)": None if e.one.notices == e.other.notices else False,
+    }
+    lists = (
+        (word, [name for name, agrees in details.items() if agrees is wanted])
+        for word, wanted in (("same", True), ("different", False))
+    )
+    evidence = "; ".join(f"{word} {', '.join(names)}" for word, names in lists if names)
+    return Duplicate(e.one.paper, e.other.paper, round(e.similarity, 3), reason, certain, evidence)

@@ -2,22 +2,32 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cache
+from typing import get_args
 
 from dileo.core.workspace import Workspace
 from dileo.model.change import Change
 from dileo.model.provenance import stage_record
+from dileo.model.records import Qualifier
 from dileo.model.terms import Term, literal, value
 from dileo.model.vocabulary import DS, last_part, mint, paper_id, paper_iri
-from dileo.review.screening.outcomes import Decision
+from dileo.review.screening.outcomes import Decision, Turn
 
 GRAPH = mint("graph", "screening")
-_SELECT = f"""SELECT ?paper ?rater ?include ?time ?reason {{ %s GRAPH {GRAPH} {{
+_SELECT = f"""SELECT ?paper ?rater ?include ?time ?reason ?stage ?qualifier ?turn {{
+    %s GRAPH {GRAPH} {{
     ?decision ds:paper ?paper ; prov:wasAttributedTo ?rater ; ds:include ?include ;
         prov:generatedAtTime ?time .
-    OPTIONAL {{ ?decision ds:reason ?reason }} }} }}"""
+    OPTIONAL {{ ?decision ds:reason ?reason }}
+    OPTIONAL {{ ?decision ds:stage ?stage }}
+    OPTIONAL {{ ?decision ds:qualifier ?qualifier }}
+    OPTIONAL {{ ?decision ds:turn ?turn }} }} }}"""
+_QUALIFIERS = {literal(word): word for word in get_args(Qualifier)}
+_FULL_TEXT = literal("full text")  # a decision that names no stage is on the abstract
 
 
 class Ledger:
@@ -53,6 +63,12 @@ def stage_addition(decision: Decision, change: Change, where: str = "") -> None:
     details = [(DS.include, literal(decision.include))]
     if decision.reason:
         details.append((DS.reason, literal(decision.reason)))
+    if decision.stage == "full text":
+        details.append((DS.stage, _FULL_TEXT))
+    if decision.qualifier:
+        details.append((DS.qualifier, literal(decision.qualifier)))
+    if decision.turn:
+        details.append((DS.turn, literal(f"{decision.turn.screened}/{decision.turn.papers}")))
     node, time = _node(decision), literal(datetime.fromisoformat(decision.time))
     stage_record(change, node, DS.Decision, GRAPH, decision.rater, details, time=time, where=where)
 
@@ -63,17 +79,44 @@ def timestamp(moment: datetime) -> str:
 
 
 def _node(decision: Decision) -> Term:
-    return paper_iri(decision.paper, "decision", decision.rater)
+    kind = "decision" if decision.stage == "abstract" else "full-text-decision"
+    return paper_iri(decision.paper, kind, decision.rater)
+
+
+def _turn(term: Term) -> Turn | None:
+    found = term and re.fullmatch(r"(\d{1,12})/(\d{1,12})", value(term))
+    return Turn(int(found[1]), int(found[2])) if found else None
 
 
 def _grouped(rows: Iterable[tuple[Term, ...]]) -> dict[str, list[Decision]]:
     name = cache(last_part)
     when = cache(lambda term: timestamp(datetime.fromisoformat(value(term))))
     papers: dict[str, list[Decision]] = {}
-    for paper, rater, include, time, reason in rows:
+    for paper, rater, include, time, reason, stage, qualifier, turn in rows:
         id_, included = paper_id(paper) or "", value(include) in ("true", "1")
-        decision = Decision(id_, name(rater), included, value(reason) or None, when(time))
-        papers.setdefault(id_, []).append(decision)
+        decision = Decision(
+            id_,
+            name(rater),
+            included,
+            value(reason) or None,
+            when(time),
+            "full text" if stage == _FULL_TEXT else "abstract",
+            _QUALIFIERS.get(qualifier),
+            _turn(turn),
+        )
+        decisions = papers.setdefault(id_, [])
+        if twin := next(
+            (d for d in decisions if (d.rater, d.stage) == (decision.rater, decision.stage)), None
+        ):
+            decisions.remove(twin)
+            decision = _joined(twin, decision)
+        decisions.append(decision)
     for decisions in papers.values():
         decisions.sort(key=lambda decision: (decision.time, decision.rater))
     return papers
+
+
+def _joined(one: Decision, other: Decision) -> Decision:
+    """Two copies of the study wrote this decision. If they clash, it is as good as a "maybe"."""
+    latest = max(one, other, key=lambda d: (d.time, d.reason or "", d.turn or ()))
+    return latest if one.word == other.word else replace(latest, include=True, qualifier="maybe")

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
-from datetime import UTC, datetime
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -16,31 +14,40 @@ from dileo.model import files, spreadsheets
 from dileo.model.change import Change
 from dileo.model.errors import DileoError, Problem
 from dileo.model.identity import name_key
-from dileo.model.records import DecisionRow, Paper
+from dileo.model.records import DecisionRow, Paper, Stage
 from dileo.readers.ratings import is_consensus
+from dileo.readers.votes import NOT_RETRIEVED, Vote, parse_vote
 from dileo.review.people import People
-from dileo.review.screening import outcomes
-from dileo.review.screening.ledger import Ledger, stage_addition, timestamp
-from dileo.review.screening.outcomes import Decision, Flow, Progress, Status
+from dileo.review.protocol import Protocol, stage_named
+from dileo.review.screening import queue, sheets
+from dileo.review.screening.flow import Flow
+from dileo.review.screening.ledger import Ledger
+from dileo.review.screening.outcomes import Decision, Standing, Status, independent
+from dileo.review.screening.queue import Progress
+from dileo.review.screening.recording import stage_decisions
+from dileo.review.screening.selection import Selection
+from dileo.review.screening.stopping import Stopping, stopping
 
 if TYPE_CHECKING:
     from dileo.review.screening.order import Order
     from dileo_mining.agreement import Agreement
 
-_WORDS = {True: "include", False: "exclude"}
-
 
 class Screening:
-    """A majority of two or more raters settles a paper; so does a study's only rater.
+    """At each stage, a majority settles a paper once it has the raters that the protocol asks for.
 
     A decision by "consensus" or "final" overrules the others. Raters' names ignore case.
     """
 
-    def __init__(self, workspace: Workspace, papers: Papers, people: People) -> None:
+    def __init__(
+        self, workspace: Workspace, papers: Papers, people: People, protocol: Protocol
+    ) -> None:
         self._workspace = workspace
         self._papers = papers
         self._people = people
         self._ledger = Ledger(workspace)
+        self._selection = Selection(workspace, papers, self._ledger, protocol)
+        self._offers = queue.Offers(workspace.cache)
 
     @cached_property
     def _order(self) -> Order:
@@ -48,160 +55,199 @@ class Screening:
 
         return Order(self._workspace, self._papers)
 
-    def next(self, rater: str, count: int = 1) -> list[Paper]:
-        """The papers that wait for `rater`: other raters' ties, then the likeliest to be included.
+    def next(self, rater: str, count: int = 1, stage: str = "abstract") -> list[Paper]:
+        """The papers that wait for a rater: other raters' ties, then the likeliest to be included.
 
         The order learns from the rater's own decisions and from settled papers only, so that it
-        gives away nobody's open decision.
-        """
-        known, ties = self._view(rater)
-        ranked = (id_ for id_ in self._order.ranked(known) if id_ not in known and id_ not in ties)
-        ids = list(islice(chain(sorted(ties), ranked), count))
-        papers = self._papers.get_many(ids)
-        return [papers[id_] for id_ in ids if id_ in papers]
+        gives away nobody's open decision. Full texts come by id.
 
-    def decide(self, paper: str, rater: str, include: bool, reason: str | None = None) -> None:
-        """Record a decision, in place of the rater's earlier one on that paper."""
+        Args:
+            rater: Who is screening.
+            count: How many papers at most.
+            stage: "abstract" or "full text".
+        """
+        stage, among = stage_named(stage), self._papers.count()
+        ids = self._waiting(rater, stage, count)
+        if stage == "abstract":
+            self._offers.remember(rater, ids, among)
+        return self._in_order(ids)
+
+    def decide(
+        self,
+        paper: str,
+        rater: str,
+        include: bool | str,
+        reason: str | None = None,
+        stage: str | None = None,
+    ) -> list[Problem]:
+        """Record a decision in place of the rater's earlier one at that stage; return any warnings.
+
+        Args:
+            paper: Its id or DOI.
+            rater: Who decides.
+            include: True or False, or "include", "exclude", "maybe" or "not retrieved".
+            reason: Why. The flow counts exclusions by reason.
+            stage: "abstract" or "full text". By default the first, except for "not retrieved".
+        """
         if not rater.strip():
             raise DileoError("a decision needs the rater's name")
+        vote = parse_vote(include) if isinstance(include, str) else Vote(bool(include))
+        if vote is None:
+            raise DileoError(f"{include!r} is not include, exclude, maybe or not retrieved")
+        at = stage_named(stage or ("full text" if vote == NOT_RETRIEVED else "abstract"))
         with self._workspace.session():
-            change = Change()
+            change, outcomes = Change(), self._selection.outcomes()
             [paper] = self._papers.resolve([paper])
-            row = DecisionRow(paper, rater, bool(include), "", reason)
-            self.stage([row], change)
-            self._workspace.commit(change)
+            row = DecisionRow(
+                paper, rater, vote.include, "", reason or vote.reason, at, vote.qualifier
+            )
+            turn = self._offers.turn(rater, paper, outcomes) if at == "abstract" else None
+            problems = stage_decisions([row], change, outcomes, self._ledger, self._people, turn)
+            self._workspace.commit(change, problems)
+        return problems
 
-    def undo(self, rater: str, paper: str | None = None) -> Decision:
-        """Withdraw the rater's decision on `paper`, or their latest one, and return it."""
+    def undo(self, rater: str, paper: str | None = None, stage: str | None = None) -> Decision:
+        """Withdraw a rater's latest decision, and return it.
+
+        Args:
+            rater: Whose decision.
+            paper: Only one on this paper.
+            stage: Only one at this stage.
+        """
         with self._workspace.session():
-            decisions = self.decisions(paper, rater)
+            decisions = self.decisions(paper, rater, stage)
             if not decisions:
                 raise DileoError(f"{rater} has made no decision{f' on {paper}' if paper else ''}")
             change = Change()
             self._ledger.stage_removal(decisions[-1:], change)
             self._workspace.commit(change)
+        if turn := decisions[-1].turn:  # deciding it again still follows the order
+            self._offers.remember(rater, [decisions[-1].paper], turn.papers)
         return decisions[-1]
 
     def stage(self, rows: Sequence[DecisionRow], change: Change) -> list[Problem]:
-        """Add decisions to a change. One that is already stored keeps its time."""
-        if not rows:
-            return []
-        stored = {(d.paper, d.rater): d for d in self._all()}
-        spelled = self._people.speller({rater for _, rater in stored})
-        time = timestamp(datetime.now(UTC))
-        seen: dict[tuple[str, str], DecisionRow] = {}
-        replaced, problems = [], []
-        for row in rows:
-            rater = spelled(row.rater)
-            first, old = seen.setdefault((row.paper, rater), row), stored.get((row.paper, rater))
-            reason = " ".join((row.reason or "").split()) or None
-            if first.include != row.include:
-                message = f"{rater} decides otherwise on this paper in {first.where}"
-                problems.append(Problem(row.where, message, paper=row.paper))
-            if first is not row or (
-                old and old.include == row.include and reason in (None, old.reason)
-            ):
-                continue
-            if old:
-                replaced.append(old)
-                if old.include != row.include:
-                    message = f"{rater}'s decision changes to {_WORDS[row.include]}"
-                    problems.append(Problem(row.where, message, "warning", row.paper))
-            stage_addition(Decision(row.paper, rater, row.include, reason, time), change, row.where)
-        self._ledger.stage_removal(replaced, change)
-        return problems
+        """Add imported decisions to a change.
 
-    def decisions(self, paper: str | None = None, rater: str | None = None) -> list[Decision]:
-        """Oldest first."""
-        if paper is None:
-            found = self._all()
-        else:
-            found = self._ledger.by_paper().get(self._papers.resolve([paper])[0], [])
+        Args:
+            rows: The decisions, which name papers by their ids in the study.
+            change: What the caller will commit.
+        """
+        return stage_decisions(rows, change, self._selection.outcomes(), self._ledger, self._people)
+
+    def decisions(
+        self, paper: str | None = None, rater: str | None = None, stage: str | None = None
+    ) -> list[Decision]:
+        """The decisions, oldest first.
+
+        Args:
+            paper: Only those on this paper.
+            rater: Only this rater's.
+            stage: Only those at this stage.
+        """
+        papers, at = self._ledger.by_paper(), stage and stage_named(stage)
+        ids = papers if paper is None else self._papers.resolve([paper])
+        found = (d for id_ in ids for d in papers.get(id_, ()) if not at or d.stage == at)
         own = (d for d in found if rater is None or name_key(d.rater) == name_key(rater))
-        return sorted(own, key=lambda decision: (decision.time, decision.paper))
+        return sorted(own, key=lambda decision: (decision.time, decision.paper, decision.stage))
 
     def raters(self) -> list[str]:
-        return sorted(name for name in {d.rater for d in self._all()} if not is_consensus(name))
+        """Everyone who has made a decision."""
+        names = {d.rater for found in self._ledger.by_paper().values() for d in found}
+        return sorted(name for name in names if not is_consensus(name))
+
+    def standings(self) -> dict[str, Standing]:
+        """For each paper that has a decision, the stage that it has reached and its status."""
+        return dict(self._selection.outcomes().standings)
 
     def status(self) -> dict[str, Status]:
-        """The standing of each paper that has a decision."""
-        with self._workspace.session():
-            alone, papers = len(self.raters()) == 1, self._ledger.by_paper()
-        return {id_: outcomes.status(found, alone=alone) for id_, found in papers.items()}
+        """The status of each paper that has a decision, over both stages."""
+        return {paper: standing.status for paper, standing in self.standings().items()}
 
     def excluded(self) -> set[str]:
-        """The papers that are not mined: the excluded, and those whose only decision is to be."""
-        papers = self._ledger.by_paper().items()
-        return {id_ for id_, found in papers if outcomes.status(found, alone=True) == "excluded"}
+        """The papers that are neither mined nor counted.
 
-    def progress(self, rater: str) -> Progress:
-        with self._workspace.session():
-            own = [decision.include for decision in self.decisions(rater=rater)]
-            remaining = self._papers.count() - len(self._view(rater)[0])
-        return Progress(len(own), sum(own), remaining, [*own[::-1], True].index(True))
+        They are excluded, not retrieved or still undecided, or a further report of a study.
+        """
+        return self._selection.left_out()
+
+    def included(self, *, every_report: bool = False) -> set[str]:
+        """The papers that screening has included; with no screening, all.
+
+        Args:
+            every_report: All of a study's linked reports, and not only the one that counts.
+        """
+        return self._selection.included(every_report=every_report)
 
     def flow(self) -> Flow:
-        with self._workspace.session():
-            status, decisions = self.status(), self._ledger.by_paper()
-            papers = self._papers.count()
-            duplicates, sources = self._papers.origins.count()
-        counts = Counter(status.values())
-        return Flow(
-            identified=papers + duplicates,
-            duplicates=duplicates,
-            papers=papers,
-            unscreened=papers - len(status),
-            pending=counts["pending"],
-            conflicts=counts["conflict"],
-            excluded=counts["excluded"],
-            included=counts["included"],
-            reasons=outcomes.reasons(
-                decisions[p] for p in sorted(status) if status[p] == "excluded"
-            ),
-            sources=sources,
-        )
+        """The counts of a PRISMA 2020 diagram."""
+        return self._selection.flow()
 
-    def agreement(self, raters: Sequence[str] | None = None) -> Agreement:
-        """Between the decisions made independently: tie-breaks and consensus are left out."""
+    def stopping(self, recall: float = 0.95) -> Stopping:
+        """Whether the screening of abstracts may stop.
+
+        Args:
+            recall: The share of the relevant records that must have been found.
+        """
+        with self._workspace.session():
+            return stopping(self._selection.outcomes(), self._papers.count(), recall)
+
+    def progress(self, rater: str, stage: str = "abstract") -> Progress:
+        """How far a rater has come.
+
+        Args:
+            rater: Who is screening.
+            stage: "abstract" or "full text".
+        """
+        with self._workspace.session():
+            at = stage_named(stage)
+            own = [decision.include for decision in self.decisions(None, rater, at)]
+            seen = queue.view(self._selection.outcomes(), rater, at)
+            unknown = self._papers.count() - len(seen.known)
+        remaining = unknown if at == "abstract" else len(seen.ties + seen.open)
+        return Progress(len(own), sum(own), remaining, [*own[::-1], True].index(True))
+
+    def agreement(self, raters: Sequence[str] | None = None, stage: str = "abstract") -> Agreement:
+        """Between the firm decisions made independently: tie-breaks and consensus are left out.
+
+        Args:
+            raters: Only between these.
+            stage: "abstract" or "full text".
+        """
         from dileo_mining.agreement import agreement
 
         with self._workspace.session():
-            names = self.raters()
+            names, outcomes, at = self.raters(), self._selection.outcomes(), stage_named(stage)
             if raters is not None:
                 names = sorted(self._people.find(raters).intersection(names))
-            papers = outcomes.independent(self._ledger.by_paper().values(), names)
+        papers = independent((outcomes.at(paper, at) for paper in outcomes.decisions), names)
         votes = ({decision.rater: decision.include for decision in found} for found in papers)
         return agreement((list(map(given.get, names)) for given in votes), names)
 
-    def write_sheet(self, path: Path, rater: str | None = None) -> int:
-        """Write every decision, or the papers that wait for `rater`; `import` reads either back."""
+    def write_sheet(self, path: Path, rater: str | None = None, stage: str | None = None) -> int:
+        """Write every decision as a sheet that `import` reads back, and count its rows.
+
+        Args:
+            path: A new CSV or xlsx file.
+            rater: Write the papers that wait for this rater instead, to be filled in.
+            stage: Only this stage. For a rater it is "abstract" by default.
+        """
         files.refuse_existing(path)
-        rows: list[tuple[object, ...]]
         if rater:
-            papers = self.next(rater, self._papers.count())
-            header = ["paper", "title", "abstract", "rater", "decision", "reason"]
-            rows = [(paper.id, paper.title, paper.abstract, rater, None, None) for paper in papers]
+            at = stage_named(stage or "abstract")
+            header, *rows = sheets.blank_rows(self._in_order(self._waiting(rater, at)), rater, at)
         else:
-            header = ["paper", "rater", "decision", "reason", "decided at"]
-            rows = [
-                (d.paper, d.rater, _WORDS[d.include], d.reason, d.time) for d in self.decisions()
-            ]
-        spreadsheets.write_table(path, header, rows)
+            header, *rows = sheets.decision_rows(self.decisions(stage=stage))
+        spreadsheets.write_table(path, list(map(str, header)), rows)
         return len(rows)
 
-    def _all(self) -> Iterable[Decision]:
-        return chain.from_iterable(self._ledger.by_paper().values())
+    def _waiting(self, rater: str, stage: Stage, count: int | None = None) -> list[str]:
+        seen = queue.view(self._selection.outcomes(), rater, stage)
+        if stage == "full text":
+            return (sorted(seen.ties) + sorted(seen.open))[:count]
+        first = {*seen.known, *seen.ties}
+        ranked = (id_ for id_ in self._order.ranked(seen.known) if id_ not in first)
+        return list(islice(chain(sorted(seen.ties), ranked), count))
 
-    def _view(self, rater: str) -> tuple[dict[str, bool], set[str]]:
-        """The outcomes that `rater` may know, and the ties that they could break."""
-        known, ties, key = {}, set(), name_key(rater)
-        for paper, decisions in self._ledger.by_paper().items():
-            own = [decision for decision in decisions if name_key(decision.rater) == key]
-            status = outcomes.status(decisions, alone=False)
-            if status in ("included", "excluded"):
-                known[paper] = status == "included"
-            elif own:
-                known[paper] = own[0].include
-            elif status == "conflict":
-                ties.add(paper)
-        return known, ties
+    def _in_order(self, ids: Sequence[str]) -> list[Paper]:
+        papers = self._papers.get_many(ids)
+        return [papers[id_] for id_ in ids if id_ in papers]

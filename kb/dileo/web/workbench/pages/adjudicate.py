@@ -140,7 +140,8 @@ def break_tie(visit: Visit) -> Response:
     with study.session():
         if (state := study.screening.status().get(paper.id)) != "conflict":
             raise ConflictError(f"someone has settled this paper meanwhile: it is {state}")
-        study.screening.decide(paper.id, "consensus", include)
+        stage = study.screening.standings()[paper.id].stage
+        study.screening.decide(paper.id, "consensus", include, stage=stage)
     return redirect("/adjudicate", f"{'Included' if include else 'Excluded'} {citation(paper)}.")
 
 

@@ -6,33 +6,53 @@ from dileo.model.errors import DileoError
 from dileo.report.narrative import citation
 from dileo.web.workbench.visit import Visit, get, post, redirect, url
 
+_DONE = {
+    "include": "Included {}.",
+    "exclude": "Excluded {}.",
+    "maybe": "Marked {} as a maybe.",
+    "not retrieved": "Marked {} as not retrieved.",
+}
+
 
 def screen(visit: Visit) -> Response:
     if not (rater := visit.name):
         return redirect(url("/name", back="/screen"))
-    study = visit.study
+    study, stage = visit.study, _stage(visit)
     asked = visit.value("paper")
-    papers = [study.papers.get(asked)] if asked else study.screening.next(rater)
-    paper = papers[0] if papers else None
-    return visit.page("screen.html", paper=paper, progress=study.screening.progress(rater))
+    papers = (
+        [study.papers.get(asked)] if asked else study.screening.next(rater, 1, stage or "abstract")
+    )
+    return visit.page(
+        "screen.html",
+        paper=papers[0] if papers else None,
+        progress=study.screening.progress(rater, stage or "abstract"),
+        stage=stage,
+        plan=study.protocol.get(),
+    )
 
 
 def decide(visit: Visit) -> Response:
-    decision = visit.value("decision")
-    if decision not in ("include", "exclude"):
-        raise DileoError("a decision is either include or exclude")
+    decision, stage = visit.value("decision"), _stage(visit)
+    if decision not in _DONE:
+        raise DileoError("a decision is include, exclude, maybe or not retrieved")
     paper = visit.study.papers.get(visit.value("paper"))
     reason = visit.value("reason").strip() or None
-    visit.study.screening.decide(paper.id, _rater(visit), decision == "include", reason)
-    return redirect("/screen", f"{decision.title()}d {citation(paper)}.")
+    visit.study.screening.decide(paper.id, _rater(visit), decision, reason, stage)
+    return redirect(url("/screen", stage=stage), _DONE[decision].format(citation(paper)))
 
 
 def undo(visit: Visit) -> Response:
-    withdrawn = visit.study.screening.undo(_rater(visit))
-    verb = "include" if withdrawn.include else "exclude"
+    stage = _stage(visit)
+    withdrawn = visit.study.screening.undo(_rater(visit), stage=stage or "abstract")
+    what = f"“{withdrawn.word}” on" if withdrawn.qualifier else f"decision to {withdrawn.word}"
     return redirect(
-        url("/screen", paper=withdrawn.paper), f"Withdrew your decision to {verb} this."
+        url("/screen", paper=withdrawn.paper, stage=stage), f"Withdrew your {what} this."
     )
+
+
+def _stage(visit: Visit) -> str | None:
+    """None for abstracts, whose page is plain /screen."""
+    return "full text" if visit.value("stage") == "full text" else None
 
 
 def _rater(visit: Visit) -> str:

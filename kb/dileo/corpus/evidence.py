@@ -1,0 +1,222 @@
+"""What each detail of two records says about their being one work.
+
+For most details that is True if they agree, False if they conflict, and None if one is missing.
+"""
+
+from enum import IntEnum
+from functools import cached_property, lru_cache
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
+
+from dileo.corpus.citations import Citation, venue_names
+
+_FILLERS = frozenset("a an the of and in on for with to".split())
+_OPPOSITES = ("un", "non", "in", "im", "ir", "dis", "a", "anti", "fe", "wo")
+_LONG_TITLE = 50  # letters
+
+
+class Title(IntEnum):
+    UNLIKE = 0
+    RELATED = 1  # as two translations are
+    SIMILAR = 2
+    CUT = 3  # one begins or ends with the other
+    MISSPELT = 4
+    SAME = 5
+
+
+def _agree(one: object, other: object) -> bool | None:
+    return None if one is None or other is None else one == other
+
+
+class Evidence:
+    def __init__(self, one: Citation, other: Citation) -> None:
+        self.one, self.other = one, other
+        self.doi = _agree(one.doi, other.doi)
+        self.volume = _agree(one.volume, other.volume)
+        self.kind = _agree(one.paper.kind, other.paper.kind)
+        years = one.paper.year, other.paper.year
+        self.year = _agree(*years)
+        self.years_apart = abs(years[0] - years[1]) if years[0] and years[1] else 0
+        self.similarity = fuzz.ratio(one.letters, other.letters) / 100
+        self.titled = bool(one.letters and other.letters)
+
+    @cached_property
+    def title(self) -> Title:
+        short, long = sorted((self.one, self.other), key=lambda citation: len(citation.letters))
+        if not self.titled:
+            return Title.UNLIKE
+        homophones = (
+            short.ideographs and long.ideographs and short.ideographs not in long.ideographs
+        )
+        if short.letters == long.letters:
+            return Title.SIMILAR if homophones else Title.SAME
+        if self.similarity >= 0.9 and not homophones and _misspelt(short.words, long.words):
+            return Title.MISSPELT
+        if short.distinctive and (
+            long.letters.startswith(short.letters) or long.letters.endswith(short.letters)
+        ):
+            return Title.CUT
+        if self.similarity >= 0.85:
+            return Title.SIMILAR
+        shared = fuzz.token_set_ratio(" ".join(short.words), " ".join(long.words))
+        return Title.RELATED if shared >= 65 else Title.UNLIKE
+
+    @property
+    def distinctive(self) -> bool:
+        return self.one.distinctive and self.other.distinctive
+
+    @property
+    def long_title(self) -> bool:
+        return min(len(self.one.letters), len(self.other.letters)) >= _LONG_TITLE
+
+    @property
+    def other_numbers(self) -> bool:
+        """As in "part 1" and "part II", or "phase 2" and "phase 3"."""
+        one, other = self.one.numbers, self.other.numbers
+        return bool(one - other and other - one)
+
+    @cached_property
+    def authors(self) -> bool | None:
+        """True if the first, or most, are the same. None also if they share only a few."""
+        few, many = sorted((self.one.authors, self.other.authors), key=len)
+        if not few:
+            return None
+        if _one_name(few[0], many[0]):
+            return True
+        shared = sum(any(_one_name(name, other) for other in many) for name in few)
+        return True if shared > 1 and 2 * shared > len(few) else None if shared else False
+
+    @cached_property
+    def venue(self) -> bool | None:
+        one, other = self.one.paper.venue, self.other.paper.venue
+        return _one_venue(one, other) if one and other else None
+
+    @cached_property
+    def pages(self) -> bool | None:
+        """A first page of 1 is that of every article in many journals, so it proves nothing."""
+        one, other = self.one.pages, self.other.pages
+        if one is None or other is None:
+            return None
+        other_end = bool(one.last and other.last and one.last != other.last)
+        if one.first == other.first:
+            if other_end and (one.first == 1 or one.prefix != other.prefix):
+                return False
+            return one.first > 1 or None
+        if one.last and other.last:  # ranges that overlap are a slip, unless one is a supplement's
+            overlap = max(one.first, other.first) < min(one.last, other.last)
+            return (
+                None
+                if overlap and one.first != 1 != other.first and one.prefix == other.prefix
+                else False
+            )
+        whole, number = (one, other) if one.last else (other, one)  # "1-9", and an article number
+        return None if whole.first == 1 and whole.last and number.prefix == "e" else False
+
+    @property
+    def same_range(self) -> bool:
+        """Of three pages or more: several abstracts or letters share a shorter one."""
+        one, other = self.one.pages, self.other.pages
+        return bool(
+            self.pages
+            and one
+            and other
+            and one.last
+            and one.last == other.last
+            and one.last - one.first > 1
+        )
+
+    @property
+    def same_place(self) -> bool:
+        """The same first page of the same volume."""
+        volume = self.volume or (self.volume is None and self.year and self.venue)
+        return bool(self.pages and volume and self.years_apart <= 1)
+
+    @property
+    def other_issue(self) -> bool:
+        """Databases often disagree on the issue, so it counts where a column could recur."""
+        one, other = self.one.issue, self.other.issue
+        if one is None or other is None or one == other:
+            return False
+        yearly = max(one, other) <= 53  # or else numbered since the journal began
+        if self.pages and self.one.pages:
+            return (
+                yearly and self.one.pages.first <= 100 and not (self.long_title and self.same_range)
+            )
+        # A meeting's abstract, often without pages, may be in the volume that has its article.
+        printed = any(c.pages and c.pages.last for c in (self.one, self.other))
+        return yearly or printed or not self.long_title
+
+    @property
+    def contradicted(self) -> bool:
+        """Whether some detail shows that they may be two works, however well the others agree."""
+        if self.doi is False or self.other_numbers or self.one.notices != self.other.notices:
+            return True
+        if self.doi:
+            return not self.one_by_doi
+        if self.authors is False or self.pages is False or self.other_issue or self.years_apart > 1:
+            return True
+        if self.volume is False and not (self.same_range and self.year and self.venue):
+            return True
+        return not (self.same_place or self.same_range) and False in (
+            self.year,
+            self.venue,
+            self.kind,
+        )
+
+    @property
+    def one_by_doi(self) -> bool:
+        """Given one DOI, whether they are one work: chapters and abstracts may share one."""
+        if self.other_numbers or (self.titled and self.one.notices != self.other.notices):
+            return False
+        kinds = self.one.paper.kind, self.other.paper.kind
+        if "chapter" in kinds and (self.pages is False or "book" in kinds):
+            return False
+        short, long = sorted((self.one.letters, self.other.letters), key=len)
+        if self.title >= Title.CUT or long.startswith(short):
+            doubts = (self.authors is False, self.pages is False, not self.distinctive)
+            return sum(doubts) < 2
+        if self.title == Title.SIMILAR:
+            return bool(self.authors) and self.pages is not False
+        return bool(self.authors) and self.same_range  # a translation
+
+
+def _misspelt(one: list[str], other: list[str]) -> bool:
+    """Whether the titles differ by slips of the pen, and not by a word such as "male"."""
+    left, right = (
+        [w for w in a if w not in b and w not in _FILLERS] for a, b in ((one, other), (other, one))
+    )
+    first, second = sorted(("".join(left), "".join(right)), key=len)
+    if first == second:
+        return sorted(one) != sorted(other)  # "A on B" is not "B on A"
+    if len(first) < 5 or any(second == prefix + first for prefix in _OPPOSITES):
+        return False
+    if any((stem in first) != (stem in second) for stem in ("hyper", "micro", "intra")):
+        return False
+    return Levenshtein.distance(first, second) <= max(1, len(first) // 8)
+
+
+def _one_name(one: frozenset[str], other: frozenset[str]) -> bool:
+    return not one.isdisjoint(other) or any(
+        min(len(a), len(b)) > 4 and fuzz.ratio(a, b) >= 80 for a in one for b in other
+    )
+
+
+@lru_cache(maxsize=50_000)
+def _one_venue(one: str, other: str) -> bool:
+    """A whole name or its first part may match any part of the other; two subtitles may not."""
+    first, second = venue_names(one), venue_names(other)
+    pairs = ((a, b) for x, y in ((first, second), (second, first)) for a in x[:2] for b in y)
+    return any(_abbreviates(a, b) or _abbreviates(b, a) for a, b in pairs)
+
+
+def _abbreviates(short: list[str], long: list[str]) -> bool:
+    """ "J Natl Cancer Inst" and "JNCI" do, for the Journal of the National Cancer Institute."""
+    if "".join(short) in ("".join(long), "".join(word[0] for word in long) * (len(long) > 2)):
+        return True
+    return len(short) == len(long) and all(map(_contracts, short, long))
+
+
+def _contracts(short: str, long: str) -> bool:
+    letters = iter(long)
+    return short[0] == long[0] and all(letter in letters for letter in short)

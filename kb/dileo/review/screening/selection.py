@@ -1,0 +1,75 @@
+"""Which papers count. Mining, tables, exports and the flow all ask here."""
+
+from collections.abc import Iterable
+
+from dileo.core.workspace import Workspace
+from dileo.corpus.papers import Papers
+from dileo.model.vocabulary import paper_id, paper_iri
+from dileo.review.protocol import Protocol
+from dileo.review.reports import linked_reports
+from dileo.review.screening.flow import Flow, count_flow
+from dileo.review.screening.ledger import Ledger
+from dileo.review.screening.outcomes import Outcomes
+
+_CODED = "SELECT DISTINCT ?s { VALUES ?s { %s } ?s ds:hasAnnotation ?annotation }"
+
+
+class Selection:
+    def __init__(
+        self, workspace: Workspace, papers: Papers, ledger: Ledger, protocol: Protocol
+    ) -> None:
+        self._db = workspace.db
+        self._papers = papers
+        self._ledger = ledger
+        self._protocol = protocol
+        self._kept: tuple[str, Outcomes] | None = None
+
+    def outcomes(self) -> Outcomes:
+        with self._db.session():
+            revision = self._db.revision()
+            if self._kept is None or self._kept[0] != revision:
+                known = self._kept[1] if self._kept else None
+                self._kept = (
+                    revision,
+                    Outcomes(self._ledger.by_paper(), self._protocol.get(), known),
+                )
+            return self._kept[1]
+
+    def left_out(self) -> set[str]:
+        with self._db.session():
+            standings = self.outcomes().standings.items()
+            return self._further_reports() | {p for p, s in standings if s.status != "included"}
+
+    def included(self, *, every_report: bool) -> set[str]:
+        with self._db.session():
+            standings = self.outcomes().standings
+            found = {
+                paper for paper, standing in standings.items() if standing.status == "included"
+            }
+            if not standings:
+                found = set(self._papers.ids())
+            elif not found:  # screening has only struck some out of a study's coded papers
+                found = self._coded(set(self._papers.ids()) - standings.keys())
+            return found if every_report else found - self._further_reports()
+
+    def flow(self) -> Flow:
+        with self._db.session():
+            outcomes, files = self.outcomes(), self._papers.origins.files()
+            coded = self._coded(
+                files.keys() - outcomes.standings.keys() if outcomes.standings else ()
+            )
+            return count_flow(outcomes, files, self._further_reports(), coded)
+
+    def _further_reports(self) -> set[str]:
+        """A study counts through its main report, unless that is out or only another is coded."""
+        standings, further = self.outcomes().standings, set()
+        studies = linked_reports(self._db)
+        coded = self._coded(paper for reports in studies for paper in reports)
+        for reports in studies:
+            kept = [p for p in reports if p not in standings or standings[p].status == "included"]
+            kept.sort(key=lambda paper: (paper not in standings, paper not in coded))
+            further.update(kept[1:])
+        return further
+
+    def _coded(self, papers: Iterable[str]) -> set[str]:
+        return {paper_id(s) or "" for (s,) in self._db.select_each(_CODED, map(paper_iri, papers))}

@@ -1,0 +1,119 @@
+"""Which pairs are certain, which are listed, and which are neither."""
+
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from dileo.model.records import Paper
+from dileo.review.duplicates.similarity import near_duplicates
+
+TITLE = "Fines and the return of overdue books among male readers in 1990"
+ARTICLE = Paper(
+    "a",
+    TITLE,
+    2020,
+    authors=("Köhler, Jan", "Lee, Ann"),
+    venue="Journal of Shelf Studies",
+    volume="7",
+    issue="2",
+    pages="142-149",
+    kind="article",
+)
+UNPLACED = {"volume": None, "issue": None, "pages": None}
+
+
+def verdict(*papers):
+    return [("listed", "certain")[pair.certain] for pair in near_duplicates(papers)]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"authors": ("Koehler J", "Lee A")},
+        {"authors": ("Jan Kohler",), "pages": "142-9"},
+        {"authors": ()},
+        {"venue": "J Shelf Stud", **UNPLACED},
+        {"venue": "JSS", **UNPLACED, "title": TITLE.replace("overdue", "overdu")},
+        {"venue": "Regalstudien", "year": 2021, "kind": "conference"},
+        {"title": f"[{TITLE}]. [Review] [40 refs]"},
+        {"title": f"{TITLE}.[Erratum appears in J Shelf Stud. 2021;8:5]"},
+        {"title": "Mahngebühren und Leihfristen"},
+    ],
+)
+def test_one_work_as_another_database_gives_it_is_certain(changes):
+    assert verdict(ARTICLE, replace(ARTICLE, id="b", **changes)) == ["certain"]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"venue": "arXiv", **UNPLACED},
+        {"venue": None, **UNPLACED},
+        {"venue": "Journal of Shelf Studies Letters", **UNPLACED},
+        {"year": 2018, **UNPLACED},
+        {"pages": "S12", "issue": "Suppl 1"},
+        {"pages": None, "issue": "11"},
+        {"title": f"Erratum: {TITLE}", "pages": None},
+        {"title": f"{TITLE} [reply]"},
+        {"title": TITLE.replace("male", "female"), "pages": None},
+        {"title": TITLE.replace("1990", "1991")},
+        {"authors": ("Obi, Tunde",)},
+    ],
+)
+def test_what_may_be_another_work_is_only_listed(changes):
+    assert verdict(ARTICLE, replace(ARTICLE, id="b", **changes)) == ["listed"]
+
+
+def test_abstracts_that_share_a_page_and_a_doi_are_not_certain():
+    one = replace(ARTICLE, pages="S7", doi="10.1/supplement")
+    assert verdict(one, replace(one, id="b", title="Fines and the loss of maps")) == ["listed"]
+
+
+def test_a_sparse_record_does_not_join_two_works():
+    one, other = replace(ARTICLE, doi="10.1/a"), replace(ARTICLE, id="b", doi="10.1/b")
+    assert verdict(one, other, replace(ARTICLE, id="c")) == ["certain", "listed", "listed"]
+
+
+@given(st.permutations(range(4)), st.lists(st.text(max_size=12), min_size=5, max_size=5))
+def test_neither_order_nor_junk_changes_the_pairs(order, junk):
+    odd = Paper("z", junk[0], authors=(junk[1],), venue=junk[2], volume=junk[3], pages=junk[4])
+    papers = [ARTICLE, replace(ARTICLE, id="b"), odd, replace(odd, id="y")]
+    pairs = near_duplicates([papers[at] for at in order])
+    assert pairs == near_duplicates(papers)
+    assert any((pair.first.id, pair.second.id, pair.certain) == ("a", "b", True) for pair in pairs)
+
+
+@pytest.mark.parametrize(
+    ("name", "imported", "left"),
+    [
+        ("one-doi.ris", 3, 3),
+        ("chapters.bib", 2, 2),
+        ("column.ris", 3, 3),
+        ("author-spellings.ris", 6, 3),
+        ("scripts.ris", 6, 4),
+    ],
+)
+def test_no_work_is_lost_and_no_spelling_hides_one(study, fixtures, name, imported, left):
+    study.import_files(fixtures / "records" / name)
+    assert not study.import_files(fixtures / "records" / name).changed
+    assert study.papers.count() == imported
+    study.papers.duplicates.merge_certain()
+    assert study.papers.count() == left
+    assert all("same title" in merge.reason for merge in study.papers.duplicates.merged())
+
+
+def test_a_raters_two_minds_keep_only_their_pair_apart(study, load, run):
+    other = replace(ARTICLE, title="Book boats along the northern coast", pages="200-210")
+    study.papers.add(
+        ARTICLE, replace(ARTICLE, id="b"), replace(other, id="c"), replace(other, id="d")
+    )
+    load("s.csv", "paper,x\na,include\nb,exclude\n")
+    assert (
+        "Merged d into c: same title; same authors"
+        in run("duplicates", "merge", "--certain").stdout
+    )
+    assert study.papers.ids() == ["a", "b", "c"]
+    study.papers.duplicates.link("a", "b")
+    assert study.papers.duplicates.list() == []

@@ -1,0 +1,172 @@
+"""Files that come a second time: renamed, corrected, or back from a screening tool."""
+
+import pytest
+
+from dileo.model.errors import InvalidDataError
+
+
+def ris(**tags):
+    return "".join(f"{tag}  - {text}\n" for tag, text in {"TY": "JOUR", **tags, "ER": ""}.items())
+
+
+MAPS = ris(AU="Lee, A.", TI="Reading maps in small archives", PY=2020)
+TAPES = ris(AU="Ray, B.", TI="Keeping old tapes cool and dry", PY=2019, AB="We kept them.")
+BOATS = ris(AU="Obi, T.", TI="Book boats along the coast", PY=2018)
+
+
+def counts(study):
+    flow = study.screening.flow()
+    return flow.identified, flow.papers
+
+
+def titles(study):
+    return sorted(paper.title for paper in study.papers.list())
+
+
+def test_the_same_records_under_another_name_change_nothing(study, load, write):
+    study.import_files([write("scopus.ris", MAPS + TAPES), write("copy.ris", MAPS + TAPES)])
+    assert not load("scopus (1).ris", MAPS + TAPES).changed
+    assert counts(study) == (2, 2)
+    load("another search.ris", MAPS + TAPES + BOATS)
+    assert counts(study) == (5, 3)
+
+
+@pytest.mark.parametrize("name", ["damaged.ris", "mended.ris"])
+def test_a_corrected_file_replaces_its_damaged_version(study, load, fixtures, name):
+    damaged = (fixtures / "records/damaged.ris").read_text(encoding="utf-8")
+    year, dash = load("damaged.ris", damaged).problems
+    assert "'20I1' is not a year" in year.message
+    assert "lacks the dash" in dash.message
+    mended = damaged.replace("20I1", "2011").replace("TI Log", "TI  - Log")
+    load(name, mended)
+    assert sorted(paper.year for paper in study.papers.list()) == [2011, 2017]
+    assert study.screening.flow().sources == {name: 2}
+    assert not load(name, mended).changed
+    assert not load("damaged.ris", damaged).changed
+
+
+@pytest.mark.parametrize("name", ["cut.ris", "whole.ris"])
+@pytest.mark.parametrize("end", ["Ray", "Keeping ol", "201", "We kept"])
+def test_a_file_that_was_cut_off_and_then_the_whole(study, load, name, end):
+    whole = MAPS + TAPES + BOATS
+    problems = load("cut.ris", whole[: whole.index(end) + len(end)]).problems
+    assert "ends in the middle" in problems[0].message
+    load(name, whole)
+    assert counts(study) == (3, 3)
+    assert "We kept them." in [paper.abstract for paper in study.papers.list()]
+    assert "Keeping old tapes cool and dry" in titles(study)
+
+
+@pytest.mark.parametrize(("screened", "papers"), [(False, 2), (True, 3)])
+def test_a_phantom_goes_unless_it_was_worked_on(study, load, screened, papers):
+    load("a.ris", MAPS + TAPES + ris(ID="half", AB="The rest of an abstract."))
+    if screened:
+        study.screening.decide("half", "a", True)
+    load("a.ris", MAPS + TAPES)
+    assert counts(study) == (papers, papers)
+
+
+def test_a_mended_title_keeps_its_paper_and_decisions(study, load):
+    load("a.ris", MAPS + TAPES.replace("Keeping", "Keepng"))
+    [slip] = [paper.id for paper in study.papers.list() if paper.year == 2019]
+    study.screening.decide(slip, "a", True)
+    load("a.ris", MAPS + TAPES)
+    assert counts(study) == (2, 2)
+    assert study.papers.get(slip).title.startswith("Keeping")
+
+
+def test_another_search_under_the_same_name_replaces_nothing(study, load):
+    load("savedrecs.ris", MAPS + TAPES.replace("PY", "T2  - A workshop\nPY"))
+    load("savedrecs.ris", MAPS + BOATS + TAPES.replace("PY", "T2  - Shelf Studies\nPY"))
+    assert counts(study) == (4, 4)
+
+
+@pytest.mark.parametrize("heading", ["# {}\n\n", "Shelf Studies 7\n\n{}\n\n"])
+def test_full_texts_meet_their_records(study, load, write, heading):
+    text = heading.format("Reading maps in small archives") + "We watched the readers of maps."
+    study.documents.attach([write("download.md", text)], lang="en")
+    load("a.ris", TAPES + MAPS)
+    assert counts(study) == (2, 2)
+    assert study.papers.get("download").authors == ("Lee, A.",)
+
+
+def decisions(study):
+    titled = {paper.id: paper.title.split()[0] for paper in study.papers.list()}
+    found = study.screening.decisions()
+    return sorted((titled[d.paper], d.rater, d.stage, d.word, d.reason) for d in found)
+
+
+def test_asreview_notes(study, fixtures):
+    study.import_files(fixtures / "records/asreview.ris")
+    flow = study.screening.flow()
+    assert (flow.included, flow.excluded) == (2, 1)
+
+
+RAYYAN = (
+    'RAYYAN-INCLUSION: {"Ann"=>"Excluded", "Bo"=>"Maybe"} | RAYYAN-EXCLUSION-REASONS: old,short'
+)
+QUOTED = RAYYAN.replace('"', '""')
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("articles.ris", MAPS.replace("ER", f"AN  - rayyan-1\nN1  - {RAYYAN}\nER")),
+        (
+            "articles.bib",
+            f"@article{{r1, title={{Reading maps in small archives}}, note={{{RAYYAN}}}}}",
+        ),
+        (
+            "articles.csv",
+            "key,title,year,authors,notes\n"
+            f'rayyan-1,Reading maps in small archives,2020,Lee A,"{QUOTED}"\n',
+        ),
+    ],
+)
+def test_rayyan_decisions_reach_the_papers_that_went_there(study, load, name, text):
+    load("search.ris", MAPS + TAPES)
+    load(name, text)
+    assert counts(study) == (2, 2)
+    assert decisions(study) == [
+        ("Reading", "Ann", "abstract", "exclude", "old"),
+        ("Reading", "Bo", "abstract", "maybe", None),
+    ]
+
+
+def test_covidence_lists(study, load):
+    header = "Title,Authors,Abstract,Published Year,Journal,DOI,Ref,Covidence #,Study,Notes,Tags\n"
+    lists = {"irrelevant": "Tapes", "excluded": "Boats", "included": "Maps", "screen": "Fines"}
+    for name, title in lists.items():
+        note = "Exclusion reason: Wrong setting; " if name == "excluded" else ""
+        load(
+            f"review_12_{name}_csv_2024.csv",
+            f"{header}{title},Lee A,,2020,J,,,#1,Lee 2020,{note},\n",
+        )
+    assert decisions(study) == [
+        ("Boats", "consensus", "full text", "exclude", "Wrong setting"),
+        ("Maps", "consensus", "full text", "include", None),
+        ("Tapes", "consensus", "abstract", "exclude", None),
+    ]
+    [problem] = load("renamed.csv", f"{header}Rooms,Lee A,,2020,J,,,#9,Lee 2020,,\n").problems
+    assert "no decisions were read" in problem.message
+
+
+def test_a_decision_follows_its_record_when_the_key_is_taken(study, load):
+    load("a.ris", ris(ID=1, TI="Maps"))
+    load("b.ris", ris(ID=1, TI="Tapes", N1="ASReview_irrelevant"))
+    assert decisions(study) == [("Tapes", "ASReview", "abstract", "exclude", None)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.ris", ""),
+        ("a.ris", ris(AU="Lee, A.", PY=2020)),
+        ("a.csv", "Title,Authors,Year\n"),
+        ("a.json", "[]"),
+    ],
+)
+def test_a_file_without_titled_papers_is_an_error(study, load, name, text):
+    with pytest.raises(InvalidDataError, match="export it again"):
+        load(name, text)
+    assert study.papers.count() == 0
