@@ -5,7 +5,8 @@ from pathlib import Path
 
 from dileo.model import limits
 from dileo.model.errors import DileoError
-from dileo.readers.tables import MISSING, SUFFIXES, read_tables
+from dileo.readers import qdc
+from dileo.readers.tables import MISSING, SUFFIXES, Table, read_tables
 from dileo_ontology import Ontology, from_scheme, load
 from dileo_ontology.cache import cached_ontology
 
@@ -27,19 +28,25 @@ def read_ontology(path: Path, facets: Sequence[str] = ()) -> Ontology:
 def _parse(path: Path, facets: Sequence[str]) -> Ontology:
     if path.suffix.lower() in SUFFIXES:
         return _read_scheme(path, facets)
+    if path.suffix.lower() == qdc.SUFFIX:
+        return qdc.read_codebook(path, facets)
     return load(path, facets=facets)
 
 
-def _read_scheme(path: Path, facets: Sequence[str]) -> Ontology:
+def scheme_table(path: Path) -> tuple[Table, list[int | None]]:
+    """The table that is a scheme, and its columns: class, parent, label, definition and type."""
     for table in read_tables(path):
         columns = [table.find(*names) for names in _COLUMNS]
         if columns[0] is not None and table.find("paper") is None:
-            break
-    else:
-        raise DileoError(
-            f"{path}: a scheme has the columns class, parent, label and definition; "
-            "to infer an ontology from a coding sheet, run `dileo mapping` on it"
-        )
+            return table, columns
+    raise DileoError(
+        f"{path}: a scheme has the columns class, parent, label and definition; "
+        "to infer an ontology from a coding sheet, run `dileo mapping` on it"
+    )
+
+
+def _read_scheme(path: Path, facets: Sequence[str]) -> Ontology:
+    table, columns = scheme_table(path)
     empty = [""] * len(table.rows)
     names, *details = (empty if column is None else table.column(column) for column in columns)
     nothing = {*MISSING, "-", "owl:Thing"}.difference(names)

@@ -105,4 +105,4 @@ def layout_of(source: Source, prefixes: dict[str, str]) -> TurtleLayout | RdfXml
         return TurtleLayout(source.text, prefixes)
     if syntax is Syntax.XML and "<rdf:RDF" in source.text:
         return RdfXmlLayout(source.text)
-    raise UneditableError("classes are merged only in Turtle and RDF/XML files")
+    raise UneditableError("classes are added and merged only in Turtle and RDF/XML files")

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING
 
 from dileo.assistance.suggestions.annotations import Annotations
-from dileo.assistance.suggestions.model import NewTerm, PaperSuggestions
+from dileo.assistance.suggestions.model import NewTerm, PaperSuggestions, Suggestion
 from dileo.core.workspace import Workspace
 from dileo.corpus.documents import Documents
 from dileo.corpus.papers import Papers
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from dileo_mining.suggestion import Quality
 
 _PAPERS_AT_ONCE = 2000
+_RANKED = 100  # classes of a paper; any further one counts as having no chance
 _SLACK = 0.01  # changed papers for each coded one, up to which a few papers need no new fit
 
 
@@ -98,6 +99,23 @@ class Suggestions:
             if progress:
                 progress("Suggesting", len(proposals), len(ids))
         return proposals
+
+    def likeliest(self, papers: Sequence[str], classes: Sequence[str]) -> list[Suggestion]:
+        """Each paper's likeliest of some classes, the likeliest paper first. Nothing is stored.
+
+        Args:
+            papers: Ids. One for which all the classes were rejected is left out.
+            classes: Names of classes.
+        """
+        proposer, best = self._current(_SLACK), []
+        rejected = Annotations(self._workspace.db, proposer.allowed.ontology).rejected(papers)
+        for start in range(0, len(papers), _PAPERS_AT_ONCE):
+            for found in self._suggest(proposer, papers[start : start + _PAPERS_AT_ONCE], _RANKED):
+                wanted = (Annotation(found.paper, name) for name in classes)
+                left = [each for each in wanted if each not in rejected.get(found.paper, ())]
+                scored = (each for each in found.classes if each.annotation in left)
+                best += [next(scored, Suggestion(left[0], 0.0, None))] if left else []
+        return sorted(best, key=lambda suggestion: -suggestion.score)
 
     def accept(self, annotations: Iterable[Annotation], coder: str | None = None) -> None:
         """Add annotations to the accepted coding, or to a coder's own.

@@ -110,7 +110,10 @@ def merge(old: str, into: str) -> None:
 @_ontology_option
 @output.json_option
 def docs(file: Path, ontology: Path | None) -> None:
-    """Write a codebook to FILE, with a class diagram and usage counts."""
+    """Write a codebook to FILE, with a class diagram and usage counts.
+
+    A FILE that ends in .qdc is a REFI-QDA codebook, for NVivo, ATLAS.ti, MAXQDA and others.
+    """
     from dileo.report.codebook.page import write_codebook
 
     if ontology:

@@ -7,13 +7,17 @@ from dileo.analysis.usage import Usage
 from dileo.model import files
 from dileo.model.errors import DileoError
 from dileo.report.codebook import diagram, outline
+from dileo.report.codebook.qdc import write_qdc
 from dileo.report.templating import environment, style_sheet
 from dileo_ontology import Ontology
 
 
 def write_codebook(ontology: Ontology, path: Path, usage: Usage | None = None) -> None:
+    if path.suffix.lower() == ".qdc":
+        write_qdc(ontology, path)
+        return
     if path.suffix.lower() not in (".html", ".htm"):
-        raise DileoError(f"{path}: a codebook is an HTML file, so its name must end in .html")
+        raise DileoError(f"{path}: a codebook's name must end in .html, or in .qdc for REFI-QDA")
     sections = outline.sections(ontology)
     listed = {entry.term.iri for section in sections for entry in section}
     page = environment().get_template("codebook.html")
