@@ -46,7 +46,7 @@ def test_uncoded_row_is_a_paper_without_classes(save, coding):
     sheet = read_sheet(save("id,method\np1,survey\np2,\np3,N/A\n"))
     assert [row.paper.id for row in sheet.batch.papers] == ["p1", "p2", "p3"]
     assert coding(sheet) == {"p1": {"method.survey"}}
-    assert sheet.mapping.blank == ["N/A"]
+    assert sheet.mapping.nothing_applies == ["N/A"]
 
 
 def test_papers_that_share_an_id_are_kept_apart(save, coding):
@@ -67,7 +67,6 @@ def test_nothing_is_dropped_in_silence(save, coding):
     sheet = read_sheet(save({"Plans": [["Later"], ["more"]], "Codes": rows}, "s.xlsx"))
     assert len(coding(sheet)) == 9
     assert sorted(problem.where for problem in sheet.batch.problems) == [
-        "s.xlsx [Codes]",
         "s.xlsx [Codes], row 11, cell C11",
         "s.xlsx [Codes], row 11, cell D11",
         "s.xlsx [Codes], row 12, cell B12",
@@ -109,7 +108,7 @@ def test_columns_and_values_match_an_ontology(save, coding, ontology):
         "p1": {"Design", "FieldStudies", "Record"},
         "p2": {"Design", "SurveyStudies"},
     }
-    assert sheet.mapping.ignore == {"Country": "no classes of the ontology"}
+    assert sheet.mapping.ignore == {"Country": "no class or field of the ontology"}
 
 
 def test_unknown_and_misplaced_classes_are_errors_by_cell(save, ontology):

@@ -9,7 +9,7 @@ from dileo.model.records import NOT_REPORTED, NOTHING_APPLIES, Reason
 from dileo.model.vocabulary import DS
 from dileo_ontology import Ontology
 
-_WORDS: dict[Reason, tuple[str, ...]] = {
+NO_ANSWER_WORDS: dict[Reason, tuple[str, ...]] = {
     NOTHING_APPLIES: (
         *("nothing applies", "none applies", "not applicable", "does not apply"),
         *("-", "--", "–", "—", "/", "n/a", "n.a.", "n.v.t."),
@@ -30,8 +30,7 @@ def _folded(text: str) -> str:
     return " ".join(text.casefold().replace("_", " ").split()).removesuffix(".")
 
 
-_REASONS = {_folded(word): reason for reason, words in _WORDS.items() for word in words}
-NO_ANSWER_WORDS = tuple(word for words in _WORDS.values() for word in words)
+_REASONS = {_folded(word): reason for reason, words in NO_ANSWER_WORDS.items() for word in words}
 
 
 def no_answer_reason(text: str) -> Reason | None:

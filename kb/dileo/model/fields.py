@@ -50,6 +50,10 @@ class Field:
     datatype: str | None
     of_paper: bool  # whether the paper itself may have it, and not only an annotation
 
+    @property
+    def whole(self) -> bool:
+        return self.datatype in _INTEGERS
+
     def parse(self, typed: Content) -> Content:
         """The value that was meant, as a study returns it. A ValueError says what is wrong."""
         return content(self.term(typed))
@@ -59,7 +63,7 @@ class Field:
             return typed.term
         text = typed.strip() if isinstance(typed, str) else shown(typed)
         if self.kind == "number":
-            number = parse_number(text, whole=self.datatype in _INTEGERS, exact=typed != text)
+            number = parse_number(text, whole=self.whole, exact=typed != text)
             if self.datatype in (XSD + "double", XSD + "float"):
                 return terms.text(_digits(number), datatype=self.datatype)
             return _number_term(number)

@@ -27,7 +27,7 @@ _ZIP, _OLE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _SEPARATORS = "\t;,|"
 _SEPARATOR_LINE = re.compile(r'"?sep=(.)"?[,;\t ]*(\r\n|\r|\n)', re.IGNORECASE)
 _FENCE = re.compile(r"```\w*")
-_MARKDOWN_RULE = re.compile(r"(:?-{2,}:?)+")
+_MARKDOWN_RULE = re.compile(r"[:+]*+--[-:+]*+")
 _PADDING = " \t\r\n\x00\xa0\u200b\ufeff"
 
 

@@ -21,7 +21,8 @@ FORMULA_ERROR = re.compile(r"#(REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|SPILL!|CALC!
 _QUOTED = re.compile(r"""'[^']*'|"[^"]*\"""")
 _ROWS_SEARCHED_FOR_A_HEADER = 60
 _ASIDE = re.compile(
-    r"read.?me|about|instruction|notes|cover|legend|code.?book|definitions|lists|summary|exclu"
+    r"(?<![^\W\d_])(exclu|(read.?me|about|instructions?|notes|cover|legend|code.?book|definitions"
+    r"|lists|summary)(?![^\W\d_]))"
     r"|^(duplicates|removed|rejected|discarded)( (papers|studies|records))?$",
     re.IGNORECASE,
 )

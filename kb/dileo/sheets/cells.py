@@ -1,8 +1,9 @@
 """What one cell says: yes, no, a number, or nothing at all."""
 
 import re
-from itertools import accumulate
+from itertools import accumulate, chain
 
+from dileo.model.answers import NO_ANSWER_WORDS
 from dileo.sheets.spelling import key
 
 _YES = frozenset(
@@ -13,14 +14,9 @@ _NO = frozenset(
     "n no none false f ✗ ✘ ❌ ☐ □ ○ o unchecked absent notselected "
     "nein falsch nee onwaar não nao falso nie fałsz ne nepravda nu fals не non faux".split()
 )
-BLANKS = (
-    *("-", "--", "/", ".", "?", "n/a", "n.a.", "NA", "#N/A", "NaN", "null", "blank", "NR"),
-    *("not applicable", "not available", "not given", "none given", "not mentioned"),
-    *("not reported", "not specified", "not stated", "unspecified", "TBD", "none reported"),
-    *("k.A.", "keine Angabe", "n.v.t.", "não informado", "no especificado", "brak danych"),
-)
+BLANKS = (".", "?", "NA", "#N/A", "NaN", "null", "blank", "TBD")  # not yet coded
 NONE = "none"  # no id, year or mark, but an answer to a question such as "Statistics"
-_BLANK_KEYS = frozenset((NONE, *map(key, BLANKS)))
+_BLANK_KEYS = frozenset((NONE, *map(key, (*BLANKS, *chain(*NO_ANSWER_WORDS.values())))))
 DECISION = re.compile(r"(?:included?|accepted|(excluded?|rejected|duplicated?))\b.*", re.IGNORECASE)
 NUMBER = re.compile(r"[-+−<>~≈]?\s?\d[\d\s.,]*%?")
 
@@ -36,6 +32,11 @@ def carried_down(cells: list[str]) -> list[str]:
 
 def _later(above: str, cell: str) -> str:
     return cell or above
+
+
+def is_bare_mark(text: str) -> bool:
+    """Whether a cell says yes or no, and nothing more."""
+    return (folded := key(text)) in _YES or folded in _NO or folded in ("0", "1")
 
 
 def mark(text: str) -> bool | None:

@@ -9,7 +9,7 @@ _PAPER = "(paper|study|article|item|document|doc|publication|pub|record|primarys
 _ROLES = {
     "id": rf"({_PAPER}|ref|reference|bibtex|bib|cite|citation|covidence)?"
     r"(id|key|identifier|no|nr|num|number|ref|reference|citation|authoryear|authorsyear)"
-    rf"|{_PAPER}s?(code)?|bibtex|pmid|studie|artikel|artigo|estudo|artyku[lł]|quelle|lp",
+    rf"|{_PAPER}s?(code)?|file(name)?|documentname|bibtex|pmid|studie|artikel|artigo|estudo|artyku[lł]|quelle|lp",
     "title": rf"({_PAPER}|full)?title(of(the)?{_PAPER})?"
     r"|titel|t[ií]tulo|titre|tytu[lł]|titlu|n[aá]zev|заглавие",
     "year": rf"({_PAPER}|published)?year(of{_PAPER}|published)?"
@@ -43,11 +43,14 @@ _BOOKKEEPING = re.compile(
     r"|time (taken|spent)|pages?|volume|vol|publisher|is[sb]n|file( ?name)?|found (in|via|by)"
     r"|(created|modified|last edited)( time| by| at)?"
 )
+_VENUE_TYPE = re.compile(r"(venue|publication|pub)(type|kind|channel)|typeof(venue|publication)")
 _CATEGORY = re.compile(
     r"facet|category|dimension|aspect|theme|question|rq|variable|attribute|field|property"
     r"|codegroup|parent(code)?|criterion|feature"
 )
-_VALUE = re.compile(r"(value|code|class|answer|response|tag|label|subtheme|subcategory|subcode)s?")
+_VALUE = re.compile(
+    r"(value|code|codename|class|answer|response|tag|label|subtheme|subcategory|subcode)s?"
+)
 _QUESTION_NUMBER = re.compile(
     r"^(r?q ?\d+[a-z]?([.-]\d+)*[.:)_ -]+|\d+[a-z]?([.-]\d+)*[.:)] +)", re.I
 )
@@ -83,7 +86,13 @@ def is_workflow(name: str) -> bool:
 
 
 def is_bookkeeping(name: str) -> bool:
-    return is_workflow(name) or bool(_BOOKKEEPING.fullmatch(plain(name).casefold()))
+    return is_workflow(name) or bool(
+        _BOOKKEEPING.fullmatch(plain(name).casefold().replace("_", " "))
+    )
+
+
+def names_a_venue_type(name: str) -> bool:
+    return bool(_VENUE_TYPE.fullmatch(column_key(name)))
 
 
 def names_facets(name: str) -> bool:

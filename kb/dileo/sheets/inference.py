@@ -6,19 +6,22 @@ from collections.abc import Iterable, Mapping
 
 from pyoxigraph import Literal
 
+from dileo.model.fields import Content
 from dileo.sheets import headings
-from dileo.sheets.codes import Value
+from dileo.sheets.codes import Label, Question
 from dileo.sheets.mapping import DEFAULT_FACET
 from dileo.sheets.spelling import key, levels, slug
 from dileo_ontology import Ontology
 from dileo_ontology.index import reachable, triple
 from dileo_ontology.scheme import SCHEME, scheme_iri
-from dileo_ontology.vocabulary import CLASS, DS, FACET, LABEL, OWL, SKOS, SUBCLASS, TYPE
+from dileo_ontology.vocabulary import CLASS, DS, FACET, LABEL, OWL, RANGE, SKOS, SUBCLASS, TYPE, XSD
 
 _NEEDS_ITS_FACET = re.compile(
     r"yes|no|none|y|n|other|partial(ly)?|partly|both|multiple|mixed|unclear|unknown"
     r"|high|medium|low|[\W\d]*|."
 )
+_RANGES = {"number": XSD + "decimal", "date": XSD + "date", "text": XSD + "string"}
+_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 Path = tuple[str, ...]
 
@@ -26,8 +29,11 @@ Path = tuple[str, ...]
 class Inference:
     """Values that differ only in case or spacing are one class, in the commonest spelling."""
 
-    def __init__(self, counts: Mapping[Value, int], keep_names: bool = False) -> None:
-        """With `keep_names`, a class is named as it was typed; otherwise `facet.value`."""
+    def __init__(self, counts: Mapping[Label, int], order: Iterable[str], keep_names: bool) -> None:
+        """With `keep_names`, a class is named as it was typed; otherwise `facet.value`.
+
+        The facets in `order` come first.
+        """
         self._spellings: dict[Path, Counter[str]] = defaultdict(Counter)
         paths = {}
         for value, count in counts.items():
@@ -39,7 +45,9 @@ class Inference:
             paths[value] = path
         self._typed = {path: _commonest(texts) for path, texts in self._spellings.items()}
         self._names: dict[Path, str] = {}
-        taken: set[str] = set()
+        self._order = list(dict.fromkeys(key(facet or DEFAULT_FACET) for facet in order))
+        self._fields: dict[str, tuple[str, str, str | None]] = {}
+        self._taken = taken = set[str]()
         for path in sorted(
             self._typed, key=lambda path: (keep_names and len(path) == 1, len(path), path)
         ):
@@ -60,11 +68,26 @@ class Inference:
                 families[path[:-1]][typed] = self._spellings[path].total()
         return list(families.values())
 
-    def ontology(self, properties: Iterable[str] = ()) -> Ontology:
+    def add_field(self, label: str, kind: str, values: Iterable[Content]) -> None:
+        """Numbers or dates among which some text stands have no range, so that all are kept."""
+        texts = (value for value in values if isinstance(value, str) and kind != "text")
+        mixed = any(kind == "number" or not _ISO_DAY.fullmatch(text) for text in texts)
+        datatype = None if mixed else _RANGES[kind]
+        wanted = label if self._keep_names else slug(label)[:80] or "field"
+        self._fields[key(label)] = _free_name(wanted, self._taken), label, datatype
+
+    def question(self, question: Question) -> str | None:
+        if question.is_field:
+            return self._fields.get(key(question.name), (None,))[0]
+        return self._names.get((key(question.name),))
+
+    def ontology(self, properties: Iterable[str], bookkeeping: Iterable[str]) -> Ontology:
         labels = {path: self._label(path) for path in self._typed}
         uses = Counter(map(key, labels.values()))
         triples = [triple(SCHEME.removesuffix("#"), TYPE, OWL + "Ontology")]
         facets: list[Path] = [path for path in self._typed if len(path) == 1]
+        first = {facet: place for place, facet in enumerate(self._order)}
+        facets.sort(key=lambda path: first.get(path[0], len(first)))
         for path in sorted(self._typed, key=lambda path: (facets.index(path[:1]), path)):
             iri, label = scheme_iri(self._names[path]), labels[path]
             triples.append(triple(iri, TYPE, CLASS))
@@ -80,6 +103,13 @@ class Inference:
         for name in properties:
             triples.append(triple(scheme_iri(name), TYPE, OWL + "ObjectProperty"))
             triples.append(triple(scheme_iri(name), LABEL, Literal(name)))
+        for name, label, datatype in self._fields.values():
+            triples.append(triple(scheme_iri(name), TYPE, OWL + "DatatypeProperty"))
+            triples.append(triple(scheme_iri(name), LABEL, Literal(label)))
+            triples += [triple(scheme_iri(name), RANGE, datatype)] if datatype else []
+        for text in bookkeeping:
+            for marked in filter(None, (self.question(Question(text, f)) for f in (False, True))):
+                triples.append(triple(scheme_iri(marked), DS + "bookkeeping", Literal(True)))
         return Ontology(triples, prefixes={"scheme": SCHEME, "ds": DS})
 
     def _label(self, path: Path) -> str:

@@ -1,5 +1,6 @@
 """Showing and saving what was proposed for a sheet."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from dileo.model import files
@@ -23,7 +24,7 @@ def shown_mapping(sheet: Sheet) -> str:
         return ""
     if sheet.mapping.path:
         return read_text(sheet.mapping.path)
-    return mapping_text(sheet.mapping, sheet.fixes)
+    return mapping_text(sheet.mapping, sheet.fixes, sheet.guesses)
 
 
 def save_companions(sheet: Sheet) -> str:
@@ -43,11 +44,11 @@ def save_companions(sheet: Sheet) -> str:
     return "\n".join(notes)
 
 
-def accept_fixes(sheet: Sheet) -> Path:
-    """Add the fixes of likely misspellings to the sheet's mapping, and return its path."""
+def accept_fixes(sheet: Sheet, values: Iterable[str] | None = None) -> Path:
+    """Add to the sheet's mapping the fixes of these values, or of all, and return its path."""
     if sheet.mapping is None:
         raise DileoError(f"{sheet.path}: a tidy sheet has no mapping; correct its cells instead")
     path = sheet.mapping.path or companions.mapping_path(sheet.path)
-    if sheet.fixes:
-        files.write_text(path, with_renames(shown_mapping(sheet), sheet.fixes))
+    if fixes := {old: sheet.fixes[old] for old in (sheet.fixes if values is None else values)}:
+        files.write_text(path, with_renames(shown_mapping(sheet), fixes))
     return path

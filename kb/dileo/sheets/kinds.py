@@ -58,6 +58,6 @@ def holds_codes(table: Table, ontology: Ontology) -> bool:
     start = table.only(range(len(table.rows))[:_ROWS_TO_RECOGNISE])
     proposal, names = propose(start, matcher), column_names(table)
     added = {names[column] for column in unknown_columns(start)}
-    return bool(proposal.marks) or any(
+    return bool(proposal.marks or added & proposal.fields.keys()) or any(
         name in added or matcher.facet(unranked(name)) for name in proposal.values
     )

@@ -4,6 +4,8 @@ from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from dileo.model.answers import NO_ANSWER_WORDS
+from dileo.model.records import NOT_REPORTED, NOTHING_APPLIES
 from dileo.readers.tables import Table
 from dileo.readers.tidy import PAPER_FIELDS
 from dileo.sheets.cells import BLANKS
@@ -11,17 +13,23 @@ from dileo.sheets.spelling import key
 
 DEFAULT_FACET = "Codes"  # for classes that the sheet puts in no facet
 ROLES = (*PAPER_FIELDS, "coder", "group", "include", "exclude")
+FIELD_TYPES = ("number", "date", "text")
 
 
 @dataclass(frozen=True)
 class Coded:
-    """A column that holds codes."""
+    """A column that holds codes or a field's values."""
 
     facet: str = ""  # empty: any facet, or the one that a value names, as in "method: survey"
-    label: str | None = None  # the class that a mark stands for; by default the column's name
+    label: str | None = None  # the class that a mark stands for, or the field; else the heading
     facet_column: str | None = None  # the column that names the facet, row by row
     split: str | None = None  # the separator of values; by default worked out from the cells
     strip: str | None = None  # a regular expression for text to remove from each cell
+    group: str | None = None  # the part of the paper that the column is about
+    type: str | None = None  # of a field, one of FIELD_TYPES
+    quote: str | None = None  # the columns with the evidence for each cell
+    note: str | None = None
+    page: str | None = None
 
 
 @dataclass
@@ -32,8 +40,12 @@ class Mapping:
     roles: dict[str, str] = field(default_factory=dict)  # the column for each of ROLES
     values: dict[str, Coded] = field(default_factory=dict)  # columns whose cells name classes
     marks: dict[str, Coded] = field(default_factory=dict)  # columns that stand for one class
+    fields: dict[str, Coded] = field(default_factory=dict)  # numbers, dates and free text
+    bookkeeping: list[str] = field(default_factory=list)  # facets and fields not to be mined
     ignore: dict[str, str] = field(default_factory=dict)  # columns that are not read, and why
     blank: list[str] = field(default_factory=lambda: list(BLANKS))  # cells that code nothing
+    not_reported: list[str] = field(default_factory=lambda: [*NO_ANSWER_WORDS[NOT_REPORTED]])
+    nothing_applies: list[str] = field(default_factory=lambda: [*NO_ANSWER_WORDS[NOTHING_APPLIES]])
     rename: dict[str, list[str]] = field(default_factory=dict)
     worksheets: list[str] = field(default_factory=list)
     transposed: bool = False  # a column per paper
@@ -42,8 +54,9 @@ class Mapping:
 
     def columns(self) -> list[str]:
         """Every column that is read."""
-        facets = [coded.facet_column for coded in self.values.values() if coded.facet_column]
-        return [*self.id, *self.roles.values(), *self.values, *self.marks, *facets]
+        coded = self.values | self.marks | self.fields
+        more = (name for c in coded.values() for name in (c.facet_column, c.quote, c.note, c.page))
+        return [*self.id, *self.roles.values(), *coded, *filter(None, more)]
 
 
 def column_names(table: Table) -> list[str]:

@@ -10,11 +10,26 @@ from typing import Any
 
 from dileo.model.errors import DileoError
 from dileo.readers.text import read_text
-from dileo.sheets.mapping import ROLES, Coded, Mapping
+from dileo.sheets.mapping import FIELD_TYPES, ROLES, Coded, Mapping
 
 _SWITCHES = ("transposed", "paper_lists")
-_KEYS = ("worksheets", *_SWITCHES, "id", *ROLES, "ignore", "blank", "values", "marks", "rename")
-_COLUMN_KEYS = {"values": ("facet", "facet_column", "split", "strip"), "marks": ("facet", "class")}
+_WORD_LISTS = {
+    "blank": "cells that are not yet coded",
+    "not_reported": "cells that say that the paper does not tell",
+    "nothing_applies": "cells that say that there is nothing to code",
+}
+_EVIDENCE = ("quote", "note", "page")
+_COLUMN_KEYS = {  # the first is what a plain text stands for
+    "values": ("facet", "facet_column", "split", "strip", "group", *_EVIDENCE),
+    "marks": ("facet", "class", "group", *_EVIDENCE),
+    "fields": ("type", "field", "split", "strip", *_EVIDENCE),
+}
+_SECTIONS = {
+    "values": "column = facet; its cells name classes",
+    "marks": "column = facet; the column is a class, marked 1, x or yes",
+    "fields": "column = number, date or text",
+}
+_KEYS = ("worksheets", *_SWITCHES, "id", *ROLES, "ignore", "bookkeeping", *_WORD_LISTS)
 
 
 def read_mapping(path: Path) -> Mapping:
@@ -26,7 +41,7 @@ def read_mapping(path: Path) -> Mapping:
 
 
 def _mapping(document: dict[str, Any], path: Path) -> Mapping:
-    _only(document, _KEYS, "")
+    _only(document, (*_KEYS, *_SECTIONS, "rename"), "")
     for name in _SWITCHES:
         if not isinstance(document.get(name, False), bool):
             raise ValueError(f"{name} is true or false, without quotes")
@@ -35,6 +50,8 @@ def _mapping(document: dict[str, Any], path: Path) -> Mapping:
         roles={role: _text(document[role], role) for role in ROLES if role in document},
         values=_columns(document, "values"),
         marks=_columns(document, "marks"),
+        fields=_columns(document, "fields"),
+        bookkeeping=_texts(document.get("bookkeeping", []), "bookkeeping"),
         ignore=dict.fromkeys(_texts(document.get("ignore", []), "ignore"), ""),
         rename={old: _texts(new, old) for old, new in _section(document, "rename").items()},
         worksheets=_texts(document.get("worksheets", []), "worksheets"),
@@ -42,8 +59,11 @@ def _mapping(document: dict[str, Any], path: Path) -> Mapping:
         paper_lists=document.get("paper_lists", False),
         path=path,
     )
-    if "blank" in document:
-        mapping.blank = _texts(document["blank"], "blank")
+    for name in _WORD_LISTS:
+        if name in document or "blank" in document:  # `blank` alone names all that is no answer
+            setattr(mapping, name, _texts(document.get(name, []), name))
+    for name in (mapping.values | mapping.marks).keys() & mapping.fields.keys():
+        raise ValueError(f"{name!r} is among the fields too; keep it in one section")
     if "id" not in document:
         raise ValueError('name the column that identifies the paper: id = "Key", on the first line')
     return mapping
@@ -52,14 +72,16 @@ def _mapping(document: dict[str, Any], path: Path) -> Mapping:
 def _columns(document: dict[str, Any], section: str) -> dict[str, Coded]:
     columns = {}
     for name, entry in _section(document, section).items():
-        settings = entry if isinstance(entry, dict) else {"facet": entry}
+        settings = entry if isinstance(entry, dict) else {_COLUMN_KEYS[section][0]: entry}
         _only(settings, _COLUMN_KEYS[section], f" for {name!r}")
         texts = {setting: _text(value, name) for setting, value in settings.items()}
         try:
             re.compile(texts.get("strip", ""))
         except re.error as error:
             raise ValueError(f"strip, for {name!r}, is no regular expression: {error}") from error
-        columns[name] = Coded(label=texts.pop("class", None), **texts)
+        if texts.get("type", "text") not in FIELD_TYPES:
+            raise ValueError(f"the type of {name!r} is one of {', '.join(FIELD_TYPES)}")
+        columns[name] = Coded(label=texts.pop("class", texts.pop("field", None)), **texts)
     return columns
 
 
@@ -87,21 +109,26 @@ def _texts(value: object, name: str) -> list[str]:
     return [_text(each, name) for each in (value if isinstance(value, list) else [value])]
 
 
-def mapping_text(mapping: Mapping, fixes: dict[str, str]) -> str:
-    """The mapping as TOML, with the fixes of likely misspellings as comments."""
+def mapping_text(mapping: Mapping, fixes: dict[str, str], guesses: dict[str, str]) -> str:
+    """The mapping as TOML. Comments give the fixes of misspellings, and what else was guessed."""
     lines = [f"worksheets = {_toml(mapping.worksheets)}"] if mapping.worksheets else []
     lines += ["transposed = true  # a column per paper"] if mapping.transposed else []
     lines += ["paper_lists = true  # a row per class"] if mapping.paper_lists else []
     lines.append(f"id = {_one_or_list(mapping.id)}" + ("" if mapping.id else "  # a paper a row"))
     lines += [f"{role} = {_toml(column)}" for role, column in mapping.roles.items()]
-    lines.append(f"blank = {_toml(mapping.blank)}  # cells that code nothing")
+    for name, meaning in _WORD_LISTS.items():
+        if (words := getattr(mapping, name)) or name == "blank":
+            lines.append(f"{name} = {_toml(words)}  # {meaning}")
+    if mapping.bookkeeping:
+        lines.append(f"bookkeeping = {_toml(mapping.bookkeeping)}  # described, and not mined")
     lines += _ignored(mapping.ignore)
-    if mapping.values:
-        lines += ["", "[values]  # column = facet; its cells name classes"]
-        lines += [_entry(name, coded) for name, coded in mapping.values.items()]
-    if mapping.marks:
-        lines += ["", "[marks]  # column = facet; the column is a class, marked 1, x or yes"]
-        lines += [_entry(name, coded) for name, coded in mapping.marks.items()]
+    for section, meaning in _SECTIONS.items():
+        if columns := getattr(mapping, section):
+            lines += ["", f"[{section}]  # {meaning}"]
+            lines += [
+                _entry(name, coded, section) + (f"  # {guesses[name]}" if name in guesses else "")
+                for name, coded in columns.items()
+            ]
     lines += ["", "[rename]  # value = the value to read in its place"]
     lines += [f"{_toml(old)} = {_one_or_list(new)}" for old, new in mapping.rename.items()]
     lines += [f"# {_toml(old)} = {_toml(new)}" for old, new in fixes.items()]
@@ -132,17 +159,12 @@ def _ignored(reasons: dict[str, str]) -> list[str]:
     return ["ignore = [", *lines, "]"] if lines else []
 
 
-def _entry(name: str, coded: Coded) -> str:
-    settings = {
-        "facet": None if coded.facet_column else coded.facet,
-        "class": coded.label,
-        "facet_column": coded.facet_column,
-        "split": coded.split,
-        "strip": coded.strip,
-    }
-    given = {setting: value for setting, value in settings.items() if value is not None}
-    if list(given) == ["facet"]:
-        return f"{_toml(name)} = {_toml(coded.facet)}"
+def _entry(name: str, coded: Coded, section: str) -> str:
+    settings: dict[str, Any] = vars(coded) | {"class": coded.label, "field": coded.label}
+    settings["facet"] = None if coded.facet_column else coded.facet
+    given = {key: settings[key] for key in _COLUMN_KEYS[section] if settings[key] is not None}
+    if list(given) == [_COLUMN_KEYS[section][0]]:
+        return f"{_toml(name)} = {_toml(*given.values())}"
     inline = ", ".join(f"{setting} = {_toml(value)}" for setting, value in given.items())
     return f"{_toml(name)} = {{ {inline} }}"
 

@@ -2,7 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from operator import attrgetter
 
+from dileo.model.fields import Field, fields_of
 from dileo.sheets.spelling import key, levels
 from dileo_ontology import Ontology, OntologyClass, UnknownTermError
 
@@ -23,6 +25,12 @@ class Matcher:
         self._exact: dict[str, list[OntologyClass]] = defaultdict(list)
         self._loose: dict[str, list[OntologyClass]] = defaultdict(list)
         self._named = ontology.class_named
+        self._fields = {
+            key(text): field
+            for wording in (attrgetter("label"), attrgetter("name"))
+            for field in fields_of(ontology).values()
+            if (text := wording(field))
+        }
         for term in ontology.classes.values():
             wordings = {term.name, term.iri, term.label, *term.labels.values()}
             synonyms = {text for texts in term.synonyms.values() for text in texts}
@@ -51,6 +59,9 @@ class Matcher:
         facets = [term for term in terms if term.iri in self.ontology.facets]
         parents = facets or [term for term in terms if self.ontology.children(term.iri)]
         return parents[0].name if parents else None
+
+    def field(self, text: str) -> Field | None:
+        return fields_of(self.ontology).get(text) or self._fields.get(key(text))
 
     def facet_above(self, name: str) -> str:
         iri = self.ontology.facet_of(self._named[name].iri)

@@ -31,9 +31,10 @@ def read_owners(
     for role, leaves_out in (("include", False), ("exclude", True)):
         if role in roles:
             batch.problems += _leave_out(table, ids, roles[role], leaves_out)
-    batch.extend(
-        _papers(table, ids, {r: column for r, column in roles.items() if r in PAPER_FIELDS})
-    )
+    papers = _papers(table, ids, {r: column for r, column in roles.items() if r in PAPER_FIELDS})
+    if not id_columns:
+        papers.papers = [row._replace(invented_id=True) for row in papers.papers]
+    batch.extend(papers)
     coders = _coders(ids, table.column(roles["coder"]) if "coder" in roles else [""] * len(ids))
     if "group" in roles:
         groups = [cell or None for cell in table.column(roles["group"])]

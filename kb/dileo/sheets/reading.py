@@ -1,23 +1,27 @@
 """From a sheet in any layout to records, with the mapping and the ontology that were used."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from dileo.model.errors import Problem, has_errors
-from dileo.model.records import Annotation, AnnotationRow, Batch
+from dileo.model.errors import DileoError, Problem, has_errors
+from dileo.model.fields import fields_of
+from dileo.model.records import Batch
 from dileo.readers.tables import Table, read_tables
 from dileo.sheets import companions
 from dileo.sheets.cells import NONE
-from dileo.sheets.codes import Codes, Reader, Value
-from dileo.sheets.inference import Inference, tidy_facets
+from dileo.sheets.codes import Codes, Label, Question
+from dileo.sheets.inferred_reading import record_inferred
 from dileo.sheets.mapping import Mapping
 from dileo.sheets.mapping_file import read_mapping
 from dileo.sheets.matching import Matcher
-from dileo.sheets.spelling import key, misspellings
+from dileo.sheets.recording import Naming, record
+from dileo.sheets.row_reader import RowReader
+from dileo.sheets.spelling import key
 from dileo.sheets.worksheets import Plan, plan
 from dileo_ontology import DILEO, Ontology, UnknownTermError, load
+from dileo_ontology.scheme import SCHEME
+from dileo_ontology.vocabulary import TYPE
 
 
 @dataclass
@@ -28,6 +32,7 @@ class Sheet:
     ontology: Ontology
     turtle: str | None = None  # the ontology, if it was inferred
     fixes: dict[str, str] = field(default_factory=dict)  # likely misspellings, not applied
+    guesses: dict[str, str] = field(default_factory=dict)  # by column, those that change a count
 
 
 def read_sheet(
@@ -50,6 +55,8 @@ def read_sheet(
         ontology = load(DILEO)
         if not _fits(Matcher(ontology), found, given):
             return _inferred(path, chosen.mapping, found)
+    elif own := _read_as_inferred(tables, given, ontology):
+        return own
     matcher = Matcher(ontology)
     chosen = plan(tables, given, matcher)
     return _matched(path, chosen.mapping, _codes(chosen, matcher), matcher)
@@ -59,100 +66,71 @@ def _codes(chosen: Plan, matcher: Matcher | None) -> Codes:
     found = Codes(chosen.tidy)
     if chosen.mapping:
         for table in chosen.tables:
-            Reader(table, chosen.mapping, matcher, found).read()
+            RowReader(table, chosen.mapping, matcher, found).read()
     return found
+
+
+def _read_as_inferred(
+    tables: list[Table], given: Mapping | None, ontology: Ontology
+) -> Sheet | None:
+    """Under the ontology that was inferred from it, a sheet reads exactly as it did then."""
+    if not ontology.index.objects(SCHEME.removesuffix("#"), TYPE):
+        return None
+    try:
+        chosen = plan(tables, given, None)
+    except DileoError:
+        return None
+    if chosen.mapping is None:
+        return None
+    sheet = _inferred(tables[0].path, chosen.mapping, _codes(chosen, None))
+    labels = [
+        {iri: term.label for iri, term in o.classes.items()} for o in (sheet.ontology, ontology)
+    ]
+    same = labels[0] == labels[1] and fields_of(sheet.ontology) == fields_of(ontology)
+    return replace(sheet, ontology=ontology, turtle=None) if same else None
 
 
 def _fits(matcher: Matcher, found: Codes, given: Mapping | None) -> bool:
     """Whether the sheet is written in this ontology's terms."""
-    typed = {code.value.text for code in found.codes}
+    typed = {code.label.text for code in found.codes}
     terms = {*found.tidy_terms, *(text for text in typed if key(text) != NONE)}
     links = found.tidy_properties
     known = {key(t) for p in matcher.ontology.properties.values() for t in (p.name, p.label, p.iri)}
     if sum(count for link, count in links.items() if key(link) in known) * 2 > links.total():
         return True
-    facets = {code.value.facet for code in found.codes} - {""} if given else set()
-    return not terms or (not links and matcher.covers(terms) and all(map(matcher.facet, facets)))
+    facets = {code.label.facet for code in found.codes} - {""} if given else set()
+    if not terms:
+        return not (found.fields or found.tidy_values)
+    return not links and matcher.covers(terms) and all(map(matcher.facet, facets))
 
 
 def _matched(path: Path, mapping: Mapping | None, found: Codes, matcher: Matcher) -> Sheet:
     @cache
-    def resolved(value: Value) -> str | UnknownTermError:
+    def of_class(label: Label) -> str | UnknownTermError:
         try:
-            return matcher.resolve(value.text, matcher.facet(value.facet) if value.facet else None)
+            return matcher.resolve(label.text, matcher.facet(label.facet) if label.facet else None)
         except UnknownTermError as error:
             return error
 
-    batch = found.batch
-    fixes = {}
-    for value, paper, group, coder, where in found.codes:
-        name = resolved(value)
-        if isinstance(name, str):
-            batch.annotations.append(
-                AnnotationRow(Annotation(paper, name, None, None, group), where, coder)
-            )
-        else:
-            batch.problems.append(Problem(where, str(name), paper=paper))
-            if value.text not in fixes:
-                fixes[value.text] = matcher.nearly(value.text, matcher.facet(value.facet))
-    if mapping and not mapping.path and has_errors(batch.problems):
+    @cache
+    def of_question(question: Question) -> str | None:
+        if question.is_field:
+            return known.name if (known := matcher.field(question.name)) else None
+        return matcher.facet(question.name)
+
+    record(found, Naming(matcher.ontology, of_class, of_question))
+    unknown = {code.label for code in found.codes if not isinstance(of_class(code.label), str)}
+    near = {
+        label.text: matcher.nearly(label.text, matcher.facet(label.facet))
+        for label in sorted(unknown)
+    }
+    if mapping and not mapping.path and has_errors(found.batch.problems):
         hint = "`dileo mapping` shows how the columns were read, and saves that for you to edit"
-        batch.problems.append(Problem(path.name, hint, "warning"))
-    return Sheet(
-        path, batch, mapping, matcher.ontology, fixes={k: v for k, v in fixes.items() if v}
-    )
+        found.batch.problems.append(Problem(path.name, hint, "warning"))
+    fixes = {old: new for old, new in near.items() if new}
+    return Sheet(path, found.batch, mapping, matcher.ontology, None, fixes, found.guesses)
 
 
 def _inferred(path: Path, mapping: Mapping | None, found: Codes) -> Sheet:
-    batch = found.batch
-    counts = Counter(code.value for code in found.codes)
-    counts.update(dict.fromkeys(found.unused, 0))
-    homes = {key(value.text): value.facet for value in counts}
-    facets = tidy_facets(found.tidy_statements)
-    values = {text: Value(homes.get(key(text), facet), text) for text, facet in facets.items()}
-    counts.update({values[text]: count for text, count in found.tidy_terms.items()})
-    inference = Inference(counts, keep_names=mapping is None or not found.codes)
-    links = {key(link): link for link, _ in reversed(found.tidy_properties.most_common())}
-    fixes = {
-        old: new for family in inference.siblings() for old, new in misspellings(family).items()
-    }
-    for heading in found.unused:
-        fixes.pop(heading.text, None)
-    batch.problems += _slips(fixes, found, path if mapping else None)
-    names = {text: inference.names[value] for text, value in values.items()}
-    if any(text != name for text, name in names.items()) or len(links) < len(found.tidy_properties):
-        batch.annotations = [_renamed(row, names, links) for row in batch.annotations]
-    batch.annotations += [
-        AnnotationRow(Annotation(paper, inference.names[value], None, None, group), where, coder)
-        for value, paper, group, coder, where in found.codes
-    ]
-    ontology = inference.ontology(sorted(links.values()))
-    return Sheet(path, batch, mapping, ontology, ontology.turtle(), fixes)
-
-
-def _renamed(row: AnnotationRow, names: dict[str, str], links: dict[str, str]) -> AnnotationRow:
-    paper, subject, link, target, group = row.annotation
-    annotation = Annotation(
-        paper, names[subject], link and links[key(link)], target and names[target], group
-    )
-    return row._replace(annotation=annotation)
-
-
-def _slips(fixes: dict[str, str], found: Codes, mapped: Path | None) -> list[Problem]:
-    """A warning at each cell that holds a likely misspelling."""
-    if not fixes:
-        return []
-    meant = {key(old): new for old, new in fixes.items()}
-    typed = [(code.value.text, code.where) for code in found.codes]
-    typed += [
-        (text, row.where)
-        for row in found.batch.annotations
-        for text in row.annotation[1:4:2]
-        if text
-    ]
-    remedy = f"; `dileo mapping {mapped.name} --accept` merges them" if mapped else ""
-    return [
-        Problem(where, f"{text!r} may be a slip for {meant[key(text)]!r}{remedy}", "warning")
-        for text, where in typed
-        if key(text) in meant
-    ]
+    ontology, fixes = record_inferred(path, mapping, found)
+    return Sheet(path, found.batch, mapping, ontology, ontology.turtle(), fixes, found.guesses)

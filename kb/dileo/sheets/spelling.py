@@ -67,6 +67,16 @@ def misspellings(counts: Mapping[str, int]) -> dict[str, str]:
     return {value: target for value, target in fixes.items() if target not in fixes}
 
 
+def is_sure_slip(value: str, target: str) -> bool:
+    """Whether the fix only mends ordinary words. Names, such as embench and lmbench, may differ."""
+    from wordfreq import zipf_frequency
+
+    typed, meant = words(value), words(target)
+    return "".join(typed) == "".join(meant) or all(
+        zipf_frequency(word, "en") >= _ZIPF_OF_A_REAL_WORD for word in set(meant) - set(typed)
+    )
+
+
 def _is_slip(value: str, target: str, rare: bool) -> bool:
     typed, meant = words(value), words(target)
     if not typed:  # signs, such as a full and a half circle

@@ -15,7 +15,8 @@ _POSSIBLE = re.compile(
     r"(?:, ?| )(?:and|&|und|en|et|e|y|i|и|și) |(?!(?<=\d),\d{3}\b)[,，]| \+ |(?<=\w)\+(?=\w)|/"
 )
 _BRACKETED = re.compile(r"(?:\[[^\[\]]*\][\s,;]*)+")
-_AFTERTHOUGHT = re.compile(r"(or|etc|e\.g|i\.e|incl|such as)\b")
+_AFTERTHOUGHT = re.compile(r"(or|but|etc|e\.g|i\.e|incl|such as)\b")
+_ANSWERS = ("yes", "no")
 _BULLET = re.compile(r"^([-–—•*·]+ |•)")
 _MOST_PIECES_IN_A_LABEL = 8
 
@@ -31,10 +32,12 @@ _DETAIL = re.compile(
 Span = tuple[int, int]
 
 
-def has_detail(cell: str) -> bool:
-    """Whether `Splitter` leaves out some free text after "other" or "(specify)"."""
+def detail_of(cell: str) -> str:
+    """The free text after "other" or "(specify)", which `Splitter` takes for no part of a value."""
     found = filter(None, map(_DETAIL.search, _items(cell)))
-    return any(re.search(r"\w", detail[1] or detail[2] or "") for detail in found)
+    details = ((detail[1] or detail[2] or "").strip(" :") for detail in found)
+    unclosed = (d.removesuffix(")") if d.count(")") > d.count("(") else d for d in details)
+    return "; ".join(detail for detail in unclosed if re.search(r"\w", detail))
 
 
 class Splitter:
@@ -72,6 +75,13 @@ class Splitter:
             part if self._is_known(part) else _trimmed(part) for part in map(str.strip, parts)
         )
         return list(dict.fromkeys(filter(None, values)))
+
+    def guess(self, cell: str) -> bool | None:
+        """Whether a cell is cut at what may be part of a label; None if there is no such thing."""
+        values = self.split(cell)
+        if not self._is_known(cell) and len(values) > len(_items(cell)):
+            return True
+        return False if any(", " in value for value in values) else None
 
     def _learn(self, item: str, count: int) -> None:
         spans = _spans(item, _POSSIBLE)
@@ -114,6 +124,8 @@ class Splitter:
         before, after = item[slice(*first)], item[slice(*second)]
         left, joint, right = _name(item, first), _joint(item, first, second), _name(item, second)
         known = self._is_known(before), self._is_known(after)
+        if left in _ANSWERS and right not in _ANSWERS:  # "Yes, in part" is one answer
+            return False
         ends, begins = known[0] or "" in self._after[left], known[1] or "" in self._before[right]
         if ends and begins:
             return True
@@ -124,7 +136,9 @@ class Splitter:
         if ends or begins:
             return True
         inseparable = self._after[left] == {right} and self._before[right] == {left}
+        # "Teachers, parents and carers" is one phrase.
         runs_on = before[:1].isupper() and not before.isupper() and after.islower()
+        runs_on &= joint != "," or item[second[1] :].startswith((" and ", ", and ", " & "))
         return not (runs_on or (inseparable and self._joints[left, joint, right] > 2))
 
 

@@ -1,5 +1,6 @@
 """Deciding what each table of a file is: tidy, coded under a mapping, or not read."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 
@@ -75,9 +76,13 @@ def _shaped(table: Table, mapping: Mapping) -> tuple[Table, list[Problem]]:
 
 
 def _ignored(table: Table, proposal: Mapping, matcher: Matcher | None) -> list[Problem]:
-    names = [repr(name) for name, reason in proposal.ignore.items() if reason != "empty"]
-    message = f"the proposed mapping ignores {', '.join(names)}"
-    if matcher and not _coded(proposal):
+    names = defaultdict(list)
+    for name, reason in proposal.ignore.items():
+        if reason != "empty":
+            names[reason].append(repr(name))
+    listed = (f"{', '.join(found)} ({reason})" for reason, found in names.items())
+    message = f"the proposed mapping ignores {'; '.join(listed)}"
+    if matcher and not _coded(proposal) and not proposal.fields:
         message += "; no column has the ontology's classes, so nothing is coded"
     return [Problem(table.name, message, "warning")] if names else []
 
@@ -124,7 +129,7 @@ def _proposed(tables: list[Table], matcher: Matcher | None) -> tuple[Mapping | N
     if not proposals:
         return None, []
     first, mapping, ids = max(proposals, key=lambda each: _coding_sheet_score(*each))
-    if not _coded(mapping):
+    if not _coded(mapping) and not (mapping.fields and (matcher or len(tables) == 1)):
         beside_tidy_ones = len(proposals) < len(tables) and (first.aside or not mapping.roles)
         if beside_tidy_ones or (
             len(tables) == 1 and first.find("id") is not None and read_tidy(first)
@@ -148,7 +153,11 @@ def _proposed(tables: list[Table], matcher: Matcher | None) -> tuple[Mapping | N
             mapping.roles = other.roles | mapping.roles
             mapping.values |= other.values
             mapping.marks |= other.marks
-            mapping.blank = list(dict.fromkeys(mapping.blank + other.blank))
+            fields = (other.fields | mapping.fields).items()
+            mapping.fields = {n: coded for n, coded in fields if key(n) not in _coded(mapping)}
+            for name in ("blank", "not_reported", "nothing_applies", "bookkeeping"):
+                both = getattr(mapping, name) + getattr(other, name)
+                setattr(mapping, name, list(dict.fromkeys(both)))
             ignored = (other.ignore | mapping.ignore).items()
             mapping.ignore = {name: why for name, why in ignored if name not in mapping.columns()}
     mapping.worksheets = [table.worksheet for table in chosen if table.worksheet]

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING, Literal
@@ -9,8 +11,15 @@ from typing import TYPE_CHECKING, Literal
 from dileo.core.store.database import Database
 from dileo.model.change import Change
 from dileo.model.errors import DileoError, Problem
-from dileo.model.fields import fields_of
-from dileo.model.records import Annotation, Answered, NoAnswer, Quote, Statement, Value
+from dileo.model.fields import fields_of, shown
+from dileo.model.records import (
+    NOTHING_APPLIES,
+    Answered,
+    NoAnswer,
+    Quote,
+    Statement,
+    Value,
+)
 from dileo.model.terms import Term
 from dileo.review.codings import quotes
 from dileo.review.codings.resolver import Resolver, with_ends
@@ -43,6 +52,7 @@ class Editor:
         self._fields = fields_of(ontology)
         self._names = TermsByName(ontology)
         self._questions_of = cache(self._questions_above)
+        self._facets_of = cache(self._facets_above)
         self._passages = lru_cache(1)(self._read_passages)
         self.resolve = Resolver(ontology)
 
@@ -77,6 +87,15 @@ class Editor:
             elif not answered:
                 message = f"{statement.question} has an answer; remove that first"
                 self.resolve.problems.append(Problem(where, message, paper=statement.paper))
+        if facets := {facet for row in answered for facet in self._facets_of(row.classes)}:
+            # No to each class that has a column is an answer too.
+            empty_facets = facets - self._answers(coding.statements)
+            empty_facets -= {
+                each.question for each in coding.statements if isinstance(each, NoAnswer)
+            }
+            for facet in empty_facets:
+                nothing = NoAnswer(answered[0].paper, facet, NOTHING_APPLIES)
+                changed |= coding.add(nothing, self._names, self._change, "")
         for quote, where in quoted:
             changed |= self._add_quote(coding, quote, where)
         return changed
@@ -85,6 +104,11 @@ class Editor:
         term = self._ontology.class_named.get(name)
         above = self._ontology.ancestors(term.iri) if term else ()
         return frozenset({name, *map(self._ontology.name, above)})
+
+    def _facets_above(self, classes: frozenset[str]) -> set[str]:
+        names = filter(None, map(self.resolve.class_name, classes))
+        facets = (self._ontology.facet_of(self._ontology.class_named[n].iri) for n in names)
+        return set(map(self._ontology.name, filter(None, facets)))
 
     def _answers(self, statements: Iterable[Statement]) -> set[str]:
         """The facets and fields to which these give an answer."""
@@ -166,12 +190,19 @@ def _in_held_groups(
     given: dict[Statement, str], quoted: list[tuple[Quote, str]], coding: Coding
 ) -> tuple[dict[Statement, str], list[tuple[Quote, str]]]:
     """A row that tells no group, or not whose value it gives, confirms what the study has."""
-    homes: dict[Statement, list[Statement]] = {}
+    homes: dict[Statement, list[Statement]] = defaultdict(list)
+    by_field: dict[str, list[Value]] = defaultdict(list)
     for held in coding.statements:
         if isinstance(held, Value):
-            homes.setdefault(held._replace(subject=None, group=None), []).append(held)
-        elif isinstance(held, Annotation):
-            homes.setdefault(held._replace(group=None), []).append(held)
+            by_field[held.property].append(held)
+            homes[held._replace(subject=None, group=None)].append(held)
+        if not isinstance(held, NoAnswer):
+            homes[held._replace(group=None)].append(held)
+    for each in given:  # one cell may list a field's several texts
+        if isinstance(each, Value) and isinstance(each.value, str) and not each.group:
+            values = by_field[each.property]
+            if _listed([each]) == _listed(values):
+                homes[each] = [*values]
     return (
         {home: where for each, where in given.items() for home in homes.get(each, [each])},
         [
@@ -184,3 +215,8 @@ def _in_held_groups(
             for q, where in quoted
         ],
     )
+
+
+def _listed(values: Iterable[Value]) -> set[str]:
+    parts = (part for value in values for part in shown(value.value).split(";"))
+    return {" ".join(unicodedata.normalize("NFC", part).split()) for part in parts}

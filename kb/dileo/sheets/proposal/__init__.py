@@ -3,7 +3,11 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
 
+from dileo.model.answers import NO_ANSWER_WORDS
+from dileo.model.records import NOT_REPORTED, NOTHING_APPLIES
 from dileo.readers.bibliographies.sheets import is_export, is_known
 from dileo.readers.headers import column_key
 from dileo.readers.tables import Table
@@ -12,11 +16,16 @@ from dileo.sheets.cells import DECISION, NONE, NUMBER, is_blank, mark
 from dileo.sheets.identity import id_columns, paper_ids
 from dileo.sheets.mapping import Coded, Mapping, column_names
 from dileo.sheets.matching import Matcher
+from dileo.sheets.proposal.blocks import numbered_blocks
 from dileo.sheets.proposal.column import Column
+from dileo.sheets.proposal.evidence import attach_evidence, evidence_part
 from dileo.sheets.proposal.marks import as_marks, mark_columns
 from dileo.sheets.proposal.values import (
+    as_field,
     as_values,
+    as_values_of_the_ontology,
     facet_and_value,
+    is_bookkeeping,
     names_classes,
     papers_per_value,
     value_facets,
@@ -30,6 +39,9 @@ _LEFT_OUT = re.compile(r"(excluded?|duplicated?)(\s*[^\w\s].*)?", re.IGNORECASE)
 _ANSWERS = ("0", "1", "include", "included", "exclude", "excluded")
 _YEAR = re.compile(r"(19|20)\d\d")
 _OWN_WORDS = ("tags", "manualtags", "type", "label")  # what people fill in, within an export
+_SENTENCE = re.compile(r"(\S+\s+){4}.*", re.DOTALL)
+_TYPES = {"number": "number", "any": "number", "date": "date"}
+_UNKNOWN = Coded()  # a field that the ontology lacks, which may yet be a code's evidence
 _NAME = ("name", "papername", "articlename", "studyname")
 
 
@@ -44,7 +56,7 @@ def propose(table: Table, matcher: Matcher | None, ids: Sequence[int] = ()) -> M
     papers, _ = paper_ids(table, ids, None, [True] * len(table.rows))
     mapping = Mapping(id=[columns[index].name for index in ids])
     if "coder" in roles and not _double_coded(papers, table.column(roles["coder"])):
-        mapping.ignore[columns[roles.pop("coder")].name] = "bookkeeping"
+        del roles["coder"]
     if "group" in roles and (
         len(set(papers)) == len(papers) or not _numbered(columns[roles["group"]])
     ):
@@ -62,8 +74,17 @@ def propose(table: Table, matcher: Matcher | None, ids: Sequence[int] = ()) -> M
     _assign(mapping, table, [c for c in rest if c.name not in mapping.ignore], papers, matcher)
     if not (mapping.values or mapping.marks or matcher) and "keywords" in mapping.roles:
         mapping.values[mapping.roles.pop("keywords")] = Coded("Keywords")
-    coded = mapping.values | mapping.marks
-    mapping.blank = _blanks(table, [column.index for column in columns if column.name in coded])
+    attach_evidence(mapping, columns, len(set(papers)) * 1.3 <= len(papers))
+    for name in [name for name, coded in mapping.fields.items() if coded == _UNKNOWN]:
+        del mapping.fields[name]
+        mapping.ignore[name] = "no class or field of the ontology"
+    for column in columns:
+        if column.name in mapping.fields and is_bookkeeping(column):
+            mapping.bookkeeping.append(column.name)
+        elif column.name in mapping.values and headings.names_a_venue_type(column.heading):
+            mapping.bookkeeping.append(mapping.values[column.name].facet)
+    coded = mapping.values | mapping.marks | mapping.fields
+    _list_blanks(mapping, table, [column.index for column in columns if column.name in coded])
     return mapping
 
 
@@ -72,11 +93,16 @@ def _said(table: Table, column: int) -> Counter[str]:
     return Counter({cell: count for cell, count in counts.items() if not is_blank(cell)})
 
 
-def _blanks(table: Table, columns: list[int]) -> list[str]:
+def _list_blanks(mapping: Mapping, table: Table, columns: list[int]) -> None:
+    """Show which words of this sheet stand for no answer, so that each can be taken out."""
     cells = {cell for column in columns for cell in set(table.column(column))}
     parts = {part.strip(" []") for cell in cells for part in (cell, *re.split(r"[;,|\n\]]", cell))}
     blanks = {key(part): part for part in sorted(parts) if part and is_blank(part)}
-    return [part for name, part in blanks.items() if name != NONE]
+    reasons = {key(word): reason for reason, words in NO_ANSWER_WORDS.items() for word in words}
+    mapping.blank, mapping.not_reported, mapping.nothing_applies = (
+        [part for name, part in blanks.items() if name != NONE and reasons.get(name) == reason]
+        for reason in (None, NOT_REPORTED, NOTHING_APPLIES)
+    )
 
 
 def _roles(columns: list[Column]) -> dict[str, int]:
@@ -137,8 +163,16 @@ def _assign(
     papers: list[str],
     matcher: Matcher | None,
 ) -> None:
+    """A column is marks if it says yes or no, classes if its words recur, and otherwise a field."""
+    for column in columns if matcher else ():
+        if matcher and (field := matcher.field(column.name)) and not names_classes(column, matcher):
+            label = None if key(field.label) == key(column.name) else field.name
+            mapping.fields[column.name] = Coded(type=_TYPES.get(field.kind, "text"), label=label)
+    columns = [column for column in columns if column.name not in mapping.fields]
     marks = mark_columns([c for c in columns if not (matcher and names_classes(c, matcher))])
-    facets = value_facets([column for column in columns if column.index not in marks])
+    worded = [column for column in columns if column.index not in marks]
+    blocks = numbered_blocks(worded)
+    facets = value_facets(worded) | {index: facet for index, (_, facet) in blocks.items()}
     siblings = defaultdict(list)
     for index, facet in facets.items():
         siblings[facet].append(index)
@@ -150,15 +184,25 @@ def _assign(
             for c in columns
         )
     )
+    uses_of = cache(lambda facet: papers_per_value(table, siblings[facet], papers, matcher))
     for column in columns:
-        outcome: Coded | str
         if column.index in marks:
-            outcome = as_marks(column, marks[column.index], len(table.rows), matcher)
+            coded = as_marks(column, marks[column.index], matcher)
+        elif matcher:
+            facet = facets[column.index]
+            coded = as_values_of_the_ontology(column, facet, uses_of(facet), matcher)
         else:
             facet = facets[column.index]
-            uses = papers_per_value(table, siblings[facet], papers, matcher)
-            outcome = as_values(column, facet, uses, len(set(papers)), has_words, matcher)
-        if isinstance(outcome, str):
-            mapping.ignore[column.name] = outcome
+            coded = as_values(column, facet, uses_of(facet), len(set(papers)), has_words)
+            quotes = evidence_part(column) and (
+                column.share(_SENTENCE) > 0.5 or len(column.cells) == column.cells.total()
+            )
+            coded = coded if column.cells and not quotes else None
+        if coded and column.index in blocks:
+            coded = replace(coded, group=blocks[column.index][0])
+        if coded:
+            (mapping.marks if column.index in marks else mapping.values)[column.name] = coded
+        elif not any(table.column(column.index)):
+            mapping.ignore[column.name] = "empty"
         else:
-            (mapping.marks if column.index in marks else mapping.values)[column.name] = outcome
+            mapping.fields[column.name] = _UNKNOWN if matcher else as_field(column)

@@ -5,12 +5,14 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
+from dileo.model.answers import means_missing
 from dileo.sheets import headings
-from dileo.sheets.cells import mark
+from dileo.sheets.cells import is_bare_mark, mark
 from dileo.sheets.spelling import key
 
 _MOST_SPELLINGS_OF_A_MARK = 500  # "yes (p. 4)" is one
 _HALF_A_TICK = re.compile(r"\W*[xX]?\W*")
+_ASIDE = re.compile(r"[^\W\d].*\d|^\W*[xX]?\W*$|^99+$")  # "yes (p. 4)", "(x)", or 99 for missing
 _NAME = re.compile(r"[A-Z]\w*")
 _JUDGED = 300  # characters of a cell
 FEW_PAPERS = 25  # among so few, even a true class may occur only once
@@ -30,17 +32,15 @@ class Column:
 
     @cached_property
     def is_marks(self) -> bool:
-        """Whether nearly every cell is a yes or a no."""
+        """Whether the cells say yes or no. Any third answer that recurs makes them classes."""
         if len(self.cells) > _MOST_SPELLINGS_OF_A_MARK:
             return False
         label = key(found[1] if (found := headings.prefixed(self.heading)) else self.heading)
+        bare = {cell for cell in self.cells if key(cell) == label or is_bare_mark(cell)}
         marks = {
             cell: count
             for cell, count in self.cells.items()
-            if (
-                key(cell) in ("0", "1", label)
-                or (mark(cell) is not None and not key(cell).isdigit())
-            )
+            if cell in bare or (mark(cell) is not None and not key(cell).isdigit())
         }
         # Letters such as F, T and V are marks only beside their opposites.
         letters = {key(cell) for cell in marks} & set("ftvojn")
@@ -48,8 +48,10 @@ class Column:
         numbers = {key(cell) for cell in self.cells if key(cell).isdigit()} - {"0", "1"}
         if coded or len(numbers) > 1 or (numbers and "0" not in map(key, marks)):
             return False
-        answers = [cell for cell, count in marks.items() if count > 2 and len(cell.split()) > 4]
-        if sum(mark(cell) is True for cell in answers) > 1:  # a form's several kinds of yes
+        others = (
+            cell for cell in self.cells if cell not in bare and not _ASIDE.search(cell[:_JUDGED])
+        )
+        if any(self.cells[cell] > 2 or means_missing(cell) for cell in others):
             return False
         share = sum(marks.values()) / self.cells.total() if marks else 0
         return share >= 0.85 or self._ticks_among_remarks(marks)

@@ -4,11 +4,12 @@ import re
 from collections import Counter
 
 from dileo.sheets import headings
-from dileo.sheets.cells import mark
 from dileo.sheets.mapping import DEFAULT_FACET, Coded
 from dileo.sheets.matching import Matcher
-from dileo.sheets.proposal.column import FEW_PAPERS, Column
+from dileo.sheets.proposal.column import Column
 from dileo.sheets.spelling import key
+
+_FEW = re.compile(r"\d")
 
 
 def mark_columns(columns: list[Column]) -> dict[int, Coded]:
@@ -26,40 +27,39 @@ def mark_columns(columns: list[Column]) -> dict[int, Coded]:
             named[column.index] = Coded(split[0], headings.plain(split[1]))
         else:
             named[column.index] = Coded(DEFAULT_FACET)
-    # Counts of coded passages are marks too, among marks or in a sheet of nothing else.
-    marked = {named[c.index].facet for c in candidates if c.is_marks}
-    counted = [c for c in candidates if c.is_counts and not c.is_marks]
-    with_zeros = [c for c in counted if "0" in map(key, c.cells)]
-    matrix = len(with_zeros) >= max(3, len(columns) / 2)
-    if matrix:
-        marked |= {named[column.index].facet for column in with_zeros}
+    # Counts of coded passages are marks too, in a sheet or a facet of little else.
+    with_zeros = [c for c in candidates if c.is_counts and "0" in map(key, c.cells)]
+    counted = [c for c in with_zeros if not c.is_marks]
+    matrix = len(counted) >= max(3, len(columns) / 2)
+    marked = {
+        named[c.index].facet for c in (with_zeros if matrix else candidates) if c.is_marks or matrix
+    }
 
     def stands_for_a_class(column: Column) -> bool:
-        facet = named[column.index].facet
-        if column.is_marks or (facet in marked and facet != DEFAULT_FACET):
+        if column.is_marks or (matrix and column in counted):
             return True
-        return matrix and column in with_zeros
+        facet = named[column.index].facet
+        siblings = [c for c in candidates if named[c.index].facet == facet]
+        if facet not in marked or facet == DEFAULT_FACET:
+            return False
+        return not column.cells or (
+            all(c.is_counts or not c.cells for c in siblings) and column.share(_FEW) > 0.9
+        )
 
     return {c.index: named[c.index] for c in candidates if stands_for_a_class(c)}
 
 
-def as_marks(column: Column, coded: Coded, rows: int, matcher: Matcher | None) -> Coded | str:
+def as_marks(column: Column, coded: Coded, matcher: Matcher | None) -> Coded | None:
+    """None for a column of totals, of the review's progress, or of no class of the ontology."""
     label = coded.label or headings.plain(column.heading)
     if matcher:
         facet = matcher.facet(coded.facet)
         term = matcher.find(label, facet) or matcher.find(column.heading, facet)
         if term is None:
             meant = facet is not None or matcher.nearly(label)
-            return Coded(facet or "", coded.label) if meant else "no class of the ontology"
+            return Coded(facet or "", coded.label) if meant else None
         return Coded(
             matcher.facet_above(term), None if matcher.find(column.heading) == term else term
         )
-    if re.fullmatch(r"totals?|sum|count", key(label)):
-        return "numbers"
-    if coded.facet == DEFAULT_FACET:
-        if headings.is_workflow(column.heading):
-            return "bookkeeping"
-        yes = sum(count for cell, count in column.cells.items() if mark(cell))
-        if yes > max(FEW_PAPERS, 0.7 * rows, 0.98 * column.cells.total()):
-            return "the same in nearly every row"
-    return coded
+    progress = coded.facet == DEFAULT_FACET and headings.is_workflow(column.heading)
+    return None if progress or re.fullmatch(r"totals?|sum|count", key(label)) else coded

@@ -6,18 +6,25 @@ from collections import Counter
 from dileo.readers.tables import Table
 from dileo.sheets import headings
 from dileo.sheets.cells import NUMBER, is_blank
+from dileo.sheets.field_values import readable
 from dileo.sheets.mapping import Coded
 from dileo.sheets.matching import Matcher
 from dileo.sheets.proposal.column import FEW_PAPERS, Column
 from dileo.sheets.spelling import key
-from dileo.sheets.splitting import Splitter
+from dileo.sheets.splitting import Splitter, detail_of
 
 _ROWS_SAMPLED = 5000
 _DESCRIBING = ("year", "authors", "venue", "coder", "title", "keywords")
-_DATE = re.compile(r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|\d{1,2}:\d\d.*")
+_DATE = re.compile(
+    r"\d{1,4}[-/.]\d{1,2}[-/.]\d{1,4}.*|\d{1,2}:\d\d.*"
+    r"|\d\d?[ -]\w{3,9}[ -]\d{4}|\w{3,9} \d\d?, \d{4}"
+)
+_PADDED = re.compile(r"0\d+")
 _ADDRESS = re.compile(r"(https?://|www\.|10\.\d{4,}/)\S+|\S+@\S+\.\w+|.*\.pdf")
 _DATABASE = re.compile(
-    r"scopus|webofscience|wos|ieee|acm|pubmed|googlescholar|springer|sciencedirect|snowball"
+    r"(scopus|web ?of ?science|wos|ieee|acm|pubmed|medline|embase|google ?scholar|springer"
+    r"|science ?direct|snowball).*",
+    re.IGNORECASE | re.DOTALL,
 )
 _RUNNING_NUMBERS = r"^\d+\w?[:.)] | #\d+$"
 _LIST_NUMBERS = r"(?:^|(?<=[\n;]))\s?\d{1,2}[.)] "
@@ -89,30 +96,38 @@ def papers_per_value(
     return Counter(spellings[name] for _, name in used if not is_blank(name))
 
 
-def as_values(
-    column: Column,
-    facet: str,
-    uses: Counter[str],
-    papers: int,
-    has_words: bool,
-    matcher: Matcher | None,
-) -> Coded | str:
-    if matcher:
-        return _as_values_of_the_ontology(column, facet, uses, matcher)
-    if not column.cells:
-        return "empty"
-    databases = sum(n for value, n in uses.items() if _DATABASE.match(key(value)))
-    searched = databases > 0.7 * uses.total() and re.search("source|database|library", key(facet))
+def is_bookkeeping(column: Column) -> bool:
+    """Whether a column is about the review or the publication: who read it, where it was found."""
+    searched = column.share(_DATABASE) > 0.7 and re.search(
+        "source|database|library", key(column.heading)
+    )
     describes = headings.role(column.heading) in _DESCRIBING
-    if describes or searched or headings.is_bookkeeping(column.heading):
-        return "bookkeeping"
-    if column.share(_DATE) > 0.5 or column.share(_ADDRESS) > 0.5:
-        return "dates and addresses"
+    return bool(describes or searched or headings.is_bookkeeping(column.heading))
+
+
+def as_field(column: Column) -> Coded:
+    """Numbers if most cells are, dates if all are, and otherwise text."""
+    numbers = sum(column.cells[cell] for cell in readable(column.cells, "number"))
+    codes = headings.role(column.heading) == "id" or column.share(_PADDED) > 0
+    if numbers * 2 > column.cells.total() and not codes:
+        return Coded(type="number")
+    dated = column.share(_DATE) == 1 and readable(column.cells, "date") == set(column.cells)
+    return Coded(type="date" if dated else "text")
+
+
+def as_values(
+    column: Column, facet: str, uses: Counter[str], papers: int, has_words: bool
+) -> Coded | None:
+    """None for a column that is a field, since its values are numbers or seldom recur."""
+    if is_bookkeeping(column) or column.share(_DATE) > 0.5 or column.share(_ADDRESS) > 0.5:
+        return None
     numbers = sum(count for value, count in uses.items() if NUMBER.fullmatch(value))
     if numbers > 0.5 * uses.total():
         bands = sum(count for value, count in uses.items() if value[0] in "<>") * 4 > numbers
         is_code = len(uses) <= 12 and (bands or not has_words or _KIND.search(column.heading))
-        return Coded(facet) if is_code and uses.total() >= 2 * len(uses) else "numbers"
+        return Coded(facet) if is_code and uses.total() >= 2 * len(uses) else None
+    if sum(n for cell, n in column.cells.items() if detail_of(cell)) > 0.8 * column.cells.total():
+        return None
     if len({re.sub(_LIST_NUMBERS, "", value) for value in uses}) < 0.8 * len(uses):
         return Coded(facet, strip=_LIST_NUMBERS)
     if _recurs(uses, papers):
@@ -120,7 +135,7 @@ def as_values(
     unnumbered = Counter(re.sub(_RUNNING_NUMBERS, "", cell) for cell in column.cells.elements())
     if len(unnumbered) * 4 < len(column.cells) and _recurs(unnumbered, papers):
         return Coded(facet, split="", strip=_RUNNING_NUMBERS)
-    return "free text: few values recur"
+    return None
 
 
 def _name_their_facets(uses: Counter[str]) -> bool:
@@ -149,16 +164,21 @@ def _facet_named(column: Column, matcher: Matcher) -> str | None:
     return matcher.facet(column.heading) or matcher.facet(re.sub(r" \d+$", "", column.heading))
 
 
-def _as_values_of_the_ontology(
+def as_values_of_the_ontology(
     column: Column, name: str, uses: Counter[str], matcher: Matcher
-) -> Coded | str:
+) -> Coded | None:
     facet = _facet_named(column, matcher) or matcher.facet(name)
-    found = {value: matcher.find(value, facet) for value in uses}
-    matched = sum(uses[value] for value, term in found.items() if term)
-    if facet and (not uses or matched or any(map(matcher.nearly, list(uses)[:50]))):
-        return Coded(facet)
-    if not column.cells:
-        return "empty"
+    if facet:
+        for strip in (_LIST_NUMBERS, _RUNNING_NUMBERS):
+            stripped = {re.sub(strip, "", value): value for value in uses}
+            better = sum(
+                t != value and bool(matcher.find(t, facet)) for t, value in stripped.items()
+            )
+            if better > sum(bool(matcher.find(value, facet)) for value in uses):
+                return Coded(facet, strip=strip)
+        matched = any(matcher.find(value, facet) for value in uses)
+        if not uses or matched or any(map(matcher.nearly, list(uses)[:50])):
+            return Coded(facet)
     homes = Counter(home for value in uses for home in matcher.facets_with(value))
     known = [value for value in uses if matcher.facets_with(value)]
     if _name_their_facets(uses) and any(
@@ -166,6 +186,6 @@ def _as_values_of_the_ontology(
     ):
         return Coded()
     if sum(uses[value] for value in known) * 2 < uses.total() or not known:
-        return "no classes of the ontology"
+        return None
     home, count = homes.most_common(1)[0]
     return Coded(home if count == len(known) else "")
