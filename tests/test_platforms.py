@@ -64,6 +64,8 @@ def test_a_whole_review(home, serve):
     run(study, "suggest", "--paper", "new")
     run(study, "mine")
     run(study, "report", "--write-up", "../wríte up")
+    assert "Goals" in run(study, "describe", "--report", "../mäp.html")
+    run(study, "table", "../stüdies.xlsx")
     run(study, "export", "../bäckup.nq")
     run(home, "init", "restored")
     run(home / "restored", "import", "../bäckup.nq")

@@ -21,6 +21,9 @@ if TYPE_CHECKING:
     import rdflib
 
     from dileo.analysis.answer import Answer
+    from dileo.analysis.description.describer import Describer
+    from dileo.analysis.description.description import Description
+    from dileo.analysis.description.studies import StudyTable
     from dileo.analysis.insights import Insights
     from dileo.analysis.queries import Queries
     from dileo.analysis.runs.runs import Runs
@@ -183,6 +186,14 @@ class Study:
         """Run SPARQL text, a file or a shipped query."""
         return self.queries.run(query, **parameters)
 
+    def describe(self) -> Description:
+        """Count the papers by each facet, year, venue and field."""
+        return self._describer.describe()
+
+    def study_table(self) -> StudyTable:
+        """Each included paper, with its answer to each facet and field."""
+        return self._describer.study_table()
+
     @cached_property
     def queries(self) -> Queries:
         from dileo.analysis.queries import Queries
@@ -229,7 +240,7 @@ class Study:
     def insights(self) -> Insights:
         from dileo.analysis.insights import Insights
 
-        return Insights(self.workspace, self.papers, self.screening)
+        return Insights(self.workspace, self.papers, self.codings, self.screening)
 
     @cached_property
     def keywords(self) -> Keywords:
@@ -283,6 +294,14 @@ class Study:
 
         return Engineering(
             self.workspace, self.papers, self.codings, self.screening, self.runs, write_codebook
+        )
+
+    @cached_property
+    def _describer(self) -> Describer:
+        from dileo.analysis.description.describer import Describer
+
+        return Describer(
+            self.workspace, self.papers, self.people, self.codings, self.screening, self.insights
         )
 
     @cached_property

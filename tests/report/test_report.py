@@ -27,24 +27,36 @@ def test_the_demo_report_shows_the_run_offline(demo, dileo, open_page):
     links = card.locator(".papers a").evaluate_all("links => links.map(link => link.href)")
     assert links == [f"https://doi.org/{paper}" for paper in pattern.papers]
     expect(page.locator("#method figure svg")).to_have_count(3)
-    for words in ("243 papers screened", "108 excluded", "135 papers coded"):
+    for words in ("screened (n = 243)", "excluded (n = 108)", "in review (n = 135)"):
         expect(page.locator("#selection")).to_contain_text(words)
 
-    page.select_option("#facets", "Activity × Means")
-    cell = page.locator(".facet-pair:visible tr", has_text="Record").locator("a").first
-    cell.press("Enter")
-    expect(page.locator("#cell-papers li")).to_have_count(int(cell.inner_text()))
     page.set_viewport_size(PHONE)
     assert overflow(page) == 0
 
 
+def test_the_report_opens_with_the_map_and_each_number_lists_its_papers(demo, open_page, tmp_path):
+    page = open_page(report_of(demo, demo.runs.get(), tmp_path))
+    order = page.locator("main > section").evaluate_all("all => all.map(section => section.id)")
+    assert order[:4] == ["map", "trends", "patterns", "gaps"]
+    design = sorted(
+        id for id, found in demo.codings.all().items() if Annotation(id, "Design") in found
+    )
+    page.locator(".distribution svg a", has_text="Design").press("Enter")
+    expect(page.locator("dialog h2")).to_have_text(f"Goals: Design ({len(design)} papers)")
+    links = page.locator("dialog a").evaluate_all("links => links.map(link => link.href)")
+    assert sorted(links) == [f"https://doi.org/{paper}" for paper in design]
+    page.get_by_role("button", name="Close").click()
+    bubble = page.locator(".cross a").first
+    bubble.click()
+    expect(page.locator("dialog li")).to_have_count(int(bubble.text_content()))
+
+
 def test_any_scheme_fits_a_phone_and_its_text_stays_text(awkward, open_page, tmp_path):
     page = open_page(report_of(*awkward, tmp_path), PHONE)
-    page.locator(".gap-map a").first.click()
-    expect(page.locator("#cell-papers li").first).to_contain_text("</script><img")
+    page.locator(".cross a").first.click()
+    expect(page.locator("dialog li").first).to_contain_text("</script><img")
     expect(page.locator("img, [href^=javascript], #trends")).to_have_count(0)
     expect(page.locator(".paths svg").first).to_contain_text("coded with")
-    expect(page.locator("#gaps")).to_contain_text("40 rarer classes are not shown")
     expect(page.locator(".figures div", has_text="to mine").locator("dd")).to_have_text("1")
     assert overflow(page) == 0
 
@@ -83,6 +95,13 @@ def test_links_read_as_words(demo):
 def test_a_study_without_a_run_is_told_to_mine(dileo, tmp_path):
     dileo("init", tmp_path)
     assert "dileo mine" in dileo("-C", tmp_path, "report", code=2).stderr
+
+
+def test_a_coded_study_without_a_run_gets_its_map(demo, dileo):
+    demo.runs.delete(demo.runs.get().id)
+    assert "dileo mine" in dileo("-C", demo.folder, "report").stderr
+    text = (demo.folder / "report.html").read_text("utf-8")
+    assert 'id="map"' in text and 'id="patterns"' not in text
 
 
 def test_a_share_never_rounds_to_all_or_none():

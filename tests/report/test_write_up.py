@@ -1,13 +1,22 @@
 import csv
+import shutil
+import subprocess
 from pathlib import Path
 from xml.etree import ElementTree
 
+import docx
+import pypdfium2
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from PIL import Image
 
+from dileo import Study
 from dileo.report import latex, write_up
 from dileo.report.figures import svg
 from dileo.report.figures.charts import ticks
+from dileo.report.figures.formats import rendered
+from dileo.report.publishing.sections import sections
 
 
 def rows(path):
@@ -15,11 +24,92 @@ def rows(path):
         return list(csv.DictReader(file))
 
 
-def test_the_write_up_holds_the_runs_own_numbers(demo, dileo, tmp_path):
-    run = demo.runs.get()
-    written = dileo("-C", demo.folder, "report", "--write-up", tmp_path / "out", "--json")["files"]
-    files = {path.name: path for path in map(Path, written)}
+def by_name(paths):
+    return {path.name: path for path in map(Path, paths)}
 
+
+@pytest.fixture(scope="module")
+def written(_demo, dileo, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("out")
+    study = Study(shutil.copytree(_demo, folder / "demo"))
+    paths = dileo("-C", study.folder, "report", "--write-up", folder, "--json")["files"]
+    return study, by_name(paths)
+
+
+@pytest.fixture(scope="module")
+def hostile(awkward, tmp_path_factory):
+    return by_name(write_up(*awkward, tmp_path_factory.mktemp("hostile")))
+
+
+def compiled(files):
+    """The text of results.tex, as pdfLaTeX and BibTeX set it."""
+    if not shutil.which("pdflatex"):
+        pytest.skip("install TeX Live (on Debian, texlive-latex-recommended and lmodern)")
+    folder, build = files["results.tex"].parent, ["pdflatex", "-interaction=nonstopmode", "results"]
+    for command in (build, ["bibtex", "results"], build):
+        done = subprocess.run(command, cwd=folder, capture_output=True, errors="replace")
+        assert done.returncode == 0, done.stdout[-3000:]
+    return pdf_text(folder / "results.pdf")
+
+
+def pdf_text(path):
+    with pypdfium2.PdfDocument(path) as pages:
+        return " ".join(" ".join(page.get_textpage().get_text_range() for page in pages).split())
+
+
+@pytest.mark.slow
+def test_the_latex_compiles(written):
+    text = compiled(written[1])
+    assert all(words in text for words in ("Included studies", "References", "Figure 5:"))
+
+
+@pytest.mark.slow
+def test_the_latex_compiles_whatever_its_text(hostile):
+    assert "\\input{a}" in compiled(hostile)
+
+
+def test_a_figure_is_the_same_in_each_format(written):
+    study, files = written
+    goals = study.describe().axis("Goals")
+    drawn = ElementTree.parse(files["facet-Goals.svg"])
+    texts = [node.text for node in drawn.iterfind(".//{*}text")]
+    assert f"{len(goals.counts[0])} ({goals.counts[0].share:.0%})" in texts
+    assert all(text in pdf_text(files["facet-Goals.pdf"]) for text in texts)
+    with Image.open(files["facet-Goals.png"]) as image:
+        assert image.width / image.info["dpi"][0] * 25.4 == pytest.approx(90, abs=0.2)
+        assert image.convert("L").getextrema()[0] < 80
+    figures = {name[:-4] for name in files if name.endswith(".svg")}
+    assert all(f"{name}.{kind}" in files for name in figures for kind in ("pdf", "png"))
+
+
+def test_a_figure_names_the_characters_that_its_font_lacks():
+    figure = svg.drawing(200, 20, "", [svg.text(0, 12, "Łukasz Жук α ≥ 図")])
+    assert rendered(figure).lacking == {"図"}
+
+
+def test_the_word_file_has_the_tables_and_the_methods_cover_the_review(written):
+    study, files = written
+    paper = docx.Document(files["results.docx"])
+    tables = {table.cell(0, 0).text: table for table in paper.tables}
+    assert (
+        len(tables["Study"].rows)
+        == 1 + 135
+        == 1 + files["references.bib"].read_text("utf-8").count("\n@") + 1
+    )
+    assert [cell.text for cell in tables["Goals"].rows[1].cells][:3] == [
+        *(rows(files["facet-Goals.csv"])[0][name] for name in ("Goals", "Papers", "Of"))
+    ]
+    assert len(paper.inline_shapes) > 6
+    kappa = study.screening.agreement().cohen_kappa.value
+    assert float(rows(files["agreement.csv"])[0]["Cohen's κ"]) == kappa
+    methods = files["methods.txt"].read_text("utf-8")
+    for fact in ("108 of 243 records", f"κ = {kappa:.2f}", "coded at least twice", "adjudicated"):
+        assert fact in methods
+
+
+def test_the_write_up_holds_the_runs_own_numbers(written):
+    study, files = written
+    run = study.runs.get()
     features = [(f.fi, f.inside, f.outside) for pattern in run.patterns for f in pattern.features]
     table = rows(files["features.csv"])
     assert [(float(r["FI"]), int(r["Inside"]), int(r["Outside"])) for r in table] == features
@@ -33,21 +123,38 @@ def test_the_write_up_holds_the_runs_own_numbers(demo, dileo, tmp_path):
         assert fact in methods
 
 
-def test_users_text_stays_text_in_every_format(awkward, tmp_path):
-    files = {path.name: path for path in write_up(*awkward, tmp_path)}
+@pytest.mark.slow
+def test_users_text_stays_text_in_every_format(hostile):
+    files = hostile
+    cells = (c.text for t in docx.Document(files["results.docx"]).tables for c in t.rows[1].cells)
+    assert any("</script><img" in text for text in cells)
     for path in files.values():
         if path.suffix == ".svg":
             tags = {node.tag.rpartition("}")[2] for node in ElementTree.parse(path).iter()}
-            assert tags <= {"svg", "title", "g", "text", "rect", "line", "path", "polyline"}
+            assert tags <= {
+                "svg",
+                "title",
+                "g",
+                "text",
+                "rect",
+                "line",
+                "path",
+                "polyline",
+                "circle",
+            }
     assert not rows(files["features.csv"])[0]["Feature"].startswith("=")
     assert r"50\% \& \$x\_1\$ \textbackslash{}input\{a\}" in files["features.tex"].read_text(
         "utf-8"
     )
 
 
-def test_noise_gets_no_table_or_figure_of_patterns(noise, tmp_path):
-    names = {path.name for path in write_up(noise, noise.runs.mine(), tmp_path)}
-    assert "methods.txt" in names
+def exhibits(study, run):
+    return [e for section in sections(study, study.describe(), run, ()) for e in section.exhibits]
+
+
+def test_noise_gets_no_table_or_figure_of_patterns(noise):
+    names = {exhibit.name for exhibit in exhibits(noise, noise.runs.mine())}
+    assert "facet-Goals" in names
     assert not {name for name in names if name.startswith(("pattern", "features", "paths"))}
 
 
@@ -80,7 +187,7 @@ def test_symbols_become_commands_and_greek_words_stay_words():
     assert latex.escape("cafe\u0301") == "café"
 
 
-def test_a_figure_spells_out_its_features(demo, tmp_path):
-    for path in write_up(demo, demo.runs.mine(features="links"), tmp_path):
-        if path.suffix == ".svg":
-            assert "…" not in path.read_text("utf-8"), path.name
+def test_a_figure_spells_out_its_features(demo):
+    for name, content, _ in exhibits(demo, demo.runs.mine(features="links")):
+        if name.startswith("pattern-"):
+            assert "…" not in content.svg, name

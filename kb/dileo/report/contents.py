@@ -16,7 +16,9 @@ _CELLS = 20_000
 def gap_maps(coded: CodedPapers) -> list[GapMap]:
     """Every pair of the facets in use, on axes short enough to keep a file small."""
     names = coded.names
-    used = [facet for facet in names.facets if coded.having(facet) and names.members(facet)[1:]]
+    used = [
+        facet for facet in names.research_facets if coded.having(facet) and names.members(facet)[1:]
+    ]
     facets = used[:_FACETS]
     pairs = list(combinations(facets, 2)) or [(facet, facet) for facet in facets]
     most = min(_AXIS, int((_CELLS / (len(pairs) or 1)) ** 0.5))

@@ -2,42 +2,39 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
-from dileo.analysis.insights.coded import CodedPapers
-from dileo.analysis.runs.model import Run
+from dileo.analysis.insights.surprises import surprising_gaps
 from dileo.model import files
 from dileo.model.errors import DileoError
-from dileo.report import contents, narrative
-from dileo.report.source import Source
-from dileo.report.templating import address, environment, static_text, style_sheet
+from dileo.report import contents
+from dileo.report.paper_lists import PaperLists
+from dileo.report.templating import environment, static_text, style_sheet
 
-_TRENDS = 24
-_PAPERS_IN_A_CELL = 30
+if TYPE_CHECKING:
+    from dileo.analysis.runs.model import Run
+    from dileo.report.source import Source
 
-
-class CellPapers:
-    """Numbers the papers that the gap map's cells list, so that the file holds each once."""
-
-    def __init__(self, coded: CodedPapers) -> None:
-        self._coded = coded
-        self._numbers: dict[str, int] = {}
-
-    def numbers(self, papers: Set[str]) -> str:
-        newest = self._coded.newest(papers, _PAPERS_IN_A_CELL)
-        return " ".join(str(self._numbers.setdefault(id, len(self._numbers))) for id in newest)
-
-    def table(self) -> list[tuple[str, str | None, str | None]]:
-        papers = (self._coded.papers[id] for id in self._numbers)
-        return [(narrative.citation(paper), paper.title, address(paper)) for paper in papers]
+_TRENDS = 8
 
 
-def write_report(study: Source, run: Run, path: Path | str) -> None:
+def write_report(
+    study: Source, run: Run | None, path: Path | str, crosses: Sequence[tuple[str, str]] = ()
+) -> None:
+    """Write the map of the field, a run's findings and the surprising gaps as one HTML file.
+
+    Args:
+        study: The study to describe.
+        run: One of its runs, or None for a report without findings.
+        path: The file to write.
+        crosses: The pairs of facets or fields to draw as bubble plots, if not the usual two.
+    """
     check_report_name(Path(path))
-    files.write_text(Path(path), report_html(study, run))
+    files.write_text(Path(path), report_html(study, run, crosses))
 
 
 def check_report_name(path: Path) -> None:
@@ -45,22 +42,27 @@ def check_report_name(path: Path) -> None:
         raise DileoError(f"{path}: a report is HTML, so end its name in .html")
 
 
-def report_html(study: Source, run: Run) -> str:
+def report_html(study: Source, run: Run | None, crosses: Sequence[tuple[str, str]] = ()) -> str:
     with study.session():
-        coded, flow = study.insights.coded(), study.screening.flow()
-        trends = study.insights.trends()
-    page = environment().get_template("report.html")
+        description, flow = study.describe(), study.screening.flow()
+        trends, stopping = study.insights.trends(), study.screening.stopping()
+    coded = description.coded
+    lists = PaperLists(coded.papers)
+    page = environment().get_template("report.html", globals={"paper_link": lists.link})
     return page.render(
         settings=study.settings,
         run=run,
+        description=description,
+        crosses=description.crosses(crosses),
         coded=coded,
         names=coded.names,
         flow=flow,
-        pattern_trends=contents.pattern_trends(run, coded),
-        class_trends=contents.worth_drawing(trends, _TRENDS),
-        trend_count=len(trends),
-        gap_maps=contents.gap_maps(coded),
-        cell_papers=CellPapers(coded),
+        stopping=stopping,
+        pattern_trends=contents.pattern_trends(run, coded) if run else [],
+        trends=contents.worth_drawing(trends),
+        trends_drawn=_TRENDS,
+        gaps=surprising_gaps(coded),
+        lists=lists,
         style=style_sheet(),
         script=Markup(static_text("report.js")),
     )

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
-Cell = str | int | float | None
+from dileo.report.cells import Cell, printed
 
 _SIGNS = {"→": "rightarrow", "≤": "leq", "≥": "geq", "≠": "neq", "≈": "approx", "∞": "infty"}
 _GREEK = r"[\u0370-\u03ff\u1f00-\u1fff]"
@@ -25,7 +25,7 @@ _COMMANDS = str.maketrans(
         **dict.fromkeys(map(chr, (*range(32), 127)), " "),
     }
 )
-_WRAPPED_FROM = 16
+_WRAPPED_FROM, _LINE = 16, 100  # characters
 _CHARACTER, _GAP = 0.016, 0.036  # as shares of the line of a 10 pt article
 
 
@@ -48,7 +48,7 @@ def table(caption: str, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -
             rf"\caption{{{escape(caption)}}} \\",
             rf"\toprule {_row(header)} \midrule \endfirsthead",
             rf"\toprule {_row(header)} \midrule \endhead",
-            *map(_row, rows),
+            *(_row(row) + r" \addlinespace" * _is_tall(row) for row in rows),
             r"\bottomrule",
             r"\end{longtable}",
             "",
@@ -58,15 +58,24 @@ def table(caption: str, header: Sequence[str], rows: Sequence[Sequence[Cell]]) -
 
 def _layout(header: Sequence[str], rows: Sequence[Sequence[Cell]]) -> str:
     """Numbers go right; long texts wrap, and share the width that the others leave."""
-    texts = [
-        max((len(cell) for cell in column if isinstance(cell, str)), default=0)
-        for column in zip(*rows, strict=True)
-    ]
-    fixed = [max(n, len(name)) for n, name in zip(texts, header, strict=True) if n < _WRAPPED_FROM]
-    room = max(0.25, 1 - _GAP * len(header) - _CHARACTER * sum(fixed))
-    width = room / (len(header) - len(fixed) or 1)
-    wrapped = rf">{{\raggedright\arraybackslash}}p{{{width:.2f}\linewidth}}"
-    return "".join(wrapped if n >= _WRAPPED_FROM else "l" if n else "r" for n in texts)
+    columns = list(zip(header, *rows, strict=True))
+    sizes = [max(len(printed(cell)) for cell in column) for column in columns]
+    room = 1 - _GAP * len(header) - _CHARACTER * sum(n for n in sizes if n < _WRAPPED_FROM)
+    weights = sum(n**0.5 for n in sizes if n >= _WRAPPED_FROM)
+
+    def kind(column: Sequence[Cell], size: int) -> str:
+        text = any(isinstance(cell, str) for cell in column[1:])
+        if size < _WRAPPED_FROM:
+            return "l" if text else "r"
+        width = min(max(0.25, room) * size**0.5 / weights, _CHARACTER * size)
+        side = "right" if text else "left"
+        return rf">{{\ragged{side}\arraybackslash}}p{{{width:.2f}\linewidth}}"
+
+    return "".join(map(kind, columns, sizes))
+
+
+def _is_tall(row: Sequence[Cell]) -> bool:
+    return sum(len(printed(cell)) for cell in row) > _LINE
 
 
 def _row(cells: Sequence[Cell]) -> str:
@@ -74,6 +83,4 @@ def _row(cells: Sequence[Cell]) -> str:
 
 
 def _cell(cell: Cell) -> str:
-    if isinstance(cell, float):
-        return f"{cell:.2f}"
-    return "" if cell is None else escape(str(cell)).replace("/", r"/\allowbreak{}")
+    return escape(printed(cell)).replace("/", r"/\allowbreak{}")

@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from dileo.analysis.insights.gaps import GapMap
 from dileo.analysis.insights.names import Names
-from dileo.analysis.insights.plan import Plan
 from dileo.analysis.runs.model import Path, Pattern, Run
 from dileo.model.prose import counted, listed, percent
 from dileo.model.records import Paper
@@ -141,34 +139,6 @@ def citation(paper: Paper) -> str:
         return paper.label or paper.id
     family = paper.authors[0].partition(",")[0]
     return f"{family}{' et al.' if paper.authors[1:] else ''} {paper.year or ''}".strip()
-
-
-def plan_basis(plan: Plan, names: Names) -> str:
-    wanted = listed(map(names.title, plan.classes))
-    if not plan.similar:
-        return f"No coded paper has {' or '.join(map(names.title, plan.classes))}."
-    papers = counted(plan.similar, "paper has", "papers have")
-    if plan.matched == len(plan.classes):
-        return f"{papers} {wanted}."
-    return f"No paper has {wanted} together. {papers} {plan.matched} of them."
-
-
-def gap_basis(grid: GapMap, names: Names) -> str:
-    if grid.properties:
-        verbs = " or ".join(f"“{names.verb(name)}”" for name in grid.properties)
-        basis = f"Each cell counts the papers in which the two are linked by {verbs}."
-        if grid.unlinked:
-            papers = counted(
-                grid.unlinked,
-                "paper has no such link, and counts",
-                "papers have no such link, and count",
-            )
-            basis += f" {papers} wherever both classes are coded."
-    else:
-        basis = "Each cell counts the papers that have both classes."
-    if grid.left_out:
-        basis += f" {counted(grid.left_out, 'rarer class is', 'rarer classes are')} not shown."
-    return basis
 
 
 def cluster_table_caption(run: Run) -> str:

@@ -1,10 +1,15 @@
 """What a report reads of a study."""
 
 from contextlib import AbstractContextManager
+from pathlib import Path
 from typing import Protocol
 
+from dileo.analysis.description.description import Description
+from dileo.analysis.description.studies import StudyTable
 from dileo.analysis.insights import Insights
 from dileo.core.settings import Settings
+from dileo.review.adjudication import Adjudication
+from dileo.review.protocol import Protocol as ReviewProtocol
 from dileo.review.screening import Screening
 
 
@@ -17,4 +22,11 @@ class Source(Protocol):
     def screening(self) -> Screening: ...
     @property
     def insights(self) -> Insights: ...
+    @property
+    def adjudication(self) -> Adjudication: ...
+    @property
+    def protocol(self) -> ReviewProtocol: ...
+    def describe(self) -> Description: ...
+    def study_table(self) -> StudyTable: ...
+    def check_not_own_file(self, path: Path) -> None: ...
     def session(self) -> AbstractContextManager[None]: ...

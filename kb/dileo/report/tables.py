@@ -1,22 +1,13 @@
 """The tables of a write-up."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
-from dileo.analysis.insights.gaps import GapMap
 from dileo.analysis.insights.names import Names
-from dileo.analysis.insights.trends import Trend
 from dileo.analysis.runs.model import Run
 from dileo.model.prose import counted
 from dileo.model.records import Paper
 from dileo.report import narrative
-from dileo.report.latex import Cell
-
-
-class Table(NamedTuple):
-    caption: str
-    header: Sequence[str]
-    rows: Sequence[Sequence[Cell]]
+from dileo.report.cells import Cell, Table
 
 
 def run_tables(run: Run, papers: Mapping[str, Paper], names: Names) -> dict[str, Table]:
@@ -63,27 +54,3 @@ def run_tables(run: Run, papers: Mapping[str, Paper], names: Names) -> dict[str,
             f"The papers of each group.{note}", (kind, "Paper", "Title", "Year", "DOI"), members
         ),
     }
-
-
-def trend_table(trends: Sequence[Trend], names: Names) -> Table:
-    return Table(
-        "The share of each year's papers that have a class, with Wilson 95% intervals.",
-        ("Class", "Year", "Papers", "Of", "Share", "Low", "High"),
-        [
-            (names.title(trend.name), y.year, y.papers, y.total, y.share, y.low, y.high)
-            for trend in trends
-            for y in trend.years
-        ],
-    )
-
-
-def gap_table(grids: Sequence[GapMap], names: Names) -> Table:
-    return Table(
-        "Pairs that the ontology allows and no paper has, and how many chance would give.",
-        ("Class", "With", "Expected", "Unlinked"),
-        [
-            (names.title(cell.row), names.title(cell.column), cell.expected, cell.co_occurring)
-            for grid in grids
-            for cell in grid.gaps
-        ],
-    )

@@ -11,8 +11,9 @@ from markupsafe import Markup
 
 from dileo.model.prose import counted, listed, percent
 from dileo.model.records import Paper
-from dileo.report import narrative
-from dileo.report.figures import charts, diagrams, plates, prisma
+from dileo.report import description, insights, narrative
+from dileo.report.cells import printed
+from dileo.report.figures import charts, diagrams, distributions, plates, prisma
 from dileo.report.methods import methods_paragraph
 
 if TYPE_CHECKING:
@@ -39,10 +40,14 @@ def environment(*more_templates: Path) -> Environment:
         listed=listed,
         citation=narrative.citation,
         address=address,
+        printed=printed,
     )
     jinja.globals.update(
         narrative=narrative,
+        described=description,
+        worded=insights,
         charts=charts,
+        distributions=distributions,
         diagrams=diagrams,
         prisma=prisma,
         heat=plates.heat,

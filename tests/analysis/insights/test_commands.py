@@ -47,7 +47,7 @@ def test_trends_divide_the_coded_papers_by_year(demo, dileo, links):
     assert sum(year["total"] for year in trend["years"]) == len(links)
     assert sum(year["papers"] for year in trend["years"]) == len(having(links, "Design"))
     assert "95% interval" in dileo("-C", demo.folder, "trends", "Goals").stdout
-    assert "FieldStudies" in dileo("-C", demo.folder, "trends").stdout
+    assert "Field studies (Means)" in dileo("-C", demo.folder, "trends").stdout
 
 
 def test_a_wrong_name_gets_a_remedy(demo, dileo):

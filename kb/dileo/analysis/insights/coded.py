@@ -14,11 +14,20 @@ Link = tuple[str, str, str]
 
 
 class CodedPapers:
-    """The papers of `table`; `papers` describes them, and may describe others too."""
+    """The papers of `table`, and the `classless` ones, which were read and found to have none.
 
-    def __init__(self, names: Names, table: CodingTable, papers: Mapping[str, Paper]) -> None:
+    `papers` describes them, and may describe others too.
+    """
+
+    def __init__(
+        self,
+        names: Names,
+        table: CodingTable,
+        papers: Mapping[str, Paper],
+        classless: Iterable[str] = (),
+    ) -> None:
         self.names = names
-        self.ids = table.papers
+        self.ids = list(dict.fromkeys([*table.papers, *classless]))
         self.papers = papers
         terms = [names.ontology.name(iri) for iri in table.iris]
         self.links: dict[Link, set[str]] = {  # as coded, not rolled up
@@ -40,17 +49,30 @@ class CodedPapers:
     def _named(self, rows: Integers) -> set[str]:
         return set(map(self.ids.__getitem__, rows.tolist()))
 
-    def _classes_by_group(self, annotations: Iterable[Annotation]) -> list[set[str]]:
+    def _classes_by_group(self, annotations: Iterable[Annotation]) -> dict[str, set[str]]:
         """A class coded outside any group is about the whole paper, so it holds in each."""
         groups: dict[str | None, set[str]] = defaultdict(set)
         for annotation in annotations:
             for name in filter(None, (annotation.subject, annotation.object)):
                 groups[annotation.group].update(self.names.lineage(name))
         everywhere = groups.pop(None, set())
-        return [classes | everywhere for classes in groups.values()]
+        return {group: classes | everywhere for group, classes in groups.items() if group}
 
     def having(self, name: str) -> Set[str]:
         return self._having.get(name, frozenset())
+
+    def groups_having(self, name: str) -> Mapping[str, Set[str]]:
+        """In which of its groups each paper with groups has the class."""
+        return self._groups_by_class.get(name, {})
+
+    @cached_property
+    def _groups_by_class(self) -> dict[str, dict[str, set[str]]]:
+        found: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        for paper, groups in self._groups.items():
+            for group, classes in groups.items():
+                for name in classes:
+                    found[name][paper].add(group)
+        return found
 
     def together(self, *classes: str) -> set[str]:
         """The papers that have all the classes, and in one group if they have groups."""
@@ -62,7 +84,7 @@ class CodedPapers:
         apart = [
             paper
             for paper in self._groups.keys() & papers
-            if not any(group.issuperset(classes) for group in self._groups[paper])
+            if not any(group.issuperset(classes) for group in self._groups[paper].values())
         ]
         return papers.difference(apart) if apart else papers
 

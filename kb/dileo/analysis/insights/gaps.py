@@ -14,9 +14,13 @@ class Cell:
     row: str
     column: str
     papers: Set[str]
-    co_occurring: int  # papers with both classes, linked or not
+    both: Set[str]  # the papers with both classes, even unlinked or in different groups
     expected: float  # papers that would have both if the two were unrelated
     allowed: bool
+
+    @property
+    def co_occurring(self) -> int:
+        return len(self.both)
 
     @property
     def gap(self) -> bool:
@@ -34,6 +38,7 @@ class GapMap:
     # classes were coded, counts wherever it has both classes.
     properties: tuple[str, ...]
     unlinked: int  # such papers
+    grouped: bool  # whether some paper has both of a pair only in different groups
     left_out: int  # the rarest classes, when the grid's size was limited
 
     @property
@@ -58,18 +63,29 @@ def gap_map(
     properties, linked = _links_between(coded, row_facet, column_facet)
     linking = set().union(*linked.values())
 
+    apart: set[str] = set()
+
     def cell(row: str, column: str) -> Cell:
-        both = coded.together(row, column)
+        both = set(coded.having(row) & coded.having(column))
+        together = coded.in_one_group(both, (row, column))
+        apart.update(both - together)
         expected = len(coded.having(row)) * len(coded.having(column)) / (len(coded) or 1)
         papers = linked.get((row, column), set())
         if allowed := bool(papers) or _allowed(coded.names, row, column, properties):
-            papers = papers | (both - linking) if linking else both
-        return Cell(row, column, papers, len(both), expected, allowed)
+            papers = papers | (together - linking) if linking else together
+        return Cell(row, column, papers, both, expected, allowed)
 
     cells = tuple(tuple(cell(row, column) for column in columns) for row in rows)
     left_out = len({*every_row, *every_column} - {*rows, *columns})
     unlinked = len(coded.together(row_facet, column_facet) - linking)
-    return GapMap(row_facet, column_facet, rows, columns, cells, properties, unlinked, left_out)
+    basis = properties, unlinked, bool(apart)
+    return GapMap(row_facet, column_facet, rows, columns, cells, *basis, left_out)
+
+
+def allowed_pair(coded: CodedPapers, one: str, other: str) -> bool:
+    """Whether the ontology allows two classes the links that are coded between their facets."""
+    facets = coded.names.facet(one) or one, coded.names.facet(other) or other
+    return _allowed(coded.names, one, other, _links_between(coded, *facets)[0])
 
 
 def _links_between(

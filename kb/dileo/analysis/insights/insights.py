@@ -8,9 +8,11 @@ from dileo.analysis.insights.coded import CodedPapers
 from dileo.analysis.insights.gaps import GapMap, gap_map
 from dileo.analysis.insights.names import Names
 from dileo.analysis.insights.plan import Plan, plan
+from dileo.analysis.insights.surprises import Surprise, surprising_gaps
 from dileo.analysis.insights.trends import Trend, trends
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
+from dileo.review.codings import Codings
 from dileo.review.codings.accepted import accepted_table
 from dileo.review.screening import Screening
 
@@ -24,7 +26,10 @@ _CITED = ("title", "year", "doi", "label", "authors", "venue", "url")
 class Insights:
     """Plans, trends and gaps, over the coded papers that screening has not excluded."""
 
-    def __init__(self, workspace: Workspace, papers: Papers, screening: Screening) -> None:
+    def __init__(
+        self, workspace: Workspace, papers: Papers, codings: Codings, screening: Screening
+    ) -> None:
+        self._codings = codings
         self._workspace = workspace
         self._papers = papers
         self._screening = screening
@@ -34,7 +39,11 @@ class Insights:
         self._coded: CodedPapers | None = None
 
     def plan(self, *classes: str) -> Plan:
-        """What the papers with all these classes also did, ranked by support."""
+        """What the papers with all these classes also did, ranked by support.
+
+        Args:
+            classes: Names or labels of the classes of the study that is being planned.
+        """
         coded = self.coded()
         return plan(coded, [coded.names.find(text) for text in classes])
 
@@ -42,6 +51,9 @@ class Insights:
         """Shares by year of these classes, or of all in use; a facet stands for its classes.
 
         Every class in use is tested, so a direction does not depend on what was asked for.
+
+        Args:
+            classes: Names or labels of classes or facets.
         """
         coded = self.coded()
         names = coded.names
@@ -59,9 +71,19 @@ class Insights:
         return [trend for trend in found if not classes or trend.name in wanted]
 
     def gaps(self, rows: str, columns: str, most: int | None = None) -> GapMap:
-        """Two facets as a grid, of each one's `most` commonest classes or of all."""
+        """Two facets as a grid, with the cells that are empty.
+
+        Args:
+            rows: The name or label of a facet.
+            columns: That of another, or of the same.
+            most: How many of each facet's commonest classes to take; by default all.
+        """
         coded = self.coded()
         return gap_map(coded, coded.names.find_facet(rows), coded.names.find_facet(columns), most)
+
+    def surprising_gaps(self) -> list[Surprise]:
+        """The pairs of classes, from any two facets, whose absence chance hardly explains."""
+        return surprising_gaps(self.coded())
 
     @property
     def names(self) -> Names:
@@ -91,8 +113,11 @@ class Insights:
             for kind, rows in table.papers_by_class().items():
                 if names.ontology.name(table.iris[kind]) in classes:
                     left_out.difference_update(map(table.papers.__getitem__, rows.tolist()))
-            kept = table.without(left_out | self._screening.excluded())
-            self._coded, self._revision = CodedPapers(names, kept, dict(self._cited)), revision
+            excluded = self._screening.excluded()
+            read = {no.paper for no in self._codings.no_answers() if no.question in names.facets}
+            kept = table.without((left_out - read) | excluded)
+            self._coded = CodedPapers(names, kept, dict(self._cited), sorted(read - excluded))
+            self._revision = revision
             return self._coded
 
     def _read(self, changed: set[str] | None) -> None:

@@ -3,8 +3,14 @@
 import re
 from functools import cached_property
 
+from dileo.model.answers import is_bookkeeping
 from dileo.model.errors import DileoError
 from dileo_ontology import Ontology
+
+
+def capitalised(label: str) -> str:
+    """With a capital, unless its own case matters, as in "mRNA"."""
+    return label[0].upper() + label[1:] if label.partition(" ")[0].islower() else label
 
 
 class Names:
@@ -16,6 +22,12 @@ class Names:
         self.properties = ontology.property_named
         self.facets = [self.of(iri) for iri in ontology.facets]
 
+    @cached_property
+    def research_facets(self) -> list[str]:
+        """Without those about the review or the publication, such as who read the paper."""
+        facets = self.ontology.facets
+        return [self.of(iri) for iri in facets if not is_bookkeeping(self.ontology, iri)]
+
     def of(self, iri: str) -> str:
         return self.ontology.classes[iri].name
 
@@ -24,9 +36,20 @@ class Names:
         return term.label if term else name
 
     def title(self, name: str) -> str:
-        """The label with a capital, unless its own case matters, as in "mRNA"."""
+        return capitalised(self.label(name))
+
+    def short(self, name: str) -> str:
+        """The label where the facet goes without saying: "Domain: other" is "other"."""
         label = self.label(name)
-        return label[0].upper() + label[1:] if label.partition(" ")[0].islower() else label
+        return label.removeprefix(f"{self.label(self.facet(name) or '')}: ") or label
+
+    def heading(self, name: str) -> str:
+        return capitalised(self.short(name))
+
+    def with_facet(self, name: str) -> str:
+        """For where a label such as "Other" would not say which class it is."""
+        facet = self.facet(name) or name
+        return self.heading(name) + ("" if facet == name else f" ({self.title(facet)})")
 
     def verb(self, name: str) -> str:
         """A property's label; `codedWith` reads "coded with"."""

@@ -50,13 +50,20 @@ def trends(members: Mapping[str, Collection[str]], years: Mapping[str, int]) -> 
 
 
 def _year(year: int, papers: int, total: int) -> Year:
+    return Year(year, papers, total, papers / total, *wilson(papers, total))
+
+
+def wilson(papers: int, total: int) -> tuple[float, float]:
+    """The 95% interval of a share."""
+    if not total:
+        return 0.0, 1.0
     share = papers / total
     shrink = 1 + _Z**2 / total
     centre = (share + _Z**2 / (2 * total)) / shrink
     margin = _Z * math.sqrt(share * (1 - share) / total + _Z**2 / (4 * total**2)) / shrink
     low = centre - margin if papers else 0.0
     high = centre + margin if papers < total else 1.0
-    return Year(year, papers, total, share, low, high)
+    return low, high
 
 
 def _surviving_holm(found: list[Trend]) -> set[str]:

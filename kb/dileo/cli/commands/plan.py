@@ -10,8 +10,9 @@ _SHOWN = 8
 @click.argument("classes", nargs=-1, required=True, metavar="CLASS...")
 @output.json_option
 def command(classes: tuple[str, ...]) -> None:
-    """Show what papers with these classes also did, and which to read."""
-    from dileo.report import narrative
+    """Show what papers with every CLASS also did, and which to read."""
+    from dileo.report.insights import plan_basis
+    from dileo.report.narrative import citation
 
     insights = output.current_study().insights
     plan = insights.plan(*classes)
@@ -19,7 +20,7 @@ def command(classes: tuple[str, ...]) -> None:
         output.print_json(plan)
         return
     names = insights.names
-    output.say(narrative.plan_basis(plan, names))
+    output.say(plan_basis(plan, names))
     sections = [(names.title(facet), choices) for facet, choices in plan.facets.items()]
     for title, choices in (*sections, ("Links", plan.links)):
         if choices:
@@ -35,4 +36,4 @@ def command(classes: tuple[str, ...]) -> None:
         output.say("\nTo read, the most typical first:")
     for paper in plan.reading:
         doi = paper.doi and f"doi:{paper.doi}"
-        output.say("  " + "  ".join(filter(None, (narrative.citation(paper), paper.title, doi))))
+        output.say("  " + "  ".join(filter(None, (citation(paper), paper.title, doi))))

@@ -7,27 +7,30 @@ from dileo.cli import output
 
 @click.command()
 @click.argument("file", type=output.NEW_FILE, required=False)
-@click.option("--run", default="latest", metavar="ID", help="The run, if not the latest.")
+@click.option("--run", metavar="ID", help="The run, if not the latest.")
 @click.option(
     "--write-up",
     "folder",
     type=click.Path(file_okay=False, path_type=Path),
     metavar="FOLDER",
-    help="Write tables (CSV, LaTeX), figures (SVG) and a methods paragraph there.",
+    help="Write tables (CSV, LaTeX, DOCX), figures (SVG, PDF, PNG) and methods there.",
 )
 @output.json_option
-def command(file: Path | None, run: str, folder: Path | None) -> None:
-    """Write a run's report to FILE (by default the study's report.html)."""
+def command(file: Path | None, run: str | None, folder: Path | None) -> None:
+    """Write the map of the field, a run's findings and the gaps to FILE, or to report.html."""
     from dileo.report import write_report, write_up
 
     study = output.current_study()
-    found = study.runs.get(run)
+    unmined = not run and not study.runs.list() and study.insights.coded()
+    found = None if unmined else study.runs.get(run or "latest")
     written = []
     if file or not folder:
         written.append(file or study.folder / "report.html")
         write_report(study, found, written[0])
     if folder:
         written += write_up(study, found, folder)
-    if found.stale:
+    if not found:
+        output.note("There is no run yet, so there are no findings; `dileo mine` makes one.")
+    elif found.stale:
         output.note("warning: the run is stale; `dileo mine` makes a new one")
-    output.result({"run": found.iri, "files": written}, "\n".join(map(str, written)))
+    output.result({"run": found and found.iri, "files": written}, "\n".join(map(str, written)))

@@ -10,22 +10,26 @@ from dileo.model.prose import percent
 def command(classes: tuple[str, ...]) -> None:
     """Show which classes rise or fall over the years.
 
-    Name classes or facets to see each year's share with its 95% interval.
+    Name a CLASS, or a facet, to see each year's share with its 95% interval.
     """
     insights = output.current_study().insights
     trends = insights.trends(*classes)
+    names = insights.names
     if output.wants_json():
-        output.print_json(trends)
+        output.print_json([vars(trend) | {"label": names.label(trend.name)} for trend in trends])
     elif not trends:
         output.say("There are no trends, as no such coded paper has a year.")
     elif not classes:
         output.table(
             ("Class", "Papers", "Trend", "p, unadjusted"),
-            ((t.name, t.papers, t.direction or "unclear", _p(t.p_value)) for t in trends),
+            (
+                (names.with_facet(t.name), t.papers, t.direction or "unclear", _p(t.p_value))
+                for t in trends
+            ),
         )
     else:
         for trend in trends:
-            output.say(f"{insights.names.title(trend.name)}: {trend.direction or 'no clear trend'}")
+            output.say(f"{names.with_facet(trend.name)}: {trend.direction or 'no clear trend'}")
             output.table(
                 ("Year", "Papers", "Of", "Share", "95% interval"),
                 (

@@ -13,6 +13,7 @@ from dileo.model.prose import counted
 from dileo.report.figures import svg
 from dileo.report.figures.charts import trend_chart
 from dileo.report.figures.diagrams import PATH_WIDTH, path_parts
+from dileo.report.insights import apart, gap_basis
 
 _WIDTH = 680
 _ACROSS = 4
@@ -58,8 +59,8 @@ def pattern_plate(pattern: Pattern, mined: int, names: Names) -> Markup:
 def trend_plate(trends: Sequence[Trend], names: Names) -> Markup:
     parts = []
     for place, trend in enumerate(trends):
-        label = names.title(trend.name)
-        note = f" ({trend.direction})" if trend.direction else ""
+        label = names.with_facet(trend.name)
+        note = f": {trend.direction}" if trend.direction else ""
         lines = reversed(svg.wrap(svg.clip(label, _LABEL_WIDTH) + note, 236))
         caption = (svg.text(1, 40 - _LINE * up, t, font_weight=600) for up, t in enumerate(lines))
         chart = svg.moved(0, 46, trend_chart(trend, label))
@@ -69,8 +70,8 @@ def trend_plate(trends: Sequence[Trend], names: Names) -> Markup:
 
 
 def gap_plate(grid: GapMap, names: Names) -> Markup:
-    rows = [svg.clip(names.title(name), _LABEL_WIDTH) for name in grid.rows]
-    columns = [svg.clip(names.title(name), _LABEL_WIDTH) for name in grid.columns]
+    rows = [svg.clip(names.heading(name), _LABEL_WIDTH) for name in grid.rows]
+    columns = [svg.clip(names.heading(name), _LABEL_WIDTH) for name in grid.columns]
     left = max(map(svg.text_width, rows)) + 10
     slant = max(map(svg.text_width, columns)) * 0.71 + 16
     parts = [svg.text(left - 8, slant + _CELL * y + 21, row, "end") for y, row in enumerate(rows)]
@@ -84,15 +85,22 @@ def gap_plate(grid: GapMap, names: Names) -> Markup:
             for x, cell in enumerate(cells)
         )
     bottom = slant + _CELL * len(rows) + 16
-    parts.append(svg.text(1, bottom, "Papers in each cell. Dashed: allowed, but not done."))
     title = f"Gap map of {names.label(grid.row_facet)} and {names.label(grid.column_facet)}"
-    return svg.drawing(max(320, left + _CELL * len(columns) + slant), bottom + 6, title, parts)
+    width = max(320, left + _CELL * len(columns) + slant)
+    key = f"{gap_basis(grid, names)} Dashed: allowed, but no paper counts here."
+    if why := apart(grid):
+        key += f" In brackets: papers that {why}."
+    lines = svg.wrap(key, width, 11, most=12)
+    parts += (svg.text(1, bottom + _LINE * at, line, font_size=11) for at, line in enumerate(lines))
+    return svg.drawing(width, bottom + _LINE * len(lines) - 6, title, parts)
 
 
 def _cell(cell: Cell, largest: int) -> list[Markup]:
     side = _CELL - 3
     if cell.gap:
-        return [svg.box(0, 0, side, side, rx=4, fill="none", stroke="#b9762f", stroke_dasharray=3)]
+        frame = svg.box(0, 0, side, side, rx=4, fill="none", stroke="#b9762f", stroke_dasharray=3)
+        both = f"({cell.co_occurring})" if cell.both else ""
+        return [frame, svg.text(side / 2, 20, both, "middle", font_size=12 if len(both) < 5 else 9)]
     if not cell.papers:
         return [svg.text(side / 2, 20, "×", "middle", fill=svg.MUTED)]
     shade = _HEATS[heat(cell, largest) - 1]

@@ -45,7 +45,9 @@ def _written(value: str | float) -> str:
     return f"{value:.1f}".removesuffix(".0")
 
 
-def drawing(width: float, height: float, title: str, parts: Iterable[Markup]) -> Markup:
+def drawing(
+    width: float, height: float, title: str, parts: Iterable[Markup], role: str = "img"
+) -> Markup:
     """The outer element; `title` is what a screen reader says."""
     return element(
         "svg",
@@ -55,7 +57,7 @@ def drawing(width: float, height: float, title: str, parts: Iterable[Markup]) ->
         viewBox=f"0 0 {width:.0f} {height:.0f}",
         width=round(width),
         height=round(height),
-        role="img",
+        role=role,
         font_family="Inter, Helvetica, Arial, sans-serif",
         font_size=12,
         fill=INK,

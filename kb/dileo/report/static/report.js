@@ -1,7 +1,4 @@
-// The report's gap map: choosing two facets, and listing a cell's papers.
-const list = document.getElementById("cell-papers");
-const papers = JSON.parse(document.getElementById("papers").textContent);
-
+// Lists the papers behind a number.
 function made(tag, properties) {
   return Object.assign(document.createElement(tag), properties);
 }
@@ -13,36 +10,21 @@ function paperItem([citation, title, address]) {
   return item;
 }
 
-function showCell(link) {
-  const cell = link.closest("td");
-  const row = cell.parentElement.cells[0].textContent;
-  const column = cell.closest("table").rows[0].cells[cell.cellIndex].textContent;
-  const numbers = link.dataset.papers.split(" ");
-  const shown = numbers.length < Number(link.textContent) ? `the newest ${numbers.length} of ` : "";
-  const items = made("ul", { className: "papers" });
-  items.append(...numbers.map((number) => paperItem(papers[number])));
-  const noun = link.textContent === "1" ? "paper" : "papers";
-  const heading = `${row} and ${column}: ${shown}${link.textContent} ${noun}`;
-  list.replaceChildren(made("h3", { textContent: heading }), items);
-  document.querySelector("[aria-current]")?.removeAttribute("aria-current");
-  link.setAttribute("aria-current", "true");
-  list.scrollIntoView({ block: "nearest" });
-}
-
 document.addEventListener("click", (event) => {
-  const link = event.target.closest("[data-papers]");
+  const dialog = document.getElementById("paper-list");
+  if (event.target === dialog) dialog.close();
+  const link = event.target.closest("[data-list]");
   if (!link) return;
   event.preventDefault();
-  showCell(link);
-});
-
-document.getElementById("facets")?.addEventListener("change", ({ target }) => {
-  document.querySelectorAll(".facet-pair").forEach((pair, place) => {
-    pair.hidden = place !== target.selectedIndex;
-  });
-  list.replaceChildren();
+  const { papers, lists } = JSON.parse(document.getElementById("paper-lists").textContent);
+  const [heading, total, numbers] = lists[link.dataset.list];
+  const shown = numbers.length < total ? `the newest ${numbers.length} of ` : "";
+  const noun = total === 1 ? "paper" : "papers";
+  dialog.querySelector("h2").textContent = `${heading} (${shown}${total} ${noun})`;
+  dialog.querySelector("ul").replaceChildren(...numbers.map((number) => paperItem(papers[number])));
+  dialog.showModal();
 });
 
 addEventListener("beforeprint", () => {
-  document.querySelectorAll("details").forEach((details) => (details.open = true));
+  document.querySelectorAll("details:not(.on-screen)").forEach((details) => (details.open = true));
 });

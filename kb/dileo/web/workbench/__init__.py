@@ -9,6 +9,7 @@ from dileo.report.templating import STATIC
 from dileo.web.workbench.pages import (
     adjudicate,
     annotate,
+    describe,
     glossary,
     insights,
     keywords,
@@ -27,6 +28,7 @@ routes: list[BaseRoute] = [
     *adjudicate.routes,
     *keywords.routes,
     *glossary.routes,
+    *describe.routes,
     *patterns.routes,
     *insights.routes,
     *query.routes,

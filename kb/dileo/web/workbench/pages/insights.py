@@ -20,10 +20,11 @@ def gaps(visit: Visit) -> Response:
     grid = insights.gaps(rows, columns, _AXIS)
     asked = visit.value("row"), visit.value("column")
     chosen = next((c for row in grid.cells for c in row if (c.row, c.column) == asked), None)
-    ids = visit.window(coded.newest(chosen.papers, visit.offset + PAGE_SIZE)) if chosen else ()
+    listed = (chosen.papers or chosen.both) if chosen else set()
+    ids = visit.window(coded.newest(listed, visit.offset + PAGE_SIZE))
     papers = visit.study.papers.get_many(ids)
     shown = [papers[id] for id in ids if id in papers]
-    return visit.page("gaps.html", grid=grid, chosen=chosen, papers=shown)
+    return visit.page("gaps.html", grid=grid, chosen=chosen, total=len(listed), papers=shown)
 
 
 def trends(visit: Visit) -> Response:

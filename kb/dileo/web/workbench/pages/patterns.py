@@ -8,7 +8,7 @@ from starlette.responses import Response
 
 from dileo.model.errors import DileoError
 from dileo.report import report_html
-from dileo.report.writeup import write_up_files
+from dileo.report.publishing.writeup import write_up_files
 from dileo.web.workbench.mining_job import MiningJob
 from dileo.web.workbench.visit import Visit, get, post, redirect
 
@@ -47,8 +47,8 @@ def report(visit: Visit) -> Response:
 def write_up(visit: Visit) -> Response:
     run = visit.study.runs.get(visit.value("run") or "latest")
     with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in write_up_files(visit.study, run):
-            archive.writestr(name, text)
+        for name, data in write_up_files(visit.study, run).items():
+            archive.writestr(name, data)
     return _download("write-up.zip", packed.getvalue(), "application/zip")
 
 

@@ -1,0 +1,72 @@
+"""Reading what `study.describe()` and `study.study_table()` give."""
+
+from collections import defaultdict
+
+from dileo.analysis.description.description import Description
+from dileo.analysis.description.facets import facet_distribution
+from dileo.analysis.description.fields import by_venue, by_year, field_distribution
+from dileo.analysis.description.studies import StudyTable, study_table
+from dileo.analysis.insights import Insights
+from dileo.core.workspace import Workspace
+from dileo.corpus.papers import Papers
+from dileo.review.codings import Codings
+from dileo.review.people import People
+from dileo.review.screening import Screening
+
+
+class Describer:
+    def __init__(
+        self,
+        workspace: Workspace,
+        papers: Papers,
+        people: People,
+        codings: Codings,
+        screening: Screening,
+        insights: Insights,
+    ) -> None:
+        self._workspace = workspace
+        self._papers = papers
+        self._people = people
+        self._codings = codings
+        self._screening = screening
+        self._insights = insights
+
+    def describe(self) -> Description:
+        """Of the included papers, and of any other coded one that screening has not ruled out."""
+        with self._workspace.session():
+            coded, included = self._insights.coded(), self._screening.included()
+            counting = coded.papers.keys() - self._screening.excluded()
+            by_models = self._people.model_labelled()
+            fields, no_answers = self._codings.fields(), self._codings.no_answers()
+            values = [value for value in self._codings.values() if value.paper in counting]
+        reasons: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        for paper, question, reason in no_answers:
+            reasons[question][reason].add(paper)
+        by_field = defaultdict(list)
+        for value in values:
+            by_field[value.property].append(value)
+        begun = counting & {
+            *coded.ids,
+            *(v.paper for v in values),
+            *(no.paper for no in no_answers),
+        }
+        papers = {id: coded.papers[id] for id in sorted(included | begun)}
+        return Description(
+            papers,
+            coded,
+            [facet_distribution(coded, name, reasons[name]) for name in coded.names.facets],
+            [
+                field_distribution(f, by_field[name], begun, reasons[name])
+                for name, f in fields.items()
+            ],
+            by_year(papers),
+            by_venue(papers),
+            {id: model for id, model in by_models.items() if id in papers},
+        )
+
+    def study_table(self) -> StudyTable:
+        with self._workspace.session():
+            names, included = self._insights.coded().names, self._screening.included()
+            papers = [paper for paper in self._papers.list() if paper.id in included]
+            statements = self._codings.statements(included)
+            return study_table(papers, statements, names, self._codings.fields())

@@ -1,0 +1,126 @@
+"""Years, venues and the values of fields, counted and summarised."""
+
+import math
+import statistics
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence, Set
+from itertools import pairwise
+
+from dileo.analysis.description.counts import (
+    Count,
+    Distribution,
+    Kind,
+    Place,
+    missing_counts,
+    text_counts,
+)
+from dileo.model.fields import Field, shown
+from dileo.model.records import Paper, Value
+
+_DISTINCT_NUMBERS = 24  # more are counted in ranges
+_RANGES = 10
+
+
+def by_year(papers: Mapping[str, Paper]) -> Distribution:
+    dated = (((id, None), paper.year) for id, paper in papers.items() if paper.year)
+    return _distribution("year", "Year", "year", _each_number(dated, len(papers)), papers.keys())
+
+
+def by_venue(papers: Mapping[str, Paper]) -> Distribution:
+    venues = (((id, None), paper.venue) for id, paper in papers.items() if paper.venue)
+    return _distribution("venue", "Venue", "venue", text_counts(venues, len(papers)), papers.keys())
+
+
+def field_distribution(
+    field: Field, values: Sequence[Value], everyone: Set[str], reasons: Mapping[str, Set[str]]
+) -> Distribution:
+    """Dates are counted by year. Words in a field of numbers are counted, but not summarised."""
+    numbers: list[tuple[Place, float]] = []
+    texts: list[tuple[Place, str]] = []
+    for paper, _, _, value, group in values:
+        if isinstance(value, str | bool):
+            texts.append(((paper, group), shown(value)))
+        else:
+            numbers.append(((paper, group), float(value)))
+    kind: Kind = "number" if numbers or field.kind == "number" else "text"
+    summary: dict[str, float | str]
+    if field.kind == "date" and texts:
+        kind, dates = "date", sorted(text for _, text in texts)
+        years = ((place, int(text[0] + text[1:].partition("-")[0])) for place, text in texts)
+        counts = _each_number(years, len(everyone))
+        summary = {"min": dates[0], "median": dates[(len(dates) - 1) // 2], "max": dates[-1]}
+    else:
+        counts = _number_counts(numbers, len(everyone)) + text_counts(texts, len(everyone))
+        summary = _number_summary(sorted(number for _, number in numbers))
+    summary["values"] = len(numbers or texts)
+    return _distribution(field.name, field.label, kind, counts, everyone, reasons, summary)
+
+
+def _distribution(
+    name: str,
+    label: str,
+    kind: Kind,
+    counts: Sequence[Count],
+    everyone: Set[str],
+    reasons: Mapping[str, Set[str]] | None = None,
+    summary: Mapping[str, float | str] | None = None,
+) -> Distribution:
+    answered = set[str]().union(*(count.papers for count in counts))
+    missing = missing_counts(everyone, answered, reasons or {})
+    return Distribution(name, label, kind, len(everyone), tuple(counts), missing, summary or {})
+
+
+def _number_summary(numbers: Sequence[float]) -> dict[str, float | str]:
+    if not numbers:
+        return {}
+    several = len(numbers) > 1
+    q1, median, q3 = (
+        statistics.quantiles(numbers, method="inclusive") if several else [*numbers] * 3
+    )
+    spread = {"sd": statistics.stdev(numbers)} if several else {}
+    ends = {"min": numbers[0], "q1": q1, "median": median, "q3": q3, "max": numbers[-1]}
+    return {**ends, "mean": statistics.fmean(numbers), **spread}
+
+
+def _written(number: float) -> str:
+    return f"{number:.15g}"
+
+
+def _each_number(pairs: Iterable[tuple[Place, float]], of: int) -> list[Count]:
+    places: dict[float, set[Place]] = defaultdict(set)
+    for place, number in pairs:
+        places[number].add(place)
+    return [Count.at(_written(n), places[n], of) for n in sorted(places)]
+
+
+def _number_counts(pairs: Sequence[tuple[Place, float]], of: int) -> list[Count]:
+    numbers = sorted(number for _, number in pairs)
+    if len(set(numbers)) <= _DISTINCT_NUMBERS:
+        return _each_number(pairs, of)
+    edges = _edges(numbers)
+    places: list[set[Place]] = [set() for _ in edges[1:]]
+    for place, number in pairs:
+        places[bisect_right(edges, number) - 1].add(place)
+    whole = all(number.is_integer() for number in (*numbers, *edges))
+    labels = (
+        f"{_written(low)} to {_written(high - 1) if whole else f'<{_written(high)}'}"
+        for low, high in pairwise(edges)
+    )
+    return [Count.at(label, found, of) for label, found in zip(labels, places, strict=True)]
+
+
+def _edges(numbers: Sequence[float]) -> list[float]:
+    """Round limits around sorted numbers: powers of ten if most would share the first range."""
+    low, middle, high = numbers[0], numbers[len(numbers) // 2], numbers[-1]
+    if low >= 0 and middle * _RANGES * 2 < high:
+        least = next(number for number in numbers if number)
+        first, last = (math.floor(math.log10(end)) for end in (least, high))
+        edges = [0.0] * (low == 0) + [10.0**power for power in range(first - 1, last + 3)]
+    else:
+        rough = high / _RANGES - low / _RANGES
+        power = math.floor(math.log10(rough))
+        step = next(n * 10.0**power for n in (1, 2, 5, 10) if n * 10.0**power >= rough)
+        steps = range(math.floor(low / step) - 1, math.floor(high / step) + 3)
+        edges = [round(n * step, -power) for n in steps]
+    return edges[bisect_right(edges, low) - 1 : bisect_right(edges, high) + 1]

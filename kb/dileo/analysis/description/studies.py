@@ -1,0 +1,67 @@
+"""The table of included studies, in the words that read back as the same coding."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from dileo.analysis.insights.names import Names
+from dileo.model.fields import Field, shown
+from dileo.model.records import Annotation, Paper, Statement, Value
+from dileo.sheets.spelling import key
+
+Entry = str | int | float
+
+
+@dataclass(frozen=True)
+class StudyTable:
+    """`entries[p][q]` holds what paper `p` answers to question `q`, a facet or a field."""
+
+    papers: Sequence[Paper] = field(repr=False)
+    questions: Sequence[str]
+    entries: Sequence[Sequence[Sequence[Entry]]] = field(repr=False)
+
+
+def study_table(
+    papers: Sequence[Paper],
+    statements: Mapping[str, Iterable[Statement]],
+    names: Names,
+    fields: Mapping[str, Field],
+) -> StudyTable:
+    """Of the classes as they were coded: neither their parents nor what a reasoner derives."""
+    words = {
+        name: word
+        for facet in names.facets
+        for name, word in _words({facet, *names.members(facet)}, names.short).items()
+    }
+    labels = {name: names.label(name) for name in names.facets}
+    labels |= {name: field.label for name, field in fields.items()}
+
+    def entries(paper: Paper) -> list[list[Entry]]:
+        found: dict[str | None, set[Entry]] = defaultdict(set)
+        for said in statements.get(paper.id, ()):
+            if isinstance(said, Annotation):
+                for name in filter(None, (said.subject, said.object)):
+                    found[names.facet(name)].add(words.get(name, name))
+            elif isinstance(said, Value):
+                plain = isinstance(said.value, str | bool)
+                found[said.property].add(shown(said.value) if plain else said.value)
+            else:
+                found[said.question].add(said.reason)
+        return [sorted(found[name], key=_in_order) for name in labels]
+
+    questions = list(_words(labels, labels.__getitem__).values())
+    return StudyTable(papers, questions, list(map(entries, papers)))
+
+
+def _words(terms: Collection[str], label: Callable[[str], str]) -> dict[str, str]:
+    """Each term's label, or its name if the label would be split or taken for another's."""
+    uses = Counter(key(label(name)) for name in terms)
+    return {
+        name: label(name) if uses[key(label(name))] == 1 and ";" not in label(name) else name
+        for name in terms
+    }
+
+
+def _in_order(entry: Entry) -> tuple[float, str]:
+    return (math.inf, entry.casefold()) if isinstance(entry, str) else (entry, "")

@@ -1,0 +1,17 @@
+"""The map of the field, as the report opens with it."""
+
+from starlette.responses import Response
+
+from dileo.report.paper_lists import PaperLists
+from dileo.web.workbench.visit import Visit, get
+
+
+def describe(visit: Visit) -> Response:
+    description = visit.study.describe()
+    rows, columns = visit.value("rows"), visit.value("columns")
+    crosses = description.crosses([(rows, columns)] if rows and columns else ())
+    lists = PaperLists(description.papers)
+    return visit.page("describe.html", found=description, crosses=crosses[:1], lists=lists)
+
+
+routes = [get("/describe", describe)]
