@@ -20,6 +20,14 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _cache(tmp_path_factory):
+    """Stores and caches go with the run's other files, and not in the home folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("DILEO_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def fixtures():
     """The project's own test data."""
@@ -114,13 +122,19 @@ def write(tmp_path):
 def _demo(tmp_path_factory):
     study = Study.demo(tmp_path_factory.mktemp("demo"))
     study.runs.mine()
-    return study.folder
+    return study
 
 
 @pytest.fixture
 def demo(_demo, tmp_path):
     """A fresh copy of the demo study, with one run."""
-    return Study(shutil.copytree(_demo, tmp_path / "demo"))
+    study = Study(shutil.copytree(_demo.folder, tmp_path / "demo"))
+    shutil.copytree(_demo.workspace.local, study.workspace.local, ignore=_own, dirs_exist_ok=True)
+    return study
+
+
+def _own(folder, names):
+    return {"study-path", "snapshots"}
 
 
 @pytest.hookimpl(wrapper=True)

@@ -1,8 +1,11 @@
-"""A study: a folder with settings, an ontology and a store. This class only joins the parts."""
+"""A study: a folder with settings, an ontology and a history. This class only joins the parts."""
 
 from __future__ import annotations
 
 import os
+import shutil
+import tempfile
+import weakref
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from functools import cached_property
@@ -12,6 +15,7 @@ from typing import TYPE_CHECKING
 from dileo.core.settings import FILE_NAME
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
+from dileo.model import files
 from dileo.model.errors import DileoError
 from dileo.review.codings import Codings
 from dileo.review.people import People
@@ -35,6 +39,8 @@ if TYPE_CHECKING:
     from dileo.core.validation.validator import Report
     from dileo.corpus.documents import Documents
     from dileo.exchange.engineering import Engineering
+    from dileo.exchange.exporting import Exporter
+    from dileo.exchange.history import History
     from dileo.exchange.importing import Imported, Importer
     from dileo.exchange.updates import Updates
     from dileo.review.adjudication import Adjudication
@@ -93,7 +99,7 @@ class Study:
         source = Path(ontology) if ontology else None
         create_folder(folder, source, title, description, store, update_url)
         study = cls(folder)
-        study.workspace.validator.start()
+        study.workspace.start()
         return study
 
     @classmethod
@@ -132,8 +138,8 @@ class Study:
         return self.workspace.session()
 
     def revision(self) -> str:
-        """A value that differs after every write or edit of the ontology. It waits for nobody."""
-        return self.workspace.db.backend.stamp() + self.ontology.digest
+        """A value that differs after every write, sync or edit. It waits for nobody."""
+        return self.workspace.db.stamp()
 
     def check_not_own_file(self, path: Path) -> None:
         self.workspace.check_not_own_file(path)
@@ -160,13 +166,41 @@ class Study:
             progress=progress,
         )
 
-    def export(self, path: StrPath, *, annotations: bool = False) -> None:
-        """Write the format that the extension names; .nq is the whole study."""
-        from dileo.exchange.exporting import Exporter
+    def export(self, path: StrPath, *, annotations: bool = False, force: bool = False) -> None:
+        """Write the format that the extension names; .nq is the whole study.
 
-        Exporter(self.workspace, self.papers, self.codings).export(
-            Path(path), annotations=annotations
-        )
+        Args:
+            path: The file to write.
+            annotations: In a .csv, write annotations in place of papers.
+            force: Overwrite a file that is not an unedited export of this study.
+        """
+        with files.protecting(files.Outputs(self.folder, lambda: force)):
+            self._exporter.export(Path(path), annotations=annotations)
+
+    def publish(self, folder: StrPath, *, force: bool = False) -> list[Path]:
+        """Write a copy for a data repository, without the history or the full texts.
+
+        Args:
+            folder: Where the files go.
+            force: Overwrite files that are not unedited exports of this study.
+        """
+        with files.protecting(files.Outputs(self.folder, lambda: force)):
+            return self._exporter.publish(Path(folder))
+
+    def as_of(self, tag: str) -> Study:
+        """A temporary copy of the study as it was, to read, mine and export.
+
+        Args:
+            tag: A tag, or the id of a change.
+        """
+        from dileo.exchange.tags import write_state
+
+        id, folder = self.history.get(tag).id, Path(tempfile.mkdtemp(prefix="dileo-"))
+        write_state(self.workspace, id, folder)
+        past = Study(folder)
+        past.workspace.as_of = tag
+        weakref.finalize(past.workspace, shutil.rmtree, folder, ignore_errors=True)
+        return past
 
     def validate(self, *, full: bool = False) -> Report:
         """Check everything; with `full`, use no remembered verdict."""
@@ -193,6 +227,12 @@ class Study:
     def study_table(self) -> StudyTable:
         """Each included paper, with its answer to each facet and field."""
         return self._describer.study_table()
+
+    @cached_property
+    def history(self) -> History:
+        from dileo.exchange.history import History
+
+        return History(self.workspace, self.papers)
 
     @cached_property
     def queries(self) -> Queries:
@@ -303,6 +343,12 @@ class Study:
         return Describer(
             self.workspace, self.papers, self.people, self.codings, self.screening, self.insights
         )
+
+    @cached_property
+    def _exporter(self) -> Exporter:
+        from dileo.exchange.exporting import Exporter
+
+        return Exporter(self.workspace, self.papers, self.codings)
 
     @cached_property
     def _importer(self) -> Importer:

@@ -117,7 +117,7 @@ def test_notes_on_classes_and_control_characters_survive_export(demo, tmp_path):
 
 def test_no_command_writes_over_the_settings_or_into_the_store(demo, dileo):
     settings = demo.settings.path.read_text()
-    for file in (demo.settings.path, demo.folder / "store" / "current"):
+    for file in (demo.settings.path, demo.folder / "history" / ".gitattributes"):
         refusal = dileo("-C", demo.folder, "validate", "--report", file, code=2)
         assert "the study's own files" in refusal.stderr
     assert (demo.settings.path.read_text(), demo.papers.count()) == (settings, 243)

@@ -245,7 +245,7 @@ def test_stopping_waits_for_no_query_and_leaves_no_snapshot(demo, how):
         server.send_signal(how)
         assert runaway.result().text == "the server is stopping"
         assert (server.communicate()[1], server.returncode) == (b"", 0)
-    assert not list((demo.folder / "store" / "snapshots").iterdir())
+    assert not list((demo.workspace.local / "snapshots").iterdir())
 
 
 def test_on_a_full_disk_queries_go_on_within_the_time_limit(demo):

@@ -11,7 +11,8 @@ from typing import Any
 
 import click
 
-from dileo.cli import commands
+from dileo.cli import commands, output, shared_options
+from dileo.model import files
 
 
 class Commands(click.Group):
@@ -25,6 +26,7 @@ class Commands(click.Group):
             return None
         module = "import_" if cmd_name == "import" else cmd_name
         command: click.Command = importlib.import_module(f"{commands.__name__}.{module}").command
+        shared_options.add_to(command, cmd_name)
         return command
 
     def main(self, *args: Any, **options: Any) -> Any:
@@ -38,7 +40,12 @@ class Commands(click.Group):
         gc.set_threshold(100_000, 50, 50)  # a large import makes millions of tuples, and no cycles
         atexit.register(gc.freeze)  # the last collections only delay the exit
         try:
-            return super().invoke(ctx)
+            outputs = ctx.meta["outputs"] = files.Outputs(None, lambda: bool(ctx.meta.get("force")))
+            try:
+                with files.protecting(outputs):
+                    return super().invoke(ctx)
+            finally:
+                output.report_on_history(ctx.meta.get("study"))
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):
             raise
         except (Exception, KeyboardInterrupt) as error:
@@ -62,3 +69,5 @@ class Commands(click.Group):
 def main(ctx: click.Context, folder: Path, as_json: bool) -> None:
     """Screen and annotate papers with an ontology, and find the practices that recur."""
     ctx.meta.update(folder=folder, json=as_json)
+    if (folder / "study.toml").exists():
+        ctx.meta["outputs"].study = folder

@@ -7,7 +7,7 @@ import json
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,7 +49,22 @@ def study_folder() -> Path:
 def current_study() -> Study:
     from dileo.study import Study
 
-    return Study(study_folder())
+    meta = click.get_current_context().meta
+    study = meta["study"] = Study(study_folder())
+    return study.as_of(meta["as_of"]) if meta.get("as_of") is not None else study
+
+
+def report_on_history(study: Study | None) -> None:
+    """After every command: what it changed, and any file or clash that needs attention."""
+    if study is None:
+        return
+    from dileo.model.failures import FAILURES
+
+    for entry in study.history.written():
+        counts = f"{entry.added:,} statements added, {entry.removed:,} removed"
+        note(f"Change {entry.id[:8]}, {counts}. {entry.summary}.")
+    with suppress(*FAILURES):  # which the command has met and told of
+        problems(study.history.problems() if study.history.may_have_problems() else [])
 
 
 def to_json(value: object) -> str:

@@ -1,16 +1,64 @@
-"""Arrays kept in a study's cache. They can be worked out again, so a failure costs only time."""
+"""What is worked out from a study and kept. It can be done again, so a failure costs only time."""
 
 import contextlib
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
+from dileo.core.workspace import Workspace
 from dileo.model import files
 from dileo.model.errors import DileoError
+
+T = TypeVar("T")
+
+
+class Stored(NamedTuple, Generic[T]):
+    """How a value is kept between commands: as JSON and arrays, in a file of the cache."""
+
+    name: str
+    encode: Callable[[T], tuple[object, Mapping[str, Any]]]
+    decode: Callable[[Any, dict[str, Any]], T]
+
+
+class Derived(Generic[T]):
+    """A value that follows every write, undo, sync and edit of the ontology.
+
+    `update` gets the old value and the papers that have changed since. Without it, when it returns
+    None, or when too much has changed, `build` starts again. Both run within a session.
+    """
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        build: Callable[[], T],
+        update: Callable[[T, set[str]], T | None] | None = None,
+        file: Stored[T] | None = None,
+    ) -> None:
+        self._workspace, self._build, self._update, self._file = workspace, build, update, file
+        self._known: tuple[str, T] | None = None
+
+    def get(self) -> T:
+        db, file = self._workspace.db, self._file
+        with db.session():
+            revision, known = db.revision(), self._known
+            if known is None and file and (kept := load(self._workspace.cache / file.name)):
+                known = kept[0][0], file.decode(kept[0][1], kept[1])
+            value = None
+            if known and (changed := db.changed_since(known[0])) is not None:
+                if known[0] == revision:
+                    value = known[1]
+                elif self._update:
+                    value = self._update(known[1], changed)
+            value = self._build() if value is None else value
+            self._known = revision, value
+            if file and (known is None or known[1] is not value):
+                header, arrays = file.encode(value)
+                save(self._workspace.cache / file.name, [revision, header], arrays)
+        return value
 
 
 def save(path: Path, header: object, arrays: Mapping[str, Any]) -> None:

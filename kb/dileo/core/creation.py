@@ -5,8 +5,8 @@ import os
 import shutil
 from pathlib import Path
 
+from dileo.core.history.git import prepare_for_git
 from dileo.core.settings import FILE_NAME
-from dileo.core.store.embedded import EmbeddedStore
 from dileo.model import files
 from dileo.model.errors import DileoError
 from dileo.readers.ontology import read_ontology
@@ -35,22 +35,22 @@ def create_folder(
     """study.toml is written last, so a folder is a whole study or none."""
     if (folder / FILE_NAME).exists():
         raise DileoError(f"{folder} is a study already")
-    if (folder / "store" / "current").exists() and not EmbeddedStore(folder / "store").is_new():
-        raise DileoError(f"{folder} holds a store but no {FILE_NAME}; put that file back")
+    if (folder / "store" / "current").exists() or any(folder.glob("history/[0-9]*/*.rdfp*")):
+        raise DileoError(f"{folder} holds a study's work but no {FILE_NAME}; put that file back")
     copies = _ontology_copies(folder, ontology)
     for source, copy in copies.items():
         if copy.exists() and copy.read_bytes() != source.read_bytes():
             raise DileoError(f"{copy} is in the way; to use it, pass --ontology {copy}")
     store = _server(url, update_url)
     for source, copy in copies.items():
-        with files.replacing(copy) as scratch:
+        with files.replacing(copy, edit=True) as scratch:
             shutil.copyfile(source, scratch)
-    if not store:
-        EmbeddedStore.create(folder / "store")
+    prepare_for_git(folder, on_server=bool(store))
+    shutil.rmtree(files.study_cache(folder), ignore_errors=True)  # of an earlier study here
     main = next(iter(copies.values())).relative_to(folder).as_posix()
     values = {"title": title or folder.name, "description": description, "ontology": main}
     quoted = {key: json.dumps(value, ensure_ascii=False) for key, value in values.items()}
-    files.write_text(folder / FILE_NAME, _SETTINGS.format(**quoted) + store)
+    files.write_text(folder / FILE_NAME, _SETTINGS.format(**quoted) + store, edit=True)
 
 
 def _server(url: str | None, update_url: str | None) -> str:

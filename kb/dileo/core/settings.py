@@ -64,7 +64,7 @@ class Settings:
         self._read()
         document = tomlkit.parse(self.path.read_text(encoding="utf-8-sig"))
         document.update(values)
-        files.write_text(self.path, tomlkit.dumps(document))
+        files.write_text(self.path, tomlkit.dumps(document), edit=True)
 
     def _text(self, key: str, default: str) -> str:
         value = self._read().get(key, default)

@@ -9,19 +9,22 @@ from dileo.model import files
 
 class View:
     def __init__(self, workspace: Workspace) -> None:
-        self._backend = workspace.db.backend
+        self._db = workspace.db
         watched = (workspace.settings.path, workspace.settings.ontology, *workspace.ontology.files)
         self._files = set(map(str, watched))
         self._marks = self._file_marks()
+        self._log = workspace.journal.log
+        self._history = self._log.signature()
         with workspace.session():
-            self._stamp = self._backend.stamp()
-            self._copy = Snapshot(workspace.folder, self._backend.snapshot)
+            self._stamp = self._db.backend.stamp()
+            self._copy = Snapshot(workspace.local, self._db.backend.snapshot)
         self.path = str(self._copy.path)
 
     def is_current(self) -> bool:
         """It takes microseconds, and waits for nobody."""
         try:
-            return self._file_marks() == self._marks and self._backend.stamp() == self._stamp
+            now = self._file_marks(), self._log.signature(), self._db.backend.stamp()
+            return now == (self._marks, self._history, self._stamp)
         except OSError:
             return False
 

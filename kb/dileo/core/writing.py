@@ -1,72 +1,60 @@
-"""The one write path: validate a change, then store it whole."""
+"""The one write path: find what a change really changes, validate it, and record it whole."""
 
 from __future__ import annotations
 
 import itertools
-from collections.abc import Collection, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
 
+from dileo.core.history import summary
+from dileo.core.history.patch import Header, Patch, timestamp
 from dileo.core.store.database import Database
+from dileo.model import nodes
 from dileo.model.change import Change
-from dileo.model.errors import InvalidDataError, Problem, has_errors
-from dileo.model.terms import Quad, Term
-from dileo.model.vocabulary import BLANKS, DS, OURS, PAPERS, RUNS, mint, paper_id
+from dileo.model.terms import DEFAULT, Quad, Term
+from dileo.model.vocabulary import DS, PAPERS, TYPE
 
-if TYPE_CHECKING:
-    from dileo.core.validation.validator import Validator
-
-_QUADS_IN_A_LOOK_UP = 10_000
-_GRAPHS_NOT_LOGGED = (mint("graph", "suggestions"),)
+_MANY_PAPERS = 100
 
 
-def commit(
-    db: Database, validator: Validator, change: Change, problems: Sequence[Problem]
-) -> list[Problem]:
-    with db.session():
-        if not _changes_anything(db, change) and not has_errors(problems):
-            return []
-        warnings = validator.check_change(change, problems)
-        quads = itertools.chain(change.added, change.removed)
-        db.write(
-            change.added,
-            change.removed,
-            papers=_papers_touched(change),
-            data=any(not graph and not s.startswith(RUNS) for s, _, _, graph in quads),
-            # Only what the change brings was checked, so an earlier verdict must be of these rules.
-            state={} if validator.known_valid() else {DS.validUnder: ""},
-        )
-    return warnings
+def effect(db: Database, change: Change) -> Patch:
+    """The change, less what is so already, in the store's own spelling of values."""
+    objects = (quad[2] for quad in itertools.chain(change.added, change.removed))
+    spellings = nodes.stored_spellings(objects)
+    spellings = {given: stored for given, stored in spellings.items() if given != stored}
+    said: Iterable[Quad] = change.added
+    dropped = change.removed
+    if spellings:
+        said = dict.fromkeys((s, p, spellings.get(o, o), g) for s, p, o, g in said)
+        dropped = {(s, p, spellings.get(o, o), g) for s, p, o, g in dropped}
+    # Looking up every node of a large import would take longer than storing it.
+    papers = {s for s, p, o, g in said if p == TYPE and o == DS.Paper and g == DEFAULT}
+    new = set[str]()
+    if len(papers) > _MANY_PAPERS:
+        papers.difference_update(s for (s,) in db.select("SELECT ?s { ?s a ds:Paper }"))
+        new = {paper[:-1] for paper in papers if paper.startswith(PAPERS)}
+    nodes_said = {(quad[0], quad[3]) for quad in said}
+    known = (node for node in nodes_said if node[0][:-1].partition("/")[0] not in new)
+    held = _stored(db, itertools.chain(known, ((quad[0], quad[3]) for quad in dropped)))
+    patch = Patch(
+        sorted(held.intersection(dropped).difference(said)), [q for q in said if q not in held]
+    )
+    if restated := held.intersection(said):
+        touched = {(node, graph) for s, _, o, graph in patch.quads() for node in (s, o)}
+        patch.restated = sorted(quad for quad in restated if (quad[0], quad[3]) in touched)
+    return patch
 
 
-def restore_invalid(db: Database, change: Change, problems: Sequence[Problem]) -> list[Problem]:
-    """Store the backup of an invalid study. It stays marked so, and mining refuses it."""
-    if has_errors(problems):
-        raise InvalidDataError(problems)
-    db.write(change.added, change.removed, papers=None, data=True, state={DS.validUnder: ""})
-    return [Problem("", "the study was invalid when exported; see `dileo validate`", "warning")]
+def header(patch: Patch, title: str = "", who: str = "", **details: Any) -> Header:
+    what = summary.describe(patch)
+    text = f"{title}: {what}" if title and patch else title or what[0].upper() + what[1:]
+    text, who = (each.encode(errors="replace").decode() for each in (text, who))  # odd file names
+    return Header(timestamp(), who or summary.author(patch), text, **details)
 
 
-def _changes_anything(db: Database, change: Change) -> bool:
-    dropped = [quad for quad in change.removed if quad not in change.added]
-    return any(_stored(db, dropped)) or not all(_stored(db, change.added))
-
-
-def _stored(db: Database, quads: Collection[Quad]) -> Iterator[bool]:
-    remaining = iter(quads)
-    while chunk := list(itertools.islice(remaining, _QUADS_IN_A_LOOK_UP)):
-        for graph in {quad[3] for quad in chunk}:
-            wanted = [quad for quad in chunk if quad[3] == graph]
-            held = set(db.describe({quad[0] for quad in wanted}, graph))
-            yield from (quad in held for quad in wanted)
-
-
-def _papers_touched(change: Change) -> set[str] | None:
-    """None where that cannot be told from the IRIs, as with the user's own."""
-    mentioned: set[Term] = set()
-    for s, _, o, graph in itertools.chain(change.added, change.removed):
-        if s.startswith(RUNS) or graph in _GRAPHS_NOT_LOGGED:
-            continue
-        if not s.startswith(OURS) or s.startswith(BLANKS) or len(mentioned) > _QUADS_IN_A_LOOK_UP:
-            return None
-        mentioned.update(term for term in (s, o) if term.startswith(PAPERS))
-    return {paper_id(term) or "" for term in mentioned}
+def _stored(db: Database, subjects: Iterable[tuple[Term, Term]]) -> set[Quad]:
+    by_graph = defaultdict(set)
+    for subject, graph in subjects:
+        by_graph[graph].add(subject)
+    return {quad for graph, wanted in by_graph.items() for quad in db.describe(wanted, graph)}

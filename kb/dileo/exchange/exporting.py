@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pyoxigraph as ox
 
+from dileo.core.settings import FILE_NAME
 from dileo.core.store.database import Database
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
@@ -16,7 +17,7 @@ from dileo.model import files, nodes, terms
 from dileo.model.errors import DileoError
 from dileo.model.prose import fit_for_xml
 from dileo.model.terms import DEFAULT, Term, Triple
-from dileo.model.vocabulary import PREFIXES, PRIVATE_GRAPHS
+from dileo.model.vocabulary import PREFIXES, PRIVATE_GRAPHS, mint
 from dileo.review.codings import Codings
 from dileo_ontology import Ontology
 
@@ -33,6 +34,7 @@ _WHOLE = (ox.RdfFormat.N_QUADS, ox.RdfFormat.TRIG)
 _LINES = (ox.RdfFormat.N_QUADS, ox.RdfFormat.N_TRIPLES)
 _BIBLIOGRAPHIES = (".bib", ".ris", ".csv")
 _SHEETS = (".tsv", ".xlsx")
+_UNPUBLISHED = (mint("graph", "documents"), mint("graph", "suggestions"))  # which quote them
 SUFFIXES = (*_RDF, *_BIBLIOGRAPHIES, *_SHEETS)
 
 
@@ -58,6 +60,19 @@ class Exporter:
         else:
             raise DileoError(f"{path}: the extension must be one of {' '.join(SUFFIXES)}")
 
+    def publish(self, folder: Path) -> list[Path]:
+        if (folder / FILE_NAME).exists():
+            raise DileoError(f"{folder} is a study; publish to a folder of its own")
+        paths = [folder / name for name in ("study.nq", "papers.csv", "annotations.csv")]
+        for path in paths:
+            self._workspace.check_not_own_file(path)
+            files.check_replaceable(path)
+        with self._workspace.session():
+            self._write_rdf(paths[0], ox.RdfFormat.N_QUADS, without=_UNPUBLISHED)
+            self.export(paths[1])
+            self.export(paths[2], annotations=True)
+        return paths
+
     def _write_annotations(self, path: Path) -> None:
         from dileo.model import spreadsheets
 
@@ -69,13 +84,13 @@ class Exporter:
             path, header, sorted(tuple(cell or "" for cell in a) for a in rows)
         )
 
-    def _write_rdf(self, path: Path, syntax: ox.RdfFormat) -> None:
+    def _write_rdf(self, path: Path, syntax: ox.RdfFormat, without: Sequence[Term] = ()) -> None:
         with (
             self._workspace.session(),
             files.replacing(path) as scratch,
             scratch.open("wb") as file,
         ):
-            texts = self._nquads(whole=syntax in _WHOLE, by_subject=syntax not in _LINES)
+            texts = self._nquads(without, whole=syntax in _WHOLE, by_subject=syntax not in _LINES)
             if syntax == ox.RdfFormat.RDF_XML:
                 texts = (fit_for_xml(text) for text in texts)
             chunks = (text.encode() for text in texts)
@@ -89,11 +104,15 @@ class Exporter:
                     parsed, file, syntax, prefixes=self._workspace.ontology.prefixes | PREFIXES
                 )
 
-    def _nquads(self, *, whole: bool, by_subject: bool) -> Iterator[str]:
+    def _nquads(self, without: Sequence[Term], *, whole: bool, by_subject: bool) -> Iterator[str]:
         yield _declarations(self._workspace.ontology)
         stored = self._workspace.db.ontology_triples()
         named = (
-            [graph for graph in self._workspace.db.graphs() if graph not in PRIVATE_GRAPHS]
+            [
+                graph
+                for graph in self._workspace.db.graphs()
+                if graph not in (*PRIVATE_GRAPHS, *without)
+            ]
             if whole
             else []
         )

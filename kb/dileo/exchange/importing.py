@@ -17,7 +17,8 @@ from dileo.exchange.rdf_import import RdfImport
 from dileo.exchange.record_import import RecordImport
 from dileo.model import limits
 from dileo.model.change import Change
-from dileo.model.errors import DileoError, Problem
+from dileo.model.errors import DileoError, InvalidDataError, Problem, has_errors
+from dileo.model.prose import some
 from dileo.model.records import Batch
 from dileo.model.terms import Quad
 from dileo.model.vocabulary import FILES_GRAPH
@@ -85,7 +86,10 @@ class Importer:
                     sheets += [dataclasses.replace(sheet, batch=Batch())] if sheet else []
                     del found, sheet
             report("Importing", len(paths), len(paths) + 1)
-            imported = self.store(batch, graphs, coder=coder, replace=replace, invalid=as_it_was)
+            title = f"Import {some([path.name for path in paths])}"
+            imported = self.store(
+                batch, graphs, coder=coder, replace=replace, invalid=as_it_was, title=title
+            )
         return dataclasses.replace(imported, sheets=sheets)
 
     def store(
@@ -96,12 +100,13 @@ class Importer:
         coder: str | None = None,
         replace: bool = False,
         invalid: bool = False,
+        title: str = "",
     ) -> Imported:
         """Commit records and RDF as one change. Both are emptied, to spare memory.
 
         `invalid` is for the backup of a study that was invalid, which is restored as it was.
         """
-        change = Change()
+        change = Change(summary=title, who=coder or "")
         with self._workspace.session():
             before = self._workspace.db.revision()
             papers, annotations, decided, problems, doubts = self._records.stage(
@@ -114,11 +119,19 @@ class Importer:
                 problems += found
                 del quads
             if invalid:
-                warnings = writing.restore_invalid(self._workspace.db, change, problems)
+                warnings = self._restore_invalid(change, problems)
             else:
                 warnings = self._workspace.commit(change, problems)
             changed = self._workspace.db.revision() != before
         return Imported(len(papers), annotations, decided, changed, problems, doubts + warnings)
+
+    def _restore_invalid(self, change: Change, problems: list[Problem]) -> list[Problem]:
+        """It stays invalid, and mining refuses it."""
+        if has_errors(problems):
+            raise InvalidDataError(problems)
+        patch = writing.effect(self._workspace.db, change)
+        self._workspace.record(patch, change.summary, checked=False)
+        return [Problem("", "the study was invalid when exported; see `dileo validate`", "warning")]
 
     def _read(self, path: Path, mapping: Path | None) -> tuple[Batch, Sheet | None]:
         from dileo.readers import documents

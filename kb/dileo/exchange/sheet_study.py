@@ -25,7 +25,7 @@ def read_for_mining(
         raise DileoError("\n".join([reason + hint, *map(str, sheet.batch.problems)]))
     if sheet.turtle:
         ontology = folder / "ontology.ttl"
-        files.write_text(ontology, sheet.turtle)
+        files.write_text(ontology, sheet.turtle, edit=True)
     return sheet, ontology
 
 

@@ -10,17 +10,16 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 
 from dileo.core.settings import FILE_NAME
-from dileo.core.store.database import FORMAT
 from dileo.core.workspace import Workspace
 from dileo.model import files, terms
 from dileo.model.errors import DileoError
 from dileo.model.failures import FAILURES
 from dileo.model.terms import XSD, Quad
-from dileo.model.vocabulary import DS, FILES_GRAPH, last_part, mint
+from dileo.model.vocabulary import DS, FILES_GRAPH, FORMAT, last_part, mint
 from dileo_ontology import DILEO
 
 _FOLDERS = ("shapes", "models", "mappings")
-_RESERVED = ("store", "cache")
+_RESERVED = ("store", "cache", "history")
 # An edit to the ontology can leave a study invalid, and its backup must restore all the same.
 AWAITS_REPAIR = (FILES_GRAPH, DS.status, terms.text("invalid"), FILES_GRAPH)
 
@@ -80,6 +79,11 @@ def restored(workspace: Workspace, carried: Collection[Quad], where: str) -> Ite
         raise
 
 
+def write_to(folder: Path, carried: Collection[Quad], where: str) -> None:
+    for name, content in _contents(carried, where).items():
+        _write(folder / name, _with_store(content, {}) if name == FILE_NAME else content)
+
+
 def _contents(carried: Collection[Quad], where: str) -> dict[str, bytes]:
     contents = {}
     try:
@@ -110,5 +114,4 @@ def _with_store(settings: bytes, store: dict[str, object]) -> bytes:
 
 
 def _write(path: Path, content: bytes) -> None:
-    with files.replacing(path) as scratch:
-        scratch.write_bytes(content)
+    files.write_bytes(path, content, edit=True)

@@ -70,7 +70,7 @@ class Updates:
 
         The warnings say what was left out, or will not be mined.
         """
-        change = Change()
+        change = Change(summary="Replace a graph" if replace else "Add to a graph")
         self._check_allowed([("", "", "", graph)], coder)
         name = ox.NamedNode(terms.value(graph)) if graph else ox.DefaultGraph()
         quads = []
@@ -91,7 +91,7 @@ class Updates:
     def _effect(self, steps: list[updates.Step], seconds: float | None) -> Change:
         if updates.needs_copy(steps):
             with self._workspace.session():
-                copy = Snapshot(self._workspace.folder, self._workspace.db.backend.snapshot)
+                copy = Snapshot(self._workspace.local, self._workspace.db.backend.snapshot)
             return workers.call(seconds, updates.effect_on_copy, steps, copy.path)
         answer = b""
         if select := steps[0].select:
@@ -115,6 +115,7 @@ class Updates:
         problems += [
             rdf_filter.axiom_problem(q, "") for q in change.added if rdf_filter.is_axiom(q)
         ]
+        change.summary = change.summary or "SPARQL update"
         return self._workspace.commit(change, problems)
 
     def _check_allowed(self, quads: Sequence[Quad], coder: str | None) -> None:

@@ -12,6 +12,8 @@ class Change:
 
     added: dict[Quad, str] = field(default_factory=dict)  # each with its place in the user's file
     removed: set[Quad] = field(default_factory=set)
+    summary: str = ""  # such as "Import codes.csv"; the history adds what was added and removed
+    who: str = ""  # by default the rater or coder whom the statements name, or the login name
 
     def add(self, s: Term, p: Term, o: Term, graph: Term = DEFAULT, where: str = "") -> None:
         self.added.setdefault((s, p, o, graph), where)

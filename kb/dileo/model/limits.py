@@ -10,6 +10,7 @@ from dileo.model.errors import DileoError, LimitError
 
 MB = 1024 * 1024
 FILE_BYTES = 2048 * MB
+CHANGE_BYTES = 16_384 * MB  # of text, in one file of the history
 DOCUMENT_BYTES = 200 * MB
 UPLOAD_BYTES = 100 * MB
 EXPANDED_ARCHIVE_BYTES = 1024 * MB

@@ -5,6 +5,8 @@ from urllib.parse import quote, unquote
 
 from dileo.model.terms import XSD, Term
 
+FORMAT = 2  # of a study, its changes and its exports
+
 PREFIXES = {
     "dcterms": "http://purl.org/dc/terms/",
     "dileo": "https://w3id.org/dileo/ontology#",
@@ -52,6 +54,7 @@ TYPE = RDF.type
 
 OURS = "<urn:dileo:"
 PAPERS = f"{OURS}paper:"
+PEOPLE = f"{OURS}person:"
 RUNS = f"{OURS}run:"
 BLANKS = f"{OURS}blank:"  # stand-ins for blank nodes, which a store cannot address
 GRAPHS = f"{OURS}graph:"
@@ -61,9 +64,10 @@ STATE_GRAPH = f"{GRAPHS}state>"
 ONTOLOGY_GRAPH = f"{GRAPHS}ontology>"
 PREVIOUS_ONTOLOGY_GRAPH = f"{GRAPHS}previous-ontology>"
 PROVENANCE_GRAPH = f"{GRAPHS}provenance>"
-FILES_GRAPH = f"{GRAPHS}files>"  # only in exports
+HISTORY_GRAPH = f"{GRAPHS}history>"  # only on a server
+FILES_GRAPH = f"{GRAPHS}files>"  # only in exports and tags
 # What the store keeps for itself; never exported, and never written by a user.
-PRIVATE_GRAPHS = (STATE_GRAPH, ONTOLOGY_GRAPH, PREVIOUS_ONTOLOGY_GRAPH)
+PRIVATE_GRAPHS = (STATE_GRAPH, ONTOLOGY_GRAPH, PREVIOUS_ONTOLOGY_GRAPH, HISTORY_GRAPH)
 
 _NEEDS_QUOTING = re.compile(r"[^A-Za-z0-9_.~-]")
 

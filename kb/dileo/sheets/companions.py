@@ -40,7 +40,7 @@ def keep(path: Path, text: str) -> str:
         if not path.exists() or read_text(path) != _signed(text):
             if not path.parent.stat().st_mode & 0o222:  # the system would let root write anyway
                 return "not saved, as the sheet's folder is read-only"
-            files.write_text(path, _signed(text))
+            files.write_text(path, _signed(text), edit=True)
     except (DileoError, OSError) as error:
         return f"not saved ({error})"
     return f"saved as {path}"

@@ -50,5 +50,5 @@ def accept_fixes(sheet: Sheet, values: Iterable[str] | None = None) -> Path:
         raise DileoError(f"{sheet.path}: a tidy sheet has no mapping; correct its cells instead")
     path = sheet.mapping.path or companions.mapping_path(sheet.path)
     if fixes := {old: sheet.fixes[old] for old in (sheet.fixes if values is None else values)}:
-        files.write_text(path, with_renames(shown_mapping(sheet), fixes))
+        files.write_text(path, with_renames(shown_mapping(sheet), fixes), edit=True)
     return path

@@ -151,7 +151,7 @@ def through_the_store(study, data, shapes):
     graph = terms.iri(f"urn:case:{data.parent.name}/{data.stem}")
     parsed = ox.parse(path=data, base_iri=data.as_uri())
     quads = [(*quad[:3], graph) for quad in to_quads(parsed, "data")]
-    study.workspace.db.write(quads, [], papers=None, data=False, state={DS.validUnder: ""})
+    study.workspace.db.write(quads, [], state={DS.validUnder: ""})
     stored = [quad[:3] for quad in study.workspace.db.quads(graph)]
     try:
         found = own_shapes.check(Rules(study.ontology, [shapes]), graph, stored)

@@ -107,9 +107,7 @@ def plainly_valid(study, triples):
 def test_a_random_study_gets_the_plain_verdict(tmp_path, kind, faults):
     study, rng = make(tmp_path, AXIOMS[kind]), random.Random(f"{kind}{faults}")
     triples = [t for n in range(4) for t in random_paper(f"p{n}", rng, faults, kind == "shared")]
-    study.workspace.db.write(
-        [(*t, "") for t in triples], [], papers=None, data=True, state={DS.validUnder: ""}
-    )
+    study.workspace.db.write([(*t, "") for t in triples], [], state={DS.validUnder: ""})
     report = study.validate(full=True)
     expected = plain.shacl_results(study.ontology, graph(triples))
     assert plain.results(rdflib.Graph().parse(data=report.shacl())) == expected

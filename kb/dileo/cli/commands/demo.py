@@ -3,6 +3,7 @@ from pathlib import Path
 import click
 
 from dileo.cli import output
+from dileo.model import files
 
 
 @click.command()
@@ -15,6 +16,8 @@ def command(folder: Path) -> None:
     from dileo.cli import run_output
     from dileo.study import Study
 
+    click.get_current_context().meta["outputs"].study = folder
+    files.check_replaceable(folder / "report.html")
     output.note("Importing, validating and mining the model-labelled JCDL example...")
     study = Study.demo(folder)
     with output.progress() as progress:

@@ -33,6 +33,8 @@ class Request:
 
 
 class Backend(Protocol):
+    shared: bool  # among several copies of the study's folder
+
     def lock(self) -> AbstractContextManager[None]:
         """Keep other writers out; all but `answer` and `stamp` need it. It is re-entrant."""
 

@@ -1,5 +1,6 @@
 """Reading a study's store, and the records that the store keeps about itself."""
 
+import itertools
 import threading
 import uuid
 from collections import deque
@@ -9,13 +10,17 @@ from contextlib import contextmanager
 
 from dileo.core.store.backend import Backend, Request, Row
 from dileo.model import nodes, terms
-from dileo.model.errors import DileoError
 from dileo.model.terms import DEFAULT, Quad, Term, Triple
 from dileo.model.vocabulary import (
+    BLANKS,
     DS,
+    FORMAT,
     ONTOLOGY_GRAPH,
+    OURS,
+    PAPERS,
     PREFIXES,
     PREVIOUS_ONTOLOGY_GRAPH,
+    RUNS,
     STATE_GRAPH,
     mint,
     paper_id,
@@ -23,24 +28,28 @@ from dileo.model.vocabulary import (
 )
 from dileo_ontology import Ontology
 
-FORMAT = 1
-
 _STATE = mint("state", "study")
 _PROLOGUE = "".join(f"PREFIX {prefix}: <{base}> " for prefix, base in PREFIXES.items())
 _VALUES_IN_A_QUERY = 500  # from about 1,000, pyoxigraph scans instead of looking each one up
 _QUERIES_AT_ONCE = 3
 _LOGGED_REVISIONS = 500
 _LOGGED_PAPERS = 500
+_GRAPHS_NOT_LOGGED = (mint("graph", "suggestions"),)
 
 
 class Database:
-    """The store as the study's parts see it: always in step with the ontology file."""
+    """The store as the study's parts see it: always in step with the study's files.
 
-    def __init__(self, backend: Backend, ontology: Callable[[], Ontology]) -> None:
+    `catch_up` is called at the start of each session, and `sources` differs whenever it has work.
+    """
+
+    def __init__(
+        self, backend: Backend, catch_up: Callable[[], None], sources: Callable[[], str]
+    ) -> None:
         self.backend = backend
-        self._ontology = ontology
+        self._catch_up, self._sources = catch_up, sources
         self._thread = threading.local()
-        self._in_step: tuple[str, str] | None = None
+        self._in_step = ""
 
     @contextmanager
     def session(self) -> Iterator[None]:
@@ -48,14 +57,17 @@ class Database:
         if getattr(self._thread, "in_session", False):
             yield
             return
-        ontology = self._ontology()
         with self.backend.lock():
             self._thread.in_session = True
             try:
-                self._prepare(ontology)
+                self._catch_up()
                 yield
             finally:
                 self._thread.in_session = False
+
+    def stamp(self) -> str:
+        """A value that differs after every write, sync or edit. It waits for nobody."""
+        return self.backend.stamp() + self._sources()
 
     def select(self, query: str) -> list[Row]:
         with self.session():
@@ -74,7 +86,7 @@ class Database:
 
     def answer(self, request: Request) -> tuple[str, bytes]:
         """A user's query. While nothing changes, this does not wait for the lock."""
-        if self._in_step != (now := (self._ontology().digest, self.backend.stamp())):
+        if self._in_step != (now := self.stamp()):
             with self.session():
                 self._in_step = now
         return self.backend.answer(request)
@@ -158,52 +170,62 @@ class Database:
         self,
         added: Collection[Quad],
         removed: Collection[Quad],
-        *,
-        papers: Collection[str] | None,
-        data: bool,
         state: Mapping[Term, str],
+        private: Collection[Quad] = (),
     ) -> None:
-        """Store a change unchecked, with its entry in the log. Parts call `Study.commit`."""
+        """Change the store alone, and log the papers concerned. Parts call `Workspace.commit`."""
+        papers = _papers_touched(itertools.chain(added, removed))
+        data = any(
+            not g and not s.startswith(RUNS) for s, _, _, g in itertools.chain(added, removed)
+        )
         with self.session():
-            number = _number(self.state().get(DS.revision, "0")) + 1
+            before = self.state()
+            number = _number(before.get(DS.revision, "0")) + 1
             revision = f"{number}-{uuid.uuid4().hex[:12]}"
-            state = {
-                **state,
-                DS.revision: revision,
-                **({DS.dataRevision: revision} if data else {}),
-            }
+            state = {**state, DS.revision: revision}
+            if data or DS.dataRevision not in before:
+                state[DS.dataRevision] = revision
             new, old = self._state_change(state)
-            many = papers is None or len(papers) > _LOGGED_PAPERS
-            touched = [_STATE] if many else map(paper_iri, papers or ())
+            touched = [_STATE] if papers is None else map(paper_iri, papers)
             new += [(_log_entry(number), DS.touched, paper, STATE_GRAPH) for paper in touched]
             new.append((_log_entry(number), DS.revision, terms.text(revision), STATE_GRAPH))
             old += self.describe([_log_entry(number - _LOGGED_REVISIONS)], STATE_GRAPH)
-            self.backend.apply([*added, *new], [*removed, *old])
+            self.backend.apply([*added, *private, *new], [*removed, *old])
 
     def _state_change(self, state: Mapping[Term, str]) -> tuple[list[Quad], list[Quad]]:
         new = [(_STATE, key, terms.text(value), STATE_GRAPH) for key, value in state.items()]
         return new, [quad for quad in self.describe([_STATE], STATE_GRAPH) if quad[1] in state]
 
-    def _prepare(self, ontology: Ontology) -> None:
-        state = self.state()
-        if int(state.get(DS.formatVersion, FORMAT)) > FORMAT:
-            raise DileoError(
-                f"this study has format {state[DS.formatVersion]}, and this version of dileo "
-                f"reads format {FORMAT}; upgrade dileo"
-            )
-        if state.get(DS.ontologyDigest) != ontology.digest:
-            self._replace_ontology(ontology, was_valid=bool(state.get(DS.validUnder)))
+    def replace_ontology(
+        self, ontology: Ontology, before: Callable[[Collection[Triple]], set[Triple]]
+    ) -> None:
+        """The ontology is in the default graph for queries; a named copy says which part it is.
 
-    def _replace_ontology(self, ontology: Ontology, *, was_valid: bool) -> None:
-        """The ontology is in the default graph for queries; a named copy says which part it is."""
-        old = self.ontology_triples()
-        added = _copies(nodes.ontology_triples(ontology), DEFAULT, ONTOLOGY_GRAPH)
+        `before` gives a new store the ontology that came before this one.
+        """
+        old, new = self.ontology_triples(), nodes.ontology_triples(ontology)
+        added = _copies(new, DEFAULT, ONTOLOGY_GRAPH)
         removed = _copies(old, DEFAULT, ONTOLOGY_GRAPH)
-        if was_valid:
+        state = {DS.formatVersion: str(FORMAT), DS.ontologyDigest: ontology.digest}
+        if not old:
+            added += _copies(before(new), PREVIOUS_ONTOLOGY_GRAPH)
+        elif self.state().get(DS.validUnder):
             added += _copies(old, PREVIOUS_ONTOLOGY_GRAPH)
             removed += self.quads(PREVIOUS_ONTOLOGY_GRAPH)
-        state = {DS.formatVersion: str(FORMAT), DS.ontologyDigest: ontology.digest}
-        self.write(added, removed, papers=None, data=True, state={**state, DS.validUnder: ""})
+            state[DS.validUnder] = ""
+        self.write(added, removed, state)
+
+
+def _papers_touched(quads: Iterable[Quad]) -> set[str] | None:
+    """None where they are many, or cannot be told from the IRIs, as with the user's own."""
+    papers: set[str] = set()
+    for s, _, o, graph in quads:
+        if s.startswith(RUNS) or graph in _GRAPHS_NOT_LOGGED:
+            continue
+        if not s.startswith(OURS) or s.startswith(BLANKS) or len(papers) > _LOGGED_PAPERS:
+            return None
+        papers.update(paper_id(term) or "" for term in (s, o) if term.startswith(PAPERS))
+    return papers
 
 
 def _copies(triples: Collection[Triple], *graphs: Term) -> list[Quad]:

@@ -1,15 +1,16 @@
-"""A pyoxigraph store in the study's folder.
+"""A pyoxigraph store on this computer. It is worked out from the history, and can be again.
 
 pyoxigraph admits one writer and no reader beside it. So every use holds the lock, reads go through
 a read-only handle, and the writable one lives for a single write.
 """
 
+import contextlib
 import itertools
+import os
 import shutil
 import uuid
 from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AbstractContextManager
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -18,7 +19,7 @@ from dileo.core.store import backend, workers
 from dileo.core.store.backend import Request, Row
 from dileo.core.store.lock import lock_for
 from dileo.model import files, terms
-from dileo.model.errors import DileoError, StoreError
+from dileo.model.errors import StoreError
 from dileo.model.terms import Quad, Term
 
 _LARGEST_TRANSACTION = 5_000
@@ -27,27 +28,36 @@ _LOADS_AT_ONCE = 2
 
 
 class EmbeddedStore:
+    shared = False
+
     def __init__(self, folder: Path) -> None:
         self._folder = folder
         self._lock = lock_for(folder)
         self._opened: tuple[str, ox.Store] | None = None
 
-    @classmethod
-    def create(cls, folder: Path) -> "EmbeddedStore":
-        folder.mkdir(parents=True, exist_ok=True)
-        ox.Store(folder / "data-0")
-        files.write_text(folder / "stamp", "0")
-        files.write_text(folder / "current", "data-0")
-        return cls(folder)
-
-    def is_new(self) -> bool:
-        return self.stamp() == "0"
-
-    def lock(self) -> AbstractContextManager[None]:
-        return self._lock.turn()
+    @contextlib.contextmanager
+    def lock(self) -> Iterator[None]:
+        with self._lock.turn():
+            try:
+                self._reader()
+            except StoreError:
+                self.replace_with(None)
+            yield
 
     def stamp(self) -> str:
         return self._read("stamp")
+
+    def replace_with(self, source: Path | None) -> None:
+        """Start again, empty or as a copy of another pyoxigraph store."""
+        fresh = self._folder / f"data-{uuid.uuid4().hex[:8]}"
+        try:
+            _copy(source, fresh) if source else ox.Store(fresh)
+        except (OSError, RuntimeError) as error:
+            verb = "read the" if source else "write a"
+            raise StoreError(f"cannot {verb} store in {source or self._folder}: {error}") from None
+        self._restamp()
+        self._switch_to(fresh)
+        self._tidy()
 
     def select(self, query: str) -> list[Row]:
         return backend.rows(self._reader().query(query))
@@ -61,12 +71,11 @@ class EmbeddedStore:
             return workers.call(request.seconds, _answer_at, self._data(), request)
 
     def snapshot(self, folder: Path) -> None:
-        self._reader().backup(folder)
+        _copy(self._data(), folder, self._reader())
 
     def apply(self, added: Collection[Quad], removed: Collection[Quad]) -> None:
-        self._opened = None
-        files.write_text(self._folder / "stamp", uuid.uuid4().hex)
         try:
+            self._restamp()
             if len(added) + len(removed) <= _LARGEST_TRANSACTION:
                 self._transact(added, removed)
             else:
@@ -90,7 +99,7 @@ class EmbeddedStore:
     def _load_into_copy(self, added: Collection[Quad], removed: Collection[Quad]) -> None:
         """The bulk loader is quick and frugal but not atomic; switching to its copy is."""
         copy = self._folder / f"data-{uuid.uuid4().hex[:8]}"
-        ox.Store(self._data()).backup(copy)
+        _copy(self._data(), copy)
         store = ox.Store(copy)
 
         def load(quads: list[Quad]) -> None:
@@ -106,7 +115,16 @@ class EmbeddedStore:
             store.flush()
         finally:
             del store
-        files.write_text(self._folder / "current", copy.name)
+        self._switch_to(copy)
+
+    def _restamp(self) -> None:
+        """In place: others read it without the lock, and Windows cannot replace an open file."""
+        self._opened = None
+        with open(os.open(self._folder / "stamp", os.O_WRONLY | os.O_CREAT, 0o666), "wb") as file:
+            file.write(uuid.uuid4().hex.encode())
+
+    def _switch_to(self, data: Path) -> None:
+        files.write_text(self._folder / "current", data.name)
         files.sync_folder(self._folder)  # before the old data goes
 
     def _tidy(self) -> None:
@@ -115,7 +133,8 @@ class EmbeddedStore:
             if folder != current:
                 shutil.rmtree(folder, ignore_errors=True)
         for log in current.glob("LOG.old.*"):
-            log.unlink()
+            with contextlib.suppress(OSError):
+                log.unlink()
 
     def _reader(self) -> ox.Store:
         stamp = self.stamp()
@@ -127,17 +146,26 @@ class EmbeddedStore:
         return self._opened[1]
 
     def _data(self) -> Path:
-        return self._folder / self._read("current")
+        return self._folder / (self._read("current") or "none")
 
     def _read(self, name: str) -> str:
         try:
             with open(f"{self._folder}/{name}", "rb", buffering=0) as file:  # on every query's way
                 return file.read().decode()
         except FileNotFoundError:
-            raise DileoError(
-                f"the store in {self._folder} is missing; "
-                "`dileo init` another folder, and `dileo import` an .nq export there"
-            ) from None
+            return ""
+
+
+def _copy(source: Path, target: Path, opened: ox.Store | None = None) -> None:
+    """With hard links where the file system has them. Nobody may be writing to `source`."""
+    store = ox.Store.read_only(str(source)) if opened is None else opened
+    try:
+        store.backup(target)
+    except OSError:
+        shutil.rmtree(target, ignore_errors=True)
+        target.mkdir()
+        for file in source.iterdir():
+            shutil.copyfile(file, target / file.name)
 
 
 def _answer_at(folder: Path, request: Request) -> tuple[str, bytes]:

@@ -14,10 +14,10 @@ from dileo.core.store.backend import Request, answer_from
 
 
 class Snapshot:
-    """A folder that lasts as long as this object. Its files are hard links, so it costs little."""
+    """A folder that lasts as long as this object. With hard links, it costs little."""
 
-    def __init__(self, study: Path, fill: Callable[[Path], None]) -> None:
-        parent = study / "store" / "snapshots"
+    def __init__(self, local: Path, fill: Callable[[Path], None]) -> None:
+        parent = local / "snapshots"
         parent.mkdir(parents=True, exist_ok=True)
         _sweep(parent)
         self.path = parent / uuid.uuid4().hex

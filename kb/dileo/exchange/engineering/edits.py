@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import re
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
 from dileo.core.workspace import Workspace
-from dileo.model import files
 from dileo.model.errors import DileoError
 from dileo.readers.grids import WORKBOOK_SUFFIXES
 from dileo.readers.ontology import read_ontology
@@ -88,22 +86,3 @@ def settings_file(workspace: Workspace, facets: Sequence[str]) -> dict[Path, byt
     document = tomlkit.parse(workspace.settings.path.read_text(encoding="utf-8-sig"))
     document["facets"] = list(dict.fromkeys(facets))
     return {workspace.settings.path: tomlkit.dumps(document).encode()}
-
-
-@contextmanager
-def applied(contents: Mapping[Path, bytes]) -> Iterator[list[Path]]:
-    """Write the files that differ, and put them back if the block fails."""
-    before = {path: old for path, new in contents.items() if (old := path.read_bytes()) != new}
-    try:
-        for path in before:
-            _write(path, contents[path])
-        yield list(before)
-    except BaseException:
-        for path, old in before.items():
-            _write(path, old)
-        raise
-
-
-def _write(path: Path, data: bytes) -> None:
-    with files.replacing(path.resolve()) as scratch:
-        scratch.write_bytes(data)

@@ -12,7 +12,6 @@ from dileo.analysis.usage import Usage, count_usage
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.exchange.engineering import plans, previous_ontology
-from dileo.exchange.engineering.edits import applied
 from dileo.exchange.engineering.term_migration import carry
 from dileo.model.errors import Problem
 from dileo.readers.ontology import read_ontology
@@ -83,12 +82,13 @@ class Engineering:
         return self._move(old, into, merge=True)
 
     def _move(self, old: str, new: str, *, merge: bool) -> Moved:
-        with applied(plans.mended_settings(self._workspace, old, new)) as settings:
+        with self._workspace.editing(plans.mended_settings(self._workspace, old, new)) as settings:
             before = self._workspace.ontology
             plan = plans.make_plan(self._workspace, old, new, merge=merge)
-            with applied(plan.files) as edited:
+            summary = f"{'Merge' if merge else 'Rename'} {old} {'into' if merge else 'to'} {new}"
+            with self._workspace.editing(plan.files) as edited:
                 plans.require_gone(self._workspace, plan)
-                papers = carry(self._workspace, plan.old.iri, plan.new)
+                papers = carry(self._workspace, plan.old.iri, plan.new, summary)
         after = self._workspace.ontology
         changes = compare(before, after) if merge else []
         violations = self._workspace.validator.check_study().violations

@@ -10,10 +10,10 @@ from dileo.model.terms import DEFAULT, Quad, Term
 from dileo.model.vocabulary import DS, PAPERS, PRIVATE_GRAPHS, RUNS, holds_annotations, paper_id
 
 
-def carry(workspace: Workspace, old_iri: str, new_iri: str) -> int:
+def carry(workspace: Workspace, old_iri: str, new_iri: str, summary: str) -> int:
     """Returns the number of papers concerned. Runs stay as they were mined."""
     db, old, new = workspace.db, terms.iri(old_iri), terms.iri(new_iri)
-    change, papers = Change(), set[str]()
+    change, papers = Change(summary=summary), set[str]()
     with db.session():
         for graph in (DEFAULT, *(name for name in db.graphs() if name not in PRIVATE_GRAPHS)):
             twins = _twins(db, graph, old, new) if holds_annotations(graph) else {}

@@ -7,7 +7,7 @@ from dileo.core.store import backend
 from dileo.core.store.remote.solutions import Fetcher
 from dileo.model import terms
 from dileo.model.terms import Term
-from dileo.model.vocabulary import DS, GRAPHS
+from dileo.model.vocabulary import DS, GRAPHS, HISTORY_GRAPH
 
 MAIN = f"{GRAPHS}default>"  # the default graph is a named one on the server
 _GRAPH = f"{GRAPHS}catalogue>"
@@ -15,7 +15,7 @@ _GRAPH = f"{GRAPHS}catalogue>"
 
 class Catalogue(NamedTuple):
     stamp: str
-    graphs: list[Term]  # other than MAIN
+    graphs: list[Term]  # other than MAIN and the history
     staged: list[Term]
     committed: list[str]  # writes that are whole, and not yet in place
 
@@ -23,7 +23,7 @@ class Catalogue(NamedTuple):
     def read(cls, fetcher: Fetcher) -> "Catalogue":
         rows = sorted(fetcher.fetch(f"SELECT ?p ?o {{ {_GRAPH} ?p ?o }}", [_GRAPH]).rows)
         stamps, graphs, staged, committed = (
-            [o for p, o in rows if p == predicate and o != MAIN]
+            [o for p, o in rows if p == predicate and o not in (MAIN, HISTORY_GRAPH)]
             for predicate in (DS.stamp, DS.hasGraph, DS.staged, DS.committed)
         )
         return cls(" ".join(stamps), graphs, staged, list(map(terms.value, committed)))

@@ -24,10 +24,11 @@ from dileo.model.vocabulary import GRAPHS, mint
 
 
 class RemoteStore:
+    shared = True
+
     def __init__(self, folder: Path, url: str, name: str, update_url: str | None = None) -> None:
         if not re.fullmatch(r"[\w-]+", name, re.ASCII):
             raise DileoError("the store's name in study.toml takes letters, digits, - and _")
-        folder.mkdir(exist_ok=True)
         self._name, self._client = name, Client(url, update_url, name)
         self._local_lock = lock_for(folder)
         self._fetcher = Fetcher(self._client)

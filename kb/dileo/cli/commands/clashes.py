@@ -1,0 +1,27 @@
+import click
+
+from dileo.cli import output
+
+
+@click.command()
+@click.argument("id", required=False)
+@click.option("--keep", metavar="VERSION", help="Keep the version of this person or change.")
+@click.option("--keep-both", is_flag=True, help="Keep every version, and ask no more.")
+@output.json_option
+def command(id: str | None, keep: str | None, keep_both: bool) -> None:
+    """List what two copies changed differently, or settle the clash ID, or all of them."""
+    from dileo.exchange.history import SHORT_ID
+
+    if keep and keep_both:
+        raise click.UsageError("give --keep or --keep-both")
+    history = output.current_study().history
+    if keep or keep_both:
+        done = history.settle(keep, id)
+        return output.result(done, f"{done.summary}.")
+    found = [clash for clash in history.clashes() if id in (None, clash.id)]
+    lines = []
+    for clash in found:
+        lines.append(f"{clash.id}  {f'paper {clash.paper}, ' if clash.paper else ''}{clash.about}")
+        lines += [f"    {v.change[:SHORT_ID]}  {v.who}: {v.summary}" for v in clash.versions]
+    advice = "Settle one with `dileo clashes ID --keep VERSION`, or with --keep-both."
+    return output.result(found, "\n".join([*lines, advice if found else "No clashes."]))

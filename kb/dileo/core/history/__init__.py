@@ -1,0 +1,1 @@
+"""The history: one immutable file for each change, from which the store is worked out."""

@@ -1,0 +1,106 @@
+"""A change in words, and who made it, worked out from its statements."""
+
+import contextlib
+import getpass
+import os
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Sequence
+from urllib.parse import unquote
+
+from dileo.core.history.patch import Patch
+from dileo.model import terms
+from dileo.model.prose import counted, listed
+from dileo.model.terms import Quad, Term
+from dileo.model.vocabulary import (
+    CODER_GRAPHS,
+    DS,
+    PAPERS,
+    PEOPLE,
+    PROV,
+    PROVENANCE_GRAPH,
+    RUNS,
+    TYPE,
+    holds_annotations,
+    last_part,
+    paper_id,
+)
+
+_NAMED = 3
+_FEW_STATEMENTS = 200
+
+
+def is_bookkeeping(quad: Quad) -> bool:
+    """Who and when, which many changes write and none depends on."""
+    return quad[3] == PROVENANCE_GRAPH or quad[0].startswith(PEOPLE)
+
+
+def short_name(term: Term) -> str:
+    return unquote(re.split("[#/:]", term[:-1])[-1])
+
+
+def describe(patch: Patch, *, papers: bool = True) -> str:
+    """Such as "added Field; removed Survey (p1)"."""
+    added, removed = _things(patch.added), _things(patch.removed)
+    parts = [f"{verb} {text}" for verb, text in (("added", added), ("removed", removed)) if text]
+    if patch.added and patch.removed and added == removed:
+        parts = [f"changed {added}"]
+    text = "; ".join(parts) or "no statements"
+    if papers and len(patch.added) + len(patch.removed) <= _FEW_STATEMENTS:
+        ids = {paper_id(quad[0]) or "" for quad in (*patch.added, *patch.removed)} - {""}
+        if 0 < len(ids) <= _NAMED:
+            text += f" ({', '.join(sorted(ids))})"
+    return text
+
+
+def author(patch: Patch) -> str:
+    """DILEO_USER, or else the one rater or coder whose work this is, or else the login name."""
+    if name := os.environ.get("DILEO_USER", "").strip():
+        return name
+    said = patch.added + patch.restated or patch.removed
+    people = {o for _, p, o, _ in said if p == PROV.wasAttributedTo}
+    people = people or {graph for *_, graph in said if graph.startswith(CODER_GRAPHS)}
+    return last_part(people.pop()) if len(people) == 1 else login()
+
+
+def login() -> str:
+    with contextlib.suppress(OSError, KeyError, ImportError):
+        return os.environ.get("DILEO_USER", "").strip() or getpass.getuser()
+    return "unknown"
+
+
+def _things(quads: Sequence[Quad]) -> str:
+    kinds, classes, links = Counter[Term](), Counter[Term](), 0
+    for s, p, o, graph in quads:
+        if p != TYPE:
+            links += o.startswith(PAPERS) and p not in DS and holds_annotations(graph)
+        elif o != DS.Paper and holds_annotations(graph) and not s.startswith(RUNS):
+            classes[o] += 1
+        elif (o == DS.Run or not s.startswith(RUNS)) and not is_bookkeeping((s, p, o, graph)):
+            kinds[o] += 1
+    things = [counted(n, _noun(kind)) for kind, n in sorted(kinds.items(), key=_papers_first)]
+    if classes.total() > _NAMED:
+        things.append(counted(classes.total(), "class", "classes"))
+    else:
+        things += sorted(map(short_name, classes))
+    things += [counted(links, "link")] * bool(links)
+    if things:
+        return listed(things)
+    details = [q for q in quads if not is_bookkeeping(q) and q[1] != PROV.generatedAtTime]
+    if len(details) <= _NAMED:
+        return listed(f"{_noun(p)} {_shown(o)}" for _, p, o, _ in details)
+    return counted(len(details), "statement")
+
+
+def _shown(term: Term) -> str:
+    text = terms.value(term) if terms.is_literal(term) else short_name(term)
+    return f"“{textwrap.shorten(text[:200], 60, placeholder='…')}”"
+
+
+def _noun(term: Term) -> str:
+    return re.sub("(?<=[a-z])(?=[A-Z])", " ", short_name(term)).lower()
+
+
+def _papers_first(item: tuple[Term, int]) -> tuple[bool, Term]:
+    return item[0] != DS.Paper, item[0]

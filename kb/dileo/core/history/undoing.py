@@ -1,0 +1,128 @@
+"""What taking a change back would do, and which later work rests on it.
+
+An undo leaves the study as if the change had never been made. So what someone else also asserted
+stays, and an undo of an undo makes the change again.
+"""
+
+import functools
+from collections.abc import Collection, Iterator
+
+from dileo.core.history.log import Log
+from dileo.core.history.patch import Header, Patch
+from dileo.core.history.summary import is_bookkeeping
+from dileo.core.history.timeline import Timeline
+from dileo.model.terms import DEFAULT, Quad, Term
+from dileo.model.vocabulary import DS, PAPERS, RUNS, TYPE, paper_id
+
+Node = tuple[Term, Term]  # and its graph; a paper is one node in all graphs
+
+
+class Undo:
+    """With `paper`, only what the change did to that paper is reversed, as an ordinary change."""
+
+    def __init__(self, log: Log, timeline: Timeline, id: str, paper: str | None = None) -> None:
+        self._log, self._timeline, self._id = log, timeline, id
+        self._root, self._redo = timeline.root[id], not timeline.applies[id]
+        self._patch = patch = log.patch(self._root)
+        work = (quad for quad in patch.quads() if not is_bookkeeping(quad))
+        self.is_whole = paper is None or all(paper_id(quad[0]) == paper for quad in work)
+        if not self.is_whole:
+            parts = (patch.removed, patch.added, patch.restated)
+            self._patch = Patch(*([q for q in part if paper_id(q[0]) == paper] for part in parts))
+        self._since = self._root if self._redo else timeline.last[self._root]
+        self._others = [
+            other
+            for other in timeline.standing()
+            if timeline.root[other] != self._root and not timeline.knew(self._since, other)
+        ]
+
+    def effect(self) -> Patch:
+        timeline, touched = self._timeline, set(self._patch.quads())
+        undo = Header("", "", "", prev=tuple(timeline.heads), undoes=self._id)
+        subjects = {quad[0] for quad in touched}
+        read = functools.cache(
+            lambda id: self._patch if id == self._root else self._log.patch(id, subjects)
+        )
+        before, after = (
+            set(each.replay(lambda id, _: read(id), touched))
+            for each in (timeline, Timeline({**timeline.headers, "undo": undo}))
+        )
+        return Patch(sorted(before - after), sorted(after - before))
+
+    def only_rewinds(self) -> bool:
+        """Whether this just returns to a state that was never found valid, such as a merge."""
+        timeline = self._timeline
+        later = (id for id in self._others if timeline.knew(id, self._since))
+        was_valid = timeline.headers[self._id].valid and timeline.is_linear
+        return not (self._redo or was_valid or any(map(timeline.applies.get, later)))
+
+    def dependents(self, lost: Collection[Term]) -> list[str]:
+        """Changes that would lose their footing, newest first. `lost` are terms that it drops.
+
+        A run is not among them: it goes stale, as it does when a paper is removed.
+        """
+        timeline, done = self._timeline, self._own_work()
+        quads, made = {*done.added, *done.removed}, _created(done)
+        needed = set(_nodes(done.removed)) - _created(done.reversed())
+        details = {quad[:2] for quad in done.removed if _is_detail(quad)}
+
+        def rests_on_it(id: str) -> bool:
+            root = timeline.root[id]
+            if not timeline.applies[id]:  # a redo may need what another undo has taken away
+                relevant = self._redo and timeline.knew(self._root, root)
+                return relevant and not needed.isdisjoint(_created(_work(self._log.patch(root))))
+            if not timeline.knew(id, self._since):
+                return False
+            later = _work(self._log.patch(root))
+            return (
+                not quads.isdisjoint(later.quads())
+                or not made.isdisjoint(_nodes(later.added))
+                or not needed.isdisjoint(_created(later.reversed()))
+                or any((s, p) in details or p in lost or o in lost for s, p, o, _ in later.added)
+            )
+
+        return list(filter(rests_on_it, reversed(self._others)))
+
+    def _own_work(self) -> Patch:
+        """What is to be reversed, less what another copy did too, which will stay."""
+        timeline = self._timeline
+        if self._redo:
+            return _work(self._patch.reversed())
+        done = _work(self._patch)
+        added, removed = set(done.added), set(done.removed)
+        for id in self._others:
+            if timeline.applies[id] and timeline.concurrent(id, self._since):
+                twin = self._log.patch(timeline.root[id])
+                added.difference_update(twin.added, twin.restated)
+                removed.difference_update(twin.removed)
+        return Patch(list(removed), list(added), done.restated)
+
+
+def _work(patch: Patch) -> Patch:
+    def kept(quads: list[Quad]) -> list[Quad]:
+        return [q for q in quads if not is_bookkeeping(q) and not _of_a_run(q)]
+
+    return Patch(kept(patch.removed), kept(patch.added), kept(patch.restated))
+
+
+def _of_a_run(quad: Quad) -> bool:
+    return quad[0].startswith(RUNS) and quad[1:3] != (TYPE, DS.Run)
+
+
+def _created(patch: Patch) -> set[Node]:
+    """Nodes that got their first type."""
+    old = {(s, g) for s, p, _, g in (*patch.removed, *patch.restated) if p == TYPE}
+    return {(s, g) for s, p, _, g in patch.added if p == TYPE} - old
+
+
+def _nodes(quads: list[Quad]) -> Iterator[Node]:
+    for s, _, o, graph in quads:
+        for term in (s, o):
+            yield term, graph
+            if term.startswith(PAPERS):
+                yield f"{term[:-1].partition('/')[0]}>", DEFAULT
+
+
+def _is_detail(quad: Quad) -> bool:
+    s, p, _, graph = quad
+    return not graph and s.startswith(PAPERS) and "/" not in s and p != DS.hasAnnotation

@@ -1,0 +1,251 @@
+"""A study's changes: listing them, undoing them, and settling clashes between copies."""
+
+from __future__ import annotations
+
+import builtins
+import contextlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from dileo.core import writing
+from dileo.core.history import clashes, file_edits, patch, summary, undoing
+from dileo.core.history.clashes import Clash
+from dileo.core.history.patch import Header
+from dileo.core.history.timeline import Timeline
+from dileo.core.workspace import Workspace
+from dileo.corpus.papers import Papers
+from dileo.exchange import tags
+from dileo.model import terms
+from dileo.model.change import Change
+from dileo.model.errors import ConflictError, DileoError, InvalidDataError, Problem
+from dileo.model.prose import counted, some
+from dileo.model.terms import Term
+from dileo.model.vocabulary import DS, paper_iri
+from dileo_ontology import Ontology
+
+SHORT_ID = 8
+_DEPENDENTS_LISTED = 10
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One change. `added` and `removed` count statements."""
+
+    id: str
+    when: str
+    who: str
+    summary: str
+    added: int
+    removed: int
+    undone: bool = False
+    undoes: str | None = None
+    tag: str | None = None
+
+    @classmethod
+    def of(cls, id: str, header: Header, *, undone: bool = False) -> Entry:
+        said = header.when, header.who, header.summary, header.added, header.removed
+        return cls(id, *said, undone, header.undoes or None, header.tag or None)
+
+    def __str__(self) -> str:
+        return f"{self.id[:SHORT_ID]} by {self.who}: {self.summary}"
+
+
+class History:
+    """Every write is one change. Nothing is ever taken out: an undo is a change too."""
+
+    def __init__(self, workspace: Workspace, papers: Papers) -> None:
+        self._workspace, self._papers = workspace, papers
+        self._log = workspace.journal.log
+
+    def __len__(self) -> int:
+        return len(self._timeline().headers)
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self.list())
+
+    def list(self, paper: str | None = None) -> builtins.list[Entry]:
+        """The changes, newest first.
+
+        Args:
+            paper: Only those that touched this paper, which may have been removed since.
+        """
+        with self._workspace.session():
+            timeline = self._timeline()
+            return [_entry(timeline, id) for id in self._newest_first(timeline, paper)]
+
+    def get(self, id: str) -> Entry:
+        """One change.
+
+        Args:
+            id: Its id, the start of that, or its tag.
+        """
+        timeline = self._timeline()
+        return _entry(timeline, _resolve(timeline, id))
+
+    def text(self, id: str) -> str:
+        """A change's file, in RDF Patch.
+
+        Args:
+            id: Its id, or the start of that.
+        """
+        return patch.as_text(self._log.content(self.get(id).id))
+
+    def undo(self, id: str | None = None, *, paper: str | None = None) -> Entry:
+        """Reverse a change, and return the new change that does so.
+
+        If later work rests on it, ConflictError names that work, and nothing changes.
+
+        Args:
+            id: The change's id, or the start of that. By default it is the newest.
+            paper: Reverse only what the change did to this paper; by default, its newest change.
+        """
+        with self._workspace.session():
+            timeline = self._timeline()
+            if not (ids := self._newest_first(timeline, paper)):
+                raise DileoError("the study has no change to undo")
+            if (id := _resolve(timeline, id) if id is not None else ids[0]) not in ids:
+                raise DileoError(f"the change {id[:SHORT_ID]} did not touch the paper {paper!r}")
+            if not timeline.in_force(id):
+                undo = _entry(timeline, timeline.last[timeline.root[id]])
+                raise DileoError(f"{id[:SHORT_ID]} is undone already; see {undo}")
+            return self.get(self._undo(timeline, id, paper and self._id_of(paper)))
+
+    def tag(self, name: str) -> Entry:
+        """Name the present state, with its ontology, shapes and settings.
+
+        Args:
+            name: What `Study.as_of` will take.
+        """
+        return self.get(tags.tag(self._workspace, name))
+
+    def tags(self) -> builtins.list[Entry]:
+        """The tags, newest first."""
+        return [entry for entry in self.list() if entry.tag and not entry.undone]
+
+    def clashes(self) -> builtins.list[Clash]:
+        """The things that two copies changed differently. The study holds both versions."""
+        with self._workspace.session():
+            return [clash for clash, _ in clashes.find(self._log, self._timeline())]
+
+    def settle(self, keep: str | None, clash: str | None = None) -> Entry:
+        """Decide clashes.
+
+        Args:
+            keep: The version that stays, by its change's id or its author; None keeps both.
+            clash: The clash's id. By default it is every clash that has such a version.
+        """
+        change, keys = Change(), []
+        with self._workspace.session():
+            for found, sides in clashes.find(self._log, self._timeline()):
+                kept = [v.change for v in found.versions if keep and _is_named(v, keep)]
+                if clash in (None, found.id) and (keep is None or len(kept) == 1):
+                    keys.append(found.id)
+                    for quad, there in clashes.keeping(sides, kept[0]).items() if kept else ():
+                        change.add(*quad) if there else change.remove([quad])
+            if not keys:
+                raise DileoError("no open clash has that id, or just one such version")
+            self._workspace.validator.check_change(change)
+            title = f"Settle {counted(len(keys), 'clash', 'clashes')}, keeping {keep or 'both'}"
+            effect = writing.effect(self._workspace.db, change)
+            return self.get(
+                self._workspace.record(effect, title, summary.login(), settles=(*keys,))
+            )
+
+    def problems(self, *, thorough: bool = False) -> builtins.list[Problem]:
+        """Files that are late or damaged, and clashes that wait for a decision.
+
+        Args:
+            thorough: Check every file of the history, and not only new ones.
+        """
+        with self._workspace.session():
+            if thorough:
+                self._log.mend()
+            found = self._log.problems()
+            if self._workspace.journal.may_clash:
+                if count := len(self.clashes()):
+                    message = f"copies of the study have {counted(count, 'clash', 'clashes')}"
+                    found.append(Problem("", f"{message}; see `dileo clashes`", "warning"))
+                else:
+                    with contextlib.suppress(DileoError):
+                        self._workspace.db.record({DS.mayClash: ""})
+        return found
+
+    def may_have_problems(self) -> bool:
+        """As of the last use of the study. It costs nothing."""
+        return self._workspace.journal.may_clash or bool(self._log.problems())
+
+    def written(self) -> builtins.list[Entry]:
+        """The last changes that were made through this object's study, oldest first."""
+        return [Entry.of(id, header) for id, header in self._workspace.journal.written]
+
+    def _undo(self, timeline: Timeline, id: str, paper: str | None) -> str:
+        workspace, header = self._workspace, timeline.headers[id]
+        undo = undoing.Undo(self._log, timeline, id, paper)
+        if header.edits and not undo.is_whole:
+            raise DileoError("that change edited the ontology, and is undone whole or not at all")
+        before = _terms(workspace.ontology) if header.edits else set()
+        contents = file_edits.reversed_contents(
+            workspace.folder, header.edits, workspace.own_files()
+        )
+        with workspace.editing(contents):
+            lost = before - _terms(workspace.ontology) if header.edits else set()
+            if later := undo.dependents(lost):
+                lines = [f"  {_entry(timeline, each)}" for each in later[:_DEPENDENTS_LISTED]]
+                lines += [f"  and {len(later) - len(lines):,} more"] * (len(later) > len(lines))
+                start = f"later work rests on {id[:SHORT_ID]}, so nothing was changed. Undo first:"
+                raise ConflictError("\n".join([start, *lines]))
+            workspace.follow_ontology()
+            effect, checked = undo.effect(), True
+            try:
+                workspace.validator.check_change(
+                    Change(dict.fromkeys(effect.added, ""), set(effect.removed))
+                )
+            except InvalidDataError:
+                if not undo.only_rewinds():
+                    raise
+                checked = False
+            verb = "Undo" if timeline.applies[id] else "Redo"
+            title = f"{verb} {timeline.root[id][:SHORT_ID]}" + f" for {paper}" * (not undo.is_whole)
+            undoes = id if undo.is_whole else ""
+            return workspace.record(effect, title, summary.login(), checked=checked, undoes=undoes)
+
+    def _timeline(self) -> Timeline:
+        with self._workspace.session():
+            return self._workspace.journal.timeline()
+
+    def _id_of(self, paper: str) -> str:
+        return self._papers.resolve([paper], new=True)[0]
+
+    def _newest_first(self, timeline: Timeline, paper: str | None) -> builtins.list[str]:
+        """A run names the papers that it mined, but does not change them."""
+        if paper is None:
+            return [*reversed(timeline.headers)]
+        start = paper_iri(self._id_of(paper))[:-1]
+        marks = [f"{verb} {start}{end}" for verb in "AD" for end in ">/"]
+        ids = [id for id in timeline.headers if patch.mentions(self._log.content(id), marks)]
+        if not ids:
+            raise DileoError(f"the study has never had a paper {paper!r}")
+        return ids[::-1]
+
+
+def _entry(timeline: Timeline, id: str) -> Entry:
+    return Entry.of(id, timeline.headers[id], undone=not timeline.in_force(id))
+
+
+def _resolve(timeline: Timeline, name: str) -> str:
+    start = name.strip().lower()
+    found = tags.tagged(timeline, name) if start else []
+    found = found or [id for id in timeline.headers if len(start) > 3 and id.startswith(start)]
+    if not found:
+        raise DileoError(f"no change has the id or tag {name!r}; see `dileo history`")
+    if len(found) > 1:
+        raise DileoError(f"{name!r} could be {some(found)}; give one of these")
+    return found[0]
+
+
+def _is_named(version: clashes.Version, name: str) -> bool:
+    return version.who == name or (len(name) >= 4 and version.change.startswith(name))
+
+
+def _terms(ontology: Ontology) -> set[Term]:
+    return set(map(terms.iri, (*ontology.classes, *ontology.properties)))

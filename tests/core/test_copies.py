@@ -1,0 +1,254 @@
+"""Copies of a study that people work on apart, and then join."""
+
+import os
+import random
+import shutil
+import subprocess
+
+import httpx
+import pytest
+
+from copies import change_files, clone, quads, send, sync
+from dileo import Annotation, ConflictError, DileoError, InvalidDataError, Paper, Study
+
+CLASSES = ("Design", "Record", "FieldStudies", "SurveyStudies")
+
+
+@pytest.fixture
+def pair(tmp_path):
+    a = Study.create(tmp_path / "a")
+    a.papers.add(Paper("p1", "One"), Paper("p2", "Two"))
+    a.codings.add([Annotation("p1", "SurveyStudies")])
+    return a, clone(a, tmp_path / "b")
+
+
+def classes(study, paper="p1"):
+    return {annotation.subject for annotation in study.codings.get(paper)}
+
+
+def decisions(study):
+    return sorted((d.paper, d.rater, d.include) for d in study.screening.decisions())
+
+
+def _write_at_random(study, rng):
+    paper, name = f"p{rng.randrange(4)}", rng.choice(CLASSES)
+    person = rng.choice(["a", "b"])
+    rng.choice(
+        [
+            lambda: study.papers.add(Paper(paper, f"Title {rng.randrange(3)}")),
+            lambda: study.papers.remove(paper),
+            lambda: study.codings.add([Annotation(paper, name)], rng.choice([None, person])),
+            lambda: study.codings.replace(
+                paper, [Annotation(paper, name)], rng.choice([None, "a"])
+            ),
+            lambda: study.codings.add(
+                [Annotation(paper, "Record", "hasPerformed", "FieldStudies")]
+            ),
+            lambda: study.screening.decide(paper, person, rng.random() < 0.5),
+            lambda: study.screening.undo(person),
+            lambda: study.history.settle(rng.choice([None, "a", "b"])),
+            lambda: study.history.undo(),
+            lambda: study.history.undo(paper=paper),
+            lambda: study.history.undo(rng.choice([e.id for e in study.history] or ["none"])),
+        ]
+    )()
+
+
+@pytest.mark.parametrize(
+    ("seed", "steps"), [(0, 36), *(pytest.param(n, 120, marks=pytest.mark.slow) for n in (1, 2, 3))]
+)
+def test_any_writes_undos_and_syncs_leave_all_copies_equal(tmp_path, seed, steps):
+    rng, first = random.Random(seed), Study.create(tmp_path / "0")
+    studies = [first, clone(first, tmp_path / "1"), clone(first, tmp_path / "2")]
+    for _ in range(steps):
+        study, other = rng.sample(studies, 2)
+        if rng.random() < 0.25:  # some files are late, and some half copied
+            lacking = {f.name for f in change_files(study)} - {f.name for f in change_files(other)}
+            files = [f for f in change_files(study) if f.name in lacking and rng.random() < 0.9]
+            send(files, study, other)
+            for file in (file for file in files if rng.random() < 0.1):
+                os.truncate(other.folder / file.relative_to(study.folder), 100)
+                other.papers.count()
+                send([file], study, other)
+            continue
+        before = quads(study)
+        try:
+            _write_at_random(study, rng)
+        except DileoError:
+            assert quads(study) == before
+    sync(*studies)
+    assert len(first.history) > steps // 4
+    for study in (*studies, clone(first, tmp_path / "rebuilt")):
+        assert quads(study) == quads(first)
+        assert study.history.list() == first.history.list()
+        assert study.history.clashes() == first.history.clashes()
+    while standing := [e for e in first.history if not e.undone and not e.undoes]:
+        for entry in standing:  # a redo counts as later work, so the newest may have to wait
+            try:
+                first.history.undo(entry.id)
+                break
+            except (ConflictError, InvalidDataError):
+                assert entry != standing[-1]
+    sync(*studies)
+    assert [quads(study) for study in studies] == [set()] * 3
+
+
+def test_cp_ru_in_both_directions_keeps_both_peoples_decisions(pair):
+    a, b = pair
+    a.screening.decide("p1", "a", True)
+    b.screening.decide("p1", "b", False)
+    for source, target in (pair, pair[::-1]):
+        subprocess.run(["cp", "-ru", f"{source.folder}/.", target.folder], check=True)
+    assert decisions(a) == decisions(b) == [("p1", "a", True), ("p1", "b", False)]
+    assert a.history.problems() == []
+
+
+def test_git_carries_a_study_whatever_it_does_to_line_ends(pair, tmp_path):
+    def git(folder, *args):
+        settings = ("user.name=a", "user.email=a@example.org", "core.autocrlf=true")
+        command = ["git", "-C", folder, *(x for each in settings for x in ("-c", each)), *args]
+        subprocess.run(command, check=True, capture_output=True)
+
+    def save(study):
+        git(study.folder, "add", "-A")
+        git(study.folder, "commit", "-m", "Work")
+
+    a, _ = pair
+    (a.folder / "history" / ".gitattributes").unlink()  # the files must not depend on it
+    a.papers.add(*(Paper(f"n{n}", "A\r\ntitle") for n in range(100)))
+    git(a.folder, "init")
+    save(a)
+    git(tmp_path, "clone", a.folder, "windows")
+    b = Study(tmp_path / "windows")
+    assert b"\r\n" in change_files(b)[0].read_bytes()
+    assert quads(b) == quads(a)
+    for study, rater in ((a, "a"), (b, "b")):
+        study.screening.decide("p1", rater, True)
+        save(study)
+    git(b.folder, "pull", "--no-rebase")
+    assert decisions(b) == [("p1", "a", True), ("p1", "b", True)]
+    git(b.folder, "checkout", "HEAD~")
+    assert decisions(b) == [("p1", "b", True)]
+
+
+def test_late_and_partial_files_are_named_and_wait(pair, dileo):
+    a, b = pair
+    a.papers.add(*(Paper(f"n{n}") for n in range(200)))
+    a.papers.add(Paper("last"))
+    large, last = change_files(a)[-2:]
+    send([last], a, b)
+    assert large.name.split("-")[1][:16] in dileo("-C", b.folder, "papers").stderr
+    send([large], a, b)
+    os.truncate(b.folder / large.relative_to(a.folder), large.stat().st_size - 40)
+    assert f"{large.name}: it is incomplete" in dileo("-C", b.folder, "papers").stderr
+    assert b.papers.count() == 2
+    b.papers.add(Paper("meanwhile"))
+    send([large], a, b)
+    assert (b.papers.count(), b.history.problems()) == (204, [])
+
+
+def test_a_file_that_is_damaged_later_is_restored(pair, dileo):
+    a, _ = pair
+    file = change_files(a)[0]
+    whole = file.read_bytes()
+    file.write_bytes(whole.replace(b"One", b"Uno"))
+    assert f"{file.name}: it was damaged" in dileo("-C", a.folder, "history").stderr
+    assert (file.read_bytes(), a.papers.get("p1").title) == (whole, "One")
+
+
+def test_nobody_removes_what_they_never_saw(pair):
+    a, b = pair
+    a.codings.add([Annotation("p2", "Design")])
+    b.codings.add([Annotation("p2", "Design")])
+    b.codings.remove([Annotation("p2", "Design")])
+    sync(a, b)
+    assert classes(a, "p2") == classes(b, "p2") == {"Design"}
+
+
+def test_work_that_both_did_stays_until_both_undo_it(pair):
+    for study in pair:
+        study.papers.add(Paper("p3", "Three"))
+    sync(*pair)
+    assert pair[0].history.clashes() == []
+    for study, entry in zip(pair, pair[0].history.list()[:2], strict=True):
+        study.history.undo(entry.id)
+        assert "p3" in study.papers.ids()
+    sync(*pair)
+    assert pair[0].papers.ids() == pair[1].papers.ids() == ["p1", "p2"]
+
+
+@pytest.mark.parametrize(
+    ("choice", "left"),
+    [(("--keep", "b"), {"ExpertStudies"}), (("--keep-both",), {"FieldStudies", "ExpertStudies"})],
+)
+def test_clashing_codings_are_both_kept_until_someone_decides(pair, dileo, choice, left):
+    a, b = pair
+    a.codings.replace("p1", [Annotation("p1", "FieldStudies")], by="a")
+    b.codings.replace("p1", [Annotation("p1", "ExpertStudies")], by="b")
+    sync(a, b)
+    assert classes(a) == {"FieldStudies", "ExpertStudies"}
+    assert "1 clash" in dileo("-C", a.folder, "papers").stderr
+    [clash] = dileo("-C", a.folder, "clashes", "--json")
+    assert (clash["paper"], clash["about"]) == ("p1", "the accepted coding")
+    assert [version["who"] for version in clash["versions"]] == ["a", "b"]
+    dileo("-C", a.folder, "clashes", clash["id"], *choice)
+    sync(a, b)
+    assert (classes(b), b.history.problems()) == (left, [])
+    b.history.undo()
+    assert "1 clash" in dileo("-C", b.folder, "papers").stderr
+
+
+def test_two_papers_under_one_id_are_not_mined_as_one(pair):
+    a, b = pair
+    for study, title in ((a, "Cats"), (b, "Dogs")):
+        study.papers.add(Paper("S1", title))
+    theirs = b.history.list()[0]
+    sync(a, b)
+    assert [(clash.paper, clash.about) for clash in a.history.clashes()] == [("S1", "its title")]
+    with pytest.raises(InvalidDataError):
+        a.runs.mine()
+    a.history.undo(theirs.id)
+    assert (a.papers.get("S1").title, a.validate().violations) == ("Cats", [])
+
+
+def test_work_on_a_paper_that_another_copy_removed_is_kept(pair):
+    a, b = pair
+    a.papers.remove("p1")
+    b.screening.decide("p1", "b", True)
+    sync(a, b)
+    [clash] = a.history.clashes()
+    assert clash.about == "whether the paper stays"
+    a.history.settle("b")
+    assert (a.papers.get("p1").title, classes(a)) == ("One", {"SurveyStudies"})
+    assert decisions(a) == [("p1", "b", True)]
+
+
+def test_a_server_sees_files_arrive(pair, serve):
+    a, b = pair
+    url, ask = serve(a.folder).url, {"query": "ASK { ?paper dcterms:title 'Late' }"}
+    assert not httpx.get(f"{url}/sparql", params=ask, timeout=60).json()["boolean"]
+    b.papers.add(Paper("late", "Late"))
+    sync(a, b)
+    assert httpx.get(f"{url}/sparql", params=ask, timeout=60).json()["boolean"]
+    assert "Late" in httpx.get(f"{url}/papers", timeout=60).text
+
+
+@pytest.mark.parametrize("lost", ["", "store/current", "store/data-*/CURRENT"])
+def test_the_store_is_safe_to_delete(pair, lost):
+    a, _ = pair
+    before, local = quads(a), a.workspace.local
+    next(local.glob(lost)).unlink() if lost else shutil.rmtree(local)
+    assert quads(Study(a.folder)) == quads(a) == before
+
+
+def test_a_study_on_a_server_shares_its_history(oxigraph, tmp_path):
+    a = Study.create(tmp_path / "a", store=oxigraph)
+    b = clone(a, tmp_path / "b")
+    a.papers.add(*(Paper(f"p{n}", f"Title {n}") for n in range(50)))
+    b.papers.remove("p1")
+    assert a.history.list() == b.history.list()
+    a.history.undo()
+    held = quads(b)
+    assert b.papers.count() == 50
+    b.settings.path.write_text(b.settings.path.read_text().partition("[store]")[0])
+    assert quads(Study(b.folder)) == held  # should the server be lost
