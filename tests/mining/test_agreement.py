@@ -104,3 +104,48 @@ def test_order_and_unrated_items_change_nothing(rows):
         assert (one.value, one.se) == pytest.approx((other.value, other.se))
         assert (one.value is None) == bool(one.undefined)
         assert one.se is None or one.low <= one.value <= one.high <= 1
+
+
+def plain_alpha(rows, distance):
+    """Krippendorff's definition, pair by pair."""
+    units = [unit for row in rows if len(unit := [r for r in row if r is not None]) > 1]
+    pooled = [rating for unit in units for rating in unit]
+    within = sum(distance(a, b) / (len(u) - 1) for u in units for a in u for b in u)
+    overall = sum(distance(a, b) for a in pooled for b in pooled) / (len(pooled) - 1)
+    return 1 - within / overall
+
+
+def masi(a, b):
+    weight = 1 if a == b else 2 / 3 if a <= b or b <= a else 1 / 3
+    return 1 - weight * len(a & b) / len(a | b) if a | b else 0
+
+
+@given(st.lists(st.tuples(*[st.sampled_from([1, 2, 3, 7, None])] * 3), max_size=15))
+def test_ordinal_and_interval_alpha_meet_their_definitions(rows):
+    rows = [*rows, (1, 2, 3)]
+    pooled = [r for row in rows if row.count(None) < 2 for r in row if r is not None]
+
+    def ranks_apart(a, b):
+        between = sum(min(a, b) <= rating <= max(a, b) for rating in pooled)
+        return (between - (pooled.count(a) + pooled.count(b)) / 2) ** 2
+
+    result = agreement(rows)
+    assert result.alpha_interval.value == pytest.approx(
+        plain_alpha(rows, lambda a, b: (a - b) ** 2), abs=1e-9
+    )
+    assert result.alpha_ordinal.value == pytest.approx(plain_alpha(rows, ranks_apart), abs=1e-9)
+
+
+@given(st.lists(st.tuples(*[st.none() | st.frozensets(st.sampled_from("abc"))] * 3), max_size=15))
+def test_alpha_on_sets_meets_its_definition(rows):
+    rows = [*rows, (frozenset("ab"), frozenset("a"), None)]
+    assert agreement(rows).alpha_masi.value == pytest.approx(plain_alpha(rows, masi), abs=1e-9)
+
+
+@given(st.lists(st.tuples(*[st.sampled_from([1, 2, 3, 5])] * 2), max_size=20))
+def test_weighted_kappa_is_scikit_learns(rows):
+    rows = [*rows, (1, 2), (3, 5)]
+    result = agreement(rows)
+    for weights in ("linear", "quadratic"):
+        theirs = cohen_kappa_score(*zip(*rows, strict=True), labels=range(1, 6), weights=weights)
+        assert getattr(result, f"weighted_kappa_{weights}").value == pytest.approx(theirs, abs=1e-9)

@@ -160,3 +160,17 @@ def test_merging_papers_keeps_values_and_quotes(study):
     study.papers.duplicates.merge("p1", "p2")
     assert study.codings.quotes() == [Quote(SURVEY, "x"), Quote(SURVEY, "y")]
     assert study.codings.values() == [Value("p1", None, "effect", 2)]
+
+
+def test_agreement_counts_a_subclass_for_its_parent_and_compares_values(study):
+    for coder, names, effects in (
+        ("a", ("Method", "Lab", "Lab"), (1, 2, 4)),
+        ("b", ("Survey", "Lab", "Lab"), (1, 3, 4)),
+    ):
+        papers = ("p1", "p2", "p3")
+        values = [Value(p, None, "effect", n) for p, n in zip(papers, effects, strict=True)]
+        study.codings.add([*map(Annotation, papers, names), *values], coder)
+    found = study.adjudication.agreement()
+    assert found.facets["Method"].observed.value == pytest.approx(5 / 6)
+    assert found.fields["effect"].observed.value == pytest.approx(2 / 3)
+    assert found.fields["effect"].alpha_interval.value == pytest.approx(1 - 5 / 57)

@@ -132,3 +132,25 @@ def test_cells_that_are_no_decision(sheet):
 def test_a_replay_refuses_a_missing_label(dileo, sheet):
     path = sheet("title,y\nMaps,1\nCharts,\nShelves,0\n")
     assert "cell B3" in dileo("screen", "simulate", path, "--label", "y", code=1).stderr
+
+
+def test_several_labels_agree_in_any_order(dileo, fixtures):
+    result = dileo("agreement", fixtures / "sheets/several-labels.csv", "--json")
+    assert result["cohen_kappa"]["value"] == result["alpha_masi"]["value"] == 1
+
+
+def test_numbers_and_ordered_words_get_weighted_coefficients(dileo, fixtures, tmp_path):
+    numbers = dileo("agreement", fixtures / "sheets/ordinal.csv", "--json")
+    assert numbers["weighted_kappa_quadratic"]["value"] == pytest.approx(1 - 0.5 / 3.7)
+    words = ["", "worst", "bad", "fair", "good", "best"]
+    lines = (fixtures / "sheets/ordinal.csv").read_text(encoding="utf-8").split()[1:]
+    rows = [f"p{n},{words[int(line[-3])]},{words[int(line[-1])]}\n" for n, line in enumerate(lines)]
+    (tmp_path / "words.csv").write_text("item,a,b\n" + "".join(rows), encoding="utf-8")
+    order = "Worst, bad, fair, good, best"
+    assert dileo("agreement", tmp_path / "words.csv", "--order", order, "--json") == numbers
+
+
+def test_a_row_for_each_label(dileo, tmp_path):
+    rows = "p1,a,X\np1,a,Y\np1,b,Y\np1,b,X\np2,a,X\np2,b,X\n"
+    (tmp_path / "codes.csv").write_text(f"paper,coder,class\n{rows}", encoding="utf-8")
+    assert dileo("agreement", tmp_path / "codes.csv", "--json")["observed"]["value"] == 1

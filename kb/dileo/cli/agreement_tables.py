@@ -8,7 +8,7 @@ from dileo.cli import output
 from dileo.model.prose import counted
 
 if TYPE_CHECKING:
-    from dileo_mining.agreement import Agreement
+    from dileo_mining.agreement import Agreement, Estimate
 
 HEADINGS = ("Observed", "Cohen", "Fleiss", "AC1", "Alpha")
 _PAIRS_SHOWN = 45
@@ -24,14 +24,15 @@ def values(result: Agreement) -> list[str]:
     return [_number(estimate.value) for estimate in estimates]
 
 
-def show(result: Agreement) -> None:
-    from dileo_mining.agreement import COEFFICIENTS
+def value(estimate: Estimate | None) -> str:
+    return _number(estimate.value if estimate else None)
 
+
+def show(result: Agreement) -> None:
     items, raters = counted(result.items, "item"), counted(len(result.raters), "rater")
     output.say(f"{items} rated by two or more of {raters}.\n")
     rows, undefined = [], dict[str, list[str]]()
-    for field, name in COEFFICIENTS.items():
-        estimate = getattr(result, field)
+    for name, estimate in result.estimates().items():
         interval = "-" if estimate.se is None else f"{estimate.low:.3f} to {estimate.high:.3f}"
         rows.append((name, _number(estimate.value), _number(estimate.se), interval))
         if estimate.undefined:

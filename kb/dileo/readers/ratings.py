@@ -3,12 +3,13 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 from dileo.model.errors import DileoError, InvalidDataError, Problem
 from dileo.model.identity import name_key
+from dileo.model.prose import some
 from dileo.readers.headers import column_key
 from dileo.readers.tables import Table, lacks_a_header
 
@@ -40,8 +41,26 @@ _DESCRIBES = re.compile(
 @dataclass(frozen=True)
 class Ratings:
     raters: list[str]
-    rows: list[Sequence[str | None]]  # one an item
+    rows: list[Sequence[str | None]]  # one an item; several labels are sorted, and joined by "; "
     warnings: list[Problem]
+
+    def values(self) -> list[list[Hashable | None]]:
+        """The rows, with a number as a number and several labels as a set."""
+        known = {text: _value(text) for row in self.rows for text in row if text}
+        return [[known.get(text or "") for text in row] for row in self.rows]
+
+    def scale(self, order: Sequence[str]) -> list[Hashable]:
+        """Ratings that someone lists from lowest to highest, as `values` spells them."""
+        named = list(filter(None, map(rating, order)))
+        used = {text for row in self.rows for text in row if text}
+        if order and len(used.intersection(named)) < min(2, len(used)):
+            raise DileoError(f"the order names too few of the ratings: {some(sorted(used))}")
+        return list(map(_value, named))
+
+
+def _value(text: str) -> Hashable:
+    labels = [float(part) if _NUMBER.fullmatch(part) else part for part in text.split("; ")]
+    return frozenset(labels) if len(labels) > 1 else labels[0]
 
 
 @lru_cache(maxsize=4096)
@@ -94,13 +113,30 @@ def read_ratings(table: Table, raters: Sequence[str] = ()) -> Ratings:
 
 def _scale(cells: Iterable[str]) -> dict[str, str | None]:
     """The rating in each cell, which may depend on what the other cells hold."""
-    scale = {cell: rating(cell) for cell in set(cells)}
+    scale = _labels(set(cells))
     if "+" in scale:  # a dash is then a minus, and no missing rating
         scale |= dict.fromkeys(scale.keys() & {"-", "–", "−"}, "-")
     used = set(scale.values()) - {None}
     if len(used) > 2 and used <= YES_OR_NO.keys():
         return {c: value and ("yes" if YES_OR_NO[value] else "no") for c, value in scale.items()}
     return scale
+
+
+def _labels(cells: set[str]) -> dict[str, str | None]:
+    """A comma separates labels if one of them occurs alone too, or they do in another order."""
+    listed = {cell: [rating(part) for part in re.split(r"[;|\n]", cell)] for cell in cells}
+    texts = {text for found in listed.values() for text in found if text}
+    parts = {t: frozenset(filter(None, map(rating, t.split(",")))) for t in texts}
+    spellings = Counter(parts.values())
+    for text, found in parts.items():
+        alone = (found & texts) - YES_OR_NO.keys()
+        if len(found) < 2 or not (alone or spellings[found] > 1):
+            parts[text] = frozenset({text})
+    return {cell: _joined(parts[text] for text in found if text) for cell, found in listed.items()}
+
+
+def _joined(labels: Iterable[Iterable[str]]) -> str | None:
+    return "; ".join(sorted({label for found in labels for label in found})) or None
 
 
 def _row_layout(table: Table) -> tuple[int, int, int] | None:
@@ -124,7 +160,9 @@ def _column(table: Table, name: str) -> int:
 
 def _rater_columns(table: Table, item: int, warnings: list[Problem]) -> list[int]:
     """Every column but the item's, a consensus, and those that have no value in common with any."""
-    values = [Counter(filter(None, map(rating, table.column(c)))) for c in range(len(table.header))]
+    columns_of_cells = [table.column(column) for column in range(len(table.header))]
+    labels = _labels({cell for cells in columns_of_cells for cell in cells})
+    values = [Counter(filter(None, map(labels.get, cells))) for cells in columns_of_cells]
     candidates = [
         column
         for column, name in enumerate(table.header)
@@ -152,14 +190,18 @@ def _rater_columns(table: Table, item: int, warnings: list[Problem]) -> list[int
 
 def _own_scales(table: Table, columns: list[int], cells: list[list[str | None]]) -> list[Problem]:
     """A rating that only one rater ever gives may be a slip, or another word for the same."""
-    used = [set(column) - {None} for column in cells]
-    users = Counter(value for values in used for value in values)
+    used = [{text for text in column if text and "; " not in text} for column in cells]
+    users = Counter(
+        label
+        for column in cells
+        for label in {label for text in set(column) if text for label in text.split("; ")}
+    )
     return [
         Problem(
             table.where(ratings.index(value), column), f"no other rater uses {value!r}", "warning"
         )
         for column, ratings, values in zip(columns, cells, used, strict=True)
-        for value in sorted(filter(None, values))[:20]
+        for value in sorted(values)[:20]
         if users[value] == 1 and not _NUMBER.fullmatch(value)
     ]
 
@@ -170,10 +212,20 @@ def _by_row(table: Table, item: int, who: int, what: int, chosen: Sequence[str])
     spellings: dict[str, str] = {}
     items: dict[str, dict[str, str]] = {}
     problems = []
+    # A sheet of codes has a row for each label; in one of ratings, a second row is a slip.
+    several = what == table.find("class", "code", "category", "label") and not (
+        set(scale.values()) <= {None, *YES_OR_NO}
+        or all(_NUMBER.fullmatch(v or "0") for v in scale.values())
+    )
     for index, row in enumerate(table.rows):
         name, value = spellings.setdefault(name_key(row[who]), row[who]), scale[row[what]]
         if value and not (name and row[item]):
             problems.append(Problem(table.where(index), "the item or the rater is missing"))
+        elif value and several:
+            given = items.setdefault(row[item], {})
+            given[name] = (
+                _joined(text.split("; ") for text in (given.get(name, value), value)) or value
+            )
         elif value and items.setdefault(row[item], {}).setdefault(name, value) != value:
             message = f"an earlier row gives {name}'s rating of {row[item]} differently"
             problems.append(Problem(table.where(index), message))

@@ -98,9 +98,16 @@ class Table:
         return f"{self.name}, column {self.letters[column]}"
 
 
-def read_table(path: Path) -> Table:
-    """Read a file's table: of a workbook, the first worksheet that holds records."""
-    return read_tables(path)[0]
+def read_table(path: Path, worksheet: str | None = None) -> Table:
+    """Read a file's table: of a workbook, that worksheet or the first that holds records."""
+    tables = read_tables(path)
+    if worksheet is None or tables[0].worksheet is None:
+        return tables[0]
+    for table in tables:
+        if str(table.worksheet).casefold().strip() == worksheet.casefold().strip():
+            return table
+    present = ", ".join(str(table.worksheet) for table in tables)
+    raise DileoError(f"{path}: no worksheet is named {worksheet!r}; there are {present}")
 
 
 def read_tables(path: Path) -> list[Table]:

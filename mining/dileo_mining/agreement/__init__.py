@@ -1,4 +1,4 @@
-"""How far raters agree on nominal ratings, with missing ratings allowed."""
+"""How far raters agree on categories, scales and sets of labels, with missing ratings allowed."""
 
 from dileo_mining.agreement.coefficients import Estimate
 from dileo_mining.agreement.summary import (

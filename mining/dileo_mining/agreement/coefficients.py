@@ -6,11 +6,10 @@ Ratings are category numbers from 0, in an array of items by raters; -1 is a mis
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import stdtrit
 
-Codes = NDArray[np.intp]
-Floats = NDArray[np.float64]
+from dileo_mining.agreement.distances import Codes as Codes
+from dileo_mining.agreement.distances import Distance, Floats
 
 ONE_CATEGORY = "every rating is the same, so chance alone predicts full agreement"
 
@@ -29,6 +28,12 @@ class Estimate:
 def cohen_kappa(first: Codes, second: Codes) -> Estimate:
     """Kappa of two raters who both rated every item."""
     return _against_own_totals(first, second, (first == second).astype(float))
+
+
+def weighted_kappa(first: Codes, second: Codes, distance: Distance, categories: int) -> Estimate:
+    mine, theirs = (np.bincount(c, minlength=categories) / len(c) for c in (first, second))
+    chance = 1 - (distance.expected(theirs)[first] + distance.expected(mine)[second]) / 2
+    return _beyond_chance(1 - distance.between(first, second), chance, np.ones(len(first)), ddof=0)
 
 
 def kappa_max(first: Codes, second: Codes) -> Estimate:
@@ -79,21 +84,37 @@ class Pooled:
         categories = max(len(np.unique(self._code)), 2)
         return self._corrected((1 - self._commonness()) / (categories - 1))
 
-    def alpha(self) -> Estimate:
+    def pairable_counts(self, categories: int = 0) -> Floats:
+        """How often each category is given to an item that has another rating."""
+        return np.bincount(self._code, self._paired[self._item], categories).astype(float)
+
+    def alpha(self, distance: Distance | None = None, categories: int = 0) -> Estimate:
         """Krippendorff's alpha, which weighs an item by its ratings and ignores lone ones."""
-        pairable = self._paired[self._item]
-        total = int(pairable.sum())
-        shares = np.bincount(self._code, pairable) / total
-        chance = float(shares @ shares)
+        counts = self.pairable_counts(categories)
+        total = int(counts.sum())
+        shares = counts / total
         if np.count_nonzero(shares) == 1:
             return Estimate(None, undefined=ONE_CATEGORY)
-        ratings, agreement = self._ratings[self._paired], self._agreement[self._paired]
+        nearness = shares if distance is None else 1 - distance.expected(shares)
+        chance = float(shares @ nearness)
+        agreement = self._agreement if distance is None else self._nearness(distance)
+        ratings, agreement = self._ratings[self._paired], agreement[self._paired]
         weight = ratings / ratings.mean()
         observed = float((agreement * weight).mean())
-        commonness = np.bincount(self._item, shares[self._code])[self._paired] / ratings
+        commonness = np.bincount(self._item, nearness[self._code])[self._paired] / ratings
         plain = (observed - chance) / (1 - chance)
         influence = weight * (agreement - observed - 2 * (1 - plain) * (commonness - chance))
         return _estimate(plain + (1 - plain) / total, influence / (1 - chance), self._ddof)
+
+    def _nearness(self, distance: Distance) -> Floats:
+        """For each item, one less the mean distance between its ratings."""
+        apart = np.zeros(len(self._ratings))
+        for gap in range(1, int(self._ratings.max())):  # an item's ratings are adjacent
+            at = np.flatnonzero(self._item[gap:] == self._item[:-gap])
+            between = distance.between(self._code[at], self._code[at + gap])
+            apart += np.bincount(self._item[at], between, len(apart))
+        pairs: Floats = np.maximum(self._ratings * (self._ratings - 1), 1)
+        return 1 - 2 * apart / pairs
 
     def _commonness(self) -> Floats:
         """For each item, the mean overall share of the categories that it was given."""

@@ -1,13 +1,24 @@
 """All the coefficients for one set of ratings, with each pair of raters and remarks."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
+from math import isfinite
+from numbers import Real
 from statistics import fmean
+from typing import Any
 
 import numpy as np
 
-from dileo_mining.agreement.coefficients import Codes, Estimate, Pooled, cohen_kappa, kappa_max
+from dileo_mining.agreement.coefficients import (
+    Codes,
+    Estimate,
+    Pooled,
+    cohen_kappa,
+    kappa_max,
+    weighted_kappa,
+)
+from dileo_mining.agreement.distances import Absolute, Overlap, Squared, ordinal
 from dileo_mining.errors import MiningError
 
 COEFFICIENTS = {
@@ -17,6 +28,15 @@ COEFFICIENTS = {
     "ac1": "Gwet's AC1",
     "fleiss_kappa": "Fleiss' kappa",
     "alpha": "Krippendorff's alpha",
+}
+# Those that give credit for a near miss. An `Agreement` has them where the ratings allow it.
+WEIGHTED_COEFFICIENTS = {
+    "weighted_kappa_linear": "Weighted kappa, linear",
+    "weighted_kappa_quadratic": "Weighted kappa, quadratic",
+    "alpha_ordinal": "Krippendorff's alpha, ordinal",
+    "alpha_interval": "Krippendorff's alpha, interval",
+    "alpha_jaccard": "Krippendorff's alpha, Jaccard",
+    "alpha_masi": "Krippendorff's alpha, MASI",
 }
 MOST_RATERS = 300  # every pair of them is compared
 _NOTABLE_GAP = 0.1
@@ -56,23 +76,84 @@ class Agreement:
     raters: tuple[RaterMean, ...] = ()
     pairs: tuple[Pair, ...] = ()
     remarks: tuple[str, ...] = ()
+    weighted_kappa_linear: Estimate | None = None
+    weighted_kappa_quadratic: Estimate | None = None
+    alpha_ordinal: Estimate | None = None
+    alpha_interval: Estimate | None = None
+    alpha_jaccard: Estimate | None = None
+    alpha_masi: Estimate | None = None
+
+    def estimates(self) -> dict[str, Estimate]:
+        """The coefficients that apply, by their names in words."""
+        names = (COEFFICIENTS | WEIGHTED_COEFFICIENTS).items()
+        return {name: found for field, name in names if (found := getattr(self, field))}
 
 
 def agreement(
-    ratings: Iterable[Sequence[Hashable | None]], raters: Sequence[str] | None = None
+    ratings: Iterable[Sequence[Hashable | None]],
+    raters: Sequence[str] | None = None,
+    order: Sequence[Hashable] = (),
 ) -> Agreement:
     """Measure agreement on one row of ratings for each item; None is a missing rating.
+
+    Numbers, or ratings in an `order`, also get weighted coefficients. So do sets of labels.
 
     >>> agreement([("a", "a"), ("b", "b"), ("a", "b"), ("b", "b")]).cohen_kappa.value
     0.5
     """
     numbers: dict[Hashable, int] = {None: -1}
-    rows = [[numbers.setdefault(rating, len(numbers) - 1) for rating in row] for row in ratings]
+    rows = [[numbers.setdefault(_hashable(r), len(numbers) - 1) for r in row] for row in ratings]
     widths = {len(row) for row in rows} | ({len(raters)} if raters is not None else set())
     if len(widths) > 1:
         raise MiningError("every item needs one rating, or None, for each rater")
     codes = np.array(rows, dtype=np.intp).reshape(len(rows), max(widths, default=0))
-    return agreement_of_codes(codes, raters)
+    result, categories = agreement_of_codes(codes, raters), list(numbers)[1:]
+    if not result.items:
+        return result
+    if any(isinstance(category, frozenset) for category in categories):
+        sets = [c if isinstance(c, frozenset) else frozenset({c}) for c in categories]
+        jaccard, masi = (
+            Pooled(codes).alpha(Overlap(sets, masi=m), len(sets)) for m in (False, True)
+        )
+        result = replace(result, alpha_jaccard=jaccard, alpha_masi=masi)
+    places: dict[Hashable, float] = {rating: place for place, rating in enumerate(order)}
+    numeric: list[Any] = [c for c in categories if isinstance(c, Real)]
+    places = places or {c: float(c) for c in numeric if isfinite(c)}
+    if order or len(places) > max(2, len(categories) / 2):
+        return _on_a_scale(result, codes, [places.get(category) for category in categories])
+    return result
+
+
+def _hashable(rating: Hashable | None) -> Hashable | None:
+    """A set of one label is that label."""
+    if not isinstance(rating, set | frozenset):
+        return rating
+    return next(iter(rating)) if len(rating) == 1 else frozenset(rating)
+
+
+def _on_a_scale(result: Agreement, codes: Codes, places: list[float | None]) -> Agreement:
+    """Add the weighted coefficients, for which a rating that is off the scale is missing."""
+    points = np.unique([place for place in places if place is not None]).astype(float)
+    recoded = [-1 if place is None else np.searchsorted(points, place) for place in places]
+    codes = np.array([*recoded, -1], np.intp)[codes]
+    if ((codes >= 0).sum(axis=1) < 2).all():
+        return result
+    pooled, size = Pooled(codes), len(points)
+    linear = quadratic = result.cohen_kappa
+    if (both := _shared(codes, *_busiest(codes))).size and result.cohen_kappa.value is not None:
+        linear = weighted_kappa(both[:, 0], both[:, 1], Absolute(points), size)
+        quadratic = weighted_kappa(both[:, 0], both[:, 1], Squared(points), size)
+    elif result.cohen_kappa.value is not None:
+        linear = quadratic = Estimate(None, undefined="no item has two ratings on the scale")
+    off = "Ratings that are not on the scale count as missing in the weighted coefficients."
+    return replace(
+        result,
+        weighted_kappa_linear=linear,
+        weighted_kappa_quadratic=quadratic,
+        alpha_ordinal=pooled.alpha(ordinal(pooled.pairable_counts(size)), size),
+        alpha_interval=pooled.alpha(Squared(points), size),
+        remarks=(*result.remarks, off) if None in places else result.remarks,
+    )
 
 
 def agreement_of_codes(codes: Codes, raters: Sequence[str] | None = None) -> Agreement:
@@ -131,9 +212,13 @@ def _mean(name: str, ratings: Codes, pairs: Sequence[Pair]) -> RaterMean:
     )
 
 
+def _busiest(codes: Codes) -> list[int]:
+    return sorted(np.argsort(-(codes >= 0).sum(axis=0), kind="stable")[:2])
+
+
 def _two_raters(codes: Codes, names: list[str]) -> tuple[Estimate, Estimate, tuple[str, ...]]:
     """Kappa and kappa max, if there are just two raters besides any who only break their ties."""
-    first, second = sorted(np.argsort(-(codes >= 0).sum(axis=0), kind="stable")[:2])
+    first, second = _busiest(codes)
     tied = (codes[:, first] != codes[:, second]) & (codes[:, [first, second]] >= 0).all(axis=1)
     others = (np.delete(codes, [first, second], axis=1) >= 0).any(axis=1)
     if others.any() and ((others & ~tied).any() or tied.all()):

@@ -18,28 +18,38 @@ _ENOUGH_PAPERS = 10
 @click.command("agreement")
 @click.argument("sheet", type=output.FILE, required=False)
 @click.option("--raters", metavar="COLUMN,...", help="The columns, raters or coders to compare.")
+@click.option("--order", metavar="RATING,...", help="SHEET's ratings from lowest to highest.")
+@click.option("--worksheet", metavar="NAME", help="The worksheet of SHEET to read.")
 @output.json_option
-def command(sheet: Path | None, raters: str | None) -> None:
+def command(
+    sheet: Path | None, raters: str | None, order: str | None, worksheet: str | None
+) -> None:
     """Measure how far raters agree: in SHEET, or in the study's screening and coding.
 
-    SHEET has a row for each item: its id, then a column for each rater.
+    SHEET has a row for each item: its id, then a column for each rater. Numbers, ratings
+    with an --order and cells with several labels also get coefficients that credit a near miss.
     """
     names = [name.strip() for name in (raters or "").split(",") if name.strip()]
     if sheet:
-        _of_sheet(sheet, names)
+        _of_sheet(sheet, names, order.split(",") if order else [], worksheet)
+    elif order or worksheet:
+        raise click.UsageError("--order and --worksheet are for a SHEET")
     else:
         _of_study(names)
 
 
-def _of_sheet(sheet: Path, names: list[str]) -> None:
+def _of_sheet(sheet: Path, names: list[str], order: list[str], worksheet: str | None) -> None:
     from dileo.cli.agreement_tables import show
     from dileo.readers.ratings import read_ratings
     from dileo.readers.tables import read_table
     from dileo_mining.agreement import agreement
 
-    ratings = read_ratings(read_table(sheet), names)
+    table = read_table(sheet, worksheet)
+    if table.worksheet and not worksheet:
+        output.note(f"The worksheet {table.worksheet!r} is read; --worksheet chooses another.")
+    ratings = read_ratings(table, names)
     output.problems(ratings.warnings)
-    result = agreement(ratings.rows, ratings.raters)
+    result = agreement(ratings.values(), ratings.raters, ratings.scale(order))
     if output.wants_json():
         output.print_json(result)
     else:
@@ -69,11 +79,21 @@ def _of_study(names: list[str]) -> None:
 
 
 def _show_coding(coding: CodingAgreement) -> None:
-    from dileo.cli.agreement_tables import HEADINGS, values
+    from dileo.cli.agreement_tables import HEADINGS, value, values
 
     output.say(f"\nCoding: {counted(coding.papers, 'paper')}, by {', '.join(coding.coders)}\n")
     facets = {**coding.facets, "All classes": coding.overall}
-    output.table(("Facet", *HEADINGS), [(name, *values(found)) for name, found in facets.items()])
+    rows = [(name, *values(found), value(found.alpha_masi)) for name, found in facets.items()]
+    output.table(("Facet", *HEADINGS, "MASI alpha"), rows)
+    if coding.fields:
+        output.say()
+        output.table(
+            ("Field", "Papers", *HEADINGS, "Ordinal alpha", "Interval alpha"),
+            [
+                (name, f.items, *values(f), value(f.alpha_ordinal), value(f.alpha_interval))
+                for name, f in coding.fields.items()
+            ],
+        )
     output.say("\nOn all but Observed, 1 is full agreement, 0 is chance, and below 0 is worse.")
     if coding.papers < _ENOUGH_PAPERS:
         output.say(f"On fewer than {_ENOUGH_PAPERS} papers they swing widely: cross-check more.")

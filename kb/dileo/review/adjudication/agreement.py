@@ -2,14 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import permutations, product
 
 import numpy as np
 
-from dileo.model.records import Annotation
+from dileo.model.answers import is_bookkeeping
+from dileo.model.fields import Content, fields_of
+from dileo.model.records import Annotation, NoAnswer, Statement, Value
 from dileo.review.adjudication.comparison import ByCoder
-from dileo_mining.agreement import Agreement, agreement_of_codes
+from dileo_mining.agreement import Agreement, agreement, agreement_of_codes
 from dileo_mining.agreement.coefficients import Codes
 from dileo_ontology import Ontology
 
@@ -32,6 +34,7 @@ class CodingAgreement:
     overall: Agreement
     facets: dict[str, Agreement]
     classes: list[ClassAgreement]  # the most disputed first
+    fields: dict[str, Agreement]
 
 
 def coding_agreement(papers: Sequence[ByCoder], ontology: Ontology) -> CodingAgreement:
@@ -40,6 +43,7 @@ def coding_agreement(papers: Sequence[ByCoder], ontology: Ontology) -> CodingAgr
         {
             coder: {a.subject for a in coding if isinstance(a, Annotation) and not a.object}
             for coder, coding in codings.items()
+            if any(_is_of_classes(each, ontology) for each in coding)
         }
         for codings in papers
     ]
@@ -48,27 +52,62 @@ def coding_agreement(papers: Sequence[ByCoder], ontology: Ontology) -> CodingAgr
     used = sorted(grid.names & terms.keys())
     facets = {name: ontology.facet_of(terms[name].iri) for name in used}
     facet_of = {name: ontology.classes[iri].name if iri else None for name, iri in facets.items()}
+    families = {
+        name: {name, *map(ontology.name, ontology.descendants(terms[name].iri))} for name in used
+    }
     confusions, classes = _confusions(chosen, facet_of), []
     for name in used:
-        below = (ontology.classes[iri].name for iri in ontology.descendants(terms[name].iri))
-        found, disputed, result = grid.of_class({name, *below})
+        found, disputed, result = grid.of_class(families[name])
         instead = min(confusions[name], key=lambda n: (-confusions[name][n], n), default=None)
         usual = instead is not None and 2 * confusions[name][instead] >= disputed > 0
         details = (name, facet_of[name], terms[name].definition, found, disputed)
         classes.append(ClassAgreement(*details, instead if usual else None, result))
     classes.sort(key=lambda found: (-found.disagreements, found.papers, found.name))
-    by_facet = {
-        ontology.classes[facet].name: grid.pooled([name for name in used if facets[name] == facet])
-        for facet in ontology.facets
-        if facet in facets.values()
-    }
-    return CodingAgreement(grid.coders, len(papers), grid.pooled(used), by_facet, classes)
+    by_facet = {}
+    for facet in (facet for facet in ontology.facets if facet in facets.values()):
+        own = {name: families[name] for name in used if facets[name] == facet}
+        sets = grid.sets(own)
+        by_facet[ontology.name(facet)] = replace(
+            grid.pooled(own.values()), alpha_jaccard=sets.alpha_jaccard, alpha_masi=sets.alpha_masi
+        )
+    coders = sorted({coder for codings in papers for coder in codings})
+    overall, fields = grid.pooled(families.values()), _fields(papers, coders, ontology)
+    return CodingAgreement(coders, len(papers), overall, by_facet, classes, fields)
+
+
+def _is_of_classes(statement: Statement, ontology: Ontology) -> bool:
+    """A coder who has only filled in fields has not yet said which classes are absent."""
+    if isinstance(statement, NoAnswer):
+        return statement.question in ontology.class_named
+    return isinstance(statement, Annotation)
+
+
+def _fields(
+    papers: Sequence[ByCoder], coders: list[str], ontology: Ontology
+) -> dict[str, Agreement]:
+    """An item is a paper; a coder who has not yet filled in the field gives no rating."""
+    given: dict[str, dict[tuple[int, str], set[Content]]] = defaultdict(lambda: defaultdict(set))
+    for row, codings in enumerate(papers):
+        for coder, coding in codings.items():
+            for each in coding:
+                if isinstance(each, Value):
+                    given[each.property][row, coder].add(each.value)
+                elif isinstance(each, NoAnswer):
+                    given[each.question][row, coder].add(each.reason)
+    found = {}
+    for name, field in fields_of(ontology).items():
+        if name in given and not is_bookkeeping(ontology, field.iri):
+            ratings = {place: frozenset(values) for place, values in given[name].items()}
+            rows = [[ratings.get((row, coder)) for coder in coders] for row in range(len(papers))]
+            found[name] = agreement(rows, coders)
+    return {name: result for name, result in found.items() if result.items}
 
 
 class _Grid:
     """Papers by coders, for any class."""
 
     def __init__(self, chosen: Sequence[Mapping[str, set[str]]]) -> None:
+        self._chosen = chosen
         self.coders = sorted({coder for paper in chosen for coder in paper})
         self._blank = np.full((len(chosen), len(self.coders)), -1, np.intp)
         self._cells: defaultdict[str, list[int]] = defaultdict(list)
@@ -91,9 +130,21 @@ class _Grid:
         found, missed = (codes == 1).any(axis=1), (codes == 0).any(axis=1)
         return int(found.sum()), int((found & missed).sum()), agreement_of_codes(codes, self.coders)
 
-    def pooled(self, names: Sequence[str]) -> Agreement:
-        codes = np.concatenate([self._blank[:0], *(self._codes([name]) for name in names)])
+    def pooled(self, families: Iterable[set[str]]) -> Agreement:
+        codes = np.concatenate([self._blank[:0], *map(self._codes, families)])
         return agreement_of_codes(codes, self.coders)
+
+    def sets(self, families: Mapping[str, set[str]]) -> Agreement:
+        """With a paper as the item, and as its rating the set of these classes that it has."""
+
+        def rating(names: set[str] | None) -> frozenset[str] | None:
+            found = (
+                name for name, family in families.items() if not family.isdisjoint(names or ())
+            )
+            return None if names is None else frozenset(found)
+
+        rows = [[rating(paper.get(coder)) for coder in self.coders] for paper in self._chosen]
+        return agreement(rows, self.coders)
 
 
 def _confusions(
