@@ -28,8 +28,10 @@ class Blend:
     def __init__(self, context: Context, examples: Shortlist) -> None:
         self._context = context
         start = _starting_weights(len(examples.own))
-        self._first = _fit(examples.direct, examples.own, start[: examples.direct.shape[-1]])
-        self._second = _fit(self._with_context(examples), examples.own, start)
+        self._first, self._second = start[: examples.direct.shape[-1]], start
+        if len(examples.own):
+            self._first = _fit(examples.direct, examples.own, self._first)
+            self._second = _fit(self._with_context(examples), examples.own, start)
         numbers = examples.own.sum(axis=1)
         self._most = float(numbers.max() * (1 + 3 / len(numbers))) if numbers.any() else np.inf
 
@@ -61,8 +63,6 @@ def _fit(signals: Floats, outcomes: Floats, start: Floats) -> Floats:
     scikit-learn's penalty pulls towards 0, so the prior is given as data: for each weight, a
     success and a failure in the proportion that its starting value predicts.
     """
-    if not len(outcomes):
-        return start
     # Of few texts, leaving one out changes the signals in ways that give its classes away.
     precision = np.full(len(start), 2 + 100 / len(outcomes))
     precision[_CONSTANT] = 0.5

@@ -52,7 +52,7 @@ def examples(documents: Sequence[Document], keywords: Sequence[Sequence[str]]) -
             gold = fingerprints(keys)[0]
             remembered = np.union1d(slot(gold, PHRASE), slot(fingerprints(words)[0], WORD))
             trace = Trace(np.unique(slots[rows, :3]), remembered)
-            chosen = np.isin(found.fingerprint[rows], gold)
+            chosen = np.isin(found.fingerprint[rows], gold, kind="sort")  # as NumPy 2.0.0 needs
             made[number] = Example(names, values[rows], slots[rows], chosen, trace)
     return [made[number] for number in range(len(documents))]
 
