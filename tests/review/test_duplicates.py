@@ -39,6 +39,7 @@ def verdict(*papers):
         {"venue": "Regalstudien", "year": 2021, "kind": "conference"},
         {"title": f"[{TITLE}]. [Review] [40 refs]"},
         {"title": f"{TITLE}.[Erratum appears in J Shelf Stud. 2021;8:5]"},
+        {"pages": "141-149", "title": f"{TITLE}: brief report"},
         {"title": "Mahngebühren und Leihfristen"},
     ],
 )
@@ -59,6 +60,7 @@ def test_one_work_as_another_database_gives_it_is_certain(changes):
         {"title": f"{TITLE} [reply]"},
         {"title": TITLE.replace("male", "female"), "pages": None},
         {"title": TITLE.replace("1990", "1991")},
+        {"title": None},
         {"authors": ("Obi, Tunde",)},
     ],
 )

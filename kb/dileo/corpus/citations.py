@@ -14,7 +14,7 @@ _AUTHORS = 12
 # What databases append to a title: "[Review] [40 refs]", "(vol 3, pg 5)", or its original.
 _APPENDED = re.compile(
     r"\[(?:erratum appears|published (?:erratum|correction)|comment (?:in|on)|see comm).*"
-    r"|(?<=[\w\].?)] )(?:<ORIGINAL>|(?-i:LA|TO|OT): ).*",
+    r"|(?<=[\w\].?)] )(?:<ORIGINAL>|(?-i:LA|TO|OT): ).*|\.\.\. (?=.{0,80}\d{4}.{0,12};\d).*",
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"(?<=[\w\].?)])[. ]+[\[(][^\[\]()]{1,40}[\])](?=[ .\"]*(?:$|[\[(]))")
@@ -38,7 +38,7 @@ _NUMERALS = {
 }
 _DIGRAPH = re.compile(r"(?<=[aou])e|(?<=[kszc])h|(.)(?=\1)")
 _NOBODY = re.compile(r"\W*(anon(ymous)?|unknown|et al|others|no authors?\b.*)?\W*", re.IGNORECASE)
-_VENUE_PARTS = re.compile(r"[:=(\[/;]| - |, (?=[A-Z])|(?<=\w{5})\. ")
+_VENUE_PARTS = re.compile(r"[:=(\[/;]| - |, (?=[A-Z])|(?<=\w{5})\. |\. ?(?=Conference)")
 _SMALL_WORDS = frozenset(
     "the of and for in on a an de des du d l la le et der die fur und y e di da official".split()
 )
@@ -70,7 +70,7 @@ class Citation:
         self.paper = paper
         self.doi = doi_key(paper)
         title = (paper.title or "")[:_LONGEST]
-        if "[" in title or "<" in title or ": " in title:
+        if "[" in title or "<" in title or ": " in title or "... " in title:
             title = _APPENDED.sub("", _TAG.sub("", title))
         self._title = title
         self.words = _words(_LABEL.sub("", title) if "[" in title or "(" in title else title)

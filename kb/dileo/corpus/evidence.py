@@ -3,6 +3,7 @@
 For most details that is True if they agree, False if they conflict, and None if one is missing.
 """
 
+import re
 from enum import IntEnum
 from functools import cached_property, lru_cache
 
@@ -14,6 +15,8 @@ from dileo.corpus.citations import Citation, venue_names
 _FILLERS = frozenset("a an the of and in on for with to".split())
 _OPPOSITES = ("un", "non", "in", "im", "ir", "dis", "a", "anti", "fe", "wo")
 _LONG_TITLE = 50  # letters
+_LONGEST_ARTICLE = 40  # pages
+_TRANSLATED = re.compile(r'^"?\[|\]\W*$|<ORIGINAL>')
 
 
 class Title(IntEnum):
@@ -57,7 +60,7 @@ class Evidence:
             long.letters.startswith(short.letters) or long.letters.endswith(short.letters)
         ):
             return Title.CUT
-        if self.similarity >= 0.85:
+        if self.similarity >= 0.85 or (short.distinctive and short.letters in long.letters):
             return Title.SIMILAR
         shared = fuzz.token_set_ratio(" ".join(short.words), " ".join(long.words))
         return Title.RELATED if shared >= 65 else Title.UNLIKE
@@ -103,6 +106,8 @@ class Evidence:
             if other_end and (one.first == 1 or one.prefix != other.prefix):
                 return False
             return one.first > 1 or None
+        if one.last and one.last == other.last and one.prefix == other.prefix and self.volume:
+            return all(abs(one.last - pages.first) > 1 for pages in (one, other))  # a slip
         if one.last and other.last:  # ranges that overlap are a slip, unless one is a supplement's
             overlap = max(one.first, other.first) < min(one.last, other.last)
             return (
@@ -122,9 +127,27 @@ class Evidence:
             and one
             and other
             and one.last
-            and one.last == other.last
+            and one[:2] == other[:2]
             and one.last - one.first > 1
         )
+
+    @property
+    def on_a_shared_page(self) -> bool:
+        """Whether the pages that are known could be those of a meeting's abstract, or a letter."""
+        known = [citation.pages for citation in (self.one, self.other) if citation.pages]
+        return bool(known) and all(
+            (pages.last or 0) - pages.first < 2 and pages.prefix not in ("e", "cd")
+            for pages in known
+        )
+
+    @property
+    def like_a_translation(self) -> bool:
+        """Given the same pages, whether they are an article's, and not a session's of a meeting."""
+        pages, papers = self.one.pages, (self.one.paper, self.other.paper)
+        if not pages or pages.prefix or (pages.last or 0) - pages.first > _LONGEST_ARTICLE:
+            return False
+        marked = any(_TRANSLATED.search(paper.title or "") for paper in papers)
+        return marked or len(papers[0].authors) == len(papers[1].authors)
 
     @property
     def same_place(self) -> bool:
@@ -156,6 +179,11 @@ class Evidence:
             return not self.one_by_doi
         if self.authors is False or self.pages is False or self.other_issue or self.years_apart > 1:
             return True
+        one_issue = (
+            self.volume and self.one.issue is not None and self.one.issue == self.other.issue
+        )
+        if one_issue and self.venue and self.kind is not False:  # so the year may be a slip
+            return False
         if self.volume is False and not (self.same_range and self.year and self.venue):
             return True
         return not (self.same_place or self.same_range) and False in (

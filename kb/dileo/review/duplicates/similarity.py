@@ -50,13 +50,8 @@ def _alike(e: Evidence) -> bool:
     if e.authors is False or e.title < Title.RELATED:
         return e.title >= Title.MISSPELT and e.long_title and bool(e.year and (e.venue or e.volume))
     if e.title == Title.RELATED:
-        return bool(
-            e.authors
-            and e.year
-            and (e.volume or e.venue)
-            and e.pages is not False
-            and e.volume is not False
-        )
+        one_place = e.volume or e.venue or not (e.one.paper.venue or e.other.paper.venue)
+        return bool(e.authors and e.year and one_place) and False not in (e.pages, e.volume)
     if not e.distinctive:
         recurs = e.other_issue and not (e.authors and len(e.one.words) > 1)
         return e.years_apart <= 1 and False not in (e.doi, e.volume, e.pages) and not recurs
@@ -69,20 +64,23 @@ def _certain(e: Evidence) -> bool:
         return False
     if e.doi:
         return e.one_by_doi
+    if not e.titled:
+        return False
     if e.same_place or e.same_range:
-        if e.title >= Title.CUT:
-            return bool(
-                e.authors
-                or (e.distinctive and (e.venue or e.same_range))
-                or (e.venue and e.same_range)
-            )
-        # Translated, or reworded by a database.
-        return bool(
-            e.authors and e.same_place and e.same_range and (e.venue or e.title >= Title.RELATED)
+        # One page may hold two abstracts of a team, of which the second adds a subtitle.
+        short, long = sorted((e.one.letters, e.other.letters), key=len)
+        extended = e.title == Title.CUT and (long.endswith(short) or not e.on_a_shared_page)
+        if e.title >= Title.MISSPELT or extended:
+            return bool(e.authors or (e.distinctive + bool(e.venue) + e.same_range) > 1)
+        reworded = e.title >= Title.SIMILAR or (
+            (e.venue or e.title == Title.RELATED) and e.like_a_translation
         )
-    if not (e.title >= Title.MISSPELT and e.distinctive and e.year):
+        return bool(e.authors and e.same_place and e.same_range and reworded)
+    if not (e.title >= Title.MISSPELT and e.distinctive and (e.year or e.volume)):
         return False
     if e.venue:
+        if e.on_a_shared_page and not e.volume:  # an abstract, and its article in press
+            return False
         return bool(e.authors or (e.volume and e.long_title))
     unplaced = not (e.one.paper.venue or e.other.paper.venue)
     return bool(e.authors and (e.volume or e.pages)) or (unplaced and e.title == Title.SAME)

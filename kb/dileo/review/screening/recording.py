@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from dileo.model.change import Change
 from dileo.model.errors import Problem
 from dileo.model.records import DecisionRow
-from dileo.review.people import People
+from dileo.review.people import People, is_model
 from dileo.review.screening.ledger import Ledger, stage_addition, timestamp
 from dileo.review.screening.outcomes import Decision, Outcomes, Turn
 
@@ -52,7 +52,10 @@ def stage_decisions(
             old.turn if old else turn,
         )
         first, place = new.setdefault(key, (decision, row.where))
-        if row.qualifier == "not retrieved" and row.stage == "abstract":
+        if is_model(row.rater):
+            message = "a language model's decisions cannot settle a paper"
+            problems.append(Problem(row.where, message, paper=row.paper))
+        elif row.qualifier == "not retrieved" and row.stage == "abstract":
             message = "only a full text can be not retrieved; set the stage to full text"
             problems.append(Problem(row.where, message, paper=row.paper))
         elif first.word != decision.word:

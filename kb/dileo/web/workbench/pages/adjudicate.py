@@ -126,7 +126,8 @@ def accept(visit: Visit) -> Response:
     with visit.study.session():
         waiting = adjudication.waiting()
         if coder := visit.value("coder"):
-            papers = adjudication.accept(coder, _coded_alone(visit, waiting.keys()).get(coder, ()))
+            alone = _coded_alone(visit, waiting.keys()).get(coder, ())
+            papers = adjudication.accept(coder, alone, by=visit.name or _OWNER)
         else:
             papers = [paper for paper, differences in waiting.items() if not differences]
             adjudication.adjudicate_many(dict.fromkeys(papers, ()), by=visit.name or _OWNER)
