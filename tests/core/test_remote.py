@@ -15,7 +15,7 @@ import pytest
 from rdflib.compare import isomorphic
 
 from dileo import Annotation, DileoError, Paper, Study
-from dileo.core.store.remote import RemoteStore, lease, staging
+from dileo.core.store.remote import RemoteStore, lease, staging, transport
 from dileo.core.store.remote.client import Client
 
 
@@ -37,14 +37,16 @@ def proxy(url):
             return True
 
         def do_POST(self):
+            if "Content-Length" not in self.headers:
+                return self.refuse(411, "X", "")
             body = self.rfile.read(int(self.headers["Content-Length"]))
             server.bodies.append(body)
             if server.refusal and server.refusal(self):
-                return
+                return None
             challenged = self.path.endswith("-auth") and "Authorization" not in self.headers
             server.budget -= body.startswith(b"update=") and not challenged
             if server.budget < 0:
-                return
+                return None
             real = http.client.HTTPConnection(urlsplit(url).netloc)
             real.request("POST", self.path, body, dict(self.headers))
             reply = real.getresponse()
@@ -53,7 +55,7 @@ def proxy(url):
                 self.send_header(name, reply.getheader(name, ""))
             self.end_headers()
             self.wfile.write(reply.read())
-            real.close()
+            return real.close()
 
     with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.budget, server.refusal, server.bodies = float("inf"), None, []
@@ -99,18 +101,31 @@ def test_a_silent_row_cap_cuts_nothing(proxy, tmp_path):
     assert len(study.query("CONSTRUCT WHERE { ?paper a ds:Paper }").graph()) == 1500
 
 
-def test_values_come_back_exactly_and_can_be_deleted(url, tmp_path):
+@pytest.mark.parametrize("in_bulk", [0, 5000])
+def test_values_come_back_exactly_and_can_be_deleted(url, tmp_path, in_bulk):
     values = (
+        *(
+            "12",
+            "'Łukasz 😀'",
+            "12345678901234567",
+            r"'Łukasz 😀 \"\t\r\\u0041'",
+            "''",
+            f"'{'long é ' * 900}'",
+        ),
         *("true", "1.5", "1.23456789e0", "1.2345678901234567e-5", "0.30000000000000004e0"),
         *("'0.1'^^xsd:float", "'NaN'^^xsd:double", "'-INF'^^xsd:double", "'P1D'^^xsd:duration"),
         *("'<b>x</b>'^^rdf:XMLLiteral", "'2001'^^xsd:gYear", "'é'@en-GB", r"'😀\u0000\r\\u0041'"),
     )
     data = " ".join(f"<urn:s{n:02}> <urn:b> {value} ." for n, value in enumerate(values))
+    data += " ".join(f"<urn:s> <urn:filler> {n} ." for n in range(in_bulk))
     here, there = Study.create(tmp_path / "here"), Study.create(tmp_path / "there", store=url)
     for study in (here, there):
         study.updates.run(f"INSERT DATA {{ {data} }}")
     query = "SELECT ?o ?o_text { ?o_text <urn:b> ?o } ORDER BY ?o_text"
-    assert there.query(query).json == here.query(query).json
+    assert (
+        there.query(query).json["results"]["bindings"]
+        == here.query(query).json["results"]["bindings"]
+    )
     there.updates.run("DELETE WHERE { ?s <urn:b> ?o }")
     assert there.query("ASK { ?s <urn:b> ?o }").rows == [(False,)]
 
@@ -168,6 +183,26 @@ def test_a_lost_connection_leaves_no_half_of_a_batch(proxy, tmp_path, monkeypatc
     assert len(outcomes) >= 4
     assert study.validate().conforms
     assert study.papers.count() == 200
+
+
+def test_a_bulk_load_that_is_cut_off_stores_nothing(oxigraph, tmp_path, monkeypatch):
+    study = Study.create(tmp_path / "s", store=oxigraph)
+    study.papers.add(Paper("p0", "Old"))
+    papers = [Paper(f"p{n}", "New") for n in range(3000)]
+    upload = transport.upload
+
+    def cut(body):
+        yield next(body)
+        raise ConnectionResetError
+
+    with monkeypatch.context() as patch, pytest.raises(DileoError, match="connection"):
+        patch.setattr(transport, "upload", lambda url, kind, body: upload(url, kind, cut(body)))
+        study.papers.add(*papers)
+    assert (study.papers.list(), len(study.history)) == ([Paper("p0", "Old")], 1)
+    study.papers.add(*papers)
+    assert set(study.papers.list()) == set(papers)
+    study.history.undo()
+    assert study.papers.list() == [Paper("p0", "Old")]
 
 
 def test_other_graphs_and_other_studies_are_left_alone(url, tmp_path):

@@ -1,12 +1,13 @@
 """A study's record on the server of its graphs, and of any write that is under way."""
 
 import uuid
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from dileo.core.store import backend
 from dileo.core.store.remote.solutions import Fetcher
 from dileo.model import terms
-from dileo.model.terms import Term
+from dileo.model.terms import Quad, Term
 from dileo.model.vocabulary import DS, GRAPHS, HISTORY_GRAPH
 
 MAIN = f"{GRAPHS}default>"  # the default graph is a named one on the server
@@ -29,8 +30,12 @@ class Catalogue(NamedTuple):
         return cls(" ".join(stamps), graphs, staged, list(map(terms.value, committed)))
 
 
+def as_quads(facts: Iterable[tuple[Term, Term]]) -> list[Quad]:
+    return [(_GRAPH, *fact, _GRAPH) for fact in facts]
+
+
 def note(*facts: tuple[Term, Term]) -> str:
-    return f"INSERT DATA {backend.data_block([(_GRAPH, *fact, _GRAPH) for fact in facts])}"
+    return f"INSERT DATA {backend.data_block(as_quads(facts))}"
 
 
 def forget(predicate: Term) -> str:

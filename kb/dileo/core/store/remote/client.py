@@ -4,13 +4,14 @@ On the server, a study's `urn:dileo:graph:X` is `urn:dileo:study:NAME:graph:X`.
 """
 
 import contextlib
+import itertools
 import random
 import re
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from email.message import Message
 from typing import NamedTuple
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import pyoxigraph as ox
 from SPARQLWrapper import JSON, POST, SPARQLWrapper
@@ -20,10 +21,11 @@ from dileo.core.store.backend import Row
 from dileo.core.store.remote import transport
 from dileo.model import terms
 from dileo.model.errors import DileoError
-from dileo.model.terms import Term
+from dileo.model.terms import Quad, Term
 from dileo.model.vocabulary import GRAPHS
 
 _RETRIES = 8
+_QUADS_IN_A_CHUNK = 5_000
 
 
 class Reply(NamedTuple):
@@ -86,8 +88,31 @@ class Client:
         return Reply(variables, rows, "X-SPARQL-MaxRows" in headers)
 
     def update(self, *operations: str) -> None:
+        self._send(self._wrapper(self._updates(), " ;\n".join(operations), "INSERT"), None)
+
+    def load_atomically(self, quads: Iterable[Quad]) -> bool:
+        """Use Oxigraph's bulk loader, which in 0.5 stores all or none. False if it cannot."""
+        url = self._updates()
+        if not (self.runs("Oxigraph/0.5") and url.endswith("/update")):
+            return False
+        remaining = iter(quads)
+        chunks = iter(lambda: terms.lines(itertools.islice(remaining, _QUADS_IN_A_CHUNK)), "")
+        body = (self._outward(chunk).encode() for chunk in chunks)
+        route = f"{url.removesuffix('update')}store?no_transaction"
+        return transport.upload(route, "application/n-quads", body)
+
+    def load_graph(self, graph: Term, triples: Iterable[Row]) -> bool:
+        """Use Virtuoso's Turtle loader, which spares it compiling SPARQL. False if it cannot."""
+        base, found, login = self._updates().rpartition("/sparql")
+        if not (found and login in ("", "-auth") and self.runs("Virtuoso")):
+            return False
+        target = urlencode({"graph-uri": self._outward(terms.value(graph))})
+        body = self._outward(terms.lines(triples)).encode()
+        return transport.upload(f"{base}/sparql-graph-crud{login}?{target}", "text/turtle", body)
+
+    def _updates(self) -> str:
         self._update_url = self._update_url or self._find_update_url()
-        self._send(self._wrapper(self._update_url, " ;\n".join(operations), "INSERT"), None)
+        return self._update_url
 
     def _find_update_url(self) -> str:
         parts = urlsplit(self.url)

@@ -102,15 +102,15 @@ class RemoteStore:
         for foreign in (graph for graph in graphs if graph and not graph.startswith(GRAPHS)):
             raise DileoError(f"a study on a server keeps no graph of another name: {foreign}")
         self._lease.confirm()
-        staging.stage(self._client, write, added, removed)
-        self._lease.confirm()
-        try:
-            staging.commit(self._client, write)
+        with _in_doubt():
+            loaded = staging.load(self._client, write, added, removed)
+        if not loaded:
+            staging.stage(self._client, write, added, removed)
+            self._lease.confirm()
+        with _in_doubt():
+            if not loaded:
+                staging.commit(self._client, write)
             staging.finish(self._client, self._catalogue())
-        except DileoError as error:
-            raise StoreError(
-                f"{error}. The write is stored whole or not at all; see which before you repeat it"
-            ) from None
 
     def _catalogue(self) -> Catalogue:
         for _ in range(3):  # a read beside a write can miss both the old stamp and the new
@@ -128,3 +128,13 @@ class RemoteStore:
             if time.monotonic() > end:
                 raise StoreError("a write is unfinished; any command with a login finishes it")
             time.sleep(0.1)
+
+
+@contextlib.contextmanager
+def _in_doubt() -> Iterator[None]:
+    try:
+        yield
+    except DileoError as error:
+        raise StoreError(
+            f"{error}. The write is stored whole or not at all; `dileo history` shows which"
+        ) from None

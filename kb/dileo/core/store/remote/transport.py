@@ -2,6 +2,7 @@
 
 import ast
 import base64
+import contextlib
 import contextvars
 import functools
 import http.client
@@ -11,6 +12,7 @@ import sys
 import time
 import urllib.error
 import urllib.request
+from collections.abc import Iterable, Iterator
 from email.message import Message
 from typing import Any, NamedTuple
 
@@ -54,22 +56,61 @@ def send(wrapper: SPARQLWrapper, deadline: float | None) -> tuple[bytes, Message
     wrapper.setTimeout(
         max(math.ceil(deadline - time.monotonic()), 1) if deadline else _PATIENCE_SECONDS
     )
-    if token := os.environ.get("DILEO_STORE_TOKEN", "").strip():
-        wrapper.addCustomHttpHeader("Authorization", f"Bearer {token}")
+    if bearer := _bearer():
+        wrapper.addCustomHttpHeader("Authorization", bearer)
+    with _connection(url), _open(wrapper) as response:
+        return _read(response, deadline), response.headers
+
+
+def upload(url: str, media_type: str, body: bytes | Iterable[bytes]) -> bool:
+    """POST by the Graph Store protocol, which SPARQLWrapper lacks. False if `url` offers none.
+
+    An empty request goes first, so that a large one is not sent only to be asked for a login.
+    """
+    refusal = _post(url, media_type, b"", _bearer())
+    answer = authorization(url, refusal.headers) if refusal else None
+    if refusal is None or answer:
+        refusal = _post(url, media_type, body, answer or _bearer())
+    if refusal and refusal.code not in (401, 403, 404, 405, 411, 413, 415):  # a proxy's, perhaps
+        raise explained(url, refusal)
+    return refusal is None
+
+
+def _post(
+    url: str, media_type: str, body: bytes | Iterable[bytes], login: str | None
+) -> Refusal | None:
+    headers = {"Content-Type": media_type, **({"Authorization": login} if login else {})}
+    request = urllib.request.Request(url, body, headers, method="POST")
+    with _connection(url):
+        try:
+            with urllib.request.urlopen(request, timeout=_PATIENCE_SECONDS):
+                return None
+        except urllib.error.HTTPError as error:
+            return Refusal.of(error, error.read(2000))
+
+
+def _bearer() -> str | None:
+    token = os.environ.get("DILEO_STORE_TOKEN", "").strip()
+    return f"Bearer {token}" if token else None
+
+
+@contextlib.contextmanager
+def _connection(url: str) -> Iterator[None]:
+    _watch_for_redirects()
+    previous = _destination.set(url)
     try:
-        with _open(wrapper) as response:
-            return _read(response, deadline), response.headers
+        yield
     except (OSError, ValueError, http.client.HTTPException) as error:
         cause = getattr(error, "reason", error)
         if isinstance(cause, TimeoutError):
             raise TimeLimitError(f"{url} did not answer in time") from None
         told = getattr(cause, "strerror", None) or type(cause).__name__
         raise StoreError(f"the connection to {url} failed: {told}") from None
+    finally:
+        _destination.reset(previous)
 
 
 def _open(wrapper: SPARQLWrapper, *, may_log_in: bool = True) -> Any:
-    _watch_for_redirects()
-    previous = _destination.set(wrapper.endpoint)
     try:
         return wrapper.query().response
     except urllib.error.HTTPError as error:
@@ -78,8 +119,6 @@ def _open(wrapper: SPARQLWrapper, *, may_log_in: bool = True) -> Any:
         assert isinstance(error.__context__, urllib.error.HTTPError)
         said = ast.literal_eval(str(error).partition("Response:\n")[2] or "b''")
         refusal = Refusal.of(error.__context__, said)
-    finally:
-        _destination.reset(previous)
     if may_log_in and (answer := authorization(wrapper.endpoint, refusal.headers)):
         wrapper.addCustomHttpHeader("Authorization", answer)
         return _open(wrapper, may_log_in=False)

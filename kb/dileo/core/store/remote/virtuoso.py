@@ -4,7 +4,7 @@ import math
 import re
 
 from dileo.model import terms
-from dileo.model.terms import XSD, Term
+from dileo.model.terms import XSD, Quad, Term
 from dileo.model.vocabulary import OURS, RDF
 
 _VERBATIM = f"^^{OURS}verbatim:"
@@ -13,12 +13,20 @@ _VERBATIM = f"^^{OURS}verbatim:"
 _UNSAFE = re.compile(
     rf'"NaN"\^\^<{XSD}(double|float)>|".*"\^\^({RDF.XMLLiteral}|<{XSD}duration>)', re.DOTALL
 )
+_SMALL_INTEGER = re.compile(rf'"\d{{1,9}}"\^\^<{XSD}integer>')
 ROUNDED = (f"^^<{XSD}double>", f"^^<{XSD}float>")
 
 
 def disguised(term: Term) -> Term:
     """An unsafe literal gets a datatype that Virtuoso does not know."""
     return _VERBATIM.join(term.rsplit("^^<", 1)) if _UNSAFE.fullmatch(term) else term
+
+
+def loads_faithfully(quad: Quad) -> bool:
+    """Its Turtle loader stores some other values in a form that SPARQL cannot delete."""
+    term = quad[2]
+    plain = term[-1] == '"' and term.isprintable() and "\\" not in term
+    return plain or term[0] == "<" or bool(_SMALL_INTEGER.fullmatch(term))
 
 
 def undisguised(term: Term) -> Term:
