@@ -250,7 +250,7 @@ class Study:
     def documents(self) -> Documents:
         from dileo.corpus.documents import Documents
 
-        return Documents(self.workspace, self.papers)
+        return Documents(self.workspace, self.papers, self.codings.stage_anchors)
 
     @cached_property
     def protocol(self) -> Protocol:

@@ -3,10 +3,12 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import load_workbook
 
 from dileo import Annotation, InvalidDataError, NoAnswer, Paper, Quote, Study, Value
 from dileo.model.fields import Field, shown
 from dileo.model.terms import XSD
+from dileo.sheets.template import write_template
 
 SCHEME = """class,parent,label,type
 Method,,,
@@ -174,3 +176,83 @@ def test_agreement_counts_a_subclass_for_its_parent_and_compares_values(study):
     assert found.facets["Method"].observed.value == pytest.approx(5 / 6)
     assert found.fields["effect"].observed.value == pytest.approx(2 / 3)
     assert found.fields["effect"].alpha_interval.value == pytest.approx(1 - 5 / 57)
+
+
+@pytest.mark.parametrize("name", ["all.nq", "all.ttl", "codes.csv", "codes.xlsx"])
+def test_an_export_carries_everything_and_text_stays_text(study, tmp_path, name):
+    size = Value("p1", "Survey", "sampleSize", 1, "exp 1")
+    study.codings.add([Quote(SURVEY, text, text, 3, "a") for text in HOSTILE])
+    study.codings.add([Value("p1", None, "aim", text) for text in HOSTILE])
+    study.codings.add(
+        [Quote(size, "one"), Quote(NoAnswer("p2", "effect", "not reported"), note="n")]
+    )
+    study.codings.add(
+        [Value("p2", None, "searched", "2020-02-29"), Value("p1", None, "effect", -1.125)]
+    )
+    study.export(tmp_path / name, annotations=name.startswith("codes"))
+    other = Study.create(tmp_path / "other", tmp_path / "scheme.csv")
+    other.import_files(tmp_path / name)
+    assert other.codings.statements(["p1", "p2"]) == study.codings.statements(["p1", "p2"])
+    assert other.codings.quotes() == study.codings.quotes()
+    assert not study.import_files(tmp_path / name).changed
+    if name.endswith("xlsx"):
+        assert all(c.data_type != "f" for row in load_workbook(tmp_path / name).active for c in row)
+
+
+def test_a_coders_rdf_keeps_its_values_in_their_coding(study, tmp_path):
+    (tmp_path / "a.ttl").write_text(
+        """@prefix s: <https://w3id.org/dileo/scheme#> .
+        @prefix ds: <https://w3id.org/dileo/study#> .
+        <urn:dileo:paper:p1> s:effect 0.25 ;
+            ds:hasAnnotation [ a s:Survey ; s:sampleSize 120 ] .""",
+        encoding="utf-8",
+    )
+    study.import_files(tmp_path / "a.ttl", coder="a")
+    assert study.codings.values() == []
+    study.adjudication.accept("a")
+    assert {value.value for value in study.codings.values()} == {0.25, 120}
+
+
+def test_a_quote_gets_its_page_when_the_text_is_attached(study, tmp_path):
+    study.codings.add([Quote(SURVEY, "the second page has this")], "a")
+    pages = ["A first page, with words enough.", "And the second page has this sentence."]
+    (tmp_path / "p1.pdf").write_bytes(pdf_of(pages))
+    study.documents.attach([tmp_path / "p1.pdf"], paper="p1", lang="en")
+    assert study.codings.quotes("a")[0].page == 2
+    study.documents.detach("p1")
+    assert study.codings.quotes("a") == [Quote(SURVEY, "the second page has this", by="a")]
+
+
+def pdf_of(pages):
+    kids = " ".join(f"{3 + 2 * n} 0 R" for n in range(len(pages)))
+    font = "<</Font<</F<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>"
+    parts = ["<</Type/Catalog/Pages 2 0 R>>", f"<</Type/Pages/Kids[{kids}]/Count {len(pages)}>>"]
+    for n, text in enumerate(pages):
+        drawn = f"BT /F 11 Tf 70 400 Td ({text}) Tj ET"
+        page = f"/Parent 2 0 R/MediaBox[0 0 600 800]/Resources{font}/Contents {4 + 2 * n} 0 R"
+        parts += [f"<</Type/Page{page}>>", f"<</Length {len(drawn)}>>stream\n{drawn}\nendstream"]
+    body = "".join(f"{n} 0 obj {part} endobj\n" for n, part in enumerate(parts, 1))
+    return f"%PDF-1.4\n{body}trailer <</Root 1 0 R>>\n%%EOF".encode()
+
+
+def test_quotes_notes_and_text_are_searched(study):
+    study.codings.add([Quote(SURVEY, "zebras", "giraffes"), Value("p1", None, "aim", "okapis")])
+    for word in ("zebra", "giraffe", "okapi"):
+        assert [word in hit.snippet for hit in study.search.find(word)] == [True]
+
+
+def test_the_template_takes_values_no_answers_and_quotes(study, tmp_path):
+    write_template(study.ontology, path := tmp_path / "coding.xlsx", study.papers.list())
+    workbook = load_workbook(path)
+    columns = {cell.value: cell.column for cell in workbook["Coding"][1]}
+    typed = {"Method 1": "Survey", "Setting 1": "not reported", "sample size": 12, "aim": "to see"}
+    for heading, value in typed.items():
+        workbook["Coding"].cell(2, columns[heading], value)
+    workbook["Quotes"].append(["p1", "Survey", "twelve", 4, "sure"])
+    workbook.save(path)
+    assert study.import_files(path).problems == []
+    assert study.codings.statements(["p1"])["p1"] == {
+        *(SURVEY, NoAnswer("p1", "Setting", "not reported")),
+        *(Value("p1", "Survey", "sampleSize", 12), Value("p1", None, "aim", "to see")),
+    }
+    assert study.codings.quotes() == [Quote(SURVEY, "twelve", "sure", 4)]

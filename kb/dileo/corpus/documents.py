@@ -5,7 +5,7 @@ from __future__ import annotations
 import builtins
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,7 +40,14 @@ class Attached:
 class Documents:
     """A paper has one document. Its text and layout are stored, and the file itself is not."""
 
-    def __init__(self, workspace: Workspace, papers: Papers) -> None:
+    def __init__(
+        self,
+        workspace: Workspace,
+        papers: Papers,
+        on_new_text: Callable[[Mapping[str, Document], Change], None],
+    ) -> None:
+        """`on_new_text` adds to a change whatever must follow the papers' texts."""
+        self._on_new_text = on_new_text
         self._workspace = workspace
         self._papers = papers
         self._db = workspace.db
@@ -66,6 +73,7 @@ class Documents:
         documents = [(each.file, with_language(each.value)) for each in read]
         change, new_papers = Change(), []
         attached: dict[str, Attachment] = {}
+        texts: dict[str, Document] = {}
         with self._db.session():
             given = None if paper is None else Match(self._papers.get(paper), "given")
             matcher = Matcher(self._papers)
@@ -77,10 +85,12 @@ class Documents:
                     continue
                 attached[id] = Attachment(id, file.name, match.by, document.lang or "")
                 _stage(document, attached[id], change)
+                texts[id] = document
                 problems += _language_warning(file, document)
                 if match.by == "new":
                     new_papers.append(PaperRow(match.paper, str(file)))
             change.remove(self._db.describe(map(_iri, attached), GRAPH))
+            self._on_new_text(texts, change)
             problems += self._workspace.commit(change, self._papers.stage(new_papers, change)[1])
         return Attached(builtins.list(attached.values()), problems)
 
@@ -88,12 +98,14 @@ class Documents:
         """The keywords and definitions that were accepted from the document stay."""
         change = Change()
         with self._db.session():
-            document = _iri(self._papers.get(paper).id)
+            found = self._papers.get(paper)
+            document = _iri(found.id)
             change.remove(
                 self._db.describe([document], GRAPH) + self._db.mentions([document], GRAPH)
             )
             if not change:
                 raise DileoError(f"the paper {paper!r} has no document")
+            self._on_new_text({found.id: summary(found)}, change)
             self._workspace.commit(change)
 
     def list(self) -> builtins.list[Attachment]:
@@ -115,7 +127,7 @@ class Documents:
         """The paper's document, or else its title and abstract."""
         with self._db.session():
             found = self._papers.get(paper)
-            return self.attached([found.id]).get(found.id) or _summary(found)
+            return self.attached([found.id]).get(found.id) or summary(found)
 
     def all(self, papers: Iterable[str] | None = None) -> builtins.list[Document]:
         """As `get`, for many papers at once. Those with no text at all are left out."""
@@ -127,7 +139,7 @@ class Documents:
                 known = self._papers.get_many(ids)
                 found = [known[id] for id in ids]
             attached = self.attached(paper.id for paper in found)
-        documents = (attached.get(paper.id) or _summary(paper) for paper in found)
+        documents = (attached.get(paper.id) or summary(paper) for paper in found)
         return [document for document in documents if document.text]
 
 
@@ -176,7 +188,7 @@ def _document(paper: str, values: dict[Term, str]) -> Document:
     )
 
 
-def _summary(paper: Paper) -> Document:
+def summary(paper: Paper) -> Document:
     text = "\n\n".join(filter(None, (paper.title, paper.abstract)))
     return Document(
         paper.id, text, layout=(Span(0, len(paper.title), "title"),) if paper.title else ()

@@ -19,6 +19,7 @@ from dileo.model.prose import fit_for_xml
 from dileo.model.terms import DEFAULT, Term, Triple
 from dileo.model.vocabulary import PREFIXES, PRIVATE_GRAPHS, mint
 from dileo.review.codings import Codings
+from dileo.review.codings.tidy_table import tidy_table
 from dileo_ontology import Ontology
 
 _RDF = {
@@ -76,13 +77,9 @@ class Exporter:
     def _write_annotations(self, path: Path) -> None:
         from dileo.model import spreadsheets
 
-        rows = [row for coding in self._codings.all().values() for row in coding]
-        ends = {(a.paper, end, a.group) for a in rows if a.object for end in (a.subject, a.object)}
-        rows = [a for a in rows if a.object or (a.paper, a.subject, a.group) not in ends]
-        header = ("paper", "subject", "property", "object", "group")
-        spreadsheets.write_table(
-            path, header, sorted(tuple(cell or "" for cell in a) for a in rows)
-        )
+        with self._workspace.session():
+            header, rows = tidy_table(self._codings)
+        spreadsheets.write_table(path, header, rows)
 
     def _write_rdf(self, path: Path, syntax: ox.RdfFormat, without: Sequence[Term] = ()) -> None:
         with (

@@ -15,7 +15,9 @@ from dileo.model.errors import Problem
 from dileo.model.terms import DEFAULT, Quad, Term
 from dileo.model.vocabulary import BLANKS, DCTERMS, DS, GRAPHS, RDFS, TYPE, paper_id, paper_iri
 from dileo.review.codings import Codings
+from dileo.review.codings.triples import answer_predicates
 
+_OF_PAPERS = (DS.hasAnnotation, DS.notReported, DS.nothingApplies)
 _DOI_IRI = re.compile(r"<(?:https?://(?:dx\.)?doi\.org/|doi:|info:doi/)(10\..+)>", re.IGNORECASE)
 
 
@@ -36,6 +38,7 @@ class RdfImport:
         renamed = {node: paper_iri(id) for node, id in ids.items() if node != paper_iri(id)}
         papers, foreign = set(map(paper_iri, ids.values())), set(renamed.values())
         links = {terms.iri(iri): term for iri, term in self._workspace.ontology.properties.items()}
+        of_coding = {DS.hasAnnotation, *answer_predicates(self._workspace.ontology)}
         individuals, linked, count = set(), set(), 0
         for s, p, o, graph in data:
             s, o = renamed.get(s, s), renamed.get(o, o)
@@ -49,7 +52,7 @@ class RdfImport:
                 individuals.add(o)
             elif p == DCTERMS.identifier and s in foreign:
                 o = terms.text(paper_id(s) or "")  # the file may know it by a DOI or a former id
-            about_paper = s in papers and p != DS.hasAnnotation
+            about_paper = s in papers and p not in of_coding
             change.add(s, p, o, graph or (DEFAULT if about_paper else own_graph), where)
         for node, iri in renamed.items():
             if not node.startswith(BLANKS):
@@ -67,7 +70,7 @@ class RdfImport:
     def _paper_ids(
         self, data: Collection[Quad], where: str, problems: list[Problem]
     ) -> dict[Term, str]:
-        papers = {s for s, p, o, _ in data if p == DS.hasAnnotation or (p, o) == (TYPE, DS.Paper)}
+        papers = {s for s, p, o, _ in data if p in _OF_PAPERS or (p, o) == (TYPE, DS.Paper)}
         stated = {
             s: terms.value(o) for s, p, o, _ in data if p == DCTERMS.identifier and s in papers
         }

@@ -12,8 +12,10 @@ from openpyxl.worksheet.datavalidation import DataValidation
 
 from dileo.model import files
 from dileo.model.errors import DileoError
-from dileo.model.records import Paper
+from dileo.model.fields import fields_of
+from dileo.model.records import NOT_REPORTED, NOTHING_APPLIES, Paper
 from dileo.model.spreadsheets import XLSX_ROWS, xlsx_cell
+from dileo.sheets.headings import role
 from dileo.sheets.matching import Matcher
 from dileo.sheets.spelling import key
 from dileo.sheets.worksheets import CODEBOOK
@@ -22,6 +24,18 @@ from dileo_ontology import Ontology, OntologyClass, UnknownTermError
 _COLUMNS_A_FACET = 4
 _MOST_FACETS = 500
 _CLASSES_IN_A_NOTE = 40
+_EVIDENCE = {"Quote": 70, "Page": 7, "Note": 40}  # columns, and their widths
+_PROMPT = (
+    f"Pick one class a cell, or type several with ; between. {CODEBOOK} defines them. "
+    f"If there is none, type '{NOTHING_APPLIES}' or '{NOT_REPORTED}' in the first cell."
+)
+_TYPES = {
+    "number": "A number.",
+    "date": "A date, as YYYY-MM-DD.",
+    "boolean": "Yes or no.",
+    "text": "Free text.",
+    "any": "A number, or text.",
+}
 
 
 class _Choice(NamedTuple):
@@ -31,7 +45,7 @@ class _Choice(NamedTuple):
 
 
 def write_template(ontology: Ontology, path: Path, papers: Iterable[Paper] = ()) -> None:
-    """Write the worksheets Coding (with a row for each of `papers`), Links and Codebook."""
+    """Write the worksheets Coding (with a row for each of `papers`), Links, Quotes and Codebook."""
     if path.suffix.lower() != ".xlsx":
         raise DileoError(f"{path}: a coding sheet with drop-down lists is an .xlsx file")
     files.refuse_existing(path)
@@ -43,18 +57,36 @@ def write_template(ontology: Ontology, path: Path, papers: Iterable[Paper] = ())
         for iri, link in ontology.properties.items()
         if link.kind == "object" and link.canonical == iri and not link.deprecated
     ]
+    fields = _fields(ontology)
     workbook = Workbook()
     coding = workbook.active
     links = workbook.create_sheet("Links") if properties else None
-    spans = _fill_codebook(workbook.create_sheet(CODEBOOK), [*facets.items(), ("link", properties)])
-    _fill_coding(coding, facets, spans, papers)
+    quotes = workbook.create_sheet("Quotes")
+    codebook = workbook.create_sheet(CODEBOOK)
+    spans = _fill_codebook(codebook, [*facets.items(), ("link", properties), ("field", fields)])
+    _fill_coding(coding, facets, spans, fields, papers)
+    classes = (2, spans[-2][0] - 1)
+    _head(quotes, ["Paper", "Class", *_EVIDENCE], [16, 30, *_EVIDENCE.values()])
+    _drop_down(quotes, 2, 2, classes, "")
     if links:
-        classes = (2, spans[-1][0] - 1)
-        _head(links, ["Paper", "Subject", "Property", "Object"], [16, 30, 24, 30])
-        for column, span in ((2, classes), (3, spans[-1]), (4, classes)):
+        header = {"Paper": 16, "Subject": 30, "Property": 24, "Object": 30} | _EVIDENCE
+        _head(links, list(header), list(header.values()))
+        for column, span in ((2, classes), (3, spans[-2]), (4, classes)):
             _drop_down(links, column, column, span, "")
     with files.replacing(path) as scratch:
         workbook.save(scratch)
+
+
+def _fields(ontology: Ontology) -> list[_Choice]:
+    """Each is headed by its label, unless a column of that name would be read as something else."""
+    matcher, found = Matcher(ontology), []
+    for field in fields_of(ontology).values():
+        term = ontology.properties[field.iri]
+        clear = matcher.field(field.label) == field and not role(field.label)
+        definition = f"{term.definition or ''} {_TYPES[field.kind]}".strip()
+        if not term.deprecated:
+            found.append(_Choice(field.label if clear else field.name, "", definition))
+    return found[:_MOST_FACETS]
 
 
 def _choices(ontology: Ontology) -> dict[str, list[_Choice]]:
@@ -111,6 +143,7 @@ def _fill_coding(
     worksheet: Any,
     facets: dict[str, list[_Choice]],
     spans: list[tuple[int, int]],
+    fields: list[_Choice],
     papers: Iterable[Paper],
 ) -> None:
     worksheet.title = "Coding"
@@ -120,11 +153,12 @@ def _fill_coding(
         count = min(_COLUMNS_A_FACET, len(choices))
         firsts.append(len(header) + 1)
         header += [f"{heading} {number + 1}" for number in range(count)]
-        prompt = f"Pick one class a cell, or type several with ; between. {CODEBOOK} defines them."
         if choices:
-            _drop_down(worksheet, firsts[-1], len(header), span, prompt)
+            _drop_down(worksheet, firsts[-1], len(header), span, _PROMPT)
+    header += [field.text for field in fields]
     _head(worksheet, header, [16, 44, 7, *[22] * (len(header) - 3)])
-    for column, choices in zip(firsts, facets.values(), strict=True):
+    firsts += range(len(header) - len(fields) + 1, len(header) + 1)
+    for column, choices in zip(firsts, [*facets.values(), *([f] for f in fields)], strict=True):
         lines = [
             f"{c.text}: {c.definition[:300]}" for c in choices[:_CLASSES_IN_A_NOTE] if c.definition
         ]
@@ -144,7 +178,8 @@ def _head(worksheet: Any, header: list[str], widths: list[int]) -> None:
     for number, (cell, width) in enumerate(zip(cells, widths, strict=True), 1):
         cell.font, cell.fill = Font(bold=True), PatternFill("solid", fgColor="DDE6F0")
         worksheet.column_dimensions[get_column_letter(number)].width = width
-    worksheet.column_dimensions["A"].number_format = "@"  # an id such as 1.10 or 3-4 stays as typed
+        if number == 1 or cell.value in ("Quote", "Note"):  # 1.10, 3-4 and =x stay as typed
+            worksheet.column_dimensions[get_column_letter(number)].number_format = "@"
     worksheet.freeze_panes = "A2"
 
 
@@ -155,7 +190,7 @@ def _drop_down(worksheet: Any, first: int, last: int, rows: tuple[int, int], pro
         allow_blank=True,
         showErrorMessage=True,
         errorStyle="warning",
-        error="This is not one class of the list. Keep it if it names several, with ; between.",
+        error="This is not in the list. Keep it if it names several, or says why there is none.",
         showInputMessage=bool(prompt),
         prompt=prompt or None,
     )

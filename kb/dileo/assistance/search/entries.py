@@ -41,6 +41,7 @@ class EntryReader:
         with self._workspace.session():
             codings = self._codings.all(papers=ids if few else None)
             keywords, definitions = self._accepted_keywords(), self._definitions()
+            extracts = self._extracts(ids if few else None)
         for start in range(0, len(ids), _PAPERS_AT_ONCE):
             with self._workspace.session():
                 papers = self._papers.get_many(ids[start : start + _PAPERS_AT_ONCE])
@@ -64,7 +65,7 @@ class EntryReader:
                     title,
                     text,
                     "; ".join(dict.fromkeys((*paper.keywords, *keywords[id]))),
-                    " ".join(definitions[id]),
+                    "\n\n".join((*definitions[id], *extracts[id])),
                     "; ".join(filter(None, (*paper.authors, paper.doi))),
                 )
 
@@ -72,6 +73,16 @@ class EntryReader:
         found = defaultdict(list)
         for keyword in self._keywords.accepted():
             found[keyword.paper].append(keyword.text)
+        return found
+
+    def _extracts(self, papers: Sequence[str] | None) -> dict[str, list[str]]:
+        """The accepted coding's quotes, notes and free text."""
+        found: dict[str, list[str]] = defaultdict(list)
+        for quote in self._codings.quotes(papers=papers and self._papers.existing(papers)):
+            found[quote.paper] += filter(None, (quote.text, quote.note))
+        for value in self._codings.values(papers=papers):
+            if isinstance(value.value, str):
+                found[value.paper].append(value.value)
         return found
 
     def _definitions(self) -> dict[str | None, list[str]]:

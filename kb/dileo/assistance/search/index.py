@@ -55,7 +55,7 @@ class Entry(NamedTuple):
     title: str
     text: str
     keywords: str
-    definitions: str
+    definitions: str  # and the quotes, notes and free text of its coding
     source: str  # the authors and the DOI
 
 

@@ -1,12 +1,15 @@
 """Finding a quote in its paper's text."""
 
+from __future__ import annotations
+
 import re
 import unicodedata
 from bisect import bisect_right
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from dileo_mining.text.document import Document
+if TYPE_CHECKING:
+    from dileo_mining.text.document import Document
 
 _WORD = re.compile(r"[\w\u0300-\u036f]+")
 _OMISSION = re.compile(r"\[[^\[\]]{0,80}\]|\.\.\.|…")

@@ -26,6 +26,7 @@ from dileo.review.people import People
 
 if TYPE_CHECKING:
     from dileo.corpus.documents import Documents
+    from dileo_mining.text.document import Document
 
 
 class Codings:
@@ -93,16 +94,19 @@ class Codings:
         """The ontology's datatype properties, by name."""
         return dict(fields_of(self._workspace.ontology))
 
-    def values(self, coder: str | None = None) -> list[Value]:
+    def values(self, coder: str | None = None, papers: Iterable[str] | None = None) -> list[Value]:
         """Every value of a field, on a paper or on one of its annotations."""
+        if papers is not None:
+            held = self.statements(papers, coder).values() if self.fields() else ()
+            return sorted((v for each in held for v in each if isinstance(v, Value)), key=repr)
         ontology, graph = self._workspace.ontology, self.graph(coder)
         with self._db.session():
             stated = self._scan((terms.iri(field.iri) for field in self.fields().values()), graph)
             own = {s for s, _, _ in stated if s == paper_iri(paper_id(s) or "")}
             found = {triples.own_statement(ontology, *row) for row in stated if row[0] in own}
             holders = self._db.mentions({s for s, _, _ in stated} - own, graph)
-            papers = {paper_id(s) or "" for s, p, _, _ in holders if p == DS.hasAnnotation}
-            more = (each for _, coding in self._read(coder, papers) for each in coding.statements)
+            others = {paper_id(s) or "" for s, p, _, _ in holders if p == DS.hasAnnotation}
+            more = (each for _, coding in self._read(coder, others) for each in coding.statements)
             return sorted({v for v in (*found, *more) if isinstance(v, Value)}, key=repr)
 
     def no_answers(self, coder: str | None = None) -> list[NoAnswer]:
@@ -178,19 +182,6 @@ class Codings:
             self._stage_provenance(by_paper, coder, by, change)
             return self._workspace.commit(change, resolve.problems)
 
-    def anchor_quotes(self, papers: Iterable[str]) -> None:
-        """Look for these papers' quotes again, in every coding, since their text has changed."""
-        change = Change()
-        with self._db.session():
-            papers = self._papers.resolve(papers)
-            for coder in (None, *self.coders()):
-                editor = self._editor(coder, change, None)
-                for _, coding in self._read(coder, {q.paper for q in self.quotes(coder, papers)}):
-                    for quote in list(coding.quotes):
-                        change.remove(coding.remove_quotes([quote]))
-                        editor.stage_quote(coding, quote)
-            self._workspace.commit(change)
-
     def replace(
         self,
         paper: str,
@@ -221,6 +212,14 @@ class Codings:
                 return self._workspace.validator.check_change(change)
             except InvalidDataError as refusal:
                 return refusal.problems
+
+    def stage_anchors(self, texts: Mapping[str, Document], change: Change) -> None:
+        """Look for the papers' quotes, in every coding, in the texts that they are about to get."""
+        papers = self._papers.existing(texts)
+        for coder in (None, *self.coders()):
+            editor = self._editor(coder, change, None)
+            for paper, coding in self._read(coder, {q.paper for q in self.quotes(coder, papers)}):
+                editor.anchor_again(coding, texts[paper])
 
     def stage_replace(
         self,

@@ -5,10 +5,11 @@ from __future__ import annotations
 import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from typing import TYPE_CHECKING, Literal
 
 from dileo.core.store.database import Database
+from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import DileoError, Problem
 from dileo.model.fields import fields_of, shown
@@ -16,19 +17,24 @@ from dileo.model.records import (
     NOTHING_APPLIES,
     Answered,
     NoAnswer,
+    Paper,
     Quote,
     Statement,
     Value,
 )
 from dileo.model.terms import Term
+from dileo.model.vocabulary import DCTERMS, paper_iri
 from dileo.review.codings import quotes
+from dileo.review.codings.anchoring import Passages
 from dileo.review.codings.resolver import Resolver, with_ends
 from dileo.review.codings.triples import Coding, TermsByName
 from dileo_ontology import Ontology
 
 if TYPE_CHECKING:
     from dileo.corpus.documents import Documents
-    from dileo.review.codings.anchoring import Passages
+    from dileo_mining.text.document import Document
+
+_TEXTS = (DCTERMS.title, DCTERMS.abstract)
 
 Row = tuple[Statement | Quote, str, str | None]  # a record, its place, and its coder
 # What goes unless it is given again. "recoded" is "annotations" where the rows speak of classes.
@@ -163,27 +169,37 @@ class Editor:
         for held in coding.quotes:
             if held[:3] == (quote.about, text, note) and quote.by in (None, held.by):
                 return False
-        self.stage_quote(
-            coding, Quote(quote.about, text, note, quote.page, quote.by or self._person), where
-        )
+        quote = Quote(quote.about, text, note, quote.page, quote.by or self._person)
+        self._stage_quote(coding, quote, self._passages(quote.paper), where)
         return True
 
-    def stage_quote(self, coding: Coding, quote: Quote, where: str = "") -> None:
-        """Add a quote, anchored if the paper's text has it."""
-        anchor = self._passages(quote.paper).find(quote.text, quote.page) if quote.text else None
-        stated = list(quotes.as_triples(quote, self._ontology, self._names, anchor))
-        coding.quotes[quote] = stated
-        for triple in stated:
+    def anchor_again(self, coding: Coding, document: Document) -> None:
+        """A page that was typed stays; one that was found is looked for again."""
+        passages = Passages(document)
+        for quote in [quote for quote in coding.quotes if quote.text]:
+            before = self._passages(quote.paper).find(quote.text or "", quote.page)
+            self._change.remove(coding.remove_quotes([quote]))
+            page = None if before and before.page == quote.page else quote.page
+            self._stage_quote(coding, quote._replace(page=page), passages, "")
+
+    def _stage_quote(self, coding: Coding, quote: Quote, passages: Passages, where: str) -> None:
+        anchor = passages.find(quote.text, quote.page) if quote.text else None
+        coding.quotes[quote] = list(quotes.as_triples(quote, self._ontology, self._names, anchor))
+        for triple in coding.quotes[quote]:
             self._change.add(*triple, self._graph, where)
 
     def _read_passages(self, paper: str) -> Passages:
-        from dileo.review.codings.anchoring import Passages
-        from dileo_mining.text.document import Document
+        from dileo.corpus.documents import summary
 
         try:
             return Passages(self._documents().get(paper))
         except DileoError:  # the paper comes with this very change
-            return Passages(Document(paper, ""))
+            title, abstract = (self._staged.get((paper_iri(paper), p)) for p in _TEXTS)
+            return Passages(summary(Paper(paper, title, abstract=abstract)))
+
+    @cached_property
+    def _staged(self) -> dict[tuple[Term, Term], str]:
+        return {(s, p): terms.value(o) for s, p, o, _ in self._change.added if p in _TEXTS}
 
 
 def _in_held_groups(
