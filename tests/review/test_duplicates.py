@@ -119,3 +119,12 @@ def test_a_raters_two_minds_keep_only_their_pair_apart(study, load, run):
     assert study.papers.ids() == ["a", "b", "c"]
     study.papers.duplicates.link("a", "b")
     assert study.papers.duplicates.list() == []
+
+
+def test_a_merge_can_be_undone(study, run):
+    papers = [ARTICLE, replace(ARTICLE, id="b", abstract="We counted.")]
+    study.papers.add(*papers)
+    run("duplicates", "merge", "--certain")
+    assert "Merge b into a" in run("history").stdout
+    run("undo")
+    assert study.papers.list() == papers

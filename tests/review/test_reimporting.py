@@ -170,3 +170,9 @@ def test_a_file_without_titled_papers_is_an_error(study, load, name, text):
     with pytest.raises(InvalidDataError, match="export it again"):
         load(name, text)
     assert study.papers.count() == 0
+
+
+def test_xml_is_imported_and_the_waiting_pairs_are_counted(study, run, fixtures):
+    assert "No two papers" in run("import", fixtures / "records/endnote.xml").stdout
+    imported = run("import", fixtures / "records/zotero.rdf", "--json")
+    assert (imported["papers"], imported["duplicates"]) == (2, {"pairs": 1, "certain": 0})

@@ -23,6 +23,7 @@ from dileo.model.records import Batch
 from dileo.model.terms import Quad
 from dileo.model.vocabulary import FILES_GRAPH
 from dileo.readers import rdf
+from dileo.readers.bibliographies.xml import is_xml_bibliography
 from dileo.review.codings import Codings
 from dileo.review.screening import Screening
 
@@ -43,6 +44,7 @@ class Imported:
     problems: list[Problem]  # what was not read, or was read with a doubt
     warnings: list[Problem]  # from validation, such as a facet that a paper lacks
     sheets: list[Sheet] = dataclasses.field(default_factory=list, repr=False)
+    titles: int = 0  # the rows and records that give one, and so may bring a duplicate
 
 
 class Importer:
@@ -66,9 +68,8 @@ class Importer:
         report = progress or (lambda stage, done, total: None)
         for path in paths:
             limits.check_file(path)
-        graphs = {
-            path: rdf.read_quads(path) for path in paths if path.suffix.lower() in rdf.SUFFIXES
-        }
+        named_as_rdf = (path for path in paths if path.suffix.lower() in rdf.SUFFIXES)
+        graphs = {p: rdf.read_quads(p) for p in named_as_rdf if not is_xml_bibliography(p)}
         if replace and len(graphs) == len(paths):
             raise DileoError("only a sheet can replace annotations; RDF adds to them")
         batch, sheets = Batch(), []
@@ -107,6 +108,7 @@ class Importer:
         `invalid` is for the backup of a study that was invalid, which is restored as it was.
         """
         change = Change(summary=title, who=coder or "")
+        titles = sum(bool(row.paper.title) for row in batch.papers)
         with self._workspace.session():
             before = self._workspace.db.revision()
             papers, annotations, decided, problems, doubts = self._records.stage(
@@ -123,7 +125,9 @@ class Importer:
             else:
                 warnings = self._workspace.commit(change, problems)
             changed = self._workspace.db.revision() != before
-        return Imported(len(papers), annotations, decided, changed, problems, doubts + warnings)
+        return Imported(
+            len(papers), annotations, decided, changed, problems, doubts + warnings, titles=titles
+        )
 
     def _restore_invalid(self, change: Change, problems: list[Problem]) -> list[Problem]:
         """It stays invalid, and mining refuses it."""

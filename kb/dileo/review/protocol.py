@@ -153,7 +153,7 @@ class Protocol:
         Args:
             text: A criterion, a reason, the database of searches, or the stage of a rule on raters.
         """
-        change = Change()
+        change = Change(summary="Amend the protocol")
         with self._workspace.session():
             items = self._items().items()
             nodes = [n for n, (_, said) in items if name_key(said[RDFS.label][0]) == name_key(text)]
@@ -163,7 +163,7 @@ class Protocol:
             self._workspace.commit(change)
 
     def _put(self, items: Iterable[tuple[Term, Term, str, list[tuple[Term, Term]]]]) -> None:
-        change, added = Change(), PROV.generatedAtTime
+        change, added = Change(summary="Amend the protocol"), PROV.generatedAtTime
         with self._workspace.session():
             for node, kind, label, details in items:
                 if not label.strip():

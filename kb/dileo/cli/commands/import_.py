@@ -37,7 +37,9 @@ def command(
     output.problems(done.problems + done.warnings)
     counts = [counted(done.papers, "paper"), counted(done.annotations, "annotation")]
     counts += [counted(done.decisions, "screening decision")] * bool(done.decisions)
-    output.result(
-        {name: value for name, value in vars(done).items() if name != "sheets"},
-        f"Read {', '.join(counts)}. " + ("Stored." if done.changed else "Nothing was new."),
-    )
+    shown = {name: value for name, value in vars(done).items() if name != "sheets"}
+    text = f"Read {', '.join(counts)}. " + ("Stored." if done.changed else "Nothing was new.")
+    if done.titles:
+        shown["duplicates"] = waiting = study.papers.duplicates.waiting()
+        text += f"\n{waiting}" + " See `dileo duplicates`." * bool(waiting.pairs)
+    output.result(shown, text)

@@ -173,13 +173,12 @@ def status(recall: float) -> None:
 @click.option("--curve", is_flag=True, help="Draw the recall curve instead.")
 @output.json_option
 def diagram(file: Path, curve: bool) -> None:
-    """Draw the PRISMA 2020 flow diagram in a new SVG FILE."""
+    """Draw the PRISMA 2020 flow diagram in an SVG FILE."""
     from dileo.model import files
     from dileo.report.figures import prisma
 
     if file.suffix.lower() != ".svg":
         raise click.UsageError("FILE must end in .svg")
-    files.refuse_existing(file)
     study = output.current_study()
     with study.session():
         if curve:

@@ -14,6 +14,7 @@ from dileo.corpus.papers import Papers
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import DileoError
+from dileo.model.prose import counted, some
 from dileo.model.provenance import stage_record
 from dileo.model.records import Paper
 from dileo.model.vocabulary import DS, paper_id, paper_iri
@@ -30,6 +31,20 @@ class Merge:
     kept: str
     dropped: str
     reason: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    pairs: int
+    certain: int
+
+    def __str__(self) -> str:
+        if not self.pairs:
+            return "No two papers look alike."
+        pairs = counted(
+            self.pairs, "pair of possible duplicates waits", "pairs of possible duplicates wait"
+        )
+        return f"{pairs} for a decision, {self.certain:,} certain."
 
 
 class Duplicates:
@@ -51,6 +66,11 @@ class Duplicates:
         apart.update(frozenset(pair) for reports in linked for pair in combinations(reports, 2))
         return near_duplicates(papers, apart)
 
+    def waiting(self) -> Waiting:
+        """How many pairs `list` has, and how many of them are certain."""
+        pairs = self.list()
+        return Waiting(len(pairs), sum(pair.certain for pair in pairs))
+
     def dismiss(self, one: str, other: str, by: str | None = None) -> None:
         """Record that two papers are different, so that the pair is no longer listed.
 
@@ -64,6 +84,7 @@ class Duplicates:
             one, other = sorted(self._two(one, other))
             node = paper_iri(one, "distinct", other)
             change.remove(self._workspace.db.describe([node], GRAPH))
+            change.summary = f"Keep {one} and {other} apart"
             details = [(DS.distinctFrom, paper_iri(other))]
             stage_record(change, node, DS.DuplicateDecision, GRAPH, by, details)
             self._workspace.commit(change)
@@ -81,6 +102,7 @@ class Duplicates:
             given = {paper for report in reports for paper in self._two(main, report)}
             main = self._papers.get(main).id
             study = given.union(*(group for group in self.linked() if given.intersection(group)))
+            change.summary = f"Link {some(sorted(study - {main}))} to {main}"
             self._stage_links(change, study, main, study, by)
             self._workspace.commit(change)
 
@@ -98,6 +120,7 @@ class Duplicates:
             if study is None:
                 raise DileoError(f"{report!r} is linked to no other report")
             rest = [paper for paper in study if paper != report]
+            change.summary = f"Unlink {report}"
             self._stage_links(change, study, rest[0], rest, by)
             self._workspace.commit(change)
 
@@ -164,7 +187,9 @@ class Duplicates:
     def _merge(
         self, kept: Mapping[str, str], by: str | None, reasons: Mapping[str, str] | None = None
     ) -> None:
-        change = Change()
+        change = Change(
+            summary=f"Merge {some([f'{drop} into {keep}' for drop, keep in kept.items()])}"
+        )
         stage_merge(self._papers, kept, change, by, reasons or {})
         self._workspace.commit(change)
 

@@ -77,6 +77,8 @@ def _import(study: Study, paths: list[Path], coder: str | None, outcome: Outcome
     outcome.read += (counted(count, noun) for noun, count in counts.items() if count)
     outcome.mappings = {s.path.name: shown_mapping(s) for s in done.sheets if s.mapping}
     outcome.problems += (*done.problems, *done.warnings)
+    if done.titles and (waiting := study.papers.duplicates.waiting()).pairs:
+        outcome.problems.append(Problem("", str(waiting), "warning"))
 
 
 def _without_folders(problem: Problem, paths: list[Path]) -> Problem:
