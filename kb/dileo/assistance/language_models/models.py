@@ -1,0 +1,200 @@
+"""`study.models`: a language model codes or rates papers, apart from what people do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import filterfalse
+from typing import TYPE_CHECKING
+
+from dileo.assistance.language_models.answers import Answer, Task, read_answers
+from dileo.assistance.language_models.job import Job, Outcome, Reading, send
+from dileo.assistance.language_models.prompts import Prompt, coding_prompt, screening_prompt
+from dileo.assistance.language_models.server import Server
+from dileo.assistance.language_models.storing import Storer
+from dileo.core.workspace import Workspace
+from dileo.corpus.documents import Documents
+from dileo.corpus.papers import Papers
+from dileo.model.errors import DileoError
+from dileo.model.identity import name_key
+from dileo.review.codings import Codings
+from dileo.review.people import People, is_model, model_name
+from dileo.review.protocol import Protocol
+from dileo.review.screening import Screening
+from dileo_mining.text.document import Document
+
+if TYPE_CHECKING:
+    from dileo.review.adjudication.agreement import CodingAgreement
+    from dileo_mining.agreement import Agreement
+
+PEOPLE = "people"
+
+
+@dataclass(frozen=True, slots=True)
+class ModelAgreement:
+    model: str
+    coding: CodingAgreement
+    screening: Agreement
+    missed: list[str]  # the papers that people kept and the model would exclude
+
+
+class LanguageModels:
+    """Only `run` sends anything. A model's work settles no paper, and only a person accepts it."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        papers: Papers,
+        people: People,
+        documents: Documents,
+        codings: Codings,
+        screening: Screening,
+        protocol: Protocol,
+    ) -> None:
+        self._workspace = workspace
+        self._papers = papers
+        self._people = people
+        self._documents = documents
+        self._codings = codings
+        self._screening = screening
+        self._protocol = protocol
+
+    def prepare_coding(
+        self,
+        server: Server,
+        papers: Iterable[str] | None = None,
+        *,
+        name: str | None = None,
+        facets: Sequence[str] = (),
+        abstracts: bool = False,
+    ) -> Job:
+        """The job of coding the papers that this model has not yet read under this prompt.
+
+        Args:
+            server: The model and its address.
+            papers: By default all included papers, also those that people have coded.
+            name: The model's name as a coder, by default the server's name for it.
+            facets: Offer only the classes below these.
+            abstracts: Send titles and abstracts, even where a full text is attached.
+        """
+        with self._workspace.session():
+            ids = self._screening.included() if papers is None else papers
+            prompt = coding_prompt(self._workspace.ontology, facets)
+            return self._job("coding", server, name, prompt, ids, abstracts)
+
+    def prepare_screening(
+        self, server: Server, papers: Iterable[str] | None = None, *, name: str | None = None
+    ) -> Job:
+        """The job of rating titles and abstracts by the protocol's criteria.
+
+        Args:
+            server: The model and its address.
+            papers: By default all.
+            name: The model's name as a rater, by default the server's name for it.
+        """
+        with self._workspace.session():
+            plan, ids = self._protocol.get(), self._papers.ids() if papers is None else papers
+            prompt = screening_prompt(plan.inclusion, plan.exclusion)
+            return self._job("screening", server, name, prompt, ids, abstracts=True)
+
+    def run(self, job: Job, progress: Callable[[str, int, int], None] | None = None) -> Outcome:
+        """Send a job's papers to its server, and store the answers that pass the checks.
+
+        Args:
+            job: From `prepare_coding` or `prepare_screening`.
+            progress: Called with a stage, the papers done, and their total.
+        """
+        return send(job, Storer(self._workspace, self._papers, self._codings, job).store, progress)
+
+    def answers(self, task: Task, model: str | None = None) -> list[Answer]:
+        """The record of each paper that was read: settings, dropped codes, and any decision.
+
+        Args:
+            task: "coding" or "screening".
+            model: Only this model's.
+        """
+        with self._workspace.session():
+            name, found = model and self.find(model), read_answers(self._workspace.db, task)
+        return [a for each in found.values() for a in each.values() if name in (None, a.model)]
+
+    def find(self, model: str | None = None) -> str:
+        """A model's name as the study has it.
+
+        Args:
+            model: With or without "(model-labelled)". None stands for the study's only model.
+        """
+        known = self._names()
+        found = [n for n in known if model is None or name_key(n) == name_key(model_name(model))]
+        if len(found) != 1:
+            have = ", ".join(known) or "none; see `dileo model code`"
+            raise DileoError(f"name a model that has read papers; the study has {have}")
+        return found[0]
+
+    def agreement(self, model: str | None = None) -> ModelAgreement:
+        """With people: in each class, and on the abstracts that they have settled.
+
+        People's coding of a paper is the accepted one, unless that is model-labelled or missing.
+        Then it is that of the first coder by name.
+
+        Args:
+            model: Its name, if the study has several.
+        """
+        from dileo.review.adjudication.agreement import coding_agreement
+        from dileo_mining.agreement import agreement
+
+        with self._workspace.session():
+            name, codings = self.find(model), self._codings
+            read = {answer.paper for answer in self.answers("coding", name)}
+            theirs = codings.statements(
+                (read & codings.coded()) - self._people.model_labelled().keys()
+            )
+            for coder in filterfalse(is_model, codings.coders()):
+                theirs |= codings.statements((read & codings.coded(coder)) - theirs.keys(), coder)
+            own = codings.statements(theirs, name)
+            settled = {
+                paper: standing.stage == "full text" or standing.status == "included"
+                for paper, standing in self._screening.standings().items()
+                if standing.stage == "full text" or standing.status in ("included", "excluded")
+            }
+            rated = [each for each in self.answers("screening", name) if each.paper in settled]
+        pairs = [{PEOPLE: coding, name: own.get(paper, set())} for paper, coding in theirs.items()]
+        votes = {each.paper: [settled[each.paper], each.decision != "exclude"] for each in rated}
+        return ModelAgreement(
+            name,
+            coding_agreement(pairs, self._workspace.ontology),
+            agreement(votes.values(), [PEOPLE, name]),
+            sorted(paper for paper, (people, model) in votes.items() if people and not model),
+        )
+
+    def _names(self) -> list[str]:
+        db = self._workspace.db
+        return sorted({*read_answers(db, "coding"), *read_answers(db, "screening")})
+
+    def _job(
+        self,
+        task: Task,
+        server: Server,
+        name: str | None,
+        prompt: Prompt,
+        papers: Iterable[str],
+        abstracts: bool,
+    ) -> Job:
+        model = self._people.speller(self._names())(model_name(name or server.model))
+        ids = sorted(set(self._papers.resolve([papers] if isinstance(papers, str) else papers)))
+        attached = {} if abstracts else self._documents.attached(ids)
+        readings = [
+            Reading(attached[id], "document")
+            if id in attached
+            else Reading(Document(id, "\n\n".join(filter(None, (p.title, p.abstract)))), "abstract")
+            for id, p in sorted(self._papers.get_many(ids).items())
+        ]
+        readings = [reading for reading in readings if reading.document.text]
+        job = Job(task, model, server, prompt, readings, 0, len(ids) - len(readings))
+        answers = read_answers(self._workspace.db, task).get(model, {})
+        digests = {(paper, answer.digest) for paper, answer in answers.items()}
+        done = {r.document.id for r in readings if (r.document.id, job.digest(r)) in digests}
+        # Papers that failed before come last, so that they cannot stop every run.
+        reached = max(done, default="")
+        waiting = [reading for reading in readings if reading.document.id not in done]
+        waiting.sort(key=lambda reading: reading.document.id < reached)
+        return replace(job, readings=waiting, done=len(done))
