@@ -72,7 +72,7 @@ class Citation:
         title = (paper.title or "")[:_LONGEST]
         if "[" in title or "<" in title or ": " in title or "... " in title:
             title = _APPENDED.sub("", _TAG.sub("", title))
-        self._title = title
+        self.title = title.lower()
         self.words = _words(_LABEL.sub("", title) if "[" in title or "(" in title else title)
         self.letters = "".join(self.words)
         self.volume = _number(paper.volume)
@@ -85,7 +85,11 @@ class Citation:
     @cached_property
     def ideographs(self) -> str:
         """Transliteration gives different Chinese words one spelling, so these are compared too."""
-        return "".join(sign for sign in folded(self._title) if sign >= "\u2e80")
+        return "".join(
+            sign
+            for sign in ("" if self.title.isascii() else folded(self.title))
+            if sign >= "\u2e80"
+        )
 
     @cached_property
     def distinctive(self) -> bool:
@@ -95,11 +99,11 @@ class Citation:
     @cached_property
     def notices(self) -> set[str | None]:
         """A correction, a reply or a comment repeats the title of another work."""
-        return {found.lastgroup for found in _NOTICE.finditer(" ".join(_words(self._title)))}
+        return {found.lastgroup for found in _NOTICE.finditer(" ".join(_words(self.title)))}
 
     @cached_property
     def numbers(self) -> set[str]:
-        words = (_NUMERALS.get(word, word) for word in _words(self._title))
+        words = (_NUMERALS.get(word, word) for word in _words(self.title))
         return {word.lstrip("0") for word in words if word.isdigit()}
 
     @cached_property

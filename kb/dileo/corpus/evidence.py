@@ -76,8 +76,15 @@ class Evidence:
     @property
     def other_numbers(self) -> bool:
         """As in "part 1" and "part II", or "phase 2" and "phase 3"."""
+        if self.one.title == self.other.title:
+            return False
         one, other = self.one.numbers, self.other.numbers
         return bool(one - other and other - one)
+
+    @property
+    def other_role(self) -> bool:
+        """Whether only one is a correction, a reply or the like."""
+        return self.one.title != self.other.title and self.one.notices != self.other.notices
 
     @cached_property
     def authors(self) -> bool | None:
@@ -173,7 +180,7 @@ class Evidence:
     @property
     def contradicted(self) -> bool:
         """Whether some detail shows that they may be two works, however well the others agree."""
-        if self.doi is False or self.other_numbers or self.one.notices != self.other.notices:
+        if self.doi is False or self.other_numbers or self.other_role:
             return True
         if self.doi:
             return not self.one_by_doi
@@ -195,7 +202,7 @@ class Evidence:
     @property
     def one_by_doi(self) -> bool:
         """Given one DOI, whether they are one work: chapters and abstracts may share one."""
-        if self.other_numbers or (self.titled and self.one.notices != self.other.notices):
+        if self.other_numbers or (self.titled and self.other_role):
             return False
         kinds = self.one.paper.kind, self.other.paper.kind
         if "chapter" in kinds and (self.pages is False or "book" in kinds):

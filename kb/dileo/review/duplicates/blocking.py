@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from itertools import compress, count
 
 from rapidfuzz import fuzz, process
 
@@ -46,18 +47,18 @@ def candidates(citations: list[Citation]) -> list[Pair]:
     by_author = list(
         _in_blocks(titled, lambda c: (name := _first_author(c)) and (name, c.paper.year))
     )
-    found += _with_like_titles(by_author, 60)
+    letters = [one.letters for one, _ in by_author], [other.letters for _, other in by_author]
+    found += (by_author[at] for at in _alike(*letters, least=60))
     for order in _ORDERS:
         line = sorted(titled, key=order)
-        for distance in range(1, _WINDOW + 1):
-            neighbours = list(zip(line, line[distance:], strict=False))
-            found += _with_like_titles(neighbours, 85)
+        titles = [citation.letters for citation in line]
+        for distance in range(1, min(_WINDOW + 1, len(line))):
+            earlier, later = titles[:-distance], titles[distance:]
+            places = _alike(earlier, later, least=85)
             if order is _ORDERS[0]:
-                found += (
-                    p
-                    for p in neighbours
-                    if p[1].letters.startswith(p[0].letters) and p[0].distinctive
-                )
+                cut_short = compress(count(), map(str.startswith, later, earlier))
+                places += (at for at in cut_short if line[at].distinctive)
+            found += ((line[at], line[at + distance]) for at in places)
     return list({(a, b) if a.paper.id < b.paper.id else (b, a) for a, b in found})
 
 
@@ -71,9 +72,7 @@ def _in_blocks(citations: list[Citation], key: Callable[[Citation], Hashable]) -
             yield from zip(block, block[distance:], strict=False)
 
 
-def _with_like_titles(pairs: list[Pair], least: int) -> list[Pair]:
-    if not pairs:
-        return []
-    ones, others = [one.letters for one, _ in pairs], [other.letters for _, other in pairs]
-    alike = process.cpdist(ones, others, scorer=fuzz.ratio, score_cutoff=least)
-    return [pairs[at] for at in alike.nonzero()[0].tolist()]
+def _alike(ones: list[str], others: list[str], least: int) -> list[int]:
+    """The places at which the two titles are at least `least` per cent alike."""
+    scores = process.cpdist(ones, others, scorer=fuzz.ratio, score_cutoff=least)
+    return list(scores.nonzero()[0].tolist())

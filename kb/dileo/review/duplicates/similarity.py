@@ -125,7 +125,7 @@ def _described(e: Evidence, certain: bool) -> Duplicate:
         "DOI": e.doi and None,
         "kind": e.kind and None,
         "number in the title": False if e.other_numbers else None,
-        "role (a correction or reply)": None if e.one.notices == e.other.notices else False,
+        "role (a correction or reply)": False if e.other_role else None,
     }
     lists = (
         (word, [name for name, agrees in details.items() if agrees is wanted])
