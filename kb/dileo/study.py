@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from dileo.analysis.description.studies import StudyTable
     from dileo.analysis.insights import Insights
     from dileo.analysis.queries import Queries
+    from dileo.analysis.reasoning import Reasoning
     from dileo.analysis.runs.runs import Runs
     from dileo.assistance.glossary import Glossary
     from dileo.assistance.keywords import Keywords
@@ -216,9 +217,23 @@ class Study:
             self.people.find([coder])
         return self.queries.graph(self.codings.graph(coder))
 
-    def query(self, query: str | Path, /, **parameters: object) -> Answer:
-        """Run SPARQL text, a file or a shipped query."""
-        return self.queries.run(query, **parameters)
+    def query(
+        self, query: str | Path, /, *, inferred: bool = False, **parameters: object
+    ) -> Answer:
+        """Run SPARQL text, a file or a shipped query.
+
+        Args:
+            query: The text, the file, or a shipped query's name.
+            inferred: Whether it also sees the types, links and subclasses that follow.
+            parameters: The value of each `$name` in the query.
+        """
+        return self.queries.run(query, inferred=inferred, **parameters)
+
+    @cached_property
+    def reasoning(self) -> Reasoning:
+        from dileo.analysis.reasoning import Reasoning
+
+        return Reasoning(self.workspace, self.papers, lambda: self.runs)
 
     def describe(self) -> Description:
         """Count the papers by each facet, year, venue and field."""

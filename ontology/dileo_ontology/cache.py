@@ -32,7 +32,7 @@ _WORTH_KEEPING = 3_000  # statements; fewer are parsed as quickly as they are re
 _MOST_ENTRIES = {"classification": 500, "ontology": 20}
 _PARTS = """prefixes files warnings classes stated_classes paper_classes properties undeclared
 facets title description digest individuals individual_types annotation_properties logic
-classification roots former_ids marks""".split()
+classification roots former_ids marks infers_annotations""".split()
 
 
 def cached_classification(digest: str, logic: Callable[[], Logic]) -> Classification:

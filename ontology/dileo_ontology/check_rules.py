@@ -89,9 +89,9 @@ def _undeclared(ontology: Ontology) -> _Faults:
 
 
 def _cycles(ontology: Ontology) -> _Faults:
-    for term in ontology.classes.values():
+    for term in ontology.stated_classes.values():
         for parent in term.parents:
-            if parent not in term.equivalents and term.iri in ontology.ancestors(parent):
+            if parent not in term.equivalents and term.iri in ontology.stated_ancestors(parent):
                 yield term.name, f"its parent {ontology.name(parent)} is also below it"
 
 

@@ -3,10 +3,8 @@
 from dataclasses import dataclass
 
 from dileo_ontology.check_rules import RULES, Severity
-from dileo_ontology.errors import OntologyError
 from dileo_ontology.explanations import why_inconsistent, why_unsatisfiable
 from dileo_ontology.ontology import Ontology
-from dileo_ontology.reasoner import reason
 
 SEVERITIES: tuple[Severity, ...] = ("error", "warning", "info")
 
@@ -48,13 +46,16 @@ def check(ontology: Ontology) -> Checked:
 
 
 def _reason(ontology: Ontology) -> tuple[bool | None, tuple[str, ...], list[Finding]]:
-    try:
-        verdict = reason(ontology.ntriples())
-    except OntologyError as error:
-        return None, (), [Finding("", str(error), "error", "not-owl-dl")]
+    verdict = ontology.classification
+    if verdict.consistent is None:
+        return None, (), [Finding("", verdict.refusal, "error", "not-owl-dl")]
     if not verdict.consistent:
         return False, (), [Finding("", why_inconsistent(ontology), "error", "inconsistent")]
-    empty = tuple(iri for iri in verdict.unsatisfiable if iri in ontology.classes)
+    empty = tuple(
+        iri
+        for iri in verdict.unsatisfiable
+        if iri in ontology.classes or iri in ontology.paper_classes
+    )
     findings = [
         Finding(ontology.name(iri), message, "error", "unsatisfiable")
         for iri, message in why_unsatisfiable(ontology, empty)

@@ -11,6 +11,7 @@ from dileo_ontology.terms import Term
 from dileo_ontology.turtle import TurtleWriter
 
 Kind = Literal["added", "removed", "changed"]
+INFERENCES = "inferences"
 _OTHER = "other axioms"
 _MOST_PAIRS_COMPARED = 10_000
 
@@ -43,14 +44,34 @@ def compare(old: Ontology, new: Ontology) -> list[Difference]:
         statements = tuple(sorted(lost[iri])), tuple(sorted(gained[iri]))
         differences.append(Difference(name, kind, *statements, successors.get(iri)))
     differences.sort(key=lambda each: (each.kind != "removed", each.kind, each.term))
+    differences += _inferences(old, new)
     if old.facets != new.facets:
         was, now = (", ".join(map(version.name, version.facets)) for version in (old, new))
         differences.append(Difference("facets", "changed", (was,), (now,)))
     return differences
 
 
+def _inferences(old: Ontology, new: Ontology) -> list[Difference]:
+    """What the reasoner adds in one version, and does not hold at all in the other."""
+    if not (old.is_classified and new.is_classified):
+        return []
+    lost, gained = _only_inferred_in(old, new), _only_inferred_in(new, old)
+    return [Difference(INFERENCES, "changed", lost, gained)] * bool(lost or gained)
+
+
+def _only_inferred_in(ontology: Ontology, other: Ontology) -> tuple[str, ...]:
+    empty, name = set(ontology.classification.unsatisfiable), ontology.name
+    found = [
+        f"{name(iri)} can have no instance" for iri in empty - {*other.classification.unsatisfiable}
+    ]
+    for iri in ontology.classes.keys() if ontology.classes != ontology.stated_classes else ():
+        inferred = ontology.ancestors(iri) - ontology.stated_ancestors(iri)
+        found += [f"{name(iri)} is below {name(up)}" for up in inferred - other.ancestors(iri)]
+    return tuple(sorted(found))
+
+
 def _terms(ontology: Ontology) -> dict[str, Term]:
-    return {**ontology.classes, **ontology.properties}
+    return {**ontology.classes, **ontology.paper_classes, **ontology.properties}
 
 
 def _keyed(ontology: Ontology) -> dict[str, Axiom]:

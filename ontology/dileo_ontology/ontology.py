@@ -172,6 +172,28 @@ class Ontology:
 
         return cached_classification(self.digest, lambda: self.logic)
 
+    @cached_property
+    def infers_annotations(self) -> bool:
+        """Whether a valid coding can have classes or links beyond the stated parents of its own."""
+        from dileo_ontology.reasoning import dependencies
+
+        return dependencies.infers_annotations(self)
+
+    def premises(self, iri: str) -> frozenset[str]:
+        """The other classes and properties from which a class or property may follow."""
+        from dileo_ontology.reasoning import dependencies
+
+        return dependencies.premises(self, iri)
+
+    def stated_ancestors(self, iri: str) -> frozenset[str]:
+        """The class itself and those above it, with no help from the reasoner."""
+
+        def above(iri: str) -> tuple[str, ...]:
+            term = self.stated_classes.get(iri)
+            return term.parents + term.equivalents if term else ()
+
+        return frozenset(reachable(iri, above))
+
     def classified(self) -> Ontology:
         """This ontology, in which each class also has the parents and equivalents that follow."""
         if self.is_classified:

@@ -99,13 +99,14 @@ def _unions(
     return tuple(sorted(unions, key=sorted))
 
 
-def _rank(index: TripleIndex, iri: str) -> tuple[bool, bool, bool, str]:
+def _rank(index: TripleIndex, iri: str) -> tuple[bool, bool, bool, bool, str]:
     """The canonical property is the marked one, or else the one that reads forwards."""
     wording = best_text(index, iri, RDFS + "label") or local_name(iri)
     return (
         not index.is_true(iri, CANONICAL),
         not (index.objects(iri, DOMAIN) or index.objects(iri, RANGE)),
         bool(re.search(r"(Of|By|In|[ _](of|by|in))$", wording)),
+        not any(parent == iri for _, parent in index.pairs(SUBPROPERTY)),
         iri,
     )
 

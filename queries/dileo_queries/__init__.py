@@ -1,7 +1,8 @@
 """The shipped SPARQL queries, and the binding of parameters in any query.
 
 A query opens with comment lines that say what it gives. A line `# $name kind = default: meaning`
-declares a parameter, which the query uses as `$name`.
+declares a parameter, which the query uses as `$name`. With the line `# With inferred annotations.`
+it sees each inferred class and link as if a coder had added it.
 """
 
 import functools
@@ -45,6 +46,10 @@ class Query:
         if not terms:
             return self.text
         return _TOKEN.sub(lambda token: terms.get(token[1], token[0]), self.text)
+
+
+def counts_inferred(text: str) -> bool:
+    return bool(re.search(r"^# With inferred annotations\.\s*$", text, re.MULTILINE))
 
 
 def parse(name: str, text: str) -> Query:

@@ -30,6 +30,7 @@ class Answer:
 
     media_type: str
     body: bytes
+    inferred: frozenset[str] = frozenset()  # classes and properties counted partly by inference
 
     def __len__(self) -> int:
         return len(self.rows)

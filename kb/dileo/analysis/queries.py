@@ -5,11 +5,13 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import dileo_queries
 from dileo.analysis.answer import Answer
+from dileo.analysis.query_terms import visible, with_blank_node_tests
 from dileo.analysis.run_ids import run_iri
 from dileo.core.store import offline, syntax, workers
 from dileo.core.store.backend import Request
@@ -27,6 +29,8 @@ from dileo_queries import Query
 
 if TYPE_CHECKING:
     import rdflib
+
+    from dileo.analysis.inferred_views import InferredViews
 
 
 class Queries:
@@ -71,20 +75,52 @@ class Queries:
     def has_graph(self, graph: Term) -> bool:
         return self._workspace.db.has_match("?s ?p ?o", graph)
 
-    def run(self, query: str | Path, /, **parameters: object) -> Answer:
-        return self.ask(Request(self._bound(find(query), parameters)))
+    def run(self, query: str | Path, /, *, inferred: bool = False, **parameters: object) -> Answer:
+        """Run SPARQL text, a file or a shipped query.
 
-    def ask(self, request: Request) -> Answer:
-        """Run SPARQL text, with a choice of format, dataset and time limit."""
+        Args:
+            query: The text, the file, or a shipped query's name.
+            inferred: Whether it also sees the types, links and subclasses that follow.
+            parameters: The value of each `$name` in the query.
+        """
+        return self.ask(Request(self._bound(find(query), parameters)), inferred=inferred)
+
+    def ask(self, request: Request, *, inferred: bool = False) -> Answer:
+        """Run SPARQL text, with a choice of format, dataset and time limit.
+
+        Args:
+            request: The text and those choices.
+            inferred: Whether it also sees the types, links and subclasses that follow.
+        """
         request = replace(request, text=self.prologue() + request.text)
         with offline.explained(request.text, "query"):
-            return Answer(*self.answer(request))
+            view = None
+            if inferred or dileo_queries.counts_inferred(request.text):
+                offline.check_syntax(request.text)
+                views, seen = self._inferred_views, visible(request.text)
+                view = views.of_everything(seen) if inferred else views.of_annotations(seen)
+            if view is None:
+                return Answer(*self.answer(request))
+            request = replace(request, text=with_blank_node_tests(request.text))
+            answer = workers.call(request.seconds, answer_at, str(view.copy.path), request)
+            return Answer(*answer, inferred=frozenset(map(terms.value, view.terms)))
 
     def answer(self, request: Request) -> tuple[str, bytes]:
-        """The same, for text that declares its prefixes, and with the store's own errors."""
+        """The same, for text that declares its prefixes, and with the store's own errors.
+
+        Args:
+            request: The text, and the choice of format, dataset and time limit.
+        """
+        request = replace(request, text=with_blank_node_tests(request.text))
         if view := self._current_view():
             return workers.call(request.seconds, answer_at, view.path, request)
         return self._workspace.db.answer(request)
+
+    @cached_property
+    def _inferred_views(self) -> InferredViews:
+        from dileo.analysis.inferred_views import InferredViews
+
+        return InferredViews(self._workspace)
 
     def _current_view(self) -> View | None:
         if not isinstance(self._workspace.db.backend, EmbeddedStore):
@@ -118,7 +154,7 @@ class Queries:
         text = str(value)
         match kind:
             case "class":
-                return terms.iri(self._workspace.ontology.find_class(text).iri)
+                return terms.iri(self._workspace.ontology.find_any_class(text).iri)
             case "paper":
                 return paper_iri(self._papers.get(text).id)
             case "run":

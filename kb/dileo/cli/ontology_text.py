@@ -7,7 +7,7 @@ from dileo.exchange.engineering.engineering import Impact, Moved
 from dileo.model.errors import Problem
 from dileo.model.prose import counted
 from dileo_ontology.checks import SEVERITIES, Checked
-from dileo_ontology.diff import Difference
+from dileo_ontology.diff import INFERENCES, Difference
 
 _SHOWN = 10
 _TERMS_SHOWN = 60
@@ -48,7 +48,10 @@ def changes(differences: Sequence[Difference], *, hints: bool = False) -> str:
 
 
 def _change(difference: Difference, hints: bool) -> Iterator[str]:
-    yield f"{difference.kind} {difference.term}"
+    inferred = difference.term == INFERENCES
+    yield (
+        "inferences lost (-) and gained (+)" if inferred else f"{difference.kind} {difference.term}"
+    )
     if difference.successor:
         command = f"`dileo ontology rename {difference.term} {difference.successor}`"
         yield f"    now {difference.successor}?" + f" {command} moves its annotations" * hints

@@ -48,7 +48,10 @@ async def endpoint(request: Request) -> Response:
         raise HTTPException(400, "send one query or one update")
     if queries:
         dataset = parameters["default-graph-uri"], parameters["named-graph-uri"]
-        return await answer(request, queries[0], *dataset)
+        inferred = [value.lower() for value in parameters["inferred"]]
+        if set(inferred) - {"true", "false"}:
+            raise HTTPException(400, "inferred is true or false")
+        return await answer(request, queries[0], *dataset, inferred="true" in inferred)
     if updates and request.method == "POST":
         return await _in_query_thread(request, partial(_update, request, parameters))
     if updates or request.method == "POST":
@@ -70,7 +73,9 @@ async def _posted(request: Request) -> list[tuple[str, str]]:
     return _fields(await request.body())
 
 
-async def answer(request: Request, query: str, default: list[str], named: list[str]) -> Response:
+async def answer(
+    request: Request, query: str, default: list[str], named: list[str], *, inferred: bool = False
+) -> Response:
     study: Study = request.app.state.study
     results, graph = negotiation.choose(request)
     asked = backend.Request(
@@ -81,7 +86,7 @@ async def answer(request: Request, query: str, default: list[str], named: list[s
         named,
         request.app.state.query_seconds,
     )
-    found = await _in_query_thread(request, partial(study.queries.ask, asked))
+    found = await _in_query_thread(request, partial(study.queries.ask, asked, inferred=inferred))
     offered, chosen = (
         (negotiation.GRAPHS, graph) if found.is_graph else (negotiation.RESULTS, results)
     )

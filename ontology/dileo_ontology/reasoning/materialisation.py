@@ -100,6 +100,11 @@ class Materialisation:
                 failing.update(s for s, _ in self._pairs(first))
         return {self._origins.get(node, node) for node in failing | self._doubtful}
 
+    def has_clash(self) -> bool:
+        """Whether something is known to be of disjoint classes. False proves nothing."""
+        denied = (narrow for narrow, broad in self._inclusions if broad == NOTHING)
+        return any(self._extension(narrow, closed=False) for narrow in denied)
+
     def _round(self, *, create: bool) -> bool:
         """Apply each axiom once. Witnesses wait until nothing else follows, so few are needed."""
         before = self._size()
@@ -147,7 +152,7 @@ class Materialisation:
         if operator == "min" and concept.number <= 1:
             starts = self._starts(role, concept.parts[0], closed)
             return set(starts) if concept.number else everyone
-        if not closed and operator not in ("and", "or"):
+        if not closed and operator not in ("and", "or", "several"):
             return set()
         if operator == "only":
             others = Expression("not", concept.parts)

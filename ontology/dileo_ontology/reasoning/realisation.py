@@ -5,12 +5,14 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from dileo_ontology import reasoner
+from dileo_ontology.errors import OntologyError
 from dileo_ontology.index import reachable
 from dileo_ontology.reasoner import Statement
 from dileo_ontology.reasoning.expressions import THING
 from dileo_ontology.reasoning.logic import INDIVIDUALS, Logic
 from dileo_ontology.reasoning.materialisation import Materialisation, Pair
 from dileo_ontology.vocabulary import (
+    CLASS,
     EQUIVALENT_CLASS,
     EQUIVALENT_PROPERTY,
     OWL,
@@ -55,7 +57,8 @@ def materialise(module: Logic, assertions: Mapping[str, Collection[Pair]]) -> Ma
 
 
 def realise(logic: Logic, assertions: Mapping[str, Collection[Pair]]) -> Realisation:
-    module = module_for(logic, assertions)
+    """With no assertions, it is of the ontology's own individuals."""
+    module = module_for(logic, assertions) if assertions else logic.module([INDIVIDUALS])
     facts = materialise(module, assertions)
     unsettled = facts.unsettled().union(*assertions.get(SAME, ()))
     unsettled.update(s for s, o in assertions.get(DIFFERENT, ()) if s == o)
@@ -145,9 +148,11 @@ def _ask_hermit(
         for place, name in enumerate(names.values()):
             real[name] = n, [copy[place] for copy in nodes]
         lines += [f"{names.get(s, s)} {p} {names.get(o, o)} .\n" for s, p, o in form]
-    entailed = reasoner.entailments(
-        module.ntriples() + "".join(lines), links=module.object_properties
-    )
+    text = module.ntriples() + "".join(lines)
+    try:
+        entailed = reasoner.entailments(text, links=module.object_properties)
+    except OntologyError:  # HermiT's search for links can crash where individuals merge
+        entailed = _links_as_types(module, text, [*real, *module.individuals])
     above = superterms(entailed or ())
     for s, p, o in entailed or ():
         if p == IS_A:
@@ -158,6 +163,26 @@ def _ask_hermit(
             for link in reachable(p, above.__getitem__) & module.object_properties:
                 found[link] += pairs
     return entailed is not None
+
+
+def _links_as_types(module: Logic, ntriples: str, nodes: list[str]) -> list[Statement] | None:
+    """The same entailments, with a class for the starts of each property's links to each node."""
+    probes: dict[str, Pair] = {}
+    lines = [ntriples]
+    for n, node in enumerate(nodes):
+        marker = f"<urn:dileo:marker:{n}>"
+        lines += f"{marker} {IS_A} <{CLASS}> .\n", f"{node} {IS_A} {marker} .\n"
+        for link in module.object_properties:
+            probe, some = f"<urn:dileo:probe:{len(probes)}>", f"_:probe{len(probes)}"
+            probes[probe] = link, node
+            lines += f"{probe} {IS_A} <{CLASS}> .\n", f"{some} {IS_A} <{OWL}Restriction> .\n"
+            lines += f"{some} <{OWL}onProperty> {link} .\n", f"{some} <{SUBCLASS}> {probe} .\n"
+            lines.append(f"{some} <{OWL}someValuesFrom> {marker} .\n")
+    if (entailed := reasoner.entailments("".join(lines))) is None:
+        return None
+    above = superterms(entailed)
+    typed = ((s, k) for s, p, o in entailed if p == IS_A for k in reachable(o, above.__getitem__))
+    return entailed + [(s, *probes[kind]) for s, kind in typed if kind in probes]
 
 
 def _real_pairs(s: str, o: str, real: Mapping[str, tuple[int, list[str]]]) -> list[Pair]:

@@ -139,3 +139,16 @@ def template(file: Path, ontology: Path | None) -> None:
     else:
         output.current_study().engineering.write_template(file)
     output.result({"file": file}, f"Wrote {file}.")
+
+
+@command.command()
+@click.argument("file", type=output.NEW_FILE, default="paths.ttl")
+@click.option("--run", default="latest", help="The run's id; by default the latest.")
+@output.json_option
+def paths(file: Path, run: str) -> None:
+    """Write a run's paths to FILE as OWL classes, into which any reasoner sorts papers."""
+    found = output.current_study().reasoning.export_paths(file, run)
+    for path in found.left_out:
+        output.note(f"warning: {path} is left out: OWL cannot tell that a class is in no group")
+    shown = {"file": file, "classes": found.classes, "left_out": found.left_out}
+    output.result(shown, f"Wrote {len(found.classes):,} defined classes to {file}.")

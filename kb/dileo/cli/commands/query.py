@@ -18,8 +18,13 @@ if TYPE_CHECKING:
 @click.option("-p", "--param", "pairs", metavar="NAME=VALUE", multiple=True, help="Fill in $NAME.")
 @click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
 @click.option("--show", is_flag=True, help="Print the query's text and do not run it.")
+@click.option(
+    "--inferred", is_flag=True, help="Also see the types, links and subclasses that follow."
+)
 @output.json_option
-def command(query: str | None, pairs: tuple[str, ...], form: str, show: bool) -> None:
+def command(
+    query: str | None, pairs: tuple[str, ...], form: str, show: bool, inferred: bool
+) -> None:
     """Run SPARQL; with no argument, list the shipped queries."""
     if query is None:
         _list_shipped()
@@ -36,9 +41,14 @@ def command(query: str | None, pairs: tuple[str, ...], form: str, show: bool) ->
         # Python would see Ctrl-C only when the query ends.
         before = signal.signal(signal.SIGINT, signal.SIG_DFL)
         click.get_current_context().call_on_close(lambda: signal.signal(signal.SIGINT, before))
-    answer = study.query(query, **dict(pair.split("=", 1) for pair in pairs))
+    parameters = dict(pair.split("=", 1) for pair in pairs)
+    if "inferred" in parameters:
+        raise click.UsageError("a parameter cannot be called inferred")
+    answer = study.query(query, inferred=inferred, **parameters)
     if output.wants_json() or form == "json":
-        output.print_json(answer.json)
+        output.print_json(
+            answer.json | ({"inferred": sorted(answer.inferred)} if answer.inferred else {})
+        )
     elif form == "csv":
         click.echo(answer.csv(), nl=False)
     elif answer.is_graph:
@@ -61,14 +71,14 @@ def _list_shipped() -> None:
 def _print_table(study: Study, answer: Answer) -> None:
     from dileo.model.vocabulary import paper_id, paper_iri
 
-    names = study.ontology.classes | study.ontology.properties
+    names = study.ontology.classes | study.ontology.paper_classes | study.ontology.properties
     prefixes = study.queries.prefixes()
 
     def short(value: object) -> object:
         if not isinstance(value, str):
             return round(value, 4) if isinstance(value, float) else value
         if value in names:
-            return names[value].name
+            return names[value].name + " (inferred)" * (value in answer.inferred)
         if (paper := paper_id(f"<{value}>")) and paper_iri(paper) == f"<{value}>":
             return paper
         bases = ((name, base) for name, base in prefixes.items() if value.startswith(base))

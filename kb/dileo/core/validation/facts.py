@@ -7,8 +7,8 @@ from typing import cast
 from dileo.core.store.database import Database
 from dileo.core.validation.rules import Rules
 from dileo.model import terms
-from dileo.model.terms import Quad, Term
-from dileo.model.vocabulary import DS, OWL, PAPERS, RUNS, TYPE, paper_id
+from dileo.model.terms import DEFAULT, Quad, Term
+from dileo.model.vocabulary import DS, ONTOLOGY_GRAPH, OWL, PAPERS, RUNS, TYPE, paper_id
 from dileo_ontology import shapes
 
 Pair = tuple[Term, Term]
@@ -95,14 +95,22 @@ def whole_graph(db: Database, rules: Rules, graph: Term) -> Stored:
         only = "" if p == TYPE or p in seen else _OF_AN_ANNOTATION
         return f"SELECT ?s ?o {{ {terms.in_graph(graph, f'?s {p} ?o {only}')} }}"
 
-    predicates = [p for p in db.predicates(graph) if p not in rules.notes]
-    in_ontology: dict[Term, set[Pair]] = defaultdict(set)
-    for s, p, o in () if graph else db.ontology_triples():
-        in_ontology[p].add((s, o))
+    return _read(db, graph, {p: query(p) for p in db.predicates(graph) if p not in rules.notes})
+
+
+def scan(db: Database, predicates: Iterable[Term]) -> Stored:
+    """The statements of the default graph with some predicates."""
+    return _read(db, DEFAULT, {p: terms.scan(p) for p in predicates})
+
+
+def _read(db: Database, graph: Term, queries: dict[Term, str]) -> Stored:
+    """The pairs that each predicate's query gives, less those of the ontology."""
+    own = [] if graph else [terms.scan(p, ONTOLOGY_GRAPH) for p in queries]
+    skipped = dict(zip(queries, [set(rows) for rows in db.select_all(own)], strict=False))
     stored: Stored = {}
-    for p, rows in zip(predicates, db.select_all(map(query, predicates)), strict=True):
-        pairs, skipped = cast(list[Pair], rows), in_ontology[p]
-        stored[p] = [pair for pair in pairs if pair not in skipped] if skipped else pairs
+    for p, rows in zip(queries, db.select_all(queries.values()), strict=True):
+        pairs = cast(list[Pair], rows)
+        stored[p] = [pair for pair in pairs if pair not in skipped[p]] if skipped.get(p) else pairs
     return stored
 
 

@@ -35,7 +35,9 @@ def last_changes(workspace: Workspace) -> list[Difference]:
         old = Ontology(previous, prefixes=now.prefixes)
     # The store respells some literals, so both versions are compared as it holds them.
     stored = terms.lines(tuple(map(nodes.with_blanks, t)) for t in nodes.ontology_triples(now))
-    return compare(old, Ontology(_parsed(stored), prefixes=now.prefixes, facets=facets))
+    new = Ontology(_parsed(stored), prefixes=now.prefixes, facets=facets)
+    new.classification = now.classification
+    return compare(old.classified(), new.classified())
 
 
 def former_terms(workspace: Workspace) -> Ontology:

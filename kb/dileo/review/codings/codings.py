@@ -88,7 +88,7 @@ class Codings:
         ontology = self._workspace.ontology
         if coder:
             return table.read_table(self._db, ontology, self.graph(coder)).annotations(ontology)
-        return accepted.accepted_table(self._workspace).annotations(ontology)
+        return accepted.accepted_table(self._workspace, inferred=False).annotations(ontology)
 
     def fields(self) -> dict[str, Field]:
         """The ontology's datatype properties, by name."""

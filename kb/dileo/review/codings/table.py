@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,6 +21,9 @@ from dileo.model.terms import DEFAULT, Term
 from dileo.model.vocabulary import DS, OWL, TYPE, paper_id, paper_iri
 from dileo.review.codings import triples
 from dileo_ontology import Ontology
+
+if TYPE_CHECKING:
+    from dileo.core.inference import Inferred
 
 Integers = NDArray[np.int32]
 _TYPED = (DS.hasAnnotation, TYPE)
@@ -36,6 +40,7 @@ class CodingTable:
     types: Integers  # individual, class
     links: Integers  # individual, canonical property, individual of the same paper
     shared: bool  # whether papers share an individual, so that a change to one is to others too
+    inferred: Collection[str] = ()  # the classes and properties that are mostly the reasoner's
 
     def class_links(self) -> Integers:
         """Each link as its first individual and three IRIs, once for each class at either end."""
@@ -85,7 +90,7 @@ class CodingTable:
         individuals[:, 0] = paper[individuals[:, 0]]
         types[:, 0], links[:, ::2] = individual[types[:, 0]], individual[links[:, ::2]]
         left = [name for name in self.papers if name not in papers]
-        return CodingTable(left, self.iris, self.groups, individuals, types, links, self.shared)
+        return replace(self, papers=left, individuals=individuals, types=types, links=links)
 
     def joined(self, other: CodingTable) -> CodingTable:
         """This table and one of other papers."""
@@ -114,7 +119,9 @@ def _merged(first: list[str], second: list[str]) -> tuple[list[str], Integers]:
     return list(places), np.array([places[item] for item in second], np.int32)
 
 
-def read_table(db: Database, ontology: Ontology, graph: Term) -> CodingTable:
+def read_table(
+    db: Database, ontology: Ontology, graph: Term, more: Inferred | None = None
+) -> CodingTable:
     scan = partial(terms.scan, graph=graph)
     # A server may plan the join so that it takes minutes, so there its two sides are joined here.
     whole = not graph and isinstance(db.backend, EmbeddedStore)
@@ -126,7 +133,9 @@ def read_table(db: Database, ontology: Ontology, graph: Term) -> CodingTable:
         builder = _Builder(next(results) if whole else _joined(next(results), next(results)))
         for p, pairs in zip(joining, results, strict=True):
             builder.add(ontology, p, pairs)
-    return builder.table()
+    if more:
+        builder.add_inferred(ontology, more)
+    return builder.table(shared=bool(more and not more.by_paper))
 
 
 def _joined(held: list[Row], types: list[Row]) -> list[Row]:
@@ -136,13 +145,17 @@ def _joined(held: list[Row], types: list[Row]) -> list[Row]:
     return [(paper, kind, s) for paper, s in held for kind in kinds.get(s, ())]
 
 
-def read_papers(db: Database, ontology: Ontology, papers: Collection[str]) -> CodingTable:
+def read_papers(
+    db: Database, ontology: Ontology, papers: Collection[str], more: Inferred | None = None
+) -> CodingTable:
     """The accepted coding of a few papers."""
     found = triples.read(db, DEFAULT, papers)
     stated = [(paper_iri(paper), *triple) for paper, held in found.items() for triple in held]
     builder = _Builder([(paper, o, s) for paper, s, p, o in stated if p == TYPE])
     for _, s, p, o in stated:
         builder.add(ontology, p, [(s, o)])
+    if more:
+        builder.add_inferred(ontology, more)
     return builder.table(shared=any(paper_id(s) != paper_id(paper) for paper, s, _, _ in stated))
 
 
@@ -178,6 +191,18 @@ class _Builder:
             canonical = self._iris.setdefault(terms.iri(link.canonical), len(self._iris))
             for start, end in self._within_papers(pairs):
                 self._links += (end, canonical, start) if link.inverted else (start, canonical, end)
+
+    def add_inferred(self, ontology: Ontology, inferred: Inferred) -> None:
+        """A class that holds of a whole paper gets an individual of its own."""
+        for kind, nodes in inferred.members.items():
+            for node in nodes if terms.value(kind) in ontology.classes else ():
+                if node in self._papers and node not in self._numbers:
+                    self._numbers[node] = len(self._owners)
+                    self._owners.append(self._papers[node])
+                for number in self._holders(node).values():
+                    self._types += number, self._iris.setdefault(kind, len(self._iris))
+        for link, pairs in inferred.pairs.items():
+            self.add(ontology, link, list(pairs))
 
     def _within_papers(self, pairs: list[Row]) -> Iterator[tuple[int, int]]:
         number, owners, copies = self._numbers.get, self._owners, self._copies
