@@ -4,6 +4,7 @@
 
 Each round makes one kind of write on a copy of the study, to learn its outcome and duration. Then
 another process makes it on the study itself, and gets SIGKILL or Ctrl-C at a random moment.
+Afterwards the study must be as before or as the copy, and as its history alone.
 """
 
 import random
@@ -12,15 +13,18 @@ import shutil
 import signal
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 from collections import Counter
 from pathlib import Path
 
 from dileo import Annotation, Paper, Study
+from dileo.model import files
 from dileo.model.terms import DEFAULT
-from dileo.model.vocabulary import STATE_GRAPH
+from dileo.model.vocabulary import PREVIOUS_ONTOLOGY_GRAPH, STATE_GRAPH
 
+_LOCAL = (STATE_GRAPH, PREVIOUS_ONTOLOGY_GRAPH)
 _UNREPEATABLE = re.compile(r'"[^"]*"\^\^<[^>]*#dateTime>|(?<=:run:)\w+|"[0-9a-f]{8}"')
 
 
@@ -48,11 +52,50 @@ def _attach(study, n):
 
 
 def _edit_ontology(study, n):
-    from dileo.model import files
-
     line = f"dileo:New{n} a owl:Class ; rdfs:subClassOf dileo:Means .\n"
     files.write_text(study.settings.ontology, study.settings.ontology.read_text() + line)
     study.workspace.db.revision()
+
+
+def _rename(study, n):
+    names = study.ontology.class_named
+    study.engineering.rename(
+        next(name for name in names if name.startswith("Report")), f"Report{n}"
+    )
+
+
+def _undo(study, n):
+    study.history.undo(next(entry.id for entry in study.history if "Import" in entry.summary))
+
+
+def _prepare(folder, kind, n):
+    """Returns the study that the round works on."""
+    if kind == "migrate":
+        shutil.rmtree(folder.with_name("format-1"), ignore_errors=True)
+        with tarfile.open(Path(__file__).parent / "data" / "format-1.tar.xz") as archive:
+            archive.extractall(folder.parent, filter="data")
+        return folder.with_name("format-1")
+    if kind == "undo rename":
+        _rename(Study(folder), n)
+    if kind == "undo":
+        _import(Study(folder), f"{n}-undone")
+    if kind == "merge":
+        other = _copy(folder, folder.with_name("other"))
+        _import(other, n)
+        Study(folder).papers.add(Paper(f"own{n}"))
+        shutil.copytree(other.folder / "history", folder / "history", dirs_exist_ok=True)
+    return folder
+
+
+def _copy(folder, target):
+    """With this computer's store, as it stands."""
+    for each in (target, files.study_cache(target)):
+        shutil.rmtree(each, ignore_errors=True)
+    shutil.copytree(folder, target)
+    if files.study_cache(folder).exists():
+        skipped = shutil.ignore_patterns("study-path")
+        shutil.copytree(files.study_cache(folder), files.study_cache(target), ignore=skipped)
+    return Study(target)
 
 
 WRITES = {
@@ -75,7 +118,13 @@ WRITES = {
         f"DELETE {{ ?p ds:year ?y }} INSERT {{ ?p ds:year {n} }} WHERE {{ ?p ds:year ?y }}"
     ),
     "edit ontology": _edit_ontology,
+    "rename": _rename,
+    "undo rename": lambda study, n: study.history.undo(),
+    "undo": _undo,
+    "merge": lambda study, n: study.papers.count(),  # with another copy's changes just arrived
+    "migrate": lambda study, n: study.papers.count(),
 }
+KINDS = list(WRITES)
 
 
 def contents(folder):
@@ -84,7 +133,7 @@ def contents(folder):
     with study.session():
         graphs = [
             DEFAULT,
-            *(graph for graph in study.workspace.db.graphs() if graph != STATE_GRAPH),
+            *(graph for graph in study.workspace.db.graphs() if graph not in _LOCAL),
         ]
         quads = (" ".join(quad) for graph in graphs for quad in study.workspace.db.quads(graph))
         return Counter(_UNREPEATABLE.sub("", quad) for quad in quads if ":blank:" not in quad)
@@ -92,10 +141,9 @@ def contents(folder):
 
 def one_round(folder, kind, n, rng):
     """Return "lost", "torn", or how far the write got."""
-    before = contents(folder)
-    control = folder.with_name("control")
-    shutil.rmtree(control, ignore_errors=True)
-    start = Study(shutil.copytree(folder, control)), time.perf_counter()
+    folder, control = _prepare(folder, kind, n), folder.with_name("control")
+    before = None if kind in ("merge", "migrate") else contents(folder)  # reading would do those
+    start = _copy(folder, control), time.perf_counter()
     WRITES[kind](start[0], n)
     duration = time.perf_counter() - start[1]
     command = [sys.executable, __file__, "--write", folder, kind, str(n)]
@@ -105,6 +153,11 @@ def one_round(folder, kind, n, rng):
         writer.send_signal(rng.choice([signal.SIGKILL] * 4 + [signal.SIGINT]))
         acknowledged = b"done" in writer.stdout.read()
     found = contents(folder)
+    rebuilt = folder.with_name(f"rebuilt{n}")
+    from_history = contents(shutil.copytree(folder, rebuilt))
+    shutil.rmtree(rebuilt)
+    if from_history != found:
+        return "torn"
     if found == contents(control):
         return "acknowledged" if acknowledged else "stored"
     return "torn" if found != before else "lost" if acknowledged else "not stored"
@@ -113,8 +166,7 @@ def one_round(folder, kind, n, rng):
 def run(scratch, rounds, seed):
     rng, folder = random.Random(seed), scratch / "study"
     Study.demo(folder).runs.mine()
-    kinds = list(WRITES)
-    outcomes = Counter(one_round(folder, kinds[n % len(kinds)], n, rng) for n in range(rounds))
+    outcomes = Counter(one_round(folder, KINDS[n % len(KINDS)], n, rng) for n in range(rounds))
     outcomes["invalid"] = len(Study(folder).validate(full=True).violations)
     return outcomes
 
@@ -122,7 +174,7 @@ def run(scratch, rounds, seed):
 def write(folder, kind, n):
     """Warm up on a copy, so that the kill falls in the write and not in an import."""
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        WRITES[kind](Study(shutil.copytree(folder, Path(scratch, "warm"))), n)
+        WRITES[kind](_copy(folder, Path(scratch, "warm")), n)
     study = Study(folder)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     print("ready", flush=True)

@@ -106,6 +106,7 @@ def test_undoing_a_rename_keeps_later_edits_to_the_file(small):
     assert file.read_bytes() == (original + extra).replace(b"\n", b"\r\n")
 
 
+@pytest.mark.slow
 def test_a_tag_keeps_the_data_and_the_ontology(demo, dileo, tmp_path):
     demo.export(tmp_path / "then.nq")
     patterns = [len(pattern.papers) for pattern in demo.runs.get().patterns]

@@ -1,6 +1,7 @@
 """A change in words, and who made it, worked out from its statements."""
 
 import contextlib
+import functools
 import getpass
 import os
 import re
@@ -16,11 +17,13 @@ from dileo.model.terms import Quad, Term
 from dileo.model.vocabulary import (
     CODER_GRAPHS,
     DS,
+    OA,
     PAPERS,
     PEOPLE,
     PROV,
     PROVENANCE_GRAPH,
     RUNS,
+    SKOS,
     TYPE,
     holds_annotations,
     last_part,
@@ -71,15 +74,21 @@ def login() -> str:
 
 
 def _things(quads: Sequence[Quad]) -> str:
-    kinds, classes, links = Counter[Term](), Counter[Term](), 0
+    kinds, classes, links = Counter[str](), Counter[Term](), 0
     for s, p, o, graph in quads:
         if p != TYPE:
-            links += o.startswith(PAPERS) and p not in DS and holds_annotations(graph)
-        elif o != DS.Paper and holds_annotations(graph) and not s.startswith(RUNS):
+            links += (
+                o.startswith(PAPERS) and p not in DS and p not in OA and holds_annotations(graph)
+            )
+        elif o == OA.Annotation:
+            kinds["quote" if holds_annotations(graph) else _noun(graph).removesuffix("s")] += 1
+        elif o in DS or o == SKOS.Concept:
+            if (o == DS.Run or not s.startswith(RUNS)) and graph != PROVENANCE_GRAPH:
+                kinds[_noun(o)] += 1
+        elif holds_annotations(graph) and o not in OA and not s.startswith(RUNS):
             classes[o] += 1
-        elif (o == DS.Run or not s.startswith(RUNS)) and not is_bookkeeping((s, p, o, graph)):
-            kinds[o] += 1
-    things = [counted(n, _noun(kind)) for kind, n in sorted(kinds.items(), key=_papers_first)]
+    nouns = sorted(kinds, key=lambda noun: (noun != "paper", noun))
+    things = [counted(kinds[noun], noun) for noun in nouns]
     if classes.total() > _NAMED:
         things.append(counted(classes.total(), "class", "classes"))
     else:
@@ -98,9 +107,6 @@ def _shown(term: Term) -> str:
     return f"“{textwrap.shorten(text[:200], 60, placeholder='…')}”"
 
 
+@functools.lru_cache
 def _noun(term: Term) -> str:
     return re.sub("(?<=[a-z])(?=[A-Z])", " ", short_name(term)).lower()
-
-
-def _papers_first(item: tuple[Term, int]) -> tuple[bool, Term]:
-    return item[0] != DS.Paper, item[0]
