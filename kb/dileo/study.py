@@ -167,16 +167,28 @@ class Study:
             progress=progress,
         )
 
-    def export(self, path: StrPath, *, annotations: bool = False, force: bool = False) -> None:
+    def export(
+        self,
+        path: StrPath,
+        *,
+        annotations: bool = False,
+        included: bool = False,
+        decisions: bool = False,
+        force: bool = False,
+    ) -> None:
         """Write the format that the extension names; .nq is the whole study.
 
         Args:
             path: The file to write.
             annotations: In a .csv, write annotations in place of papers.
+            included: Leave out the papers that screening has not included.
+            decisions: Write the papers, each with what screening has made of it.
             force: Overwrite a file that is not an unedited export of this study.
         """
         with files.protecting(files.Outputs(self.folder, lambda: force)):
-            self._exporter.export(Path(path), annotations=annotations)
+            self._exporter.export(
+                Path(path), annotations=annotations, included=included, decisions=decisions
+            )
 
     def publish(self, folder: StrPath, *, force: bool = False) -> list[Path]:
         """Write a copy for a data repository, without the history or the full texts.
@@ -363,7 +375,7 @@ class Study:
     def _exporter(self) -> Exporter:
         from dileo.exchange.exporting import Exporter
 
-        return Exporter(self.workspace, self.papers, self.codings)
+        return Exporter(self.workspace, self.papers, self.codings, self.screening)
 
     @cached_property
     def _importer(self) -> Importer:

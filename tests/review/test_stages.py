@@ -253,3 +253,27 @@ def test_the_stopping_rule_holds_only_in_the_ranked_order(study, load, run, tmp_
     run("screen", "diagram", tmp_path / "curve.svg", "--curve")
     study.papers.add(Paper("late", "A late arrival"))
     assert "papers were added" in screening.stopping().advice
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.ris", "out.bib", "out.tsv", "out.nq", "out.ttl"])
+def test_an_export_of_the_included_papers(study, papers, load, run, tmp_path, name):
+    load("c.csv", "paper,class\n" + "".join(f"p{n},Design\n" for n in range(7)))
+
+    def exported():
+        run("export", tmp_path / name, "--included")
+        return set(re.findall(r"\bp\d\b", (tmp_path / name).read_text(encoding="utf-8")))
+
+    assert len(exported()) == 7
+    load("both.csv", BOTH)
+    assert exported() == {"p1", "p3"}
+
+
+def test_all_papers_go_out_with_their_decisions_and_come_back(study, papers, load, run, tmp_path):
+    load("both.csv", BOTH)
+    run("export", tmp_path / "all.ris", "--decisions")
+    assert "N1  - Screening: exclude, abstract, Off topic" in (tmp_path / "all.ris").read_text()
+    run("export", tmp_path / "all.csv", "--decisions")
+    copy = Study.create(tmp_path / "copy")
+    assert copy.import_files(tmp_path / "all.csv").problems == []
+    assert (copy.papers.count(), copy.screening.included()) == (7, {"p1", "p3"})
+    assert copy.screening.flow().reasons == study.screening.flow().reasons

@@ -1,6 +1,7 @@
 """Writing papers as BibTeX, RIS or CSV, for reference managers and for `dileo import`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,8 @@ from dileo.model import files, spreadsheets
 from dileo.model.errors import DileoError
 from dileo.model.records import Paper
 from dileo.readers.tidy import PAPER_FIELDS
+from dileo.review.screening import Screening
+from dileo.review.screening.outcomes import reasons
 
 FORMATS = (".bib", ".ris", ".csv")
 SCREENING_COLUMNS = ("final decision", "stage", "reason", "notes")
@@ -47,26 +50,43 @@ class Screened(NamedTuple):
 
     def note(self) -> str:
         outcome = ", ".join(filter(None, (self.outcome or "undecided", self.stage, self.reason)))
-        return f"Screening: {outcome} ({self.decisions})" if self.decisions else "Not screened"
+        return f"Screening: {outcome} ({self.decisions})"
+
+
+def screened(screening: Screening) -> dict[str, Screened]:
+    """For each paper that has a decision."""
+    votes = defaultdict(list)
+    for d in screening.decisions():
+        votes[d.paper].append(f"{d.rater}, {d.stage}: {d.word}")
+    found = {}
+    for paper, standing in screening.standings().items():
+        outcome = {"included": "include", "excluded": "exclude"}.get(standing.status, "")
+        why = reasons([standing.decisions]) if outcome == "exclude" else {}
+        outcome = "not retrieved" if standing.not_retrieved else outcome
+        found[paper] = Screened(outcome, standing.stage, "".join(why), "; ".join(votes[paper]))
+    return found
 
 
 def write_bibliography(
-    papers: Iterable[Paper], path: Path, screened: Mapping[str, Screened] | None = None
+    papers: Iterable[Paper], path: Path, outcomes: Mapping[str, Screened] | None = None
 ) -> None:
     """Write a file, whole or not at all, in the format that its extension names.
 
-    With `screened`, a table has the columns of that tuple, and the other formats a note.
+    With `outcomes`, a table has the columns of that tuple, and the other formats a note.
     """
     suffix = path.suffix.lower()
-    notes = {id_: outcome.note() for id_, outcome in (screened or {}).items()}
+    notes = {id_: outcome.note() for id_, outcome in (outcomes or {}).items()}
     if suffix == ".bib":
         entries = (_bibtex(key, paper, notes.get(paper.id)) for key, paper in _keyed(papers))
         files.write_text(path, "\n".join(entries))
     elif suffix == ".ris":
         files.write_text(path, "\n".join(_ris(paper, notes.get(paper.id)) for paper in papers))
     elif suffix in spreadsheets.SUFFIXES:
-        more = () if screened is None else SCREENING_COLUMNS
-        rows = ([*_row(paper), *(screened[paper.id] if screened else ())] for paper in papers)
+        more = () if outcomes is None else SCREENING_COLUMNS
+        rows = (
+            [*_row(paper), *(outcomes.get(paper.id, Screened()) if outcomes is not None else ())]
+            for paper in papers
+        )
         spreadsheets.write_table(path, ("id", *PAPER_FIELDS, *more), rows)
     else:
         raise DileoError(f"{path}: a bibliography is written as {', '.join(FORMATS)}")

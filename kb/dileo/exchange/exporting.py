@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -16,10 +16,11 @@ from dileo.exchange import study_files
 from dileo.model import files, nodes, terms
 from dileo.model.errors import DileoError
 from dileo.model.prose import fit_for_xml
-from dileo.model.terms import DEFAULT, Term, Triple
+from dileo.model.terms import DEFAULT, Quad, Term, Triple
 from dileo.model.vocabulary import PREFIXES, PRIVATE_GRAPHS, mint
 from dileo.review.codings import Codings
 from dileo.review.codings.tidy_table import tidy_table
+from dileo.review.screening import Screening
 from dileo_ontology import Ontology
 
 _RDF = {
@@ -40,26 +41,46 @@ SUFFIXES = (*_RDF, *_BIBLIOGRAPHIES, *_SHEETS)
 
 
 class Exporter:
-    def __init__(self, workspace: Workspace, papers: Papers, codings: Codings) -> None:
+    def __init__(
+        self, workspace: Workspace, papers: Papers, codings: Codings, screening: Screening
+    ) -> None:
         self._workspace = workspace
         self._papers = papers
         self._codings = codings
+        self._screening = screening
 
-    def export(self, path: Path, *, annotations: bool = False) -> None:
+    def export(
+        self,
+        path: Path,
+        *,
+        annotations: bool = False,
+        included: bool = False,
+        decisions: bool = False,
+    ) -> None:
         suffix = path.suffix.lower()
         self._workspace.check_not_own_file(path)
-        if suffix in _SHEETS or (annotations and suffix == ".csv"):
-            self._write_annotations(path)
-        elif annotations and suffix in _BIBLIOGRAPHIES:
-            raise DileoError(f"{path}: a bibliography holds no annotations; write a .csv or .xlsx")
-        elif suffix in _RDF:
-            self._write_rdf(path, _RDF[suffix])
-        elif suffix in _BIBLIOGRAPHIES:
-            from dileo.exchange.bibliographies import write_bibliography
-
-            write_bibliography(self._papers.list(), path)
-        else:
+        if suffix not in SUFFIXES:
             raise DileoError(f"{path}: the extension must be one of {' '.join(SUFFIXES)}")
+        if decisions and (annotations or suffix in _RDF):
+            raise DileoError(
+                f"{path}: papers with their decisions go in a .csv, .xlsx, .ris or .bib"
+            )
+        with self._workspace.session():
+            left_out = (
+                set(self._papers.ids()) - self._screening.included(every_report=True)
+                if included
+                else set()
+            )
+            if suffix in _RDF:
+                self._write_rdf(path, _RDF[suffix], hidden=set(self._papers.belongings(left_out)))
+            elif not decisions and (suffix in _SHEETS or (annotations and suffix == ".csv")):
+                self._write_annotations(path, left_out)
+            elif annotations:
+                raise DileoError(
+                    f"{path}: a bibliography holds no annotations; write a .csv or .xlsx"
+                )
+            else:
+                self._write_papers(path, left_out, decisions=decisions)
 
     def publish(self, folder: Path) -> list[Path]:
         if (folder / FILE_NAME).exists():
@@ -74,20 +95,33 @@ class Exporter:
             self.export(paths[2], annotations=True)
         return paths
 
-    def _write_annotations(self, path: Path) -> None:
+    def _write_papers(self, path: Path, left_out: Set[str], *, decisions: bool) -> None:
+        from dileo.exchange.bibliographies import screened, write_bibliography
+
+        papers = [paper for paper in self._papers.list() if paper.id not in left_out]
+        write_bibliography(papers, path, screened(self._screening) if decisions else None)
+
+    def _write_annotations(self, path: Path, left_out: Set[str]) -> None:
         from dileo.model import spreadsheets
 
-        with self._workspace.session():
-            header, rows = tidy_table(self._codings)
-        spreadsheets.write_table(path, header, rows)
+        header, rows = tidy_table(self._codings)
+        spreadsheets.write_table(path, header, (row for row in rows if row[0] not in left_out))
 
-    def _write_rdf(self, path: Path, syntax: ox.RdfFormat, without: Sequence[Term] = ()) -> None:
+    def _write_rdf(
+        self,
+        path: Path,
+        syntax: ox.RdfFormat,
+        without: Sequence[Term] = (),
+        hidden: Set[Quad] = frozenset(),
+    ) -> None:
         with (
             self._workspace.session(),
             files.replacing(path) as scratch,
             scratch.open("wb") as file,
         ):
-            texts = self._nquads(without, whole=syntax in _WHOLE, by_subject=syntax not in _LINES)
+            texts = self._nquads(
+                without, hidden, whole=syntax in _WHOLE, by_subject=syntax not in _LINES
+            )
             if syntax == ox.RdfFormat.RDF_XML:
                 texts = (fit_for_xml(text) for text in texts)
             chunks = (text.encode() for text in texts)
@@ -101,7 +135,9 @@ class Exporter:
                     parsed, file, syntax, prefixes=self._workspace.ontology.prefixes | PREFIXES
                 )
 
-    def _nquads(self, without: Sequence[Term], *, whole: bool, by_subject: bool) -> Iterator[str]:
+    def _nquads(
+        self, without: Sequence[Term], hidden: Set[Quad], *, whole: bool, by_subject: bool
+    ) -> Iterator[str]:
         yield _declarations(self._workspace.ontology)
         stored = self._workspace.db.ontology_triples()
         named = (
@@ -116,6 +152,7 @@ class Exporter:
         for graph in (DEFAULT, *named):
             for triples in _sorted_parts(self._workspace.db, graph, by_subject=by_subject):
                 quads = [(*triple, graph) for triple in triples if graph or triple not in stored]
+                quads = [quad for quad in quads if quad not in hidden] if hidden else quads
                 for start in range(0, len(quads), 100_000):
                     yield terms.lines(quads[start : start + 100_000])
         if whole:
