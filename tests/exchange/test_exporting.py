@@ -57,8 +57,14 @@ def test_every_format_imports_back(demo, study, tmp_path, suffix):
 
 
 def test_other_tools_understand_an_export(demo, tmp_path):
+    demo.runs.mine(k=2)
     demo.export(tmp_path / "out.ttl")
     graph = rdflib.Graph().parse(tmp_path / "out.ttl")
+    used = {*graph.predicates(), *graph.objects(None, rdflib.RDF.type)}
+    undeclared = {term for term in used if (term, rdflib.RDF.type, None) not in graph}
+    assert all(
+        term in rdflib.OWL or "/22-rdf-" in term or term in rdflib.RDFS for term in undeclared
+    )
     assert reasoner.first_inconsistent("", [graph.serialize(format="nt")]) is None
     performed = rdflib.URIRef("https://w3id.org/dileo/ontology#hasPerformed")
     coded = [a for paper in demo.codings.all().values() for a in paper]

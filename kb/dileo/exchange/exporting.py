@@ -13,6 +13,7 @@ from dileo.core.store.database import Database
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.exchange import study_files
+from dileo.exchange.declarations import declarations
 from dileo.model import files, nodes, terms
 from dileo.model.errors import DileoError
 from dileo.model.prose import fit_for_xml
@@ -138,7 +139,9 @@ class Exporter:
     def _nquads(
         self, without: Sequence[Term], hidden: Set[Quad], *, whole: bool, by_subject: bool
     ) -> Iterator[str]:
-        yield _declarations(self._workspace.ontology)
+        yield _ontology_lines(self._workspace.ontology)
+        if not whole:
+            yield terms.lines(declarations(self._workspace.db, self._workspace.ontology))
         stored = self._workspace.db.ontology_triples()
         named = (
             [
@@ -168,7 +171,7 @@ def _sorted_parts(db: Database, graph: Term, *, by_subject: bool) -> Iterator[li
     return iter([sorted(itertools.chain.from_iterable(parts))]) if by_subject else parts
 
 
-def _declarations(ontology: Ontology) -> str:
+def _ontology_lines(ontology: Ontology) -> str:
     """The ontology, with blank nodes numbered in order so that two exports can be compared."""
     numbers: dict[object, int] = {}
 
