@@ -41,7 +41,7 @@ def free_port():
 
 
 @contextmanager
-def _running(command, folder, url):
+def running(command, folder, url):
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "output.log").open("w") as log:
         server = subprocess.Popen(command, cwd=folder, stdout=log, stderr=log)
@@ -69,7 +69,7 @@ def oxigraph(folder):
     """Yields the query endpoint."""
     program, address = Path(sys.executable).with_name("oxigraph"), f"127.0.0.1:{free_port()}"
     command = [program, "serve", "--location", "data", "--bind", address]
-    return _running(command, folder, f"http://{address}/query")
+    return running(command, folder, f"http://{address}/query")
 
 
 def has_virtuoso():
@@ -83,4 +83,4 @@ def virtuoso(folder, row_cap=10_000):
     settings = _VIRTUOSO_INI.format(sql_port=free_port(), port=port, row_cap=row_cap)
     (folder / "virtuoso.ini").write_text(settings)
     command = ["virtuoso-t", "+foreground", "+configfile", "virtuoso.ini"]
-    return _running(command, folder, f"http://127.0.0.1:{port}/sparql")
+    return running(command, folder, f"http://127.0.0.1:{port}/sparql")

@@ -4,6 +4,7 @@ import importlib
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from dileo.assistance.language_models import Server
     from dileo.model.errors import ConflictError, DileoError, InvalidDataError, Problem
     from dileo.model.failures import FAILURES
     from dileo.model.records import Annotation, NoAnswer, Paper, Quote, Value
@@ -19,11 +20,13 @@ __all__ = [
     "Paper",
     "Problem",
     "Quote",
+    "Server",
     "Study",
     "Value",
 ]
 _HOMES = {
     "Study": "study",
+    "Server": "assistance.language_models",
     **dict.fromkeys(("Annotation", "NoAnswer", "Paper", "Quote", "Value"), "model.records"),
     "FAILURES": "model.failures",
 }

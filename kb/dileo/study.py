@@ -32,8 +32,11 @@ if TYPE_CHECKING:
     from dileo.analysis.queries import Queries
     from dileo.analysis.reasoning import Reasoning
     from dileo.analysis.runs.runs import Runs
+    from dileo.assistance.estimates import Estimates
+    from dileo.assistance.estimates.predictions import Predictor
     from dileo.assistance.glossary import Glossary
     from dileo.assistance.keywords import Keywords
+    from dileo.assistance.language_models import LanguageModels
     from dileo.assistance.search import Search
     from dileo.assistance.suggestions import Suggestions
     from dileo.assistance.suggestions.uncovered import UncoveredTerms
@@ -334,6 +337,41 @@ class Study:
             self.screening,
             self._uncovered_terms,
         )
+
+    @cached_property
+    def models(self) -> LanguageModels:
+        from dileo.assistance.language_models import LanguageModels
+
+        return LanguageModels(
+            self.workspace,
+            self.papers,
+            self.people,
+            self.documents,
+            self.codings,
+            self.screening,
+            self.protocol,
+        )
+
+    @cached_property
+    def estimates(self) -> Estimates:
+        from dileo.assistance.estimates import Estimates
+
+        return Estimates(
+            self.workspace,
+            self.papers,
+            self.people,
+            self.codings,
+            self.screening,
+            self.insights,
+            self._predictor,
+        )
+
+    def _predictor(self) -> Predictor:
+        from dileo.assistance.estimates.predictions import Predictor
+        from dileo.assistance.suggestions.fit import Fitter
+
+        fitter = Fitter(self.workspace, self.papers, self.documents, self.codings)
+        return Predictor(self.workspace, fitter, self.codings, self.models)
 
     @cached_property
     def search(self) -> Search:

@@ -14,6 +14,9 @@ import click
 from dileo.cli import commands, output, shared_options
 from dileo.model import files
 
+# Their results come from the accepted coding, so they say if any of that is model-labelled.
+_SHOWING_CODES = "export gaps mine plan publish query report runs search table trends why".split()
+
 
 class Commands(click.Group):
     """Loads `commands/NAME.py` only when NAME is run, so that start-up stays quick."""
@@ -43,7 +46,10 @@ class Commands(click.Group):
             outputs = ctx.meta["outputs"] = files.Outputs(None, lambda: bool(ctx.meta.get("force")))
             try:
                 with files.protecting(outputs):
-                    return super().invoke(ctx)
+                    result = super().invoke(ctx)
+                if ctx.invoked_subcommand in _SHOWING_CODES and "study" in ctx.meta:
+                    output.note_model_labels(ctx.meta["study"])
+                return result
             finally:
                 output.report_on_history(ctx.meta.get("study"))
         except (click.ClickException, click.exceptions.Exit, BrokenPipeError):

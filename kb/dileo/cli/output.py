@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from dileo.model.prose import counted, listed
+
 if TYPE_CHECKING:
     from dileo.model.errors import Problem
     from dileo.study import Study
@@ -65,6 +67,12 @@ def report_on_history(study: Study | None) -> None:
         note(f"Change {entry.id[:8]}, {counts}. {entry.summary}.")
     with suppress(*FAILURES):  # which the command has met and told of
         problems(study.history.problems() if study.history.may_have_problems() else [])
+
+
+def note_model_labels(study: Study) -> None:
+    if models := study.people.model_labelled():
+        names = listed(sorted(set(models.values())))
+        note(f"The accepted coding of {counted(len(models), 'paper')} is by {names}.")
 
 
 def to_json(value: object) -> str:

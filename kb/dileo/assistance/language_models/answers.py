@@ -74,6 +74,15 @@ def read_answers(db: Database, task: Task) -> dict[str, dict[str, Answer]]:
     return dict(found)
 
 
+def read_prompts(db: Database) -> dict[str, Prompt]:
+    """By digest."""
+    pattern = terms.in_graph(GRAPH, "?s ds:replySchema ?schema ; rdf:value ?text")
+    return {
+        last_part(node): Prompt(terms.value(text), json.loads(terms.value(schema)))
+        for node, text, schema in db.select(f"SELECT ?s ?text ?schema {{ {pattern} }}")
+    }
+
+
 def stage_answer(db: Database, answer: Answer, prompt: Prompt, change: Change) -> None:
     """In place of the model's earlier one."""
     node = paper_iri(answer.paper, f"model-{answer.task}", answer.model)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import filterfalse
 from typing import TYPE_CHECKING
 
-from dileo.assistance.language_models.answers import Answer, Task, read_answers
+from dileo.assistance.language_models.answers import Answer, Task, read_answers, read_prompts
 from dileo.assistance.language_models.job import Job, Outcome, Reading, send
 from dileo.assistance.language_models.prompts import Prompt, coding_prompt, screening_prompt
 from dileo.assistance.language_models.server import Server
@@ -17,6 +17,7 @@ from dileo.corpus.documents import Documents
 from dileo.corpus.papers import Papers
 from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
+from dileo.model.records import NOT_REPORTED, Annotation, NoAnswer, Statement
 from dileo.review.codings import Codings
 from dileo.review.people import People, is_model, model_name
 from dileo.review.protocol import Protocol
@@ -143,21 +144,14 @@ class LanguageModels:
         from dileo_mining.agreement import agreement
 
         with self._workspace.session():
-            name, codings = self.find(model), self._codings
-            read = {answer.paper for answer in self.answers("coding", name)}
-            theirs = codings.statements(
-                (read & codings.coded()) - self._people.model_labelled().keys()
-            )
-            for coder in filterfalse(is_model, codings.coders()):
-                theirs |= codings.statements((read & codings.coded(coder)) - theirs.keys(), coder)
-            own = codings.statements(theirs, name)
+            name = self.find(model)
+            pairs = self._codings_beside_peoples(name)
             settled = {
                 paper: standing.stage == "full text" or standing.status == "included"
                 for paper, standing in self._screening.standings().items()
                 if standing.stage == "full text" or standing.status in ("included", "excluded")
             }
             rated = [each for each in self.answers("screening", name) if each.paper in settled]
-        pairs = [{PEOPLE: coding, name: own.get(paper, set())} for paper, coding in theirs.items()]
         votes = {each.paper: [settled[each.paper], each.decision != "exclude"] for each in rated}
         return ModelAgreement(
             name,
@@ -165,6 +159,33 @@ class LanguageModels:
             agreement(votes.values(), [PEOPLE, name]),
             sorted(paper for paper, (people, model) in votes.items() if people and not model),
         )
+
+    def _codings_beside_peoples(self, model: str) -> list[dict[str, set[Statement]]]:
+        """Only in the classes that the model was offered."""
+        codings, prompts = self._codings, read_prompts(self._workspace.db)
+        read = {answer.paper: answer.prompt for answer in self.answers("coding", model)}
+        accepted = codings.coded() - self._people.model_labelled().keys()
+        theirs = codings.statements(read.keys() & accepted)
+        for coder in filterfalse(is_model, codings.coders()):
+            theirs |= codings.statements(
+                (read.keys() & codings.coded(coder)) - theirs.keys(), coder
+            )
+        own = codings.statements(theirs, model)
+        facet = self._workspace.ontology.name(self._workspace.ontology.roots[0])
+
+        def asked(paper: str, coding: Iterable[Statement]) -> set[Statement]:
+            offered = prompts[read[paper]].offered("class")
+            classes = (each for each in coding if isinstance(each, Annotation))
+            # With no statement at all, a paper would count as not yet coded.
+            return {
+                NoAnswer(paper, facet, NOT_REPORTED),
+                *(a for a in classes if a.subject in offered),
+            }
+
+        return [
+            {PEOPLE: asked(paper, coding), model: asked(paper, own.get(paper, ()))}
+            for paper, coding in theirs.items()
+        ]
 
     def _names(self) -> list[str]:
         db = self._workspace.db
