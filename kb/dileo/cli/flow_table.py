@@ -19,11 +19,11 @@ def flow_rows(flow: Flow) -> Iterator[tuple[str, int]]:
     yield "Waiting for a decision", flow.pending
     yield "Waiting for a tie to be broken", flow.conflicts
     yield "Excluded by abstract" if flow.full_texts else "Excluded", first.excluded
-    yield from _parts(first.reasons)
+    yield from _parts(first.explained())
     if flow.full_texts:
         yield "Full text not retrieved", second.not_retrieved
         yield "Excluded by full text", second.excluded
-        yield from _parts(second.reasons)
+        yield from _parts(second.explained())
     yield "Included", flow.included
     if flow.studies < flow.included:
         yield "- as studies, with linked reports counted once", flow.studies
@@ -45,5 +45,7 @@ def flow_notes(flow: Flow, plan: Plan, decisions: Sequence[Decision]) -> Iterato
             "No full text has been included, so papers are included unless their full text is "
             "excluded. To make them wait, run `dileo protocol raters 1 --stage full-text`."
         )
+    if flow.pending and any(decision.qualifier == "maybe" for decision in decisions):
+        yield 'Some decisions are "maybe". `dileo screen decisions` lists them.'
     if flow.unscreened_coded:
         yield f"Mining also takes {counted(flow.unscreened_coded, 'coded paper')} not yet screened."

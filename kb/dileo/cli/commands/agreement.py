@@ -20,9 +20,10 @@ _ENOUGH_PAPERS = 10
 @click.option("--raters", metavar="COLUMN,...", help="The columns, raters or coders to compare.")
 @click.option("--order", metavar="RATING,...", help="SHEET's ratings from lowest to highest.")
 @click.option("--worksheet", metavar="NAME", help="The worksheet of SHEET to read.")
+@click.option("--stage", default="abstract", help="The study's screening: abstract, or full-text.")
 @output.json_option
 def command(
-    sheet: Path | None, raters: str | None, order: str | None, worksheet: str | None
+    sheet: Path | None, raters: str | None, order: str | None, worksheet: str | None, stage: str
 ) -> None:
     """Measure how far raters agree: in SHEET, or in the study's screening and coding.
 
@@ -35,7 +36,7 @@ def command(
     elif order or worksheet:
         raise click.UsageError("--order and --worksheet are for a SHEET")
     else:
-        _of_study(names)
+        _of_study(names, stage)
 
 
 def _of_sheet(sheet: Path, names: list[str], order: list[str], worksheet: str | None) -> None:
@@ -56,12 +57,12 @@ def _of_sheet(sheet: Path, names: list[str], order: list[str], worksheet: str | 
         show(result)
 
 
-def _of_study(names: list[str]) -> None:
+def _of_study(names: list[str], stage: str) -> None:
     from dileo.cli.agreement_tables import show
 
     study = output.current_study()
     with study.session():
-        screening = study.screening.agreement(names or None)
+        screening = study.screening.agreement(names or None, stage)
         coding = study.adjudication.agreement(names or None)
     if output.wants_json():
         subject = "screening" if screening.items or not coding.papers else "coding"

@@ -22,7 +22,7 @@ def read_bibliography_table(table: Table) -> Batch | None:
     """The papers of a CSV or Excel export; None for a tidy sheet, or one that may hold a coding."""
     keys = {column_key(name) for name in table.header} - {""}
     tidy = "id" in keys and keys <= {"id", *PAPER_FIELDS}
-    if tidy or not (has(table, "title") or keys == {"doi"}):
+    if tidy or not (has(table, "title") or keys == {"doi"} or is_export(table)):
         return None
     unknown = unknown_columns(table)
     mostly_known = len(keys) - len(unknown) >= max(8, 3 * len(unknown))

@@ -98,9 +98,7 @@ def _ending(flow: Flow, coded: int) -> Iterator[_Step]:
 
 
 def _exclusions(words: str, counts: StageCounts) -> list[_Line]:
-    unexplained = counts.excluded - sum(counts.reasons.values()) if counts.reasons else 0
-    rest = _if_any("No reason given", unexplained, detail=True)
-    return [_Line(words, counts.excluded), *_details(counts.reasons), *rest]
+    return [_Line(words, counts.excluded), *_details(counts.explained())]
 
 
 def _details(counts: Mapping[str, int]) -> list[_Line]:
@@ -117,7 +115,7 @@ def _text(line: _Line) -> str:
 
 def _wrapped(line: _Line) -> list[str]:
     """The count is never cut off or split."""
-    width, size = (_WIDTH - 22, 11) if line.detail else (_WIDTH - 12, 12)
+    width, size = (_WIDTH - 22, 11) if line.detail else (_WIDTH - 14, 12)
     *first, last = svg.wrap(line.words, width, size, most=8)
     count = f"(n = {line.n:,})"
     fits = svg.text_width(f"{last} {count}", size) <= width
@@ -134,9 +132,9 @@ def _box(x: float, y: float, height: float, lines: list[_Line], fill: str) -> Ma
     for line in lines:
         for words in _wrapped(line):
             if line.detail:
-                parts.append(svg.text(20, baseline, words, font_size=11))
+                parts.append(svg.text(20, baseline, words, font_size=11, fill="#3d4852"))
             else:
-                parts.append(svg.text(10, baseline, words, font_weight=600))
+                parts.append(svg.text(10, baseline, words))
             baseline += _LINE
     return svg.moved(x, y, *parts)
 

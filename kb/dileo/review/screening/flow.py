@@ -20,6 +20,11 @@ class StageCounts:
     passed: int
     reasons: dict[str, int]
 
+    def explained(self) -> dict[str, int]:
+        """`reasons`, made to add up to `excluded` if there are any."""
+        rest = self.excluded - sum(self.reasons.values())
+        return self.reasons | ({"No reason given": rest} if self.reasons and rest else {})
+
 
 @dataclass(frozen=True, slots=True)
 class Column:

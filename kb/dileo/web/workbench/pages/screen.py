@@ -22,11 +22,14 @@ def screen(visit: Visit) -> Response:
     papers = (
         [study.papers.get(asked)] if asked else study.screening.next(rater, 1, stage or "abstract")
     )
+    own = [] if papers else study.screening.decisions(None, rater, stage or "abstract")
+    doubted = [decision.paper for decision in own if decision.qualifier == "maybe"]
     return visit.page(
         "screen.html",
         paper=papers[0] if papers else None,
         progress=study.screening.progress(rater, stage or "abstract"),
         stage=stage,
+        maybes=list(study.papers.get_many(doubted).values()),
         plan=study.protocol.get(),
     )
 
