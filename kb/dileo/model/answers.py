@@ -17,6 +17,7 @@ NO_ANSWER_WORDS: dict[Reason, tuple[str, ...]] = {
     NOT_REPORTED: (
         *("not reported", "NR", "n/r", "not available", "not given", "none given"),
         *("not mentioned", "not specified", "not stated", "unspecified", "none reported"),
+        *("not listed", "not described", "not provided", "not indicated", "not disclosed"),
         *("k.A.", "keine Angabe", "não informado", "no especificado", "brak danych"),
     ),
 }

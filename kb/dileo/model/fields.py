@@ -23,6 +23,7 @@ _INTEGERS = {XSD + "integer", *INTEGER_BOUNDS}
 _NUMBERS = {*_INTEGERS, XSD + "decimal", XSD + "double", XSD + "float"}
 _KINDS: dict[str, Kind] = dict.fromkeys(_NUMBERS, "number")
 _KINDS |= {XSD + "date": "date", XSD + "dateTime": "date", XSD + "boolean": "boolean"}
+_SIGNS = str.maketrans("−－．，", "--.,")
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _PLAIN = re.compile(r"[-+]?(\d{1,30}([.,]\d{1,30})?|\.\d{1,30})([eE][-+]?\d{1,2})?", re.ASCII)
 _GROUPED = re.compile(
@@ -129,7 +130,8 @@ def shown(value: Content) -> str:
 
 def parse_number(text: str, *, whole: bool = False, exact: bool = False) -> Decimal:
     """Read "1 200", "12,5" or "1,200.5". A lone point is a decimal one, unless `whole` is set."""
-    text = text.replace("−", "-")
+    if not text.isascii():
+        text = "".join(str(int(c)) if c.isdecimal() else c for c in text).translate(_SIGNS)
     grouped = None if exact and _PLAIN.fullmatch(text) else _GROUPED.fullmatch(text)
     if grouped and (whole or not _PLAIN.fullmatch(text)):
         number = Decimal(f"{grouped[1].replace(grouped['gap'], '')}.{grouped[3] or 0}")

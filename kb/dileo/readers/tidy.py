@@ -22,7 +22,7 @@ from dileo.model.records import (
 from dileo.model.statements import from_cells
 from dileo.readers.headers import column_key
 from dileo.readers.ratings import YES_OR_NO, rating
-from dileo.readers.tables import MISSING, Table, read_table
+from dileo.readers.tables import MISSING, Table, python_list, read_table
 
 ID_NAMES = ("paper", "paper id", "id")
 PAPER_FIELDS = (
@@ -245,4 +245,4 @@ def _unread(table: Table, read: Iterable[int | None]) -> list[Problem]:
 
 
 def _listed(text: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(str.strip, text.split(";")))) if text else ()
+    return tuple(filter(None, map(str.strip, python_list(text) or text.split(";")))) if text else ()

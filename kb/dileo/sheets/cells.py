@@ -18,7 +18,7 @@ BLANKS = (".", "?", "NA", "#N/A", "NaN", "null", "blank", "TBD")  # not yet code
 NONE = "none"  # no id, year or mark, but an answer to a question such as "Statistics"
 _BLANK_KEYS = frozenset((NONE, *map(key, (*BLANKS, *chain(*NO_ANSWER_WORDS.values())))))
 DECISION = re.compile(r"(?:included?|accepted|(excluded?|rejected|duplicated?))\b.*", re.IGNORECASE)
-NUMBER = re.compile(r"[-+−<>~≈]?\s?\d[\d\s.,]*%?")
+NUMBER = re.compile(r"[-+−<>~≈]?\s?\d[\d\s.,]*+(?:[eE][-+]?\d+)?%?")
 
 
 def is_blank(text: str) -> bool:

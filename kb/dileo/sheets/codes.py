@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dileo.model.fields import Content
 from dileo.model.records import Batch, Reason, Value
+from dileo.sheets.spelling import key
 
 Evidence = tuple[str, str, str]  # the cells for a quote, a note and a page
 
@@ -70,7 +71,7 @@ class Codes:
         """How often the tidy sheets hold each class or link."""
         found = Counter(map(itemgetter(1, 2, 3), map(itemgetter(0), self.batch.annotations)))
         for value in self.tidy_values:
-            if value.subject and value.subject.casefold() != "paper":
+            if value.subject and key(value.subject) != "paper":
                 found[value.subject, None, None] += 1
         return found
 

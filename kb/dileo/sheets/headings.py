@@ -16,7 +16,7 @@ _ROLES = {
     r"|jahr|jaar|a[nñ]o|année|rok|an|година",
     "authors": r"(first|lead)?authors?|autor(en|es|zy|i)?|auteurs?|автори?",
     "abstract": r"abstract(note)?|resumo",
-    "doi": rf"{_PAPER}?doi(link)?",
+    "doi": rf"{_PAPER}?doi(link|url)?",
     "url": rf"({_PAPER}|pdf)?(url|link)",
     "venue": r"(publication)?venue(name)?|journal(name|conference)?|conference(journal)?|conf"
     r"|sourcetitle|booktitle|publishedin",
@@ -31,7 +31,7 @@ _ROLES = {
 }
 _ROLE_PATTERNS = {name: re.compile(pattern) for name, pattern in _ROLES.items()}
 _WORKFLOW = re.compile(
-    r"done|read|checked|doublechecked|verified|coded|extracted|completed?|pilot|status|assignedto"
+    r"done|read|checked|doublechecked|verified|coded|extracted|completed?|pilot|status|assignedto|screener"
     r"|notes?|remarks?|comments?|[ie]c\d{1,2}|finished|responsetype|distributionchannel|userlanguage"
     r"|(fulltext|pdf)(available|found|retrieved)?|snowball(ed|ing)?"
     r"|.*reasonforexclusion|exclusionreason"

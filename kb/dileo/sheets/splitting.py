@@ -70,7 +70,8 @@ class Splitter:
         elif self._is_known(cell):
             parts = [cell]
         else:
-            parts = [part for item in _items(cell) for part in self._cut(item)]
+            listed = bool(_LIST_FOLLOWS.match(cell))
+            parts = [part for item in _items(cell) for part in self._cut(item, listed)]
         values = (
             part if self._is_known(part) else _trimmed(part) for part in map(str.strip, parts)
         )
@@ -101,11 +102,12 @@ class Splitter:
         backed = sum(count for (a, _, b), count in uses.items() if self._evidence(a, b))
         return backed * 2 > certain and backed * 5 > sum(uses.values())
 
-    def _cut(self, item: str) -> Iterator[str]:
+    def _cut(self, item: str, listed: bool) -> Iterator[str]:
         spans = [] if is_blank(item) else self._with_labels_whole(item)
         start = 0
         for first, second in pairwise(spans):
-            if self._separates(item, first, second):
+            comma = listed and _joint(item, first, second) == ","
+            if comma or self._separates(item, first, second):
                 yield item[start : first[1]]
                 start = second[0]
         yield item[start:]

@@ -185,7 +185,7 @@ def as_values_of_the_ontology(
         matcher.facet(split[0]) for split in map(headings.prefixed, uses) if split
     ):
         return Coded()
-    if sum(uses[value] for value in known) * 2 < uses.total() or not known:
+    if sum(uses[value] for value in known) * 2 <= uses.total():
         return None
     home, count = homes.most_common(1)[0]
     return Coded(home if count == len(known) else "")
