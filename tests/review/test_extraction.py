@@ -134,16 +134,16 @@ def test_coders_values_are_adjudicated_and_their_quotes_come_along(study, dileo,
     for name, size in sizes.items():
         study.codings.add([Quote(size, f"={name}"), Quote(SURVEY, note=name)], name)
     study.codings.add([NoAnswer("p1", "Setting", "not reported")], "b")
-    first, second, third = study.adjudication.differences()
+    empty, first, second = study.adjudication.differences()
     assert (first.annotation, first.quotes) == (sizes["a"], (Quote(sizes["a"], "=a", by="a"),))
-    assert (second.coded_by, third.coded_by) == (("b",), ("b",))
+    assert (second.coded_by, empty.coded_by) == (("b",), ("b",))
     sheet = tmp_path / "differences.csv"
     dileo("-C", study.folder, "coders", "diff", "--sheet", sheet)
     lines = sheet.read_text(encoding="utf-8").splitlines()
-    marked = map(str.__add__, lines, ["", "yes", "no", "yes"])
+    marked = map(str.__add__, lines, ["", "yes", "yes", "no"])
     sheet.write_text("\n".join(marked), encoding="utf-8")
     study.adjudication.settle("c", sheet=sheet)
-    assert study.codings.statements(["p1"])["p1"] == {SURVEY, sizes["a"], third.annotation}
+    assert study.codings.statements(["p1"])["p1"] == {SURVEY, sizes["a"], empty.annotation}
     assert {q.text or q.note for q in study.codings.quotes()} == {"=a", "a", "b"}
 
 
@@ -256,3 +256,17 @@ def test_the_template_takes_values_no_answers_and_quotes(study, tmp_path):
         *(Value("p1", "Survey", "sampleSize", 12), Value("p1", None, "aim", "to see")),
     }
     assert study.codings.quotes() == [Quote(SURVEY, "twelve", "sure", 4)]
+
+
+@pytest.mark.slow
+def test_every_kind_of_store_gives_values_and_quotes_back(tmp_path, write, store):
+    scheme = write("scheme.csv", f"{SCHEME}open,,,boolean\n")
+    study = Study.create(tmp_path / "study", scheme, store)
+    values = {"effect": 1234.56789, "open": True, "searched": "2020-01-31", "aim": HOSTILE[2]}
+    statements = {Value("p1", None, *pair) for pair in values.items()}
+    statements |= {SURVEY, NoAnswer("p1", "Setting", "not reported")}
+    study.codings.add([*statements, Quote(SURVEY, "twelve", page=2)], "a")
+    study.adjudication.accept("a")
+    assert study.codings.statements(["p1"]) == {"p1": statements}
+    assert len(study.codings.values()) == 4
+    assert study.codings.quotes() == [Quote(SURVEY, "twelve", page=2, by="a")]

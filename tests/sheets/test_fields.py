@@ -11,7 +11,7 @@ from dileo.model.fields import fields_of
 from dileo.readers.ontology import read_ontology
 from dileo.readers.tables import read_table
 from dileo.sheets import read_sheet
-from dileo.sheets.keeping import shown_mapping
+from dileo.sheets.saved_mapping import shown_mapping
 
 
 @pytest.fixture

@@ -16,7 +16,7 @@ from dileo.readers.ratings import read_ratings
 from dileo.readers.tables import read_table
 from dileo.readers.tidy import read_clusters
 from dileo.sheets import read_records, read_sheet
-from dileo.sheets.splitting import Splitter
+from dileo.sheets.multivalued_cells import Splitter
 from dileo_ontology import DILEO, OntologyError, load
 
 fuzz = settings(suppress_health_check=list(HealthCheck))

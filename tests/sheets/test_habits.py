@@ -4,7 +4,7 @@ import pytest
 
 from dileo.readers.ontology import read_ontology
 from dileo.sheets import read_records, read_sheet
-from dileo.sheets.keeping import shown_mapping
+from dileo.sheets.saved_mapping import shown_mapping
 from dileo_ontology import DILEO, load
 
 MATRIX = "paper,P1,P2,P3,P4\nSmith,1,0,0,0\nLee,0,1,1,0\n"

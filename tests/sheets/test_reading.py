@@ -8,8 +8,8 @@ from dileo.model.errors import DileoError, InvalidDataError
 from dileo.readers.ontology import read_ontology
 from dileo.readers.tables import read_table
 from dileo.sheets import read_sheet
-from dileo.sheets.keeping import shown_mapping
-from dileo.sheets.kinds import holds_codes
+from dileo.sheets.dispatch import holds_codes
+from dileo.sheets.saved_mapping import shown_mapping
 from dileo_ontology import DILEO, load
 
 

@@ -3,8 +3,8 @@ from collections import Counter
 import pytest
 
 from dileo.sheets import read_sheet
+from dileo.sheets.multivalued_cells import Splitter
 from dileo.sheets.spelling import key, misspellings
-from dileo.sheets.splitting import Splitter
 
 
 @pytest.mark.parametrize(

@@ -26,9 +26,10 @@ def spelt(statement: Statement) -> str:
 
 
 def reading_order(statement: Statement) -> tuple[object, ...]:
-    """By paper: classes, links, values, then no-answers."""
+    """By paper: classes, links, then the answers to each field or facet together."""
     cells = as_cells(statement)
-    return cells[0], isinstance(statement, NoAnswer), bool(cells[5]), bool(cells[2]), *cells[1:]
+    question = cells[2] or cells[1] if cells[5] else ""
+    return cells[0], question, isinstance(statement, NoAnswer), bool(cells[2]), *cells[1:]
 
 
 def from_cells(cells: Sequence[str]) -> Statement:

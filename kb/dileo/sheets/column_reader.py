@@ -12,14 +12,14 @@ from dileo.model.prose import counted
 from dileo.model.records import NOT_REPORTED, NOTHING_APPLIES, Reason
 from dileo.readers.tables import FORMULA_ERROR, Table
 from dileo.sheets import headings
+from dileo.sheets.cell_ranges import rows_with, warning_at
 from dileo.sheets.cells import NONE, carried_down, mark
 from dileo.sheets.codes import Codes, Label, Question
 from dileo.sheets.field_values import read_values
 from dileo.sheets.mapping import Coded, Mapping, column_index, column_names
-from dileo.sheets.matching import Matcher
-from dileo.sheets.places import rows_with, warning_at
+from dileo.sheets.multivalued_cells import Splitter, detail_of
+from dileo.sheets.ontology_matching import Matcher
 from dileo.sheets.spelling import key
-from dileo.sheets.splitting import Splitter, detail_of
 
 _FAILED = "a formula failed here, so the cell is read as empty"
 

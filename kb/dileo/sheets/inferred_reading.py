@@ -10,8 +10,8 @@ from dileo.model.records import Annotation, Batch, NoAnswer, Quote, Statement, V
 from dileo.sheets.cells import is_blank
 from dileo.sheets.codes import Codes, Label, Question
 from dileo.sheets.field_values import readable
-from dileo.sheets.inference import Inference, tidy_facets
 from dileo.sheets.mapping import Mapping
+from dileo.sheets.ontology_inference import Inference, tidy_facets
 from dileo.sheets.recording import Naming, record
 from dileo.sheets.spelling import key, misspellings
 from dileo_ontology import Ontology

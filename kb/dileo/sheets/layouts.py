@@ -9,9 +9,9 @@ from dileo.model.errors import Problem
 from dileo.readers.headers import QUALTRICS
 from dileo.readers.tables import Table
 from dileo.sheets import headings
+from dileo.sheets.cell_ranges import rows_with
 from dileo.sheets.cells import NUMBER, carried_down
-from dileo.sheets.matching import Matcher
-from dileo.sheets.places import rows_with
+from dileo.sheets.ontology_matching import Matcher
 
 _TOTAL = re.compile(
     r"((grand |sub-?)?totals?|totaal|sum|summe|suma|gesamt|count|n|%|percent(age)?|mean|average)"

@@ -8,13 +8,13 @@ from dileo.model.errors import DileoError, Problem, has_errors
 from dileo.model.fields import fields_of
 from dileo.model.records import Batch
 from dileo.readers.tables import Table, read_tables
-from dileo.sheets import companions
+from dileo.sheets import sidecars
 from dileo.sheets.cells import NONE
 from dileo.sheets.codes import Codes, Label, Question
 from dileo.sheets.inferred_reading import record_inferred
 from dileo.sheets.mapping import Mapping
 from dileo.sheets.mapping_file import read_mapping
-from dileo.sheets.matching import Matcher
+from dileo.sheets.ontology_matching import Matcher
 from dileo.sheets.recording import Naming, record
 from dileo.sheets.row_reader import RowReader
 from dileo.sheets.spelling import key
@@ -47,7 +47,7 @@ def read_sheet(
     """
     tables = source if isinstance(source, list) else read_tables(source)
     path = tables[0].path
-    mapping = mapping or companions.edited_mapping(path)
+    mapping = mapping or sidecars.edited_mapping(path)
     given = read_mapping(mapping) if mapping else None
     if ontology is None:
         chosen = plan(tables, given, None)

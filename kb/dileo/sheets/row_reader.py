@@ -3,13 +3,13 @@
 from collections import defaultdict
 
 from dileo.readers.tables import Table
+from dileo.sheets.cell_ranges import warning_at
 from dileo.sheets.cells import is_blank
 from dileo.sheets.codes import Code, Codes, Entry, Evidence, Label, Question, RowAnswers
 from dileo.sheets.column_reader import EMPTY, Cell, ColumnReader
 from dileo.sheets.mapping import Coded, Mapping, column_index
-from dileo.sheets.matching import Matcher
-from dileo.sheets.owners import Owner, read_owners
-from dileo.sheets.places import warning_at
+from dileo.sheets.ontology_matching import Matcher
+from dileo.sheets.row_owners import Owner, read_owners
 from dileo.sheets.spelling import key
 
 

@@ -16,7 +16,7 @@ from dileo.model.fields import fields_of
 from dileo.model.records import NOT_REPORTED, NOTHING_APPLIES, Paper
 from dileo.model.spreadsheets import XLSX_ROWS, xlsx_cell
 from dileo.sheets.headings import role
-from dileo.sheets.matching import Matcher
+from dileo.sheets.ontology_matching import Matcher
 from dileo.sheets.spelling import key
 from dileo.sheets.worksheets import CODEBOOK
 from dileo_ontology import Ontology, OntologyClass, UnknownTermError

@@ -19,7 +19,7 @@ from dileo.sheets.layouts import (
     without_asides,
 )
 from dileo.sheets.mapping import Mapping, column_index, column_names
-from dileo.sheets.matching import Matcher
+from dileo.sheets.ontology_matching import Matcher
 from dileo.sheets.proposal import propose
 from dileo.sheets.spelling import key
 

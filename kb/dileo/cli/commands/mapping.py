@@ -24,7 +24,7 @@ def command(
     from dileo.model.errors import InvalidDataError
     from dileo.readers.ontology import read_ontology
     from dileo.sheets import accept_fixes, read_sheet
-    from dileo.sheets.keeping import save_companions, shown_mapping
+    from dileo.sheets.saved_mapping import save_sidecars, shown_mapping
 
     given = read_ontology(ontology) if ontology else None
     if given is None and (output.study_folder() / "study.toml").exists():
@@ -37,7 +37,7 @@ def command(
     text = shown_mapping(read)
     if not output.wants_json():
         output.say(text.replace("\r\n", "\n") or "# The sheet is tidy, and needs no mapping.")
-    output.note(save_companions(read))
+    output.note(save_sidecars(read))
     problems = read.batch.problems
     if any(problem.severity == "error" for problem in problems):
         raise InvalidDataError(problems)

@@ -13,9 +13,9 @@ from dileo.readers.headers import column_key
 from dileo.readers.tables import Table
 from dileo.sheets import headings
 from dileo.sheets.cells import DECISION, NONE, NUMBER, is_blank, mark
-from dileo.sheets.identity import id_columns, paper_ids
 from dileo.sheets.mapping import Coded, Mapping, column_names
-from dileo.sheets.matching import Matcher
+from dileo.sheets.ontology_matching import Matcher
+from dileo.sheets.paper_ids import id_columns, paper_ids
 from dileo.sheets.proposal.blocks import numbered_blocks
 from dileo.sheets.proposal.column import Column
 from dileo.sheets.proposal.evidence import attach_evidence, evidence_part

@@ -5,7 +5,7 @@ from collections import Counter
 
 from dileo.sheets import headings
 from dileo.sheets.mapping import DEFAULT_FACET, Coded
-from dileo.sheets.matching import Matcher
+from dileo.sheets.ontology_matching import Matcher
 from dileo.sheets.proposal.column import Column
 from dileo.sheets.spelling import key
 

@@ -8,10 +8,10 @@ from dileo.sheets import headings
 from dileo.sheets.cells import NUMBER, is_blank
 from dileo.sheets.field_values import readable
 from dileo.sheets.mapping import Coded
-from dileo.sheets.matching import Matcher
+from dileo.sheets.multivalued_cells import Splitter, detail_of
+from dileo.sheets.ontology_matching import Matcher
 from dileo.sheets.proposal.column import FEW_PAPERS, Column
 from dileo.sheets.spelling import key
-from dileo.sheets.splitting import Splitter, detail_of
 
 _ROWS_SAMPLED = 5000
 _DESCRIBING = ("year", "authors", "venue", "coder", "title", "keywords")

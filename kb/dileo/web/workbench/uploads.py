@@ -69,7 +69,7 @@ def _saved(files: Sequence[UploadFile], folder: Path) -> Iterator[Path]:
 
 
 def _import(study: Study, paths: list[Path], coder: str | None, outcome: Outcome) -> None:
-    from dileo.sheets.keeping import shown_mapping
+    from dileo.sheets.saved_mapping import shown_mapping
 
     done = study.import_files(paths, coder=coder)
     counts = {"annotation": done.annotations, "decision": done.decisions}

@@ -8,10 +8,10 @@ from dileo.readers.bibliographies import read_bibliography
 from dileo.readers.bibliographies.sheets import read_bibliography_table, unknown_columns
 from dileo.readers.decisions import read_decisions
 from dileo.readers.tables import Table, read_tables
-from dileo.sheets import companions
+from dileo.sheets import sidecars
 from dileo.sheets.headings import unranked
 from dileo.sheets.mapping import column_names
-from dileo.sheets.matching import Matcher
+from dileo.sheets.ontology_matching import Matcher
 from dileo.sheets.proposal import propose
 from dileo.sheets.reading import Sheet, read_sheet
 from dileo_ontology import Ontology
@@ -26,7 +26,7 @@ def read_records(
     if (batch := read_bibliography(path)) is not None:
         return batch, None
     tables = read_tables(path)
-    mapping = mapping or companions.edited_mapping(path)
+    mapping = mapping or sidecars.edited_mapping(path)
     batch = None if mapping else _without_codes(tables)
     # People code in columns, or in a worksheet, that they add to a database's export.
     coded = [] if batch is None else [holds_codes(table, ontology) for table in tables]

@@ -10,9 +10,9 @@ from dileo.model.records import Batch
 from dileo.readers.ratings import is_consensus
 from dileo.readers.tables import Table
 from dileo.readers.tidy import PAPER_FIELDS, read_papers
+from dileo.sheets.cell_ranges import rows_with, warning_at
 from dileo.sheets.cells import DECISION, is_blank, mark
-from dileo.sheets.identity import paper_ids
-from dileo.sheets.places import rows_with, warning_at
+from dileo.sheets.paper_ids import paper_ids
 from dileo.sheets.spelling import key
 
 

@@ -9,8 +9,8 @@ from statistics import median
 from dileo.model.errors import Problem
 from dileo.readers.tables import Table
 from dileo.sheets import headings
+from dileo.sheets.cell_ranges import places
 from dileo.sheets.cells import is_blank
-from dileo.sheets.places import places
 from dileo.sheets.spelling import key
 
 _SIMILARITY_OF_ONE_TITLE = 85
