@@ -50,7 +50,7 @@ def test_no_connection_is_opened(demo, fixtures):
     shutil.copy(fixtures / "pdf" / "columns.pdf", demo.folder)
     with socket.create_server(("127.0.0.1", 0)) as listener:
         port = str(listener.getsockname()[1])
-        code = "model code --model small --yes"
+        code = "model code columns --model small --yes"
         refused = (code, f"{code} --url http://127.0.0.1:{port}/v1")
         command = [sys.executable, "-c", WATCHED, port, *COMMANDS, *refused]
         made, control, results = json.loads(subprocess.check_output(command, cwd=demo.folder))
