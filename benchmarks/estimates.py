@@ -39,50 +39,55 @@ def predictors(concepts, texts, truth, random):
         return np.abs(truth - (random.random(truth.shape) < 0.2))
 
     return {
-        "suggester": (20, lambda rows: cross_fitted(concepts, texts, rows, truth[rows])),
-        "useless": (100, lambda rows: random.random(truth.shape)),
-        "biased": (100, biased),
+        "suggester": (10, lambda rows: cross_fitted(concepts, texts, rows, truth[rows])),
+        "useless": (50, lambda rows: random.random(truth.shape)),
+        "biased": (50, biased),
     }
 
 
-def ours(truth, scores, samples):
-    found = (Sample(s, rows, truth[rows]).shares() for s, rows in zip(scores, samples, strict=True))
+def ours(truth, scores, sampled):
+    trials = zip(scores, sampled, strict=True)
+    found = (Sample(each, np.flatnonzero(rows), truth[rows]).shares() for each, rows in trials)
     return np.array([np.column_stack(each[1:]) for each in found])
 
 
-def peers(peer_python, truth, scores, samples):
+def peers(peer_python, truth, scores, sampled):
     with tempfile.TemporaryDirectory() as folder:
         trials, intervals = Path(folder, "trials.npz"), Path(folder, "intervals.npy")
-        np.savez(trials, truth=truth, scores=scores, rows=samples)
+        np.savez(trials, truth=truth, scores=scores, sampled=sampled)
         cpu = float(process(peer_python, PEER, trials, intervals).stdout)
         return cpu, np.load(intervals)
 
 
-def rows_of(name, peer_python):
+def measure_set(name, peer_python):
     concepts, texts, truth = field(name)
     random, shares = np.random.default_rng(2027), truth.mean(axis=0)
+    cases, sampled, scores = [], [], []
+    for predictor, (trials, predict) in predictors(concepts, texts, truth, random).items():
+        for size in np.repeat(SIZES, trials).tolist():
+            cases.append((predictor, size))
+            sampled.append(random.permutation(len(truth)) < size)
+            scores.append(predict(np.flatnonzero(sampled[-1])))
+    cpu, found = cpu_seconds(lambda: ours(truth, scores, sampled))
+    peer_cpu, peer = peers(peer_python, truth, scores, sampled)
+    alone = ours(truth, np.zeros_like(scores), sampled)
 
     def coverage(bounds):
         covered = (bounds[..., 0] <= shares + 1e-12) & (shares <= bounds[..., 1] + 1e-12)
-        return f"{covered[:, :COMMON].mean():.1%}, {covered[:, COMMON:].mean():.1%}"
+        return f"{covered.mean():.1%} ({covered[:, shares >= 0.05].mean():.1%})"
 
-    def width(bounds):
-        return float(np.diff(bounds[:, :COMMON]).mean())
+    def row(case):
+        own = [each == case for each in cases]
+        ours, peers, samples = (np.diff(each[own, :COMMON]).mean() for each in (found, peer, alone))
+        widths = f"{ours / samples:.2f}", f"{peers / samples:.2f}"
+        return *case, coverage(found[own]), coverage(peer[own]), *widths
 
-    for predictor, (trials, predict) in predictors(concepts, texts, truth, random).items():
-        for size in SIZES:
-            samples = [random.choice(len(truth), size, replace=False) for _ in range(trials)]
-            scores = np.array([predict(rows) for rows in samples])
-            cpu, found = cpu_seconds(lambda: ours(truth, scores, samples))  # noqa: B023
-            peer_cpu, peer = peers(peer_python, truth, scores, samples)
-            alone = width(ours(truth, 0 * scores, samples))
-            widths = (f"{width(bounds) / alone:.2f}" for bounds in (found, peer))
-            row = (f"{name} ({len(truth):,})", predictor, size, coverage(found), coverage(peer))
-            yield *row, *widths, f"{peer_cpu / cpu:.0f}×"
+    print(f"{name}: {len(truth):,} papers, {len(shares)} classes, {sum(shares >= 0.05)} over 5%")
+    print(f"CPU seconds for the intervals: {cpu:.2f}, and ppi-python {peer_cpu:.2f}")
+    header = ("Predictor", "Coded", "Coverage", "ppi-python's", "Width", "ppi-python's")
+    table(header, map(row, dict.fromkeys(cases)))
 
 
 if __name__ == "__main__":
-    header = ("Set", "Predictor", "Coded", "Covers: common, rare", "ppi-python covers")
-    names = sys.argv[2:] or ("jcdl-keywords", "inspec-keywords", "acl21")
-    rows = (row for name in names for row in rows_of(name, sys.argv[1]))
-    table((*header, "Width", "ppi-python's width", "Its CPU time"), rows)
+    for name in sys.argv[2:] or ("inspec-keywords", "acl21", "jcdl-keywords"):
+        measure_set(name, sys.argv[1])

@@ -10,11 +10,10 @@ import numpy as np
 from ppi_py import ppi_mean_ci
 
 trials = np.load(sys.argv[1])
-truth, every_score, every_sample = trials["truth"], trials["scores"], trials["rows"]
+truth, every_score, every_sample = trials["truth"], trials["scores"], trials["sampled"]
 start, found = time.process_time(), []
 for scores, rows in zip(every_score, every_sample, strict=True):
-    others = np.delete(scores, rows, axis=0)
-    columns = zip(truth[rows].T, scores[rows].T, others.T, strict=True)
+    columns = zip(truth[rows].T, scores[rows].T, scores[~rows].T, strict=True)
     found.append([np.ravel(ppi_mean_ci(*column, alpha=0.05)) for column in columns])
 np.save(sys.argv[2], found)
 print(time.process_time() - start)
