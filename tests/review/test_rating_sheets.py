@@ -112,6 +112,7 @@ def test_decisions_in_any_layout(sheet, text):
     [
         "paper,survey,interview\np1,1,0\n",
         "paper,included,method\np1,yes,survey\n",
+        "paper,included,stage\np1,yes,2\np2,no,prototype\n",
         "paper,coder,class\np1,a,Design\n",
         "id,title,label\np1,Maps,Lee 2020\n",
     ],

@@ -43,6 +43,8 @@ def read_decisions(table: Table) -> Batch | None:
     reasons = [c for c, name in enumerate(table.header) if "reason" in column_key(name)]
     reasons = [column for column in reasons if column not in columns]
     stages = table.find(*_STAGE_NAMES)
+    if stages is not None and who is None and not _names_stages(table, stages):
+        stages = None  # a coding sheet may ask for the stage of a project or a disease
     taken = {who, stages, *columns, *reasons}
     if not columns or len(taken - {None}) == len(table.header):
         return None
@@ -108,6 +110,11 @@ def _holds(table: Table, column: int, *, plain: bool = False) -> bool:
     firm = [cell for cell in first if parse_vote(cell) != MAYBE]
     known = sum(parse_vote(cell, plain=plain) is not None for cell in firm)
     return 2 * known >= len(firm) > 0 if firm or plain else bool(first)
+
+
+def _names_stages(table: Table, column: int) -> bool:
+    cells = set(table.column(column)) - {""}
+    return not cells or any(parse_stage(cell) and not re.search(r"\d", cell) for cell in cells)
 
 
 def _is_rater(table: Table, column: int) -> bool:

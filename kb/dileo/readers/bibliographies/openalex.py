@@ -41,5 +41,6 @@ def _at(value: object, *keys: str) -> dict[str, Any]:
 def _abstract(index: dict[str, Any]) -> str:
     """OpenAlex gives each word with the places at which it stands."""
     lists = ((word, places) for word, places in index.items() if isinstance(places, list))
-    words = sorted((at, word) for word, places in lists for at in places if isinstance(at, int))
+    given = ((str(at).removesuffix(".0"), word) for word, places in lists for at in places)
+    words = sorted((int(at), word) for at, word in given if at.isdecimal() and len(at) < 10)
     return " ".join(word for _, word in words)
