@@ -176,3 +176,17 @@ def test_xml_is_imported_and_the_waiting_pairs_are_counted(study, run, fixtures)
     assert "No two papers" in run("import", fixtures / "records/endnote.xml").stdout
     imported = run("import", fixtures / "records/zotero.rdf", "--json")
     assert (imported["papers"], imported["duplicates"]) == (2, {"pairs": 1, "certain": 0})
+
+
+def test_asreviews_own_columns_are_no_coding(study, load):
+    load("search.ris", MAPS + TAPES)
+    rows = "0,Reading maps in small archives,1,1,1\n1,Keeping old tapes cool and dry,0,0,2\n"
+    load("done.csv", f"record_id,title,asreview_prior,included,asreview_ranking\n{rows}")
+    assert counts(study) == (2, 2)
+    assert [word for _, _, _, word, _ in decisions(study)] == ["exclude", "include"]
+
+
+def test_a_decision_column_added_to_an_export_is_read(study, fixtures):
+    imported = study.import_files(fixtures / "records/scopus-own-column.csv")
+    assert (imported.papers, imported.decisions) == (3, 3)
+    assert "'Method' is not read" in imported.problems[0].message

@@ -50,7 +50,7 @@ def read_decisions(table: Table) -> Batch | None:
         return None
     details = _details(table, taken)
     unknown = sheets.unknown_columns(details)
-    if unknown and who is None and len(columns) == 1:
+    if unknown and who is None and len(columns) == 1 and not sheets.is_export(details):
         return None  # a coding sheet with a column for inclusion
 
     batch = Batch(problems=list(map(table.unread, unknown)))

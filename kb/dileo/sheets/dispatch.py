@@ -5,7 +5,7 @@ from pathlib import Path
 from dileo.model.errors import Problem
 from dileo.model.records import Batch
 from dileo.readers.bibliographies import read_bibliography
-from dileo.readers.bibliographies.sheets import read_bibliography_table, unknown_columns
+from dileo.readers.bibliographies.sheets import is_tools, read_bibliography_table, unknown_columns
 from dileo.readers.decisions import read_decisions
 from dileo.readers.tables import Table, read_tables
 from dileo.sheets import sidecars
@@ -58,6 +58,7 @@ def holds_codes(table: Table, ontology: Ontology) -> bool:
     start = table.only(range(len(table.rows))[:_ROWS_TO_RECOGNISE])
     proposal, names = propose(start, matcher), column_names(table)
     added = {names[column] for column in unknown_columns(start)}
-    return bool(proposal.marks or added & proposal.fields.keys()) or any(
+    listing = {name for name, heading in zip(names, table.header, strict=True) if is_tools(heading)}
+    return bool(proposal.marks.keys() - listing or added & proposal.fields.keys()) or any(
         name in added or matcher.facet(unranked(name)) for name in proposal.values
     )

@@ -76,8 +76,7 @@ OTHERS = frozenset(
         "page count, database, decided at, remark, remarks,"
         "num pages, funding details, references, publication stage, openalex id, date added,"
         "duplicate record id, label abstract screening, tags, entry type, file, copyright,"
-        "asreview ranking, asreview prior, asreview time, asreview note, exported notes 1,"
-        "published month, asreview user name, asreview user email, pmc id,"
+        "published month, pmc id,"
         "library catalog, automatic tags, journal abbreviation, conference name, rights, archive,"
         "language of original document, abbreviated source title, conference location"
     )

@@ -44,7 +44,12 @@ def has(table: Table, field: str) -> bool:
 
 
 def is_known(heading: str) -> bool:
-    return column_key(heading) in columns.KNOWN
+    return column_key(heading) in columns.KNOWN or is_tools(heading)
+
+
+def is_tools(heading: str) -> bool:
+    """Whether a screening tool wrote the column, whose numbers may look like a coder's marks."""
+    return column_key(heading).startswith(("asreview", "recordid", "exportednotes"))
 
 
 def is_export(table: Table) -> bool:
