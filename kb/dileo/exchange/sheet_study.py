@@ -9,6 +9,7 @@ from dileo.model.errors import DileoError, InvalidDataError, Problem, has_errors
 from dileo.model.records import NoAnswer, Statement
 from dileo.readers.ontology import read_ontology
 from dileo.review.codings import Codings
+from dileo.review.people import is_model
 from dileo.sheets import Sheet, read_sheet
 
 
@@ -31,7 +32,7 @@ def read_for_mining(
 
 def accept_majority(stored: Codings, settings: Settings, path: Path) -> list[Problem]:
     """Accept, for each paper that has only coders' codings, what at least half of them coded."""
-    coders = stored.coders()
+    coders = [coder for coder in stored.coders() if not is_model(coder)]
     accepted = stored.coded() if coders else set()
     codings: dict[str, dict[str, set[Statement]]] = defaultdict(dict)
     for coder in coders:
