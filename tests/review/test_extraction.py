@@ -270,3 +270,15 @@ def test_every_kind_of_store_gives_values_and_quotes_back(tmp_path, write, store
     assert study.codings.statements(["p1"]) == {"p1": statements}
     assert len(study.codings.values()) == 4
     assert study.codings.quotes() == [Quote(SURVEY, "twelve", page=2, by="a")]
+
+
+def test_a_value_that_no_coder_was_asked_for_is_no_dispute_and_stays(study):
+    own = {Value("p1", None, "aim", "to see"), Value("p1", "Survey", "sampleSize", 3)}
+    study.codings.add([*own, Value("p1", "Interview", "sampleSize", 4)])
+    for coder in "ab":
+        study.codings.add([SURVEY], coder)
+    assert [d.annotation for d in study.adjudication.differences()] == [
+        Annotation("p1", "Interview")
+    ]
+    study.adjudication.settle("c", prefer="a")
+    assert study.codings.statements(["p1"]) == {"p1": {SURVEY, *own}}

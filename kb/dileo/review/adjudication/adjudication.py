@@ -61,6 +61,10 @@ class Adjudication:
         """Draw coded papers for a second coder, by default a fifth, and record the draw.
 
         A larger sample with the same seed contains the smaller one.
+
+        Args:
+            size: How many papers.
+            seed: The same seed draws the same papers.
         """
         with self._workspace.session():
             coded = (
@@ -86,7 +90,11 @@ class Adjudication:
         return {paper_id(paper) or "" for (paper,) in rows}
 
     def waiting(self, papers: Iterable[str] | None = None) -> dict[str, list[Difference]]:
-        """The papers with two codings or more that have not been adjudicated as they now stand."""
+        """The papers with two codings or more that have not been adjudicated as they now stand.
+
+        Args:
+            papers: Only these.
+        """
         with self._workspace.session():
             papers = None if papers is None else self._papers.resolve(papers)
             codings, settled = self._compared(papers), self._records(DS.comparedCodings)
@@ -98,7 +106,11 @@ class Adjudication:
         }
 
     def quotes(self, papers: Iterable[str]) -> dict[str, list[Quote]]:
-        """Everyone's quotes and notes on these papers, the accepted coding's included."""
+        """Everyone's quotes and notes on these papers, the accepted coding's included.
+
+        Args:
+            papers: Their ids.
+        """
         found: dict[str, dict[Quote, None]] = defaultdict(dict)
         with self._workspace.session():
             papers = list(papers)
@@ -108,18 +120,33 @@ class Adjudication:
         return {paper: list(quotes) for paper, quotes in found.items()}
 
     def differences(self, paper: str | None = None) -> list[Difference]:
-        """What is left to adjudicate, in one paper or in all."""
+        """What is left to adjudicate, in one paper or in all.
+
+        Args:
+            paper: Its id, a former id or its DOI.
+        """
         papers = None if paper is None else [paper]
         return [difference for found in self.waiting(papers).values() for difference in found]
 
     def adjudicate(self, paper: str, keep: Iterable[Statement], by: str) -> list[Annotation]:
-        """Make what all coders share, and `keep`, the paper's accepted coding, and return that."""
+        """Make what all coders share, and `keep`, the paper's accepted coding, and return that.
+
+        Args:
+            paper: Its id, a former id or its DOI.
+            keep: The disputed classes, links, values and no-answers to keep.
+            by: Who adjudicates.
+        """
         with self._workspace.session():
             self.adjudicate_many({paper: keep}, by)
             return sorted(self._codings.get(paper), key=repr)
 
     def adjudicate_many(self, keep: Mapping[str, Iterable[Statement]], by: str) -> None:
-        """The same for several papers, all or none."""
+        """The same for several papers, all or none.
+
+        Args:
+            keep: For each paper, what to keep of the disputed.
+            by: Who adjudicates.
+        """
         if not by.strip() or is_model(by):
             raise DileoError("an adjudication needs the name of the person who makes it")
         change = Change()
@@ -130,10 +157,11 @@ class Adjudication:
                 raise DileoError(f"two coders have not coded {some(lone)}")
             originals = {p: found[UNNAMED] for p, found in codings.items() if UNNAMED in found}
             first = self._codings.quotes(None, originals)
-            self._stage_copies(originals, first, change, UNNAMED, None)
+            self._stage_copies(originals, {}, first, change, UNNAMED, None)
             agreed = {p: set.intersection(*found.values()) for p, found in codings.items()}
             quotes = [quote for found in self.quotes(keep).values() for quote in found]
-            self._stage_copies({p: [*agreed[p], *keep[p]] for p in keep}, quotes, change, None, by)
+            kept = {p: [*agreed[p], *keep[p]] for p in keep}
+            self._stage_copies(kept, codings, quotes, change, None, by)
             self._stage_records(codings, by, change, compared=True)
             self._workspace.commit(change)
 
@@ -149,6 +177,12 @@ class Adjudication:
 
         They are the papers on which the coders agree, and those that the coder to `prefer` has
         coded, or that are marked in a `sheet` of differences.
+
+        Args:
+            by: Who adjudicates.
+            papers: Only these.
+            prefer: The coder whose choice settles each difference.
+            sheet: A sheet of differences with its column `keep` filled in.
         """
         from dileo.review.adjudication.difference_sheet import read_choices
 
@@ -195,17 +229,19 @@ class Adjudication:
                 raise DileoError(f"{coder} has not coded {some(uncoded)}")
             taken = wanted if replace else wanted - self._codings.coded()
             codings = self._codings.statements(taken, coder)
-            # Values that were entered for a paper before anyone coded it are no rival coding.
-            held = self._codings.statements(codings.keys() - self._codings.coded())
-            copies = {p: comparison.over(codings[p], held.get(p, set())) for p in codings}
-            self._stage_copies(copies, self._codings.quotes(coder, taken), change, None, coder)
             sources = {paper: {coder: coding} for paper, coding in codings.items()}
+            quotes = self._codings.quotes(coder, taken)
+            self._stage_copies(codings, sources, quotes, change, None, coder)
             self._stage_records(sources, by, change, compared=False)
             self._workspace.commit(change)
         return sorted(codings)
 
     def agreement(self, coders: Sequence[str] | None = None) -> CodingAgreement:
-        """On the papers that two coders or more have coded, before any adjudication."""
+        """On the papers that two coders or more have coded, before any adjudication.
+
+        Args:
+            coders: Only these; a language model counts only if it is named here.
+        """
         from dileo.review.adjudication.agreement import coding_agreement
 
         with self._workspace.session():
@@ -215,12 +251,16 @@ class Adjudication:
     def _stage_copies(
         self,
         codings: Mapping[str, Iterable[Statement]],
+        sources: Mapping[str, ByCoder],
         quotes: Iterable[Quote],
         change: Change,
         coder: str | None,
         by: str | None,
     ) -> None:
-        """Make these the papers' whole codings, each statement with the quotes for it."""
+        """Make these the papers' whole codings, each statement with the quotes for it.
+
+        What the accepted coding says of fields that the `sources` leave open stays.
+        """
         records: dict[str, list[Statement | Quote]] = {p: [*found] for p, found in codings.items()}
         resolve = Resolver(self._workspace.ontology)
         kept = {
@@ -229,6 +269,9 @@ class Adjudication:
             for each in found
             for end in with_ends(of_paper(resolve(each) or each, paper))
         }
+        for paper, held in self._codings.statements(sources).items():
+            others = comparison.unasked(sources[paper], held)
+            records[paper] += [each for each in others if with_ends(each) - {each} <= kept]
         for quote in quotes:
             if quote.about in kept:
                 records[quote.paper].append(quote)

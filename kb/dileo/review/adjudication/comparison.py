@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from dileo.model.records import NoAnswer, Quote, Statement
+from dileo.model.records import Annotation, NoAnswer, Quote, Statement
 from dileo.model.statements import reading_order
 
 ByCoder = Mapping[str, set[Statement]]  # one paper's codings
@@ -24,6 +24,7 @@ def differences(
     codings: ByCoder, accepted: set[Statement], quotes: Sequence[Quote] = ()
 ) -> list[Difference]:
     disputed = accepted.union(*codings.values()) - set.intersection(*codings.values())
+    disputed -= unasked(codings, accepted)
     return [
         Difference(
             annotation,
@@ -47,11 +48,18 @@ def preferring(
     }
 
 
-def over(coding: set[Statement], earlier: set[Statement]) -> set[Statement]:
-    """A coding, with the earlier answers to the fields that it leaves open."""
+def unasked(codings: ByCoder, accepted: set[Statement]) -> set[Statement]:
+    """The accepted values and no-answers of the fields that no coder has filled in.
+
+    Someone entered them apart from the coding, so they are no dispute, and they stay.
+    """
 
     def question(each: Statement) -> str | None:
         return each.question if isinstance(each, NoAnswer) else each.property
 
-    answered = set(map(question, coding))
-    return coding | {each for each in earlier if question(each) not in answered}
+    answered = {question(each) for coding in codings.values() for each in coding}
+    return {
+        each
+        for each in accepted
+        if not isinstance(each, Annotation) and question(each) not in answered
+    }

@@ -1,10 +1,9 @@
-"""Reading and changing codings. `coder=None` is the accepted coding, the only one that is mined."""
+"""`study.codings`: changing codings, besides reading them."""
 
 from __future__ import annotations
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING
 
 from dileo.core.workspace import Workspace
@@ -12,16 +11,13 @@ from dileo.corpus.papers import Papers
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import ConflictError, InvalidDataError, Problem
-from dileo.model.fields import Field, fields_of
 from dileo.model.provenance import stage_record
-from dileo.model.records import Annotation, Answered, NoAnswer, Quote, Statement, Value, of_paper
+from dileo.model.records import Annotation, Answered, Quote, Statement, of_paper
 from dileo.model.statements import spelt
-from dileo.model.terms import Term
-from dileo.model.vocabulary import DS, PROVENANCE_GRAPH, coder_graph, paper_id, paper_iri
-from dileo.review.codings import quotes, triples
+from dileo.model.vocabulary import DS, PROVENANCE_GRAPH, coder_graph, paper_iri
 from dileo.review.codings.editing import Editor, Replace, Row
+from dileo.review.codings.reading import CodingReader
 from dileo.review.codings.resolver import Resolver
-from dileo.review.codings.triples import Coding
 from dileo.review.people import People
 
 if TYPE_CHECKING:
@@ -29,7 +25,7 @@ if TYPE_CHECKING:
     from dileo_mining.text.document import Document
 
 
-class Codings:
+class Codings(CodingReader):
     """A write returns its warnings, and raises InvalidDataError rather than store a fault."""
 
     def __init__(
@@ -39,104 +35,8 @@ class Codings:
         people: People,
         documents: Callable[[], Documents],
     ) -> None:
-        self._workspace = workspace
-        self._papers = papers
-        self._people = people
+        super().__init__(workspace, papers, people)
         self._documents = documents
-        self._db = workspace.db
-
-    def coders(self) -> list[str]:
-        return self._people.coders()
-
-    def spelled(self, coder: str | None) -> str | None:
-        """A coder's name as the study has it; names ignore case and spacing."""
-        return self._people.speller(self.coders())(coder) if coder and coder.strip() else None
-
-    def graph(self, coder: str | None) -> Term:
-        return coder_graph(self.spelled(coder))
-
-    def coded(self, coder: str | None = None) -> set[str]:
-        """The papers with a class, or with a facet of which nothing applies or is reported."""
-        graph, facets = self.graph(coder), self._workspace.ontology.class_named
-        pattern = terms.in_graph(graph, "?paper ds:hasAnnotation ?annotation")
-        with self._db.session():
-            rows = self._db.select(f"SELECT DISTINCT ?paper {{ {pattern} }}")
-            empty = {each.paper for each in self.no_answers(coder) if each.question in facets}
-        return {paper_id(paper) or "" for (paper,) in rows} | empty
-
-    def started(self, coder: str | None = None) -> set[str]:
-        """The coded papers, and those that have only fields filled in."""
-        with self._db.session():
-            filled = {each.paper for each in self.values(coder)}
-            return self.coded(coder) | filled | {each.paper for each in self.no_answers(coder)}
-
-    def get(self, paper: str, coder: str | None = None) -> set[Annotation]:
-        """A paper's classes and links; each end of a link is listed as a class too."""
-        with self._db.session():
-            return set().union(*self.all(coder, self._papers.resolve([paper])).values())
-
-    def all(
-        self, coder: str | None = None, papers: Iterable[str] | None = None
-    ) -> dict[str, set[Annotation]]:
-        """The annotations of each coded paper."""
-        if papers is not None:
-            with self._db.session():
-                found = self._read(coder, dict.fromkeys(self._papers.resolve(papers, new=True)))
-                return {paper: held for paper, coding in found if (held := coding.annotations)}
-        from dileo.review.codings import accepted, table
-
-        ontology = self._workspace.ontology
-        if coder:
-            return table.read_table(self._db, ontology, self.graph(coder)).annotations(ontology)
-        return accepted.accepted_table(self._workspace, inferred=False).annotations(ontology)
-
-    def fields(self) -> dict[str, Field]:
-        """The ontology's datatype properties, by name."""
-        return dict(fields_of(self._workspace.ontology))
-
-    def values(self, coder: str | None = None, papers: Iterable[str] | None = None) -> list[Value]:
-        """Every value of a field, on a paper or on one of its annotations."""
-        if papers is not None:
-            held = self.statements(papers, coder).values() if self.fields() else ()
-            return sorted((v for each in held for v in each if isinstance(v, Value)), key=repr)
-        ontology, graph = self._workspace.ontology, self.graph(coder)
-        with self._db.session():
-            stated = self._scan((terms.iri(field.iri) for field in self.fields().values()), graph)
-            own = {s for s, _, _ in stated if s == paper_iri(paper_id(s) or "")}
-            found = {triples.own_statement(ontology, *row) for row in stated if row[0] in own}
-            holders = self._db.mentions({s for s, _, _ in stated} - own, graph)
-            others = {paper_id(s) or "" for s, p, _, _ in holders if p == DS.hasAnnotation}
-            more = (each for _, coding in self._read(coder, others) for each in coding.statements)
-            return sorted({v for v in (*found, *more) if isinstance(v, Value)}, key=repr)
-
-    def no_answers(self, coder: str | None = None) -> list[NoAnswer]:
-        """Every facet and field of a paper of which nothing applies, or that is not reported."""
-        ontology, stated = (
-            self._workspace.ontology,
-            self._scan(quotes.NO_ANSWERS.values(), self.graph(coder)),
-        )
-        found = (triples.own_statement(ontology, *row) for row in stated)
-        return sorted(each for each in found if isinstance(each, NoAnswer) and each.paper)
-
-    def quotes(self, coder: str | None = None, papers: Iterable[str] | None = None) -> list[Quote]:
-        """The quotes and notes in a coding: of some papers, or of all."""
-        with self._db.session():
-            ids = None if papers is None else self._papers.resolve(papers)
-            found = quotes.read(self._db, self._workspace.ontology, self.graph(coder), ids)
-        return sorted((quote for held in found.values() for quote in held), key=repr)
-
-    def statements(
-        self, papers: Iterable[str], coder: str | None = None
-    ) -> dict[str, set[Statement]]:
-        """The classes, links, values and no-answers of those papers that have any."""
-        with self._db.session():
-            found = self._read(coder, dict.fromkeys(self._papers.resolve(papers, new=True)))
-            return {paper: set(coding.statements) for paper, coding in found if coding.statements}
-
-    def version(self, paper: str, coder: str | None = None) -> str:
-        """A value that changes with the paper's coding; pass it to `replace` as `expected`."""
-        text = "\n".join(sorted(map(repr, set().union(*self.statements([paper], coder).values()))))
-        return hashlib.sha256(text.encode()).hexdigest()[:16]
 
     def add(
         self,
@@ -144,7 +44,13 @@ class Codings:
         coder: str | None = None,
         by: str | None = None,
     ) -> list[Problem]:
-        """Add classes, links, values, no-answers or quotes, and any paper that they name."""
+        """Add classes, links, values, no-answers or quotes, and any paper that they name.
+
+        Args:
+            annotations: Any of `Annotation`, `Value`, `NoAnswer` and `Quote`.
+            coder: Whose coding; by default the accepted one.
+            by: Who makes the change, for the record.
+        """
         change = Change()
         with self._db.session():
             rows = [(record, "", coder) for record in self._by_id(annotations)]
@@ -156,7 +62,13 @@ class Codings:
         coder: str | None = None,
         by: str | None = None,
     ) -> list[Problem]:
-        """Remove any of those. A class takes its links and values along, and each its quotes."""
+        """Remove any of those. A class takes its links and values along, and each its quotes.
+
+        Args:
+            annotations: What to remove. A `Quote` takes only the quotes with its text and note.
+            coder: Whose coding; by default the accepted one.
+            by: Who makes the change, for the record.
+        """
         by_paper = defaultdict(list)
         change, resolve = Change(), Resolver(self._workspace.ontology)
         with self._db.session():
@@ -193,6 +105,13 @@ class Codings:
         """Make these the paper's only classes and links, unless it has changed since `expected`.
 
         The paper's own values stay, and so do the values and quotes of the classes that stay.
+
+        Args:
+            paper: Its id, a former id or its DOI.
+            annotations: The classes and links, and any values or quotes to add.
+            coder: Whose coding; by default the accepted one.
+            expected: The `version` that was read.
+            by: Who makes the change, for the record.
         """
         change = Change()
         with self._db.session():
@@ -204,7 +123,13 @@ class Codings:
     def check(
         self, paper: str, annotations: Iterable[Statement | Quote], coder: str | None = None
     ) -> list[Problem]:
-        """The errors and warnings that `replace` would give. Nothing is stored."""
+        """The errors and warnings that `replace` would give. Nothing is stored.
+
+        Args:
+            paper: Its id, a former id or its DOI.
+            annotations: The classes and links.
+            coder: Whose coding; by default the accepted one.
+        """
         change = Change()
         with self._db.session():
             try:
@@ -214,7 +139,12 @@ class Codings:
                 return refusal.problems
 
     def stage_anchors(self, texts: Mapping[str, Document], change: Change) -> None:
-        """Look for the papers' quotes, in every coding, in the texts that they are about to get."""
+        """Look for the papers' quotes, in every coding, in the texts that they are about to get.
+
+        Args:
+            texts: Each paper's new text.
+            change: Where the statements are collected.
+        """
         papers = self._papers.existing(texts)
         for coder in (None, *self.coders()):
             editor = self._editor(coder, change, None)
@@ -229,6 +159,15 @@ class Codings:
         by: str | None = None,
         replace: Replace = "annotations",
     ) -> None:
+        """Put into a change what makes these the papers' codings.
+
+        Args:
+            codings: For each paper, what it is to have.
+            change: Where the statements are collected.
+            coder: Whose coding; by default the accepted one.
+            by: Who makes the change, for the record.
+            replace: What goes unless it is given again.
+        """
         wanted: dict[str, list[Row]] = {
             paper: [(of_paper(_typed(record), paper), "", coder) for record in records]
             for paper, records in zip(
@@ -250,6 +189,13 @@ class Codings:
         """Put rows into a change, each in its coder's coding. Returns what cannot be read.
 
         They replace earlier answers to what is `answered`, and with `replace` every class and link.
+
+        Args:
+            rows: Each record with its place and its coder.
+            change: Where the statements are collected.
+            answered: The facets and fields that a sheet's rows answer.
+            replace: Whether the papers lose their other classes and links.
+            by: Who makes the change, for the record.
         """
         speller = self._people.speller(self.coders())
         wanted: dict[str | None, dict[str, list[Row]]] = defaultdict(dict)
@@ -299,21 +245,6 @@ class Codings:
         given = list(map(_typed, records))
         ids = self._papers.resolve((record.paper for record in given), new=True)
         return list(map(of_paper, given, ids))
-
-    def _scan(self, predicates: Iterable[Term], graph: Term) -> list[tuple[Term, ...]]:
-        pattern = terms.in_graph(graph, "VALUES ?p { %s } ?s ?p ?o")
-        return self._db.select_each(f"SELECT ?s ?p ?o {{ {pattern} }}", predicates)
-
-    def _read(
-        self, coder: str | None, papers: Collection[str], new: Collection[str] = ()
-    ) -> Iterator[tuple[str, Coding]]:
-        db, graph, ontology = self._db, self.graph(coder), self._workspace.ontology
-        old = [paper for paper in papers if paper not in new]
-        stored, own = triples.read(db, graph, old), triples.read_answers(db, ontology, graph, old)
-        quoted = quotes.read(db, ontology, graph, old) if old else {}
-        for paper in papers:
-            stated = stored.pop(paper, []) + own.pop(paper, [])
-            yield paper, Coding(ontology, graph, paper, stated, quoted.pop(paper, {}))
 
     def _stage_provenance(
         self, papers: Collection[str], coder: str | None, by: str | None, change: Change

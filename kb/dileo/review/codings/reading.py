@@ -1,0 +1,187 @@
+"""Reading codings. `coder=None` is the accepted coding, the only one that is mined."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Collection, Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from dileo.core.workspace import Workspace
+from dileo.corpus.papers import Papers
+from dileo.model import terms
+from dileo.model.fields import Field, fields_of
+from dileo.model.records import Annotation, NoAnswer, Quote, Statement, Value
+from dileo.model.terms import Term
+from dileo.model.vocabulary import DS, coder_graph, paper_id, paper_iri
+from dileo.review.codings import quotes, triples
+from dileo.review.codings.triples import Coding
+from dileo.review.people import People
+
+if TYPE_CHECKING:
+    pass
+
+
+class CodingReader:
+    def __init__(self, workspace: Workspace, papers: Papers, people: People) -> None:
+        self._workspace = workspace
+        self._papers = papers
+        self._people = people
+        self._db = workspace.db
+
+    def coders(self) -> list[str]:
+        """Everyone who has a coding of their own."""
+        return self._people.coders()
+
+    def spelled(self, coder: str | None) -> str | None:
+        """A coder's name as the study has it; names ignore case and spacing.
+
+        Args:
+            coder: The name in any spelling.
+        """
+        return self._people.speller(self.coders())(coder) if coder and coder.strip() else None
+
+    def graph(self, coder: str | None) -> Term:
+        """The graph that holds a coding.
+
+        Args:
+            coder: Whose coding; by default the accepted one.
+        """
+        return coder_graph(self.spelled(coder))
+
+    def coded(self, coder: str | None = None) -> set[str]:
+        """The papers with a class, or with a facet of which nothing applies or is reported.
+
+        Args:
+            coder: Whose coding; by default the accepted one.
+        """
+        graph, facets = self.graph(coder), self._workspace.ontology.class_named
+        pattern = terms.in_graph(graph, "?paper ds:hasAnnotation ?annotation")
+        with self._db.session():
+            rows = self._db.select(f"SELECT DISTINCT ?paper {{ {pattern} }}")
+            empty = {each.paper for each in self.no_answers(coder) if each.question in facets}
+        return {paper_id(paper) or "" for (paper,) in rows} | empty
+
+    def started(self, coder: str | None = None) -> set[str]:
+        """The coded papers, and those that have only fields filled in.
+
+        Args:
+            coder: Whose coding; by default the accepted one.
+        """
+        with self._db.session():
+            filled = {each.paper for each in self.values(coder)}
+            return self.coded(coder) | filled | {each.paper for each in self.no_answers(coder)}
+
+    def get(self, paper: str, coder: str | None = None) -> set[Annotation]:
+        """A paper's classes and links; each end of a link is listed as a class too.
+
+        Args:
+            paper: Its id, a former id or its DOI.
+            coder: Whose coding; by default the accepted one.
+        """
+        with self._db.session():
+            return set().union(*self.all(coder, self._papers.resolve([paper])).values())
+
+    def all(
+        self, coder: str | None = None, papers: Iterable[str] | None = None
+    ) -> dict[str, set[Annotation]]:
+        """The annotations of each coded paper.
+
+        Args:
+            coder: Whose coding; by default the accepted one.
+            papers: Only these.
+        """
+        if papers is not None:
+            with self._db.session():
+                found = self._read(coder, dict.fromkeys(self._papers.resolve(papers, new=True)))
+                return {paper: held for paper, coding in found if (held := coding.annotations)}
+        from dileo.review.codings import accepted, table
+
+        ontology = self._workspace.ontology
+        if coder:
+            return table.read_table(self._db, ontology, self.graph(coder)).annotations(ontology)
+        return accepted.accepted_table(self._workspace, inferred=False).annotations(ontology)
+
+    def fields(self) -> dict[str, Field]:
+        """The ontology's datatype properties, by name."""
+        return dict(fields_of(self._workspace.ontology))
+
+    def values(self, coder: str | None = None, papers: Iterable[str] | None = None) -> list[Value]:
+        """Every value of a field, on a paper or on one of its annotations.
+
+        Args:
+            coder: Whose coding; by default the accepted one.
+            papers: Only these.
+        """
+        if papers is not None:
+            held = self.statements(papers, coder).values() if self.fields() else ()
+            return sorted((v for each in held for v in each if isinstance(v, Value)), key=repr)
+        ontology, graph = self._workspace.ontology, self.graph(coder)
+        with self._db.session():
+            stated = self._scan((terms.iri(field.iri) for field in self.fields().values()), graph)
+            own = {s for s, _, _ in stated if s == paper_iri(paper_id(s) or "")}
+            found = {triples.own_statement(ontology, *row) for row in stated if row[0] in own}
+            holders = self._db.mentions({s for s, _, _ in stated} - own, graph)
+            others = {paper_id(s) or "" for s, p, _, _ in holders if p == DS.hasAnnotation}
+            more = (each for _, coding in self._read(coder, others) for each in coding.statements)
+            return sorted({v for v in (*found, *more) if isinstance(v, Value)}, key=repr)
+
+    def no_answers(self, coder: str | None = None) -> list[NoAnswer]:
+        """Every facet and field of a paper of which nothing applies, or that is not reported.
+
+        Args:
+            coder: Whose coding; by default the accepted one.
+        """
+        ontology = self._workspace.ontology
+        stated = self._scan(quotes.NO_ANSWERS.values(), self.graph(coder))
+        found = (triples.own_statement(ontology, *row) for row in stated)
+        return sorted(each for each in found if isinstance(each, NoAnswer) and each.paper)
+
+    def quotes(self, coder: str | None = None, papers: Iterable[str] | None = None) -> list[Quote]:
+        """The quotes and notes in a coding: of some papers, or of all.
+
+        Args:
+            coder: Whose coding; by default the accepted one.
+            papers: Only these.
+        """
+        with self._db.session():
+            ids = None if papers is None else self._papers.resolve(papers)
+            found = quotes.read(self._db, self._workspace.ontology, self.graph(coder), ids)
+        return sorted((quote for held in found.values() for quote in held), key=repr)
+
+    def statements(
+        self, papers: Iterable[str], coder: str | None = None
+    ) -> dict[str, set[Statement]]:
+        """The classes, links, values and no-answers of those papers that have any.
+
+        Args:
+            papers: Their ids, former ids or DOIs.
+            coder: Whose coding; by default the accepted one.
+        """
+        with self._db.session():
+            found = self._read(coder, dict.fromkeys(self._papers.resolve(papers, new=True)))
+            return {paper: set(coding.statements) for paper, coding in found if coding.statements}
+
+    def version(self, paper: str, coder: str | None = None) -> str:
+        """A value that changes with the paper's coding; pass it to `replace` as `expected`.
+
+        Args:
+            paper: Its id, a former id or its DOI.
+            coder: Whose coding; by default the accepted one.
+        """
+        text = "\n".join(sorted(map(repr, set().union(*self.statements([paper], coder).values()))))
+        return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    def _scan(self, predicates: Iterable[Term], graph: Term) -> list[tuple[Term, ...]]:
+        pattern = terms.in_graph(graph, "VALUES ?p { %s } ?s ?p ?o")
+        return self._db.select_each(f"SELECT ?s ?p ?o {{ {pattern} }}", predicates)
+
+    def _read(
+        self, coder: str | None, papers: Collection[str], new: Collection[str] = ()
+    ) -> Iterator[tuple[str, Coding]]:
+        db, graph, ontology = self._db, self.graph(coder), self._workspace.ontology
+        old = [paper for paper in papers if paper not in new]
+        stored, own = triples.read(db, graph, old), triples.read_answers(db, ontology, graph, old)
+        quoted = quotes.read(db, ontology, graph, old) if old else {}
+        for paper in papers:
+            stated = stored.pop(paper, []) + own.pop(paper, [])
+            yield paper, Coding(ontology, graph, paper, stated, quoted.pop(paper, {}))
