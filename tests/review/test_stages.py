@@ -238,7 +238,9 @@ def test_the_stopping_rule_holds_only_in_the_ranked_order(study, load, run, tmp_
     load("s.csv", "paper,a\np29,exclude\n")
     assert "does not apply" in run("screen", "status").stdout
 
-    labels = []
+    [first] = run("screen", "next", "--rater", "a", "--json")
+    run("screen", "decide", first["id"], "include", "--rater", "a")
+    labels = [True]
     while not (stopping := screening.stopping(0.6)).may_stop:
         [paper] = screening.next("a")
         labels.append("usability" in paper.title)

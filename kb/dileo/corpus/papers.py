@@ -64,11 +64,16 @@ class Papers:
         return sorted(paper_id(s) or "" for (s,) in self._db.select("SELECT ?s { ?s a ds:Paper }"))
 
     def count(self) -> int:
+        """How many papers the study has."""
         rows = self._db.select("SELECT (COUNT(*) AS ?n) { ?s a ds:Paper }")
         return int(terms.value(rows[0][0]))
 
     def list(self, fields: Iterable[str] = FIELDS) -> builtins.list[Paper]:
-        """Every paper, by id. Naming only the `fields` that are needed is quicker."""
+        """Every paper, by id.
+
+        Args:
+            fields: The details to read. Naming only those that are needed is quicker.
+        """
         names = tuple(fields)
         queries = (terms.scan(FIELDS[name]) for name in names)
         results = self._db.select_all(["SELECT ?s { ?s a ds:Paper }", *queries])
@@ -91,7 +96,11 @@ class Papers:
         return {paper.id: paper for paper in papers}
 
     def get(self, id: str) -> Paper:
-        """A paper by its id, a former id or its DOI."""
+        """One paper.
+
+        Args:
+            id: Its id, a former id or its DOI.
+        """
         with self._db.session():
             return (self.get_many([id]) or self.get_many(self.resolve([id]))).popitem()[1]
 
@@ -116,14 +125,22 @@ class Papers:
         return {paper_id(s) or "" for (s,) in self._db.select_each(query, map(paper_iri, wanted))}
 
     def add(self, *papers: Paper) -> None:
-        """Add papers, or correct the details given for ones that the study has."""
+        """Add papers, or correct the details given for ones that the study has.
+
+        Args:
+            papers: Each with its id.
+        """
         change = Change()
         with self._db.session():
             _, problems = self.stage([PaperRow(paper, "") for paper in papers], change)
             self._workspace.commit(change, problems)
 
     def remove(self, *ids: str) -> None:
-        """Remove papers with all that belongs to them. Runs keep them as members, and go stale."""
+        """Remove papers with all that belongs to them. Runs keep them as members, and go stale.
+
+        Args:
+            ids: Their ids or DOIs.
+        """
         change = Change()
         with self._db.session():
             change.remove(self.belongings(self.resolve(ids)))

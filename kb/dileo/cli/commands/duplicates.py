@@ -52,7 +52,7 @@ def merge(papers: tuple[str, ...], certain: bool, by: str | None) -> None:
         f"Merged {drop} into {keep}{f': {reasons[drop]}' if drop in reasons else ''}."
         for drop, keep in kept.items()
     ]
-    waiting = duplicates.list() if certain else []
+    waiting = duplicates.list() if certain and not output.wants_json() else []
     if waiting:
         lines.append(f"`dileo duplicates` lists {counted(len(waiting), 'pair')} for you to decide.")
     if any(pair.certain for pair in waiting):
