@@ -61,6 +61,7 @@ def test_one_work_as_another_database_gives_it_is_certain(changes):
         {"title": TITLE.replace("male", "female"), "pages": None},
         {"title": TITLE.replace("1990", "1991")},
         {"title": None},
+        {"venue": "Journal of Shelf Studies.Conference: 9th Shelf Days", **UNPLACED},
         {"authors": ("Obi, Tunde",)},
     ],
 )

@@ -44,6 +44,8 @@ _SMALL_WORDS = frozenset(
 )
 _PAGES = re.compile(r"([a-z]{0,8})[ .]?(\d{1,12})[a-z]?(?: ?-+ ?[a-z]{0,8}(\d{1,12}))?")
 _DATE = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b")
+_MEETING = re.compile(r"\. ?Conference: (.*)")  # as Embase appends it to the journal
+_SUPPLEMENT = re.compile(r"supp|abstr|\bs\d", re.IGNORECASE)
 _NUMBER = re.compile(r"\d{1,12}")
 
 
@@ -100,6 +102,15 @@ class Citation:
     def notices(self) -> set[str | None]:
         """A correction, a reply or a comment repeats the title of another work."""
         return {found.lastgroup for found in _NOTICE.finditer(" ".join(_words(self.title)))}
+
+    @cached_property
+    def meeting(self) -> str | None:
+        """For a meeting's abstract in a journal, the meeting's name, or "" if that is not given."""
+        paper = self.paper
+        if named := _MEETING.search((paper.venue or "")[:_LONGEST]):
+            return "".join(_words(named[1]))
+        supplement = _SUPPLEMENT.search(f"{paper.volume} {paper.issue}"[:_LONGEST])
+        return "" if supplement or "[abstract" in self.title else None
 
     @cached_property
     def numbers(self) -> set[str]:

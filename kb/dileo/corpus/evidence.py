@@ -5,15 +5,13 @@ For most details that is True if they agree, False if they conflict, and None if
 
 import re
 from enum import IntEnum
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import Levenshtein
 
-from dileo.corpus.citations import Citation, venue_names
+from dileo.corpus.citations import Citation
+from dileo.corpus.spellings import misspelt, one_name, one_venue
 
-_FILLERS = frozenset("a an the of and in on for with to".split())
-_OPPOSITES = ("un", "non", "in", "im", "ir", "dis", "a", "anti", "fe", "wo")
 _LONG_TITLE = 50  # letters
 _LONGEST_ARTICLE = 40  # pages
 _TRANSLATED = re.compile(r'^"?\[|\]\W*$|<ORIGINAL>')
@@ -54,7 +52,7 @@ class Evidence:
         )
         if short.letters == long.letters:
             return Title.SIMILAR if homophones else Title.SAME
-        if self.similarity >= 0.9 and not homophones and _misspelt(short.words, long.words):
+        if self.similarity >= 0.9 and not homophones and misspelt(short.words, long.words):
             return Title.MISSPELT
         if short.distinctive and (
             long.letters.startswith(short.letters) or long.letters.endswith(short.letters)
@@ -92,15 +90,15 @@ class Evidence:
         few, many = sorted((self.one.authors, self.other.authors), key=len)
         if not few:
             return None
-        if _one_name(few[0], many[0]):
+        if one_name(few[0], many[0]):
             return True
-        shared = sum(any(_one_name(name, other) for other in many) for name in few)
+        shared = sum(any(one_name(name, other) for other in many) for name in few)
         return True if shared > 1 and 2 * shared > len(few) else None if shared else False
 
     @cached_property
     def venue(self) -> bool | None:
         one, other = self.one.paper.venue, self.other.paper.venue
-        return _one_venue(one, other) if one and other else None
+        return one_venue(one, other) if one and other else None
 
     @cached_property
     def pages(self) -> bool | None:
@@ -178,6 +176,14 @@ class Evidence:
         return yearly or printed or not self.long_title
 
     @property
+    def other_meeting(self) -> bool:
+        """A journal may print one title as the abstract of two meetings, and as an article."""
+        one, other = self.one.meeting, self.other.meeting
+        if one and other:
+            return not (one.startswith(other) or other.startswith(one))
+        return (one is None) != (other is None)
+
+    @property
     def contradicted(self) -> bool:
         """Whether some detail shows that they may be two works, however well the others agree."""
         if self.doi is False or self.other_numbers or self.other_role:
@@ -185,6 +191,8 @@ class Evidence:
         if self.doi:
             return not self.one_by_doi
         if self.authors is False or self.pages is False or self.other_issue or self.years_apart > 1:
+            return True
+        if not self.pages and self.other_meeting:
             return True
         one_issue = (
             self.volume and self.one.issue is not None and self.one.issue == self.other.issue
@@ -214,44 +222,3 @@ class Evidence:
         if self.title == Title.SIMILAR:
             return bool(self.authors) and self.pages is not False
         return bool(self.authors) and self.same_range  # a translation
-
-
-def _misspelt(one: list[str], other: list[str]) -> bool:
-    """Whether the titles differ by slips of the pen, and not by a word such as "male"."""
-    left, right = (
-        [w for w in a if w not in b and w not in _FILLERS] for a, b in ((one, other), (other, one))
-    )
-    first, second = sorted(("".join(left), "".join(right)), key=len)
-    if first == second:
-        return sorted(one) != sorted(other)  # "A on B" is not "B on A"
-    if len(first) < 5 or any(second == prefix + first for prefix in _OPPOSITES):
-        return False
-    if any((stem in first) != (stem in second) for stem in ("hyper", "micro", "intra")):
-        return False
-    return Levenshtein.distance(first, second) <= max(1, len(first) // 8)
-
-
-def _one_name(one: frozenset[str], other: frozenset[str]) -> bool:
-    return not one.isdisjoint(other) or any(
-        min(len(a), len(b)) > 4 and fuzz.ratio(a, b) >= 80 for a in one for b in other
-    )
-
-
-@lru_cache(maxsize=50_000)
-def _one_venue(one: str, other: str) -> bool:
-    """A whole name or its first part may match any part of the other; two subtitles may not."""
-    first, second = venue_names(one), venue_names(other)
-    pairs = ((a, b) for x, y in ((first, second), (second, first)) for a in x[:2] for b in y)
-    return any(_abbreviates(a, b) or _abbreviates(b, a) for a, b in pairs)
-
-
-def _abbreviates(short: list[str], long: list[str]) -> bool:
-    """ "J Natl Cancer Inst" and "JNCI" do, for the Journal of the National Cancer Institute."""
-    if "".join(short) in ("".join(long), "".join(word[0] for word in long) * (len(long) > 2)):
-        return True
-    return len(short) == len(long) and all(map(_contracts, short, long))
-
-
-def _contracts(short: str, long: str) -> bool:
-    letters = iter(long)
-    return short[0] == long[0] and all(letter in letters for letter in short)
