@@ -67,6 +67,7 @@ def test_from_the_draw_to_the_estimate(dileo, study):
     assert closer.high - closer.low <= 0.04 and closer.more == 0
 
 
+@pytest.mark.slow
 def test_a_sample_that_is_not_random_is_refused(dileo, study):
     code(study, IDS[:40])
     assert "--assume-random" in dileo("-C", study.folder, "estimate", code=2).stderr
@@ -82,6 +83,7 @@ def test_a_sample_that_is_not_random_is_refused(dileo, study):
         study.estimates.estimate()
 
 
+@pytest.mark.slow
 def test_papers_chosen_by_hand_do_not_tilt_it(study):
     chosen = [paper for paper in IDS if method(paper) == "Survey"]
     code(study, chosen[:40])
@@ -106,6 +108,7 @@ def test_a_study_that_is_all_coded_is_counted(dileo, demo):
     assert [rows["Record"][key] for key in ("share", "low", "high", "more")] == [share] * 3 + [0]
 
 
+@pytest.mark.slow
 def test_a_biased_models_codes_are_corrected_even_once_accepted(study):
     def eager(text):
         wrong = random.Random(text).random() < 0.3

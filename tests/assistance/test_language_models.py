@@ -173,6 +173,7 @@ FAULTS = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("fault", FAULTS)
 def test_a_fault_is_survived_once_and_named_if_it_lasts(study, server, fault):
     def code(paper, *script):
@@ -223,6 +224,7 @@ def test_addresses_that_are_refused(url):
         Server(url, "small")
 
 
+@pytest.mark.slow
 def test_a_long_text_is_sent_whole_in_parts(run, study, server, write):
     text = "\n\n".join(f"Paragraph {n} tells of the harbour at some length." for n in range(90))
     study.documents.attach([write("long.txt", text)], paper="p1")
@@ -232,6 +234,7 @@ def test_a_long_text_is_sent_whole_in_parts(run, study, server, write):
     assert run("p1", "--dry-run", "--json", "--abstracts")["full_texts"] == 0
 
 
+@pytest.mark.slow
 def test_any_reply_is_checked_without_a_crash(study, server):
     words = st.sampled_from(["Survey", "yields", "Words", "A survey of readers", "\ud800", "p2"])
     keys = st.sampled_from(["quote", "class", "subject", "property", "object", "paper"])
@@ -272,6 +275,7 @@ def test_agreement_with_people_in_each_class(dileo, run, study, server):
         "query class-counts",
     ):
         assert NAME in dileo("-C", study.folder, *command.split()).output
+    assert [row[-1] for row in study.study_table().entries] == [[], [NAME], []]
 
 
 def test_a_models_ratings_settle_nothing(dileo, run, study, server):

@@ -69,4 +69,10 @@ class Describer:
             names, included = self._insights.coded().names, self._screening.included()
             papers = [paper for paper in self._papers.list() if paper.id in included]
             statements = self._codings.statements(included)
-            return study_table(papers, statements, names, self._codings.fields())
+            table = study_table(papers, statements, names, self._codings.fields())
+            models = self._people.model_labelled()
+        if included.isdisjoint(models):
+            return table
+        coders = ([models[paper.id]] if paper.id in models else [] for paper in papers)
+        entries = [[*row, coder] for row, coder in zip(table.entries, coders, strict=True)]
+        return StudyTable(papers, [*table.questions, "Coder"], entries)
