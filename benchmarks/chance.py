@@ -1,88 +1,143 @@
-"""Whether patterns can be trusted: false alarms, planted structures, and agreement between seeds.
+"""Whether findings can be trusted: false alarms, planted structures, and agreement between seeds.
 
-python benchmarks/chance.py [noise] [links] [planted] [seeds]
+python benchmarks/chance.py [noise] [links] [associations] [structures] [studies]
+
+The method was tuned on draws whose streams start with 9. These start with FRESH.
 """
 
 import sys
 from functools import partial
 from itertools import combinations
-from unittest.mock import patch
 
 import numpy as np
 from sklearn.metrics import adjusted_rand_score
 
-from dileo_mining.patterns import chance, mine
-from dileo_mining.patterns.corpus import Corpus, Hierarchy
+from dileo_mining.patterns import mine
 from measure import data_folder, table
 
 # isort: split
 import pattern_data as data
 
-NOISE_SETS = 300
-LINK_SETS = {150: 40, 1500: 40}  # by number of papers
-SETS_FOR_EACH_K = 25
+FRESH = 2027
+SETS = 200
+LINK_SETS = {150: 40, 1500: 10}  # by number of papers
 
 
-def alarms(make, sets, facets, links=None):
-    """How many results are significant, from the test alone."""
-    found = 0
-    for seed in range(sets):
-        X = make(np.random.default_rng([1, seed])).astype(np.uint8)
-        corpus = Corpus(X, facets, Hierarchy({}), links)
-        found += chance.p_value(corpus, seed, lambda *_: None) <= chance.LEVEL
-    return f"{found} of {sets}"
+def draws(name, make, sets=SETS):
+    return (make(np.random.default_rng([FRESH, seed, *name.encode()])) for seed in range(sets))
+
+
+def share(hits):
+    hits = list(hits)
+    return f"{np.mean(hits):.1%} of {len(hits)}"
+
+
+def as_marks(X):
+    """With no facets, and the columns in any order."""
+    return mine(X[:, np.random.default_rng(X.sum()).permutation(X.shape[1])])
 
 
 def noise():
-    rows = ((name, alarms(make, NOISE_SETS, data.FACETS)) for name, make in data.NOISES.items())
-    table(["Noise", "False alarms"], rows)
+    kinds = data.NOISES | {
+        "one class per facet, with blanks": data.with_blanks,
+        "one class per facet, with skip logic": data.with_skip_logic,
+        "one class per facet, with restated facets": data.with_restated,
+        "60 papers, 12 of them twice": data.with_repeats,
+        "the same with one class per facet": partial(data.with_repeats, make=data.one_per_facet),
+    }
+
+    def row(name, make):
+        facets = [*data.FACETS, 4, 4]
+        yield name
+        yield share(mine(X, facets=facets[: X.shape[1]]).significant for X in draws(name, make))
+        yield share(as_marks(X).significant for X in draws(f"{name} as marks", make))
+
+    table(["Noise", "With facets", "As loose marks"], (row(*kind) for kind in kinds.items()))
 
 
 def links():
     def planted_links(random, papers):
         return data.linked(random, data.planted(random, 4, papers)[0], 0.8)
 
-    def row(make):
-        for papers, ends in (150, None), (150, data.LINKS), (1500, data.LINKS):
-            yield alarms(partial(make, papers=papers), LINK_SETS[papers], data.LINK_FACETS, ends)
+    def row(name, make):
+        yield name
+        for papers, sets in LINK_SETS.items():
+            matrices = draws(name, partial(make, papers=papers), sets)
+            found = (mine(X, facets=data.LINK_FACETS, links=data.LINKS) for X in matrices)
+            yield f"{sum(result.significant for result in found)} of {sets}"
 
-    kinds = {**data.LINK_NOISES, "four planted patterns": planted_links}
-    header = ["Links", "First shuffle alone", "All three", "All three, 1,500 papers"]
-    with patch.object(chance, "SHUFFLES", 19):  # the fewest that can reach p = 0.05
-        table(header, ((name, *row(make)) for name, make in kinds.items()))
-
-
-def recovery(k, seed):
-    X, truth, _ = data.planted(np.random.default_rng([2, k, seed]), k)
-    result = mine(X, facets=data.FACETS, seed=seed)
-    return result.significant, result.k == k, adjusted_rand_score(truth, result.labels)
+    kinds = data.LINK_NOISES | {"four planted types": planted_links}
+    table(["Links", "150 papers", "1,500 papers"], (row(*kind) for kind in kinds.items()))
 
 
-def planted():
-    found = {k: [recovery(k, seed) for seed in range(SETS_FOR_EACH_K)] for k in range(3, 9)}
-    found["all"] = [one for some in found.values() for one in some]
-    means = {k: np.mean(some, axis=0) for k, some in found.items()}
-    rows = ((k, f"{hit:.0%}", f"{right:.0%}", ari) for k, (hit, right, ari) in means.items())
-    table([f"Planted K ({SETS_FOR_EACH_K} sets each)", "Found", "True K", "Mean ARI"], rows)
+def associations():
+    def row(name, make):
+        found, false = [], []
+        for X, pair in draws(name, make):
+            result = mine(X, facets=data.FACETS)
+            pairs = {association.columns for association in result.associations}
+            found.append(pair in pairs)
+            false.append(bool(pairs - {pair}) or result.structure not in ("none", "associations"))
+        return name, share(found), share(false)
+
+    kinds = {
+        "two classes copy a coin": data.copied_coin,
+        "the same, with uneven coding": partial(data.copied_coin, make=data.uneven_coding),
+        "one choice nearly fixes another": data.fixed_choice,
+    }
+    table(["One association", "Found", "Any false claim"], (row(*kind) for kind in kinds.items()))
+
+
+def structures():
+    gradients = draws("gradient", partial(data.gradient, papers=175))
+    named = (mine(X, facets=data.FACETS).structure == "gradient" for X, *_ in gradients)
+    table(["Gradient", "Named rightly"], [("175 papers", share(named))])
+
+    types = {}
+    for k in range(2, 9):
+        sets = draws(f"types {k}", partial(data.planted, k=k), 40)
+        results = ((mine(X, facets=data.FACETS), truth) for X, truth, _ in sets)
+        types[k] = [
+            (r.structure == "types", r.k == k, adjusted_rand_score(truth, r.labels))
+            for r, truth in results
+        ]
+    types["all"] = [one for some in types.values() for one in some]
+    columns = {k: np.transpose(some) for k, some in types.items()}
+    rows = (
+        (k, share(named), share(right), ari.mean()) for k, (named, right, ari) in columns.items()
+    )
+    table(["Types", "Named rightly", "True K", "Mean ARI"], rows)
+
+    named, recovered, f1 = [], [], []
+    for X, follows, typical in draws("practices", data.practices, 100):
+        result = mine(X, facets=np.arange(40) // 8)
+        named.append(result.structure == "practices")
+        for papers, classes in zip(follows.T, map(set, typical), strict=True):
+            found = [{feature.column for feature in c.features} for c in result.clusters]
+            jaccard = [len(classes & own) / len(classes | own) for own in found]
+            members = list(result.clusters[np.argmax(jaccard)].members)
+            recovered.append(max(jaccard) >= 0.8)
+            f1.append(2 * papers[members].sum() / (papers.sum() + len(members)))
+    row = share(named), share(recovered), float(np.mean(f1))
+    table(["Practices named rightly", "Recovered", "F1 of their papers"], [row])
 
 
 def agreement(name, sheet):
     runs = [mine(sheet.X, facets=sheet.facets, ancestors=sheet.ancestors, seed=s) for s in range(5)]
     lowest = min(adjusted_rand_score(a.labels, b.labels) for a, b in combinations(runs, 2))
-    statuses = [cluster.status for cluster in runs[0].clusters]
-    summary = ", ".join(f"{statuses.count(status)} {status}" for status in dict.fromkeys(statuses))
+    verdicts = ", ".join(dict.fromkeys(run.structure for run in runs))
     ks = " ".join(str(run.k) for run in runs)
-    return name, "{:,} × {}".format(*sheet.X.shape), runs[0].p_value, ks, summary, lowest
+    return name, "{:,} × {}".format(*sheet.X.shape), verdicts, ks, lowest
 
 
-def seeds():
+def studies():
     sheets = {"JCDL example (model-labelled)": data.sheet(data.EXAMPLE)}
     sheets |= {path.name: data.study(path) for path in sorted(data_folder().glob("studies/*"))}
-    header = ["Study", "Size", "p", "K with five seeds", "Clusters", "Lowest ARI of two seeds"]
+    header = ["Study", "Size", "Structure", "Clusters with five seeds", "Lowest ARI of two seeds"]
     table(header, (agreement(*item) for item in sheets.items()))
 
 
 if __name__ == "__main__":
-    for part in noise, links, planted, seeds:
+    for part in noise, links, associations, structures, studies:
         if part.__name__ in sys.argv or not sys.argv[1:]:
             part()

@@ -84,6 +84,34 @@ def uneven_coding(random, papers=150):
     return (random.random((papers, 24)) < 1 / (1 + np.exp(-odds))).astype(np.uint8)
 
 
+def with_blanks(random, papers=150):
+    """One class a facet, where a fifth of the papers leave out most of their answers."""
+    sparing = random.random((papers, 1)) < 0.2
+    blank = sparing & (random.random((papers, 4)) < 0.7)
+    return one_per_facet(random, papers) & ~blank[:, FACETS]
+
+
+def with_skip_logic(random, papers=200):
+    """One class a facet, but only papers with the first class are asked about the last two."""
+    X = one_per_facet(random, papers)
+    X[:, FACETS >= 2] &= X[:, :1]
+    return X
+
+
+def with_repeats(random, make=independent):
+    """60 papers, 12 of which were entered twice."""
+    X = make(random, 60)
+    return np.vstack([X, X[:12]])
+
+
+def with_restated(random, papers=150):
+    """The last facet repeats the first, and then groups the second's classes."""
+    X = one_per_facet(random, papers)
+    X[:, 15:] = 0
+    X[:, 15:18] = X[:, :3]
+    return np.c_[X, X[:, 3:5].any(axis=1), X[:, 5:8].any(axis=1)]
+
+
 NOISES = {
     "independent classes": independent,
     "one class per facet": one_per_facet,
@@ -99,6 +127,43 @@ def planted(random, k, papers=None, features=24):
     for cluster, columns in enumerate(typical):
         rates[cluster, columns] = random.uniform(0.75, 0.95, 5)
     return (random.random((len(truth), features)) < rates[truth]).astype(np.uint8), truth, typical
+
+
+def copied_coin(random, papers=150, make=independent):
+    """Noise in which two classes copy one coin, each wrongly in 7% of the papers; and the two."""
+    X, pair = make(random, papers), np.sort(random.choice(24, 2, replace=False))
+    X[:, pair] = (random.random((papers, 1)) < 0.4) ^ (random.random((papers, 2)) < 0.07)
+    return X, tuple(pair.tolist())
+
+
+def fixed_choice(random, papers=200):
+    """One class a facet, where a class of about 20 papers fixes another's in 90% of them."""
+    X = one_per_facet(random, papers)
+    cause = int(np.argmin(np.abs(X.sum(axis=0, dtype=int) - 20)))
+    effect = int(random.choice(np.flatnonzero(FACETS[cause] != FACETS)))
+    fixed = (X[:, cause] > 0) & (random.random(papers) < 0.9)
+    X[np.ix_(fixed, FACETS[effect] == FACETS)] = 0
+    X[fixed, effect] = 1
+    return X, tuple(sorted((cause, effect)))
+
+
+def gradient(random, papers=200):
+    """Ten classes load on one normal trait. Also returns the trait, and each class's loading."""
+    rates, loadings = random.uniform(0.08, 0.6, 24), np.zeros(24)
+    loadings[random.choice(24, 10, replace=False)] = random.choice([-1.5, 1.5], 10)
+    trait = random.normal(size=papers)
+    odds = np.log(rates / (1 - rates)) + trait[:, None] * loadings
+    return (random.random(odds.shape) < 1 / (1 + np.exp(-odds))).astype(np.uint8), trait, loadings
+
+
+def practices(random, papers=300, features=40, count=6):
+    """A matrix, which practices each paper follows, and each practice's five classes."""
+    follows = random.random((papers, count)) < 0.25
+    typical = [random.choice(features, 5, replace=False) for _ in range(count)]
+    X = random.random((papers, features)) < random.uniform(0.02, 0.12, features)
+    for practice, columns in enumerate(typical):
+        X[:, columns] |= follows[:, [practice]] & (random.random((papers, 5)) < 0.88)
+    return X.astype(np.uint8), follows, typical
 
 
 PAIRS = np.array([(a, b) for a, b in product(range(24), repeat=2) if FACETS[b] == FACETS[a] + 1])

@@ -14,12 +14,13 @@ AWKWARD = "</script><img src=x onerror=alert(1)> 50% & $x_1$ \\input{a} " + "lon
 def awkward(tmp_path_factory):
     """Two clear groups under a scheme with no properties, no years, and markup in every text."""
     folder = tmp_path_factory.mktemp("awkward")
-    rows = [(facet, None, f"{facet} {AWKWARD}", None) for facet in "ab"]
+    rows = [(facet, None, f"{facet} {AWKWARD}", None) for facet in "abcd"]
     rows += [(f"{f}{n}", f, f"={f}{n} {AWKWARD}", AWKWARD) for f in "ab" for n in range(100)]
+    rows += [(f"{f}{n}", f, f"={f}{n} {AWKWARD}", AWKWARD) for f in "cd" for n in range(2)]
     write_table(folder / "scheme.csv", ("class", "parent", "label", "definition"), rows)
     study = Study.create(folder / "study", folder / "scheme.csv", title=AWKWARD)
     study.papers.add(*(Paper(f"p{n}", AWKWARD, url="javascript:alert(1)") for n in range(41)))
-    study.codings.add(Annotation(f"p{n}", f"{f}{n % 2}") for n in range(40) for f in "ab")
+    study.codings.add(Annotation(f"p{n}", f"{f}{n % 2}") for n in range(40) for f in "abcd")
     return study, study.runs.mine()
 
 

@@ -17,7 +17,7 @@ def test_the_demo_report_shows_the_run_offline(demo, dileo, open_page):
     page = open_page((demo.folder / "report.html").as_uri())
 
     expect(page.locator("main header").first).to_contain_text("model-labelled")
-    expect(page.locator(".verdict")).to_contain_text("go together more than chance allows")
+    expect(page.locator(".verdict")).to_contain_text("fall into distinct types")
     expect(page.locator(".pattern")).to_have_count(len(run.patterns))
     pattern, card = run.patterns[0], page.locator("#pattern-1")
     feature, path = pattern.features[0], pattern.paths[0]
@@ -26,7 +26,10 @@ def test_the_demo_report_shows_the_run_offline(demo, dileo, open_page):
     expect(card.locator(".paths svg").first).to_contain_text(f"{path.support} of ")
     links = card.locator(".papers a").evaluate_all("links => links.map(link => link.href)")
     assert links == [f"https://doi.org/{paper}" for paper in pattern.papers]
-    expect(page.locator("#method figure svg")).to_have_count(3)
+    expect(page.locator("#method figure svg")).to_have_count(1)
+    page.locator("#associations tbody a").first.click()
+    expect(page.locator("dialog li")).to_have_count(run.associations[0].both)
+    page.get_by_role("button", name="Close").click()
     for words in ("screened (n = 243)", "excluded (n = 108)", "in review (n = 135)"):
         expect(page.locator("#selection")).to_contain_text(words)
 
@@ -88,7 +91,7 @@ def test_a_stale_run_says_so_even_after_its_papers_are_gone(demo, tmp_path):
 
 def test_links_read_as_words(demo):
     text = summary(demo, demo.runs.mine(features="links"))
-    assert text.startswith("The links go together")
+    assert "No two links" not in text
     assert "“Performance measurement is aiming at Documentation”" in " ".join(text.split())
 
 

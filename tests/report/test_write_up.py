@@ -117,7 +117,13 @@ def test_the_write_up_holds_the_runs_own_numbers(written):
     assert f"& {features[0][0]:.2f} & {features[0][1]} &" in files["features.tex"].read_text(
         "utf-8"
     )
-    assert {"cost.svg", "selection.svg", "pattern-1.svg", "gaps-Activity-Means.svg"} <= files.keys()
+    assert {
+        "fit.svg",
+        "odds-ratios.svg",
+        "selection.svg",
+        "pattern-1.svg",
+        "gaps-Activity-Means.svg",
+    } <= files.keys()
     methods = files["methods.txt"].read_text("utf-8")
     for fact in ("model-labelled", "135 papers", "108 papers excluded", f"K = {run.k}", "seed 0"):
         assert fact in methods

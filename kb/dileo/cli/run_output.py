@@ -20,12 +20,25 @@ def show(study: Study, run: Run, report: Path | None = None) -> None:
 
 
 def overview(run: Run) -> dict[str, object]:
-    fields = {name: value for name, value in vars(run).items() if name not in ("iri", "details")}
-    return {"run": run.iri, **fields, "patterns": len(run.patterns)}
+    long = ("iri", "details", "fits", "gradient", "notes")
+    fields = {name: value for name, value in vars(run).items() if name not in long}
+    counts = {"patterns": len(run.patterns), "associations": len(run.associations)}
+    return {"run": run.iri, **fields, **counts}
 
 
 def as_json(run: Run) -> dict[str, object]:
-    return overview(run) | {"patterns": list(map(_pattern, run.patterns)), "details": run.details}
+    gradient = run.gradient and {
+        "ends": list(map(_pattern, run.gradient.ends)),
+        "positions": run.gradient.positions,
+    }
+    return overview(run) | {
+        "fits": run.fits,
+        "associations": [{"classes": each.classes, **vars(each)} for each in run.associations],
+        "gradient": gradient,
+        "patterns": list(map(_pattern, run.patterns)),
+        "notes": run.notes,
+        "details": run.details,
+    }
 
 
 def _pattern(pattern: Pattern) -> dict[str, object]:

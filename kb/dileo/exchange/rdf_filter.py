@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection
 
-from dileo.analysis.runs import triples as run_triples
+from dileo.analysis.runs import from_triples
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.model import nodes
@@ -81,7 +81,7 @@ class RdfFilter:
             stated = [quad for quad in of_runs if not quad[3]]
             for run in sorted(runs):
                 try:
-                    run_triples.read(run, stated, self._workspace.ontology)
+                    from_triples.read(run, stated, self._workspace.ontology)
                 except (LookupError, TypeError, ValueError):
                     problems.append(Problem(where, f"the run {run} is damaged; take it out"))
             return data

@@ -2,12 +2,16 @@
 
 from dileo.analysis.runs.model import Run
 from dileo.model.prose import counted, listed
-from dileo.report.narrative import WEIGHTINGS, findings, has_groups
+from dileo.report.evidence import STRUCTURES
+from dileo.report.narrative import UNTESTED, WEIGHTINGS, findings, was_asked_for
 
 
 def methods_paragraph(run: Run) -> str:
-    described = (_description(run),) if has_groups(run) else ()
-    return " ".join((_data(run), _grouping(run), *described, _tests(run), _software(run)))
+    if run.structure is None:
+        return f"{_data(run)} {UNTESTED} {_software(run)}"
+    grouping = _kmeans(run) if was_asked_for(run) else ""
+    parts = _data(run), _layout(run), _pairs(run), _structure(run), grouping, _description(run)
+    return " ".join(filter(None, (*parts, _software(run))))
 
 
 def _data(run: Run) -> str:
@@ -29,72 +33,102 @@ def _data(run: Run) -> str:
     return text
 
 
-def _grouping(run: Run) -> str:
+def _layout(run: Run) -> str:
+    done = {
+        "bookkeeping": "left out facets that record bookkeeping",
+        "missing": "treated unclear answers as missing",
+        "one choice": "treated classes that exclude one another as one choice",
+        "restated": "left out classes that only restate others",
+        "skip logic": "compared follow-up questions only where they applied",
+        "repeated": "counted papers with the same rare coding once",
+    }
+    kinds = {note.kind for note in run.notes}
+    steps = [words for kind, words in done.items() if kind in kinds]
+    return f"We {listed(steps)}." if steps else ""
+
+
+def _pairs(run: Run) -> str:
+    details, what = run.details, run.settings.features
+    sample = f" on a random sample of {details.sample:,} papers," if details.sample else ""
+    relinked = ", and from shuffles of the classes at their ends" if what == "links" else ""
+    return (
+        f"We tested {counted(details.pairs, 'pair')} of {what}{sample} with Fisher's exact test, "
+        "holding the family-wise error rate at 5% by a discrete Bonferroni bound. Pairs outside "
+        f"single-choice facets also had to stand out from {details.shuffles} curveball shuffles, "
+        f"which preserve how often each occurs and how many each paper has in each facet{relinked} "
+        f"(Westfall–Young adjustment). {counted(details.associations, 'pair was', 'pairs were')} "
+        "associated."
+        + (" Odds ratios have Haldane's correction and Woolf's interval." * bool(run.associations))
+    )
+
+
+def _structure(run: Run) -> str:
+    if not run.fits[2:] or not run.structure:
+        return ""
+    gains = (f"{STRUCTURES[fit.structure]} {fit.gain:.2f}" for fit in run.fits[1:])
+    return (
+        "We then compared a forest of these associations, a logistic model of one latent trait "
+        "(a gradient), a latent class model (types) and a noisy-OR model (practices) by ten-fold "
+        "cross-validated likelihood, with the numbers of types and practices set by penalised "
+        "likelihood. The gains over independent classes, in bits a paper, were: "
+        f"{listed(gains)}. We took the simplest model within one standard error, or 4% of the "
+        f"gain, of the best: {STRUCTURES[run.structure]}."
+    )
+
+
+def _kmeans(run: Run) -> str:
     if run.settings.clusters is not None:
-        return f"We supplied the grouping, of {counted(run.k, 'cluster')}."
+        return (
+            f"We supplied a grouping, of {counted(run.k, 'cluster')}, and compared it with "
+            f"{run.details.shuffles} random groupings of the same sizes."
+        )
     text = (
         f"Papers were grouped by k-means on {WEIGHTINGS[run.weighting]} vectors, keeping the "
-        f"lowest cost of {counted(run.details.restarts, 'restart')}. "
+        f"lowest cost of {counted(run.details.restarts, 'restart')}."
     )
     if run.details.alphas.keys() - {run.weighting}:
-        text += "We tried binary and tf-idf vectors, and kept those with the better FI-measure. "
+        text += " We tried binary and tf-idf vectors, and kept those with the better FI-measure."
     if run.settings.k is not None:
-        return f"{text}We set K to {run.settings.k}."
+        return f"{text} We set K to {run.settings.k}."
     if run.settings.method == "paper":
         return (
-            f"{text}Following Mitrelis et al. (2012), we took K near the knee of the cost curve: "
+            f"{text} Following Mitrelis et al. (2012), we took K near the knee of the cost curve: "
             f"K = {run.k} had the best FI-measure within two of it."
         )
-    if not run.significant:
-        return f"{text}No K was chosen, as the chance test found no structure."
-    return (
-        f"{text}K = {run.k} was chosen by the penalised likelihood of a Bernoulli mixture, "
-        "together with stability under resampling."
-    )
+    return text
 
 
 def _description(run: Run) -> str:
+    if not (findings(run) or run.gradient or run.settings.method == "paper"):
+        return ""
     text = (
         "A feature's frequency increase (FI) in a group is its squared share there less its "
-        "squared share among all papers."
+        "squared share among all papers. "
+    )
+    confirmed = (
+        "that held-out papers confirmed when they were placed without the feature's own facet "
+        "(Fisher's exact test, Bonferroni's bound)."
     )
     if run.settings.method == "paper":
-        return (
-            f"{text} Features with an FI of at least α = {run.alpha:g} represent a group "
+        text += (
+            f"Features with an FI of at least α = {run.alpha:g} represent a group "
             f"(coverage {run.coverage:.2f}, dissimilarity {run.dissimilarity:.2f}, "
             f"FI-measure {run.fi_measure:.3f}); this α gave the best FI-measure."
         )
-    return (
-        f"{text} A group is described by its strongest features that reach an FI of "
-        f"{run.alpha:g}, in the data and in most resamples."
-    )
-
-
-def _tests(run: Run) -> str:
-    details, what = run.details, run.settings.features
-    sample = f", on a random sample of {details.sample:,} papers" if details.sample else ""
-    text = (
-        f"To test against chance, we compared the k-means cost with that of {details.shuffles} "
-        f"curveball shuffles of the {what}, which preserve how often each occurs and how many "
-        f"each paper has in each facet{sample}. "
-    )
-    if what == "links":
+    elif run.gradient:
+        text += f"Each end of the gradient is a third of the papers, with features {confirmed}"
+    else:
+        own = run.settings.clusters is not None
+        text += f"A group is described by features with an FI of at least {run.alpha:g} "
+        text += "that it has beyond chance (Fisher's exact test)." if own else confirmed
+    if statuses := [pattern.status for pattern in findings(run)]:
         text += (
-            "The classes at their ends were also shuffled, once linked anew at the observed rates "
-            "and once keeping the shape of each paper's graph, and the largest p was taken. "
+            f" A group's stability is its mean best Jaccard overlap over {run.details.resamples} "
+            "bootstrap resamples. We call a pattern solid from 0.75, if the data supports groups: "
+            f"{counted(statuses.count('solid'), 'pattern was', 'patterns were')} solid and "
+            f"{statuses.count('tentative')} tentative."
         )
-    if run.settings.clusters is not None:
-        text += "The grouping was also compared with random ones, and the larger p was taken. "
-    if not run.significant:
-        return f"{text}The data did not differ from chance (p = {run.p_value:.3f})."
-    statuses = [pattern.status for pattern in findings(run)]
-    return (
-        f"{text}The {what} went together more than chance allows (p = {run.p_value:.3f}). "
-        f"A group's stability is its mean best Jaccard overlap over {details.resamples} bootstrap "
-        "resamples, and we call a pattern solid from 0.75: "
-        f"{counted(statuses.count('solid'), 'pattern was', 'patterns were')} solid and "
-        f"{statuses.count('tentative')} tentative."
-    )
+    return text
 
 
 def _software(run: Run) -> str:

@@ -6,8 +6,13 @@ from dileo.analysis.insights.names import Names
 from dileo.analysis.runs.model import Path, Pattern, Run
 from dileo.model.prose import counted, listed, percent
 from dileo.model.records import Paper
+from dileo.report import evidence
 
-STALE = "This run is stale: the coding or the ontology has changed since it was mined."
+STALE = "This run is stale: the coding, screening or ontology has changed since it was mined."
+UNTESTED = (
+    "dileo 0.2.0 made this run, and did not test its patterns one by one, so some may be chance or "
+    "come from the layout of the sheet. Mine again before you publish them."
+)
 WEIGHTINGS = {"binary": "binary", "tfidf": "tf-idf"}
 _NAMED = 4
 
@@ -24,7 +29,10 @@ def findings(run: Run) -> list[Pattern]:
 
 
 def leftovers(run: Run) -> list[Pattern]:
-    return [pattern for pattern in run.patterns if run.significant and pattern.status == "leftover"]
+    """The groups without features, beside some that have them."""
+    return [pattern for pattern in run.patterns if pattern.status == "leftover"] * bool(
+        findings(run)
+    )
 
 
 def has_cluster_table(run: Run) -> bool:
@@ -32,47 +40,81 @@ def has_cluster_table(run: Run) -> bool:
     return run.settings.method == "paper" or run.settings.clusters is not None
 
 
+def was_asked_for(run: Run) -> bool:
+    """Whether the groups are the user's own or those of k-means, made whatever the evidence."""
+    return run.settings.clusters is not None or run.details.restarts > 0
+
+
 def has_groups(run: Run) -> bool:
-    """Otherwise no K was chosen, and scores of a grouping would describe nothing."""
-    return run.significant or has_cluster_table(run)
+    """Otherwise there is no grouping to show, and its scores would describe nothing."""
+    return bool(findings(run) or run.gradient) or has_cluster_table(run)
 
 
 def verdict(run: Run) -> Verdict:
-    """The chance test shows that features go together; only stability shows distinct groups."""
-    what = run.settings.features
-    p = f"p = {run.p_value:.3f}"
-    if not run.significant and run.settings.clusters is not None:
-        return Verdict(
-            f"No patterns: this grouping of the data is no better than chance ({p})",
-            f"Either shuffled {what} make groups about as tight, or groups dealt at random fit "
-            "the papers about as well as yours. So no group is a finding.",
+    """Which structure the data supports, how clear that was, and what it means for the groups."""
+    if run.structure is None:
+        count = counted(len(findings(run)), "pattern")
+        return Verdict(f"An earlier run, with {count}: mine again", UNTESTED)
+    headline, meaning = _structure(run)
+    clarity = evidence.clarity(run) if run.structure != "none" else ""
+    return Verdict(headline, " ".join(filter(None, (meaning, clarity, _about_groups(run)))))
+
+
+def _structure(run: Run) -> tuple[str, str]:
+    what, pairs = run.settings.features, len(evidence.distinct(run))
+    k = next((fit.k or 0 for fit in run.fits if fit.structure == run.structure), 0)
+    if run.structure == "none":
+        return (
+            f"No patterns: the data is no better than chance (p = {run.p_value:.3f})",
+            f"No two {what} go together, or avoid each other, more than chance allows among "
+            f"{counted(run.mined, 'paper')}. More papers may reveal what these cannot.",
         )
-    if not run.significant:
-        return Verdict(
-            f"No patterns: the data is no better than chance ({p})",
-            f"Shuffling the {what} among these {run.mined:,} papers gives groups that are about "
-            "as tight, so no group is a finding. More papers may reveal what these cannot.",
+    if run.structure == "associations":
+        return (
+            f"{counted(pairs, 'association')} between {what}, but no groups of papers",
+            f"Some {what} go together, or avoid each other, beyond chance. Those pairs are enough "
+            "to account for the papers.",
         )
-    statuses = [pattern.status for pattern in findings(run)]
-    solid, tentative = statuses.count("solid"), statuses.count("tentative")
-    headline = f"The {what} go together more than chance allows ({p})"
-    if not solid:
-        return Verdict(
-            headline,
-            "But no pattern holds up when the papers are resampled, so there is no evidence of "
-            f"distinct groups: one pair of related {what} could explain the result."
-            + (" A tentative pattern is only a lead." if tentative else ""),
+    if run.structure == "gradient":
+        return (
+            "The papers lie along a gradient, and form no distinct groups",
+            "They differ by degree, with many between the two ends.",
         )
-    explanation = (
-        f"{counted(solid, 'pattern is', 'patterns are')} solid: much the same papers group "
-        "together when the data is resampled."
+    if run.structure == "types":
+        headline = f"The papers fall into {k} distinct types"
+        if len(findings(run)) < k and not was_asked_for(run):
+            headline = (
+                f"The papers fall into distinct types, {len(findings(run))} of them confirmed"
+            )
+        return headline, "Each paper is of one type."
+    count = k if was_asked_for(run) else len(findings(run))
+    return (
+        f"The papers combine {counted(count, 'overlapping practice')}",
+        "A paper may follow several, or none.",
     )
-    if tentative:
-        explanation += (
-            f" {counted(tentative, 'more is', 'more are')} tentative, and may change with a few "
-            "other papers."
-        )
-    return Verdict(headline, explanation)
+
+
+def _about_groups(run: Run) -> str:
+    if run.settings.k == 1:
+        return "One group was asked for, so the papers were not divided."
+    if not was_asked_for(run):
+        statuses = [pattern.status for pattern in findings(run)]
+        parts = {
+            "solid": statuses.count("solid"),
+            "tentative, and may change with a few other papers": statuses.count("tentative"),
+            "without a confirmed feature": len(leftovers(run)) * (run.structure == "types"),
+        }
+        said = [f"{n} {'is' if n == 1 else 'are'} {words}" for words, n in parts.items() if n]
+        return f"Of the {sum(parts.values())} {run.structure}, {listed(said)}." if said else ""
+    own = run.settings.clusters is not None
+    groups = "your groups" if own else f"the {run.k} clusters of k-means"
+    if not run.significant:
+        why = "Groups dealt at random fit the papers about as well as yours, so"
+        return f"{why if own and run.structure != 'none' else 'So'} none of {groups} is a finding."
+    if run.structure in ("types", "practices"):
+        solid = sum(pattern.status == "solid" for pattern in run.patterns)
+        return f"Of {groups}, {counted(solid, 'is', 'are')} solid."
+    return f"So {groups} only cut up what is not divided, and are at most tentative."
 
 
 def left_out(run: Run) -> str:
@@ -82,9 +124,15 @@ def left_out(run: Run) -> str:
     )
 
 
-def heading(pattern: Pattern, names: Names) -> str:
+def group_name(pattern: Pattern, run: Run) -> str:
+    if run.gradient and pattern in run.gradient.ends:
+        return "Low end" if pattern == run.gradient.ends[0] else "High end"
+    return f"{'Group' if pattern.status == 'leftover' else 'Pattern'} {pattern.number}"
+
+
+def heading(pattern: Pattern, run: Run, names: Names) -> str:
     if pattern.status == "leftover" or not pattern.features:
-        return "Leftover papers"
+        return "No class of its own" if run.gradient else "Leftover papers"
     shown = pattern.features[: 3 if len(pattern.features[0].steps) == 1 else 1]
     return " · ".join(names.phrase(feature.steps) for feature in shown)
 
@@ -93,8 +141,12 @@ def sentence(pattern: Pattern, run: Run, names: Names) -> str:
     size = len(pattern.papers)
     papers = f"{counted(size, 'paper')} ({percent(size / run.mined)})"
     if pattern.status == "leftover" or not pattern.features:
+        if run.gradient:
+            return f"{papers} at this end only lack what marks the other."
+        if run.structure == "practices" and not was_asked_for(run):
+            return f"{papers} {'follows' if size == 1 else 'follow'} none of the practices."
         verb = "fits" if size == 1 else "fit"
-        return f"{papers} {verb} no pattern: nothing in particular sets this group apart."
+        return f"{papers} {verb} no pattern: no class is confirmed to set this group apart."
     first = pattern.features[0]
     text = f"{papers} {'stands' if size == 1 else 'stand'} out for {_traits(pattern, names)}."
     if others := run.mined - size:
@@ -147,8 +199,8 @@ def cluster_table_caption(run: Run) -> str:
 
 
 def scores(run: Run) -> str:
-    if not has_groups(run):
-        return f"{WEIGHTINGS[run.weighting]} vectors, seed {run.settings.seed}"
+    if run.settings.method != "paper":
+        return f"default method, seed {run.settings.seed}"
     return (
         f"K = {run.k}, {WEIGHTINGS[run.weighting]} vectors, α = {run.alpha:g}, "
         f"FI-measure {run.fi_measure:.3f}, seed {run.settings.seed}"

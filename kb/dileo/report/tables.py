@@ -6,24 +6,63 @@ from dileo.analysis.insights.names import Names
 from dileo.analysis.runs.model import Run
 from dileo.model.prose import counted
 from dileo.model.records import Paper
-from dileo.report import narrative
-from dileo.report.cells import Cell, Table
+from dileo.report import evidence, narrative
+from dileo.report.cells import Cell, Measure, Table
 
 
 def run_tables(run: Run, papers: Mapping[str, Paper], names: Names) -> dict[str, Table]:
     """By file name. The data that is no better than chance has only a table that was asked for."""
-    if not narrative.has_groups(run):
-        return {}
-    kind = "Pattern" if run.significant else "Cluster"
+    groups = _group_tables(run, papers, names) if narrative.has_groups(run) else {}
+    tables = groups | _evidence_tables(run, papers, names)
+    return {name: table for name, table in tables.items() if table.rows}
+
+
+def _evidence_tables(run: Run, papers: Mapping[str, Paper], names: Names) -> dict[str, Table]:
+    positions = run.gradient.positions if run.gradient else {}
+    return {
+        "associations": Table(
+            "Associated pairs: the papers that answered both questions, have each class and have "
+            "both; the odds ratio with its 95% interval; and p, adjusted for all pairs.",
+            ("First", "Second", "Of", "n1", "n2", "Both", "Odds ratio", "Low", "High", "p"),
+            [
+                (
+                    *(evidence.with_facet(steps, names) for steps in each.steps),
+                    *(each.answered, *each.counts, each.both),
+                    *map(Measure, (each.odds_ratio, each.low, each.high, each.p_value)),
+                )
+                for each in evidence.distinct(run)
+            ],
+        ),
+        "structures": Table(
+            "Held-out gain of each structure over independent classes, in bits a paper, and the "
+            "standard error of its difference from the chosen one.",
+            ("Structure", "Gain", "Error"),
+            [(evidence.fit_name(fit), fit.gain, fit.error) for fit in run.fits[1:] if run.fits[2:]],
+        ),
+        "places": Table(
+            "Each paper's place on the gradient, in standard deviations.",
+            ("Paper", "Title", "Place"),
+            [
+                (id, (papers.get(id) or Paper(id)).title, positions[id])
+                for id in sorted(positions, key=positions.__getitem__)
+            ],
+        ),
+    }
+
+
+def _group_tables(run: Run, papers: Mapping[str, Paper], names: Names) -> dict[str, Table]:
+    kind = "End" if run.gradient else "Pattern" if run.significant else "Cluster"
     note = "" if run.significant else f" {narrative.verdict(run).headline}."
     overview: list[Sequence[Cell]] = []
     features: list[Sequence[Cell]] = []
     paths: list[Sequence[Cell]] = []
     members: list[Sequence[Cell]] = []
-    for pattern in run.patterns:
-        number, size = pattern.number, len(pattern.papers)
+    shown = run.gradient.ends if run.gradient else run.patterns
+    for pattern in shown:
+        number = narrative.group_name(pattern, run) if run.gradient else pattern.number
+        size, status = len(pattern.papers), None if run.gradient else pattern.status
         described = "; ".join(names.phrase(feature.steps) for feature in pattern.features)
-        overview.append((number, pattern.status, size, pattern.stability, described))
+        overview.append((number, status, size, pattern.stability, described))
         features += (
             (number, names.phrase(f.steps), f.fi, f.inside, f.outside, f.stability)
             for f in pattern.features
@@ -36,7 +75,7 @@ def run_tables(run: Run, papers: Mapping[str, Paper], names: Names) -> dict[str,
         members += ((number, paper.id, paper.title, paper.year, paper.doi) for paper in known)
     return {
         "patterns": Table(
-            f"The {counted(run.k, 'group')} of {run.mined:,} papers.{note}",
+            f"The {counted(len(shown), kind.lower())} among {run.mined:,} papers.{note}",
             (kind, "Status", "Papers", "Stability", "Features"),
             overview,
         ),

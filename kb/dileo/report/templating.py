@@ -11,9 +11,10 @@ from markupsafe import Markup
 
 from dileo.model.prose import counted, listed, percent
 from dileo.model.records import Paper
-from dileo.report import description, insights, narrative
+from dileo.report import description, evidence, insights, narrative
 from dileo.report.cells import printed
 from dileo.report.figures import charts, diagrams, distributions, plates, prisma
+from dileo.report.figures import evidence as evidence_charts
 from dileo.report.methods import methods_paragraph
 
 if TYPE_CHECKING:
@@ -44,6 +45,8 @@ def environment(*more_templates: Path) -> Environment:
     )
     jinja.globals.update(
         narrative=narrative,
+        evidence=evidence,
+        evidence_charts=evidence_charts,
         described=description,
         worded=insights,
         charts=charts,

@@ -2,6 +2,15 @@
 
 from dileo_mining.patterns.kmeans import Clustering, kmeans_sweep
 from dileo_mining.patterns.mining import mine
-from dileo_mining.patterns.result import Cluster, Feature, Result
+from dileo_mining.patterns.result import Association, Cluster, Feature, Note, Result
 
-__all__ = ["Cluster", "Clustering", "Feature", "Result", "kmeans_sweep", "mine"]
+__all__ = [
+    "Association",
+    "Cluster",
+    "Clustering",
+    "Feature",
+    "Note",
+    "Result",
+    "kmeans_sweep",
+    "mine",
+]

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dileo_mining.errors import MiningError
+from dileo_mining.patterns import inputs
 from dileo_mining.patterns.result import Binary, Integers
 
 Link = tuple[str, str, str]
@@ -37,19 +38,14 @@ class Hierarchy:
             implied[:, parent] = X[:, columns].any(axis=1)
         return implied
 
-    def related(self, width: int) -> Binary:
-        """Whether one of two columns implies the other; empty if there is no hierarchy."""
-        related = np.zeros((width, width) if self.descendants else (0, 0), np.uint8)
-        for parent, columns in self.descendants.items():
-            related[parent, columns] = related[columns, parent] = 1
-        return related
-
 
 @dataclass(frozen=True, eq=False)
 class Corpus:
     asserted: Binary  # the most specific features only
     facets: Integers
     hierarchy: Hierarchy
+    missing: NDArray[np.bool_]  # papers × columns: where the paper gave no answer
+    inferred: dict[int, Integers]  # for each column that follows from others, those others
     links: Sequence[Link] | None = None
 
     @cached_property
@@ -57,10 +53,13 @@ class Corpus:
         """The asserted features with all that they imply."""
         return self.asserted | self.hierarchy.implied(self.asserted)
 
-    def sample(self, size: int, random: np.random.Generator) -> Self:
-        if len(self.asserted) <= size:
-            return self
-        return replace(self, asserted=self.asserted[random.choice(len(self.asserted), size, False)])
+    @cached_property
+    def link_ends(self) -> Integers:
+        """The two classes of each link, by number."""
+        return inputs.codes(end for link in self.links or () for end in link[::2]).reshape(-1, 2)
+
+    def take(self, papers: Integers) -> Self:
+        return replace(self, asserted=self.asserted[papers], missing=self.missing[papers])
 
 
 def _reached(column: int, parents: list[set[int]]) -> set[int]:

@@ -3,23 +3,29 @@
 from collections.abc import Hashable, Sequence
 from typing import Any, Self
 
-import numpy as np
 from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils.validation import validate_data
 
 from dileo_mining.patterns import inputs
 from dileo_mining.patterns.mining import mine
-from dileo_mining.patterns.result import Binary, Method, Weighting
+from dileo_mining.patterns.result import Method, Weighting
 from dileo_mining.patterns.rows import Vectors
 
 
 class PatternMiner(ClusterMixin, BaseEstimator):  # type: ignore[misc]
-    """Group papers by their features, and test whether the result is better than chance.
+    """Find which structure papers have, and test each finding against chance.
 
     `method` is "stable" or "paper". `n_clusters` and `weighting` ("binary" or "tfidf") are chosen
-    by the method unless given; equal rows are never split to reach `n_clusters`. Fitting sets
-    `labels_`, `n_clusters_`, `p_value_` and `clusters_`, which holds each cluster's status,
-    stability and features.
+    by the method unless given; equal rows are never split to reach `n_clusters`.
+
+    Attributes:
+        structure_: "none", "associations", "gradient", "types" or "practices".
+        associations_: The pairs of column numbers that are associated, strongest first.
+        clusters_: Each cluster's status, stability, members and features. Practices overlap.
+        labels_: For each row, its likeliest cluster.
+        n_clusters_: The number of clusters, with any leftover.
+        p_value_: How often chance gives a pair as strong as the strongest.
+        result_: All that a run records, such as effect sizes and the places on a gradient.
     """
 
     def __init__(
@@ -38,13 +44,13 @@ class PatternMiner(ClusterMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: Any, y: object = None, *, facets: Sequence[Hashable] | None = None) -> Self:
         """Mine a matrix of papers by features; a value above 0 means that the paper has it.
 
-        `facets` labels the columns. Without it, each one-hot block of adjacent columns is a facet,
-        and the other columns form one more. `y` is ignored.
+        `facets` labels the columns. Without it, columns that exclude one another are recognised
+        as one choice, and the others are taken as one facet. `y` is ignored.
         """
         X = inputs.binary(validate_data(self, X, accept_sparse="csr") > 0)
         result = mine(
             X,
-            facets=_one_hot_blocks(X) if facets is None else facets,
+            facets=facets,
             method=self.method,
             k=None
             if self.n_clusters is None
@@ -52,6 +58,9 @@ class PatternMiner(ClusterMixin, BaseEstimator):  # type: ignore[misc]
             weighting=self.weighting,
             seed=self.random_state,
         )
+        self.result_ = result
+        self.structure_ = result.structure
+        self.associations_ = [association.columns for association in result.associations]
         self.labels_ = result.labels
         self.n_clusters_ = result.k
         self.p_value_ = result.p_value
@@ -62,14 +71,3 @@ class PatternMiner(ClusterMixin, BaseEstimator):  # type: ignore[misc]
         tags = super().__sklearn_tags__()
         tags.input_tags.sparse = True
         return tags
-
-
-def _one_hot_blocks(X: Binary) -> list[int]:
-    """Left in one facet, the columns of a block would look like structure to the chance test."""
-    facets: list[int] = []
-    while (start := len(facets)) < X.shape[1]:
-        held, stop = np.zeros(len(X), np.uint8), start
-        while stop < X.shape[1] and not (held & X[:, stop]).any():
-            held, stop = held | X[:, stop], stop + 1
-        facets += [start] * (stop - start) if held.all() else [-1]
-    return facets

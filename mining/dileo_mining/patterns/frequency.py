@@ -33,13 +33,26 @@ def increase(counts: Integers | Floats, sizes: Integers | Floats) -> Floats:
     return np.where(overall > 0, (counts / sizes[:, None]) ** 2 - overall**2, -np.inf)
 
 
+def tally(X: Binary, members: NDArray[np.bool_]) -> Integers:
+    """The same as `counts`, for groups × papers, which may overlap."""
+    return np.array([X[papers].sum(axis=0, dtype=np.int64) for papers in members])
+
+
+def increase_in(X: Binary, members: NDArray[np.bool_]) -> Floats:
+    """The same as `increase`, for groups that may overlap."""
+    overall, sizes = X.mean(axis=0), np.maximum(members.sum(axis=1, keepdims=True), 1)
+    return np.where(overall > 0, (tally(X, members) / sizes) ** 2 - overall**2, -np.inf)
+
+
 def reaches(fi: Floats, alpha: float) -> Descriptions:
     return fi >= alpha - ROUNDING
 
 
-def most_specific(descriptions: Descriptions, hierarchy: Hierarchy) -> Descriptions:
-    """A parent says nothing beside a child that implies it."""
-    return descriptions & ~hierarchy.implied(descriptions)
+def most_specific(descriptions: Descriptions, corpus: Corpus) -> Descriptions:
+    """A class says nothing beside a child that implies it, or a class that it is inferred from."""
+    return descriptions & ~(
+        corpus.hierarchy.implied(descriptions) | Hierarchy(corpus.inferred).implied(descriptions)
+    )
 
 
 def quality(descriptions: Descriptions, alpha: float, feature_count: int) -> Quality:
@@ -56,10 +69,7 @@ def quality(descriptions: Descriptions, alpha: float, feature_count: int) -> Qua
 def alpha_sweep(corpus: Corpus, labels: Integers) -> list[Quality]:
     inside = counts(corpus.features, labels)
     fi, in_use = increase(inside, np.bincount(labels)), int(inside.any(axis=0).sum())
-    return [
-        quality(most_specific(reaches(fi, alpha), corpus.hierarchy), alpha, in_use)
-        for alpha in ALPHAS
-    ]
+    return [quality(most_specific(reaches(fi, alpha), corpus), alpha, in_use) for alpha in ALPHAS]
 
 
 def best(sweep: list[Quality]) -> Quality:

@@ -10,7 +10,6 @@ import numpy as np
 from dileo_mining.errors import MiningError
 from dileo_mining.parallel import parallel_map
 from dileo_mining.patterns import inputs
-from dileo_mining.patterns.kernels.hartigan import hartigan
 from dileo_mining.patterns.kernels.layouts import WIDTH, Clusters, Labels, Rows
 from dileo_mining.patterns.result import Integers
 from dileo_mining.patterns.rows import Vectors
@@ -72,6 +71,9 @@ def search(
     rows: Rows, k: int, random: np.random.Generator, restarts: int, swaps: int
 ) -> tuple[float, Labels]:
     """The cheapest labels found for the distinct rows, and their cost on the rows' own scale."""
+    # Importing numba takes longer than the default method, which needs no k-means.
+    from dileo_mining.patterns.kernels.hartigan import hartigan
+
     count = len(rows.weights)
     if k >= count:
         return 0.0, np.arange(count, dtype=np.int32)

@@ -1,6 +1,6 @@
 """Shuffles of the classes at the ends of links, which leave links that share a class together.
 
-No one shuffle keeps all that goes without saying about links, so the chance test uses several.
+No one shuffle keeps all that goes without saying about links, so a pair must stand out from each.
 """
 
 from collections.abc import Hashable
@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from dileo_mining.patterns import inputs
-from dileo_mining.patterns.corpus import Corpus, Hierarchy
+from dileo_mining.patterns.corpus import Corpus
 from dileo_mining.patterns.result import Binary, Floats, Integers
 from dileo_mining.patterns.shuffle import Curveball
 
@@ -25,66 +25,72 @@ class Relinking(NamedTuple):
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
-        classes, ends, _ = _linked_classes(corpus)
-        both = classes.asserted[:, ends].all(axis=2).sum(axis=0)
-        return cls(Curveball.of(classes), ends, corpus.asserted.sum(axis=0) / np.maximum(both, 1))
+        X, ends, facets, _ = _linked_classes(corpus)
+        both = X[:, ends].all(axis=2).sum(axis=0)
+        classes = Curveball.of(X, np.ones(X.shape, bool), facets, np.ones(len(facets), bool))
+        return cls(classes, ends, corpus.asserted.sum(axis=0) / np.maximum(both, 1))
 
     def shuffled(self, random: np.random.Generator) -> Self:
         return self._replace(classes=self.classes.shuffled(random))
 
-    def sample(self, random: np.random.Generator) -> Binary:
-        classes = self.classes.sample(random)
+    def sample(self, random: np.random.Generator, copies: int) -> Binary:
+        classes = self.classes.sample(random, copies)
         X: Binary = np.ascontiguousarray(classes[:, self.ends[:, 0]] & classes[:, self.ends[:, 1]])
-        papers, links = np.nonzero(X)
-        X[papers, links] = random.random(len(links)) < self.rates[links]
+        places = np.flatnonzero(X)
+        links = places // X.shape[2] % X.shape[1]
+        X.ravel()[places] = random.random(len(places)) < self.rates[links]
         return X
 
 
 class Relabelling(NamedTuple):
     """Keeps the shape of each paper's graph, and gives its nodes other papers' classes.
 
-    Whole hands change places, if they are of one facet and have as many classes and links. Classes
-    then go to nodes in the order of their degrees, so a class that tends to be a hub stays one.
-    At equal degrees the commoner class takes the commoner's place: where a paper has several
-    chains, common classes meet more often than their degrees show.
+    A hand is one paper's classes in one facet. Whole hands change places, if they are of one facet
+    and have as many classes and links. Classes then go to nodes in the order of their degrees, so
+    a class that tends to be a hub stays one. At equal degrees the commoner class takes the
+    commoner's place: where a paper has several chains, common classes meet more often than their
+    degrees show.
     """
 
-    classes: Curveball
-    hands: Integers  # of each node, which is a place in the deck
+    classes: Integers  # of each node
+    hands: Integers  # of each node
     standing: Floats  # of each node: its degree, and then the log frequency of its class
     peers: Integers  # of each hand: equal for those that may change places
-    kinds: Integers  # of each link that some paper has
+    papers: Integers  # of each link that some paper has
+    kinds: Integers
     nodes: Integers  # at its two ends
+    columns: Integers  # kinds × classes × classes; past the last if no paper has that link
+    shape: tuple[int, ...]
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
-        classes, ends, kinds = _linked_classes(corpus)
-        deck = Curveball.of(classes)
-        places = np.zeros(deck.shape, np.int64)
-        places[deck.papers, deck.columns] = np.arange(len(deck.papers))
+        X, ends, facets, kinds = _linked_classes(corpus)
+        owners, classes = np.nonzero(X)
+        keys, hands = np.unique(facets[classes] * len(X) + owners, return_inverse=True)
+        places = np.zeros(X.shape, np.int64)
+        places[owners, classes] = np.arange(len(classes))
         papers, links = np.nonzero(corpus.asserted)
         nodes = places[papers[:, None], ends[links]]
-        sizes, degrees = np.diff(deck.starts), np.bincount(nodes.ravel())
-        hands = np.repeat(np.arange(len(sizes)), sizes)
-        facets = classes.facets[deck.columns[deck.starts[:-1]]]
-        peers = inputs.codes(zip(facets, sizes, np.bincount(hands, degrees), strict=True))
-        frequencies = np.bincount(deck.columns)[deck.columns]
-        standing = np.log(frequencies) + 100.0 * degrees
-        return cls(deck, hands, standing, peers, kinds[links], nodes)
+        degrees = np.bincount(nodes.ravel())
+        sizes = np.bincount(hands), np.bincount(hands, degrees)
+        peers = inputs.codes(zip(keys // len(X), *sizes, strict=True))
+        standing = np.log(np.bincount(classes)[classes]) + 100.0 * degrees
+        columns = np.full((kinds.max() + 1, len(facets), len(facets)), len(ends))
+        columns[kinds, *ends.T] = np.arange(len(ends))
+        shape = corpus.asserted.shape
+        return cls(classes, hands, standing, peers, papers, kinds[links], nodes, columns, shape)
 
     def shuffled(self, random: np.random.Generator) -> Self:
-        """A deal is a full permutation, so it does not matter where it starts."""
+        """A sample is a full permutation, so it does not matter where it starts."""
         return self
 
-    def sample(self, random: np.random.Generator) -> Binary:
-        labels = np.empty(len(self.hands), np.int64)
-        labels[self._lined_up(random)] = self.classes.columns[self._lined_up(random)]
-        (subjects, objects), (height, width) = labels[self.nodes].T, self.classes.shape
-        keys = (self.kinds * width + subjects) * width + objects
-        links, columns = np.unique(keys, return_inverse=True)
-        X = np.zeros((height, max(len(links), 1)), np.uint8)
-        X[self.classes.papers[self.nodes[:, 0]], columns] = 1
-        return X
+    def sample(self, random: np.random.Generator, copies: int) -> Binary:
+        cells = np.zeros((copies, self.shape[1] + 1, self.shape[0]), np.uint8)
+        labels = np.empty_like(self.classes)
+        for X in cells:
+            labels[self._lined_up(random)] = self.classes[self._lined_up(random)]
+            X[self.columns[self.kinds, *labels[self.nodes].T], self.papers] = 1
+        return cells[:, :-1]
 
     def _lined_up(self, random: np.random.Generator) -> Integers:
         """The nodes by peers, then by hand in a random order, then by blurred standing."""
@@ -93,13 +99,12 @@ class Relabelling(NamedTuple):
         return np.lexsort((blurred, turns[self.hands]))
 
 
-def _linked_classes(corpus: Corpus) -> tuple[Corpus, Integers, Integers]:
-    """The classes that each paper links; and each column's two classes, and its kind of link.
+def _linked_classes(corpus: Corpus) -> tuple[Binary, Integers, Integers, Integers]:
+    """The classes that each paper links, each link's classes, each class's facet, each link's kind.
 
     Classes that can stand at the same end of the same kind of link form a facet.
     """
-    links = [] if corpus.links is None else list(corpus.links)
-    ends = inputs.codes(link[side] for link in links for side in (0, 2)).reshape(-1, 2)
+    links, ends = list(corpus.links or ()), corpus.link_ends
     kinds = inputs.codes(zip(corpus.facets.tolist(), (link[1] for link in links), strict=True))
     X = np.zeros((len(corpus.asserted), ends.max() + 1), np.uint8)
     facets = np.arange(X.shape[1])
@@ -108,4 +113,4 @@ def _linked_classes(corpus: Corpus) -> tuple[Corpus, Integers, Integers]:
         X[:, end] |= corpus.asserted[:, column]
         first = first_at.setdefault((int(kinds[column]), side), int(end))
         facets[facets == facets[end]] = facets[first]
-    return Corpus(X, facets, Hierarchy({})), ends, kinds
+    return X, ends, facets, kinds

@@ -6,13 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dileo_mining.patterns.choice import Choice, restarts_for
+from dileo_mining.details import Details
 from dileo_mining.patterns.corpus import Corpus
 from dileo_mining.patterns.frequency import Quality, alpha_sweep, best
 from dileo_mining.patterns.kmeans import Clustering, sweep
+from dileo_mining.patterns.partition import Partition, restarts_for
 from dileo_mining.patterns.result import Progress, Weighting
 from dileo_mining.patterns.rows import Vectors
-from dileo_mining.patterns.stability import bootstrap
+from dileo_mining.patterns.stability import of_kmeans
 
 LARGEST_K = 25
 NEAR_KNEE = 2
@@ -29,7 +30,7 @@ class _Candidate(NamedTuple):
 
 def choose(
     corpus: Corpus, k: int | None, weighting: Weighting | None, seed: int, progress: Progress
-) -> Choice:
+) -> Partition:
     weightings: list[Weighting] = [weighting] if weighting else ["binary", "tfidf"]
     vectors = {name: Vectors.of_features(corpus.features, name) for name in weightings}
     restarts = restarts_for(vectors[weightings[0]], 2 * LARGEST_K)
@@ -47,13 +48,13 @@ def choose(
     winner = max(weightings, key=lambda name: ranked[name][0].score)
     first, *others = ranked[winner]
     labels, alpha = first.clustering.labels, best(first.alphas).alpha
-    stability = bootstrap(vectors[winner], labels, alpha, seed, progress)
+    stability = of_kmeans(vectors[winner], labels, alpha, seed, progress)
     scores: list[tuple[int, float, float | None]] = [
         (first.clustering.k, first.score, float(stability.clusters.mean())),
         *((other.clustering.k, other.score, None) for other in others),
     ]
-    alphas: dict[str, list[Quality]] = {name: ranked[name][0].alphas for name in weightings}
-    return Choice(labels, winner, alpha, stability, costs, alphas, scores, restarts)
+    alphas = {str(name): [(*step,) for step in ranked[name][0].alphas] for name in weightings}
+    return Partition(labels, winner, alpha, stability, Details(costs, alphas, scores, restarts))
 
 
 def knee(curve: Sequence[tuple[int, float]]) -> int:

@@ -4,54 +4,54 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from dileo_mining.patterns.corpus import Corpus
-from dileo_mining.patterns.kernels.curveball import curveball
-from dileo_mining.patterns.kernels.layouts import Columns, Trade
 from dileo_mining.patterns.result import Binary, Integers
+from dileo_mining.patterns.variables import Mask
 
-ROUNDS = 10  # trades that a paper takes part in, on average, in each facet
+ROUNDS = 4  # trades that each class takes part in
+FEWEST = 3  # classes among which trades can undo an association
 
 
 class Curveball(NamedTuple):
-    """The asserted classes, in hands: a hand is one paper's classes in one facet."""
+    """Two classes of a block pool the papers that they do not share, and deal them anew."""
 
-    papers: Integers
-    columns: Columns
-    starts: Integers  # of each hand
-    bounds: Integers  # the first hand of each facet
-    related: Binary
-    shape: tuple[int, ...]
+    cells: Binary  # copies × lines × papers; a line is a column, and a column may have several
+    known: Mask  # lines × papers
+    blocks: Integers  # of each line, ascending
+    lines: Integers  # of each column
 
     @classmethod
-    def of(cls, corpus: Corpus) -> Self:
-        shape = corpus.asserted.shape
-        papers, columns = np.nonzero(corpus.asserted)
-        hands = corpus.facets[columns] * shape[0] + papers
-        order = np.argsort(hands, kind="stable")
-        hands, starts = np.unique(hands[order], return_index=True)
-        _, bounds = np.unique(hands // shape[0], return_index=True)
-        return cls(
-            papers[order],
-            columns[order].astype(np.uint32),
-            np.append(starts, len(papers)),
-            np.append(bounds, len(hands)),
-            corpus.hierarchy.related(shape[1]),
-            shape,
-        )
+    def of(cls, X: Binary, known: Mask, blocks: Integers, marks: Mask) -> Self:
+        """Only `marks` move. Those of a small block trade with copies of all the other marks."""
+        small = marks & (np.bincount(blocks[marks], minlength=blocks.max() + 1)[blocks] < FEWEST)
+        blocks = np.where(marks, np.where(small, -1, blocks), -2 - np.arange(len(blocks)))
+        copied = np.flatnonzero(marks & ~small & small.any())
+        columns, blocks = np.r_[np.arange(len(marks)), copied], np.r_[blocks, [-1] * len(copied)]
+        order = np.argsort(blocks, kind="stable")
+        columns, lines = columns[order], np.argsort(order)[: len(marks)]
+        return cls(X.T[None, columns], known.T[columns], blocks[order].astype(np.int64), lines)
 
-    def shuffled(self, random: np.random.Generator) -> Self:
-        columns, width = self.columns.copy(), self.shape[1]
-        work = Trade(
-            np.zeros(width, np.uint8),
-            np.empty(width + 1, np.int64),
-            np.empty(width, np.uint32),
-            random.integers(2**64, size=1, dtype=np.uint64),
-        )
-        curveball(self.starts, columns, self.bounds, self.related, ROUNDS, work)
-        return self._replace(columns=columns)
+    def shuffled(self, random: np.random.Generator, copies: int = 1) -> Self:
+        cells = np.repeat(self.cells, copies, axis=0)
+        copies, count, papers = cells.shape
+        flat = cells.reshape(-1, papers)
+        place = np.arange(count) - np.searchsorted(self.blocks, self.blocks)
+        pairs = np.flatnonzero((place[:-1] % 2 == 0) & (self.blocks[:-1] == self.blocks[1:]))
+        offsets = count * np.arange(copies)[:, None]
+        for _ in range(ROUNDS):
+            order = np.argsort(self.blocks + random.random((copies, count)), axis=1)
+            a, b = ((order[:, pairs + side] + offsets).ravel() for side in (0, 1))
+            first, second = flat[a], flat[b]
+            unshared = first != second
+            if not self.known.all():
+                unshared &= self.known[a % count] & self.known[b % count]
+            places = np.flatnonzero(unshared)
+            # Sorting by trade and a random number, with the cell in the last bit, deals each anew.
+            keys = (places // papers << 32) + (random.integers(2**31, size=len(places)) << 1)
+            dealt = np.sort(keys + first.ravel()[places]) & 1
+            first.ravel()[places], second.ravel()[places] = dealt, 1 - dealt
+            flat[a], flat[b] = first, second
+        return self._replace(cells=cells)
 
-    def sample(self, random: np.random.Generator) -> Binary:
-        """The matrix of one more shuffle."""
-        X = np.zeros(self.shape, np.uint8)
-        X[self.papers, self.shuffled(random).columns] = 1
-        return X
+    def sample(self, random: np.random.Generator, copies: int) -> Binary:
+        """Copies × columns × papers."""
+        return self.shuffled(random, copies).cells[:, self.lines]

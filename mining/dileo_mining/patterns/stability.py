@@ -1,20 +1,23 @@
 """How well clusters and their features survive bootstrap resampling of the papers."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from dileo_mining.parallel import parallel_map
-from dileo_mining.patterns.chance import SAMPLE
+from dileo_mining.patterns import search as starts
 from dileo_mining.patterns.frequency import Descriptions, counts, increase, reaches
 from dileo_mining.patterns.kmeans import search
+from dileo_mining.patterns.models import Answers, Model, Practices, Types, fit
 from dileo_mining.patterns.result import Binary, Floats, Integers, Progress
 from dileo_mining.patterns.rows import Vectors
 from dileo_mining.patterns.seeds import stream
 
-RESAMPLES = 100
-MOST_RESAMPLES = 2000
+SAMPLE = 2000  # papers, at most, in a test, a fit or a resample
+RESAMPLES = 100  # of k-means
+REFITS = 40  # of a model
 RESTARTS = 5
 SWAPS = 10
 BATCH = 10  # resamples in one task
@@ -27,25 +30,55 @@ class Stability(NamedTuple):
     resamples: int
 
 
-def bootstrap(
-    vectors: Vectors,
-    labels: Integers,
-    alpha: float,
-    seed: int,
-    progress: Progress,
-    threshold: float | None = None,
+def of_kmeans(
+    vectors: Vectors, labels: Integers, alpha: float, seed: int, progress: Progress
 ) -> Stability:
-    """Resample, and go on while it is in doubt on which side of `threshold` the mean lies."""
-    task = partial(_batch, vectors, labels, alpha, seed)
-    stage = partial(progress, f"Resampling at K = {labels.max() + 1}")
-    overlaps: list[Floats] = []
-    features = np.zeros((labels.max() + 1, vectors.width))
-    while not overlaps or (len(overlaps) < MOST_RESAMPLES and _in_doubt(overlaps, threshold)):
-        starts = range(len(overlaps), len(overlaps) + RESAMPLES, BATCH)
-        for more_overlaps, more_features in parallel_map(task, starts, progress=stage):
-            overlaps += more_overlaps
-            features += more_features
-    return Stability(np.mean(overlaps, axis=0), features / len(overlaps), len(overlaps))
+    return _bootstrap(partial(_batch, vectors, labels, alpha, seed), RESAMPLES, progress)
+
+
+def of_model(
+    model: Model, answers: Answers, X: Binary, alpha: float, seed: int, progress: Progress
+) -> Stability:
+    """`X` holds the features of the papers in `answers`."""
+    return _bootstrap(partial(_refits, model, answers, X, alpha, seed), REFITS, progress)
+
+
+def _bootstrap(
+    task: Callable[[int], tuple[Floats, Floats]], resamples: int, progress: Progress
+) -> Stability:
+    batches = parallel_map(
+        task, range(0, resamples, BATCH), progress=partial(progress, "Resampling")
+    )
+    overlaps, features = (np.sum(part, axis=0) / resamples for part in zip(*batches, strict=True))
+    return Stability(overlaps.round(6), features, resamples)
+
+
+def _refits(
+    model: Model, answers: Answers, X: Binary, alpha: float, seed: int, start: int
+) -> tuple[Floats, Floats]:
+    """Fit each resample afresh and from the model, keep the likelier, and match the groups."""
+    random, papers = stream(seed, "refit", start), answers.papers
+    copies = random.multinomial(papers, np.full(papers, 1 / papers), BATCH).astype(np.float32)
+    rivals, k = model.take([0] * BATCH), len(model.profiles())
+    if isinstance(model, Types):
+        rivals = rivals.joined(starts.seeded_types(answers, k, 2 * BATCH, random))
+    elif isinstance(model, Practices):
+        rivals = rivals.joined(starts.seeded_practices(answers, k, BATCH, random))
+    weights = np.tile(copies, (len(rivals.rates(answers)) // BATCH, 1))
+    rivals, likelihoods = fit(rivals, answers, 12, weights)
+    best = (likelihoods * weights).sum(axis=1).reshape(-1, BATCH).argmax(axis=0)
+    own, found = (
+        fits.members(fits.profiles() @ fits.posterior(answers)[0])
+        for fits in (model, rivals.take(best * BATCH + np.arange(BATCH)))
+    )
+    drawn, own = found * copies[:, None], own[0].astype(np.float32)
+    shared, sizes = own @ drawn.transpose(0, 2, 1), drawn.sum(axis=2)
+    either = (copies @ own.T)[..., None] + sizes[:, None] - shared
+    overlap = shared.astype(np.float64) / np.maximum(either, 1)
+    shares, overall = drawn @ X / np.maximum(sizes, 1)[..., None], copies @ X / papers
+    represents = reaches(shares.astype(np.float64) ** 2 - overall[:, None] ** 2, alpha)
+    matched = represents[np.arange(BATCH)[:, None], overlap.argmax(axis=2)]
+    return overlap.max(axis=2).sum(axis=0), (matched & overlap.any(axis=2)[..., None]).sum(axis=0)
 
 
 def within_groups(X: Binary, labels: Integers, alpha: float, seed: int) -> Floats:
@@ -57,18 +90,12 @@ def within_groups(X: Binary, labels: Integers, alpha: float, seed: int) -> Float
     return often
 
 
-def _in_doubt(overlaps: list[Floats], threshold: float | None) -> bool:
-    means = np.mean(overlaps, axis=1)
-    error = means.std() / np.sqrt(len(means))
-    return threshold is not None and bool(abs(means.mean() - threshold) < 2.5 * error)
-
-
 def _batch(
     vectors: Vectors, labels: Integers, alpha: float, seed: int, start: int
-) -> tuple[list[Floats], Floats]:
+) -> tuple[Floats, Floats]:
     streams = (stream(seed, "resample", number) for number in range(start, start + BATCH))
     overlaps, features = zip(*(_resample(vectors, labels, alpha, s) for s in streams), strict=True)
-    return list(overlaps), np.sum(features, axis=0)
+    return np.sum(overlaps, axis=0), np.sum(features, axis=0)
 
 
 def _resample(

@@ -1,49 +1,76 @@
-"""Our method: the likeliest number of patterns whose grouping survives resampling."""
+"""Our method: the types, practices or ends of a gradient that the evidence supports."""
 
-from functools import partial
+import numpy as np
 
-from dileo_mining.patterns import mixture
-from dileo_mining.patterns.choice import Choice, restarts_for
+from dileo_mining.patterns import describe, stability, structure
 from dileo_mining.patterns.corpus import Corpus
-from dileo_mining.patterns.frequency import alpha_sweep
-from dileo_mining.patterns.kmeans import sweep
-from dileo_mining.patterns.result import Progress, Weighting
-from dileo_mining.patterns.rows import Vectors
-from dileo_mining.patterns.stability import SOLID, Stability, bootstrap
+from dileo_mining.patterns.describe import ALPHA, SURVIVES, Groups
+from dileo_mining.patterns.evidence import Evidence, alpha_of
+from dileo_mining.patterns.fisher import Tables
+from dileo_mining.patterns.frequency import Descriptions, increase_in, reaches, tally
+from dileo_mining.patterns.models import Array, Types
+from dileo_mining.patterns.result import Progress
+from dileo_mining.patterns.stability import Stability
+from dileo_mining.patterns.variables import Mask
 
-ALPHA = 0.15
-LARGEST_K = 10
 
-
-def choose(
-    corpus: Corpus, k: int | None, weighting: Weighting, seed: int, progress: Progress
-) -> Choice:
-    """Step down from the likeliest K until one is solid on average, or else take the stablest."""
-    vectors = Vectors.of_features(corpus.features, weighting)
-    restarts = restarts_for(vectors, LARGEST_K)
-    ks = sorted({*range(1, min(LARGEST_K, vectors.distinct) + 1), k or 1})
-    found = {c.k: c for c in sweep(vectors, ks, restarts, seed, partial(progress, "Clustering"))}
-    scores = mixture.scores(corpus, vectors.row_of, found.values(), seed)
-    ranked = sorted(ks, key=lambda n: -scores[n])
-
-    stabilities: dict[int, Stability] = {}
-    for n in [k] if k else [n for n in ranked if n > 1]:
-        if n > min(stabilities, default=n):
-            continue
-        stabilities[n] = bootstrap(vectors, found[n].labels, ALPHA, seed, progress, SOLID)
-        if stabilities[n].clusters.mean() >= SOLID:
-            break
-    means = {n: float(stability.clusters.mean()) for n, stability in stabilities.items()}
-    chosen = max(means, key=lambda n: means[n])
-
-    labels = found[chosen].labels
-    return Choice(
-        labels,
-        weighting,
-        ALPHA,
-        stabilities[chosen],
-        {weighting: [(n, found[n].cost) for n in ks]},
-        {weighting: alpha_sweep(corpus, labels)},
-        [(n, scores[n], means.get(n)) for n in sorted(ranked, key=lambda n: n != chosen)],
-        restarts,
+def found_groups(corpus: Corpus, evidence: Evidence, progress: Progress) -> tuple[Groups, Array]:
+    """The chosen model's groups, largest first, and how far each paper belongs to each."""
+    sample, chosen = evidence.sample, evidence.chosen
+    assert chosen is not None and evidence.confirmed is not None
+    scores = sample.scores(chosen.model, corpus)
+    members = chosen.model.members(scores[None])[0]
+    stable = stability.of_model(
+        chosen.model,
+        sample.answers,
+        sample.features.X,
+        alpha_of(chosen.structure),
+        sample.seed,
+        progress,
     )
+    described = evidence.confirmed & (stable.features >= SURVIVES)
+    described = describe.strongest(corpus, members, described)
+    order = np.arange(len(members))
+    if chosen.structure != "gradient":
+        kept = members.any(axis=1) & (described.any(axis=1) | (chosen.structure == "types"))
+        order = np.lexsort((-members.sum(axis=1), ~described.any(axis=1)))
+        order = order[kept[order]]
+    stable = Stability(stable.clusters[order], stable.features[order], stable.resamples)
+    return Groups(members[order], described[order], stable), scores[order]
+
+
+def with_the_rest(groups: Groups) -> Groups:
+    """Add a group without features for the papers that are in no other."""
+    members, described, stable = groups
+    if members.any(axis=0).all():
+        return groups
+    nothing = np.zeros((1, described.shape[1]))
+    return Groups(
+        np.vstack([members, ~members.any(axis=0)]),
+        np.vstack([described, nothing > 0]),
+        Stability(np.r_[stable.clusters, 0], np.r_[stable.features, nothing], stable.resamples),
+    )
+
+
+def of_kmeans(corpus: Corpus, evidence: Evidence, members: Mask, stable: Stability) -> Descriptions:
+    """The features of clusters that were fitted to the data, and so need confirming."""
+    sample = evidence.sample
+    if evidence.structure == "none" or not len(sample.columns):
+        return np.zeros(stable.features.shape, bool)
+    drawn = members[:, sample.papers]
+    kept = structure.training_weights(sample.folds)
+    confirmed = sample.confirmed(drawn, Types.of(sample.answers, kept[:, None] * drawn), ALPHA)
+    return describe.strongest(corpus, members, confirmed & (stable.features >= SURVIVES))
+
+
+def of_supplied(
+    corpus: Corpus, evidence: Evidence, members: Mask, stable: Stability
+) -> Descriptions:
+    """The features that the user's groups have beyond chance."""
+    X, known, _, usable = evidence.sample.features
+    drawn = members[:, evidence.sample.papers]
+    counts = known.sum(axis=0), tally(known.view(np.uint8), drawn), X.sum(axis=0), tally(X, drawn)
+    tables = Tables(*np.reshape(np.broadcast_arrays(*counts), (4, -1)).astype(np.int64))
+    beyond = tables.log_p().reshape(len(members), -1) <= np.log(0.05 / len(tables.both))
+    strong = reaches(increase_in(corpus.features, members), ALPHA) & (stable.features >= SURVIVES)
+    return describe.strongest(corpus, members, beyond & strong & usable)

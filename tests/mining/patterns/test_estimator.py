@@ -3,12 +3,12 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import pattern_data
 from dileo_mining import PatternMiner
-from dileo_mining.patterns import chance, mine, stability
+from dileo_mining.patterns import associations, mine, stability
 
 
 @parametrize_with_checks([PatternMiner()])
 def test_scikit_learn_checks(estimator, check, monkeypatch):
-    monkeypatch.setattr(chance, "SHUFFLES", 19)
+    monkeypatch.setattr(associations, "SHUFFLES", 19)
     monkeypatch.setattr(stability, "RESAMPLES", 10)
     monkeypatch.setenv("SCIPY_ARRAY_API", "1")
     check(estimator)
@@ -19,6 +19,8 @@ def test_fitting_is_mining(planted):
     result = mine(planted[0], facets=pattern_data.FACETS, seed=7)
     assert (miner.labels_ == result.labels).all()
     assert (miner.n_clusters_, miner.p_value_, miner.clusters_) == (4, 0.005, result.clusters)
+    assert miner.structure_ == "types"
+    assert miner.associations_ == [association.columns for association in result.associations]
 
 
 def test_without_facets_one_hot_noise_is_still_noise_and_patterns_are_found(planted):

@@ -26,6 +26,13 @@ def test_importing_the_package_imports_nothing():
     assert python("import sys, dileo_mining; print('numpy' in sys.modules)") == "False\n"
 
 
+def test_the_default_method_imports_no_heavy_library():
+    rows = [[1] * 4 + [0] * 4, [0] * 4 + [1] * 4] * 20
+    mining = f"from dileo_mining.patterns import mine; assert mine({rows}).structure == 'types'"
+    heavy = "import sys; print({'numba', 'scipy', 'sklearn', 'joblib'} & set(sys.modules))"
+    assert python(f"{mining}; {heavy}") == "set()\n"
+
+
 @pytest.mark.slow
 def test_a_read_only_install_caches_for_the_user_or_else_compiles_each_time(tmp_path):
     (tmp_path / "doubling.py").write_text(DOUBLING, encoding="utf-8")

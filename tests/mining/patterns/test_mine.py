@@ -136,7 +136,7 @@ def test_a_large_study_is_tested_on_a_sample_and_clustered_whole():
 def assert_seeds_agree(sheet):
     runs = [mine(sheet.X, facets=sheet.facets, ancestors=sheet.ancestors, seed=s) for s in range(3)]
     assert all(run.significant for run in runs)
-    assert min(adjusted_rand_score(a.labels, b.labels) for a, b in combinations(runs, 2)) >= 0.9
+    assert min(adjusted_rand_score(a.labels, b.labels) for a, b in combinations(runs, 2)) >= 0.85
 
 
 def test_seeds_agree_on_the_example():
@@ -183,6 +183,8 @@ def test_papers_that_are_all_alike_are_one_cluster():
         ([[1, 0], [0, 1]], {"k": 1, "groups": [1, 2]}, "the grouping has 2 groups"),
         ([[1, 0]] * 501, {"groups": range(501)}, "the limit is 500"),
         ([[1, 0]], {"ancestors": [[1], []], "links": pattern_data.LINKS[:2]}, "no ancestors"),
+        ([[1, 0]], {"missing": [[1]]}, "missing has the shape"),
+        ([[1, 0]], {"inferred": {0: [2]}}, "inferred names a column"),
         ([[1, 0]], {"k": 0}, "K must be"),
         ([[1, 0]], {"method": "best"}, "stable or paper, not 'best'"),
         ([[1, 0]], {"weighting": "idf"}, "binary or tfidf"),

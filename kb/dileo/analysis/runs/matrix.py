@@ -2,13 +2,14 @@
 
 import hashlib
 import json
-from collections.abc import Collection
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dileo.analysis.runs.model import Settings
+from dileo.model.answers import is_bookkeeping, means_missing
 from dileo.model.errors import DileoError
 from dileo.review.codings.table import CodingTable
 from dileo_ontology import Ontology
@@ -24,6 +25,10 @@ class Matrix:
     facets: list[Steps]  # for each feature
     ancestors: list[list[int]]
     digest: str  # of all that patterns and paths depend on
+    missing: NDArray[np.uint8] | None = None  # like the cells: where a paper gave no answer
+    inferred: dict[int, list[int]] = field(default_factory=dict)  # columns, with their premises
+    unclear: list[str] = field(default_factory=list)  # classes that stand for a missing answer
+    bookkeeping: list[str] = field(default_factory=list)  # facets that were left out
 
 
 def build(
@@ -32,8 +37,10 @@ def build(
     settings: Settings,
     excluded: Collection[str],
     chosen: Collection[tuple[str, str]] | None,
+    unreported: Iterable[tuple[str, str]] = (),
 ) -> Matrix:
-    """`chosen` is the (paper, class IRI) pairs of the user's own query."""
+    """`chosen` is the (paper, class IRI) pairs of the user's own query, and `unreported` the
+    (paper, facet IRI) pairs that were coded as not reported."""
     having: dict[Steps, NDArray[np.intp]] = {}
     papers = table.papers
     if chosen is None:
@@ -51,11 +58,53 @@ def build(
         for steps, rows in having.items()
         if ontology.facet_of(steps[0]) not in (None, steps[0])
     }
+    facet_of = {iri: ontology.facet_of(iri) or iri for (iri,) in having}
+    asked = settings.bookkeeping or chosen is not None
+    aside = {f for f in set(facet_of.values()) if not asked and is_bookkeeping(ontology, f)}
+    having = {steps: rows for steps, rows in having.items() if facet_of[steps[0]] not in aside}
+    unclear = sorted(iri for (iri,) in having if means_missing(ontology.classes[iri].label))
+    unanswered = [(papers[row], facet_of[iri]) for iri in unclear for row in having.pop((iri,))]
     if settings.features == "links":
         having = _links(table, having, settings.min_papers)
     else:
         having = _with_parents(ontology, having, settings.min_papers)
-    return _assemble(ontology, table, papers, having)
+    matrix = _with_missing(_assemble(ontology, table, papers, having), [*unanswered, *unreported])
+    inferred = _premises(ontology, table, matrix.features)
+    return replace(matrix, inferred=inferred, unclear=unclear, bookkeeping=sorted(aside))
+
+
+def _premises(
+    ontology: Ontology, table: CodingTable, features: list[Steps]
+) -> dict[int, list[int]]:
+    """For each column that the reasoner filled, the others from which it may follow."""
+    found = {}
+    for column, steps in enumerate(features):
+        if own := [iri for iri in steps if iri in table.inferred]:
+            premises = {premise for iri in own for premise in ontology.premises(iri)}
+            found[column] = [
+                n
+                for n, other in enumerate(features)
+                if n != column and (premises.intersection(other) or other[::2] == steps[::2])
+            ]
+    # One that follows only from classes that are not mined repeats nothing.
+    return {column: others for column, others in found.items() if set(others) - found.keys()}
+
+
+def _with_missing(matrix: Matrix, unanswered: list[tuple[str, str]]) -> Matrix:
+    """A facet is missing where a paper does not say, and has no class of it either."""
+    rows = {paper: row for row, paper in enumerate(matrix.papers)} if unanswered else {}
+    by_facet: dict[str, list[int]] = {}
+    for paper, facet in unanswered:
+        if paper in rows:
+            by_facet.setdefault(facet, []).append(rows[paper])
+    missing = np.zeros_like(matrix.cells)
+    for facet, papers in by_facet.items():
+        cells = np.ix_(papers, [n for n, own in enumerate(matrix.facets) if facet in own])
+        missing[cells] = ~matrix.cells[cells].any(axis=1, keepdims=True)
+    if not missing.any():
+        return matrix
+    digest = hashlib.sha256(matrix.digest.encode() + missing.tobytes()).hexdigest()
+    return replace(matrix, missing=missing, digest=digest)
 
 
 def _with_parents(

@@ -2,12 +2,24 @@
 
 import platform
 import uuid
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from importlib.metadata import version
 
+import numpy as np
+from numpy.typing import NDArray
+
 from dileo.analysis.runs.matrix import Matrix
-from dileo.analysis.runs.model import Feature, Path, Pattern, Run, Settings
+from dileo.analysis.runs.model import (
+    Association,
+    Feature,
+    Gradient,
+    Note,
+    Path,
+    Pattern,
+    Run,
+    Settings,
+)
 from dileo.analysis.runs.paths import Chain, PathFinder
 from dileo.model import terms
 from dileo.model.errors import InvalidDataError, Problem
@@ -15,6 +27,9 @@ from dileo.model.vocabulary import mint
 from dileo.review.codings.table import CodingTable
 from dileo_mining import patterns
 from dileo_ontology import Ontology
+
+MOST_ASSOCIATIONS = 500  # that a run keeps
+MOST_PAPERS = 500  # that it lists for each
 
 Progress = Callable[[str, int, int], None]
 
@@ -32,8 +47,10 @@ def mine(
     links = [(f[0], f[1], f[2]) for f in matrix.features] if settings.features == "links" else None
     result = patterns.mine(
         matrix.cells,
-        facets=matrix.facets,
+        facets=_facet_numbers(ontology, matrix),
         ancestors=matrix.ancestors,
+        inferred=matrix.inferred,
+        missing=matrix.missing,
         links=links,
         groups=None if settings.clusters is None else _groups(matrix.papers, settings.clusters),
         method=settings.method,
@@ -46,20 +63,32 @@ def mine(
     def names(chain: Chain) -> tuple[str, ...]:
         return tuple(ontology.name(iri) for iri in chain)
 
-    found = []
-    for number, cluster in enumerate(result.clusters, start=1):
+    def pattern(number: int, cluster: patterns.Cluster) -> Pattern:
         papers = tuple(matrix.papers[row] for row in cluster.members)
         chains = [matrix.features[feature.column] for feature in cluster.features]
         features = tuple(
             Feature(names(chain), feature.fi, feature.inside, feature.outside, feature.stability)
             for chain, feature in zip(chains, cluster.features, strict=True)
         )
+        if number > result.k:  # the end of a gradient is no way of working, so it has no paths
+            return Pattern(number, cluster.status, papers, cluster.stability, features, (), ())
         finder = PathFinder(ontology, table, set(papers), chains)
         paths = tuple(Path(names(chain), support) for chain, support in finder.paths())
         allowed = tuple(Path(names(chain), 0) for chain in finder.co_occurrences())
-        found.append(
-            Pattern(number, cluster.status, papers, cluster.stability, features, paths, allowed)
-        )
+        return Pattern(number, cluster.status, papers, cluster.stability, features, paths, allowed)
+
+    def association(found: patterns.Association) -> Association:
+        fields = dict(vars(found))
+        first, second = fields.pop("columns")
+        rows = np.flatnonzero(_having(matrix, first) & _having(matrix, second))[:MOST_PAPERS]
+        steps = names(matrix.features[first]), names(matrix.features[second])
+        return Association(steps, **fields, papers=tuple(matrix.papers[row] for row in rows))
+
+    gradient = None
+    if result.gradient:
+        low, high = (pattern(result.k + n, end) for n, end in enumerate(result.gradient.ends, 1))
+        positions = zip(matrix.papers, result.gradient.positions.tolist(), strict=True)
+        gradient = Gradient((low, high), dict(positions))
     id = uuid.uuid4().hex[:8]
     return Run(
         iri=terms.value(mint("run", id)),
@@ -73,7 +102,7 @@ def mine(
         mined=len(matrix.papers),
         uncoded=uncoded,
         excluded=excluded,
-        patterns=tuple(found),
+        patterns=tuple(pattern(*numbered) for numbered in enumerate(result.clusters, start=1)),
         feature_count=result.feature_count,
         k=result.k,
         weighting=result.weighting,
@@ -84,7 +113,53 @@ def mine(
         p_value=result.p_value,
         significant=result.significant,
         details=result.details,
+        structure=result.structure,
+        fits=result.fits,
+        associations=tuple(map(association, result.associations[:MOST_ASSOCIATIONS])),
+        gradient=gradient,
+        notes=tuple(_notes(ontology, matrix, result.notes)),
     )
+
+
+def _facet_numbers(ontology: Ontology, matrix: Matrix) -> list[int]:
+    """In the scheme's order, but facets of numbers last: of two that say the same, the miner keeps
+    the first, and a count is worked out from a name more often than the other way round."""
+    places = {iri: place for place, iri in enumerate(ontology.facets)}
+    worded = {
+        facet
+        for steps, facet in zip(matrix.features, matrix.facets, strict=True)
+        if any(map(str.isalpha, ontology.classes[steps[0]].label.rpartition(": ")[2]))
+    }
+    order = sorted(set(matrix.facets), key=lambda f: (f not in worded, places.get(f[0], 0), f))
+    numbers = {facet: number for number, facet in enumerate(order)}
+    return [numbers[facet] for facet in matrix.facets]
+
+
+def _having(matrix: Matrix, column: int) -> NDArray[np.bool_]:
+    below = [n for n, ancestors in enumerate(matrix.ancestors) if column in ancestors]
+    return np.asarray(matrix.cells[:, [column, *below]].any(axis=1))
+
+
+def _notes(ontology: Ontology, matrix: Matrix, found: Iterable[patterns.Note]) -> Iterator[Note]:
+    def named(columns: tuple[int, ...], whole: bool = False) -> tuple[str, ...]:
+        """Several columns that make up a facet go by its name."""
+        facets = [matrix.facets[column] for column in columns]
+        whole = whole or (
+            len(columns) > 1
+            and len(set(facets)) == 1
+            and len(columns) == matrix.facets.count(facets[0])
+        )
+        steps = facets if whole else [matrix.features[column] for column in columns]
+        return tuple(dict.fromkeys(ontology.name(each[0]) for each in steps))
+
+    if matrix.bookkeeping:
+        yield Note("bookkeeping", tuple(map(ontology.name, matrix.bookkeeping)))
+    if matrix.unclear:
+        yield Note("missing", tuple(map(ontology.name, matrix.unclear)))
+    for note in found:
+        classes = named(note.columns, whole=note.kind == "missing together")
+        papers = tuple(matrix.papers[row] for row in note.rows)
+        yield Note(note.kind, classes, named(note.sources), papers)
 
 
 def _groups(papers: list[str], clusters: Mapping[str, str]) -> list[int]:

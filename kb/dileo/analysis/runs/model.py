@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from dileo_mining.details import Details, Status
+from dileo_mining.details import Details, Fit, NoteKind, Status, Structure
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,43 @@ class Pattern:
 
 
 @dataclass(frozen=True)
+class Association:
+    """Two classes or links that go together or, with an odds ratio below 1, avoid each other."""
+
+    steps: tuple[tuple[str, ...], tuple[str, ...]]  # of each, as in a Feature
+    p_value: float  # of Fisher's exact test, adjusted for all pairs
+    answered: int  # mined papers that answered both questions
+    counts: tuple[int, int]  # those of them that have each
+    both: int
+    odds_ratio: float
+    low: float  # its 95% interval
+    high: float
+    papers: tuple[str, ...]  # that have both; in a large study, only the first few hundred
+
+    @property
+    def classes(self) -> tuple[str, str]:
+        return " ".join(self.steps[0]), " ".join(self.steps[1])
+
+
+@dataclass(frozen=True)
+class Gradient:
+    """One trait along which the papers differ by degree."""
+
+    ends: tuple[Pattern, Pattern]  # the third of the papers at its low end, and at its high end
+    positions: dict[str, float]  # by paper, in standard deviations of the trait
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something in the coding that was allowed for, and is no finding."""
+
+    kind: NoteKind
+    classes: tuple[str, ...] = ()  # classes or facets
+    sources: tuple[str, ...] = ()  # those that they restate, or depend on
+    papers: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Settings:
     """What the user chose; None leaves the choice to the method."""
 
@@ -52,6 +89,7 @@ class Settings:
     min_papers: int = 1  # rarer classes are rolled up to a parent
     query: str | None = None  # the text of the user's own matrix query
     clusters: dict[str, str] | None = None  # a grouping to describe: paper id to cluster
+    bookkeeping: bool = False  # whether facets such as the venue are mined too
 
 
 @dataclass(frozen=True)
@@ -77,3 +115,13 @@ class Run:
     significant: bool
     patterns: tuple[Pattern, ...]
     details: Details
+    structure: Structure | None = None  # None in a run of 0.2.0, which did not test it
+    fits: tuple[Fit, ...] = ()  # of the structures that were compared, simplest first
+    associations: tuple[Association, ...] = ()  # strongest first
+    gradient: Gradient | None = None
+    notes: tuple[Note, ...] = ()
+
+    @property
+    def groups(self) -> tuple[Pattern, ...]:
+        """Every numbered set of papers: the patterns, and the ends of a gradient."""
+        return self.patterns + (self.gradient.ends if self.gradient else ())

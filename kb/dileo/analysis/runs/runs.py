@@ -5,13 +5,14 @@ from __future__ import annotations
 import builtins
 import dataclasses
 from collections.abc import Callable, Mapping
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal
 
 from dileo.analysis import queries
 from dileo.analysis.queries import Queries
 from dileo.analysis.run_ids import run_iri, run_iris
-from dileo.analysis.runs import matrix, triples
+from dileo.analysis.runs import from_triples, matrix, to_triples
 from dileo.analysis.runs.model import Run, Settings
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
@@ -20,6 +21,7 @@ from dileo.model.change import Change
 from dileo.model.errors import DileoError, InvalidDataError, Problem
 from dileo.model.failures import FAILURES
 from dileo.model.prose import some
+from dileo.model.records import NOT_REPORTED
 from dileo.model.terms import Term
 from dileo.model.vocabulary import paper_id
 from dileo.review.codings import Codings
@@ -59,11 +61,22 @@ class Runs:
         min_papers: int = 1,
         query: str | Path | None = None,
         clusters: Mapping[str, str] | None = None,
+        bookkeeping: bool = False,
         progress: Callable[[str, int, int], None] | None = None,
     ) -> Run:
-        """Find patterns in the accepted annotations, and store the run.
+        """Find what structure the accepted annotations have, and store the run.
 
-        `query` gives the ?paper and ?class pairs to mine. `clusters` is a grouping to describe.
+        Args:
+            method: "stable" tests every finding; "paper" adds the 2012 study's table.
+            features: Compare papers by their "classes", or by their whole "links".
+            k: Make so many clusters by k-means, in place of the groups that the data supports.
+            weighting: Make the clusters by k-means on "binary" or "tfidf" vectors.
+            seed: The same seed and input give the same result.
+            min_papers: Roll a class with fewer papers up to its parent, or leave it out.
+            query: A query, or its file, that gives the ?paper and ?class pairs to mine.
+            clusters: A grouping of your own to describe, from paper id to cluster.
+            bookkeeping: Also mine the facets that record the venue, the database or the coder.
+            progress: Is called with a stage's name, its steps done, and all its steps.
         """
         from dileo.analysis.runs import mining
 
@@ -71,14 +84,16 @@ class Runs:
             raise DileoError('features is "classes" or "links", and min_papers is at least 1')
         text = queries.find(query).text if query else None
         given = None if clusters is None else {paper: str(c) for paper, c in clusters.items()}
-        settings = Settings(method, features, k, weighting, seed, min_papers, text, given)
+        settings = Settings(
+            method, features, k, weighting, seed, min_papers, text, given, bookkeeping
+        )
         with self._workspace.session():
             self._workspace.validator.require_valid()
             ontology, table = self._workspace.ontology, accepted_table(self._workspace)
             excluded = self._screening.excluded()
             cells = self._matrix(ontology, table, settings, excluded)
             if not cells.papers:
-                raise DileoError(self._why_empty(table, settings))
+                raise DileoError(self._why_empty(table, settings, cells))
             if unknown := sorted(set(given or ()) - self._papers.existing(given or ())):
                 message = "the study has no such paper"
                 raise InvalidDataError([Problem("the grouping", message, paper=p) for p in unknown])
@@ -94,7 +109,7 @@ class Runs:
             progress=progress,
         )
         change = Change()
-        for triple in triples.write(run, ontology):
+        for triple in to_triples.write(run, ontology):
             change.add(*triple)
         with self._workspace.session():
             self._workspace.commit(change)
@@ -108,13 +123,23 @@ class Runs:
             )
 
     def get(self, id: str = "latest") -> Run:
+        """One run.
+
+        Args:
+            id: Its id or IRI, or "latest".
+        """
         with self._db.session():
             return self._marked([self._read(run_iri(self._db, id))], self._workspace.ontology)[0]
 
     def delete(self, id: str) -> None:
+        """Delete a run with all its findings.
+
+        Args:
+            id: Its id or IRI, or "latest".
+        """
         change = Change()
         with self._db.session():
-            change.remove(triples.stored(self._db, run_iri(self._db, id)))
+            change.remove(from_triples.stored(self._db, run_iri(self._db, id)))
             self._workspace.commit(change)
 
     def would_be_stale(self, ontology: Ontology) -> builtins.list[Run]:
@@ -124,7 +149,7 @@ class Runs:
         return [run for run in runs if run.stale]
 
     def _read(self, run: Term) -> Run:
-        return triples.read(run, triples.stored(self._db, run), self._workspace.ontology)
+        return from_triples.read(run, from_triples.stored(self._db, run), self._workspace.ontology)
 
     def _marked(self, runs: builtins.list[Run], ontology: Ontology) -> builtins.list[Run]:
         """A run is stale when its settings would now give the miner another input."""
@@ -134,7 +159,7 @@ class Runs:
         digests: dict[object, str | None] = {}
         marked = []
         for run in runs:
-            key = run.settings.features, run.settings.min_papers, run.settings.query
+            key = attrgetter("features", "min_papers", "query", "bookkeeping")(run.settings)
             if key not in digests:
                 try:
                     digests[key] = self._matrix(ontology, table, run.settings, excluded).digest
@@ -147,7 +172,13 @@ class Runs:
         self, ontology: Ontology, table: CodingTable, settings: Settings, excluded: set[str]
     ) -> matrix.Matrix:
         chosen = self._chosen_cells(settings.query, table) if settings.query else None
-        return matrix.build(ontology, table, settings, excluded, chosen)
+        named = ontology.class_named
+        unreported = (
+            (answer.paper, named[answer.question].iri)
+            for answer in self._codings.no_answers()
+            if answer.reason == NOT_REPORTED and answer.question in named
+        )
+        return matrix.build(ontology, table, settings, excluded, chosen, unreported)
 
     def _chosen_cells(self, query: str, table: CodingTable) -> builtins.list[tuple[str, str]]:
         answer = self._queries.run(query)
@@ -165,7 +196,9 @@ class Runs:
             )
         return cells
 
-    def _why_empty(self, table: CodingTable, settings: Settings) -> str:
+    def _why_empty(self, table: CodingTable, settings: Settings, cells: matrix.Matrix) -> str:
+        if cells.bookkeeping:
+            return "nothing to mine: only bookkeeping is coded; --bookkeeping mines that too"
         if table.papers and settings.query:
             return "nothing to mine: the query gives no included paper with a class of a facet"
         if table.papers:

@@ -26,12 +26,17 @@ _AT_LEAST_ONE = click.IntRange(min=1)
     default="classes",
     help="What the papers are compared by.",
 )
-@click.option("--k", type=_AT_LEAST_ONE, help="The number of clusters; by default from the data.")
-@click.option("--weighting", type=click.Choice(["binary", "tfidf"]))
+@click.option("--k", type=_AT_LEAST_ONE, help="Make so many clusters, by k-means.")
+@click.option(
+    "--weighting",
+    type=click.Choice(["binary", "tfidf"]),
+    help="Make the clusters by k-means on these vectors.",
+)
 @click.option("--clusters", type=output.FILE, help="A grouping to describe: paper,cluster.")
 @click.option("--query", metavar="FILE", help="A query for the ?paper and ?class pairs to mine.")
 @click.option("--min-papers", type=_AT_LEAST_ONE, default=1, help="Roll rarer classes up.")
-@click.option("--seed", type=click.IntRange(min=0), default=0)
+@click.option("--bookkeeping", is_flag=True, help="Also mine facets such as the venue.")
+@click.option("--seed", type=click.IntRange(min=0), default=0, help="Fixes all random draws.")
 @click.option("--report", type=output.NEW_FILE, help="Write an HTML report.")
 @click.option("--scheduler", metavar="ADDRESS", help="Compute on a Dask cluster.")
 @output.json_option
@@ -44,7 +49,7 @@ def command(
     scheduler: str | None,
     **settings: Any,
 ) -> None:
-    """Find recurring practices in the study, or in a coding SHEET."""
+    """Find associations, a gradient, types or practices in the study, or in a coding SHEET."""
     from dileo.cli import run_output
     from dileo.report.html import check_report_name
     from dileo_mining.parallel import on_scheduler

@@ -17,11 +17,11 @@ def command(ctx: click.Context) -> None:
         output.print_json(list(map(run_output.overview, runs)))
         return
     output.table(
-        ("id", "made (UTC)", "method", "seed", "papers", "K", "p", "input"),
+        ("id", "made (UTC)", "method", "seed", "papers", "structure", "K", "input"),
         (
             (
                 *(run.id, run.created[:16].replace("T", " "), run.settings.method),
-                *(run.settings.seed, run.mined, run.k, f"{run.p_value:.3f}"),
+                *(run.settings.seed, run.mined, run.structure or "untested", run.k),
                 "stale" if run.stale else "current",
             )
             for run in runs
@@ -33,7 +33,7 @@ def command(ctx: click.Context) -> None:
 @click.argument("id", default="latest")
 @output.json_option
 def show(id: str) -> None:
-    """Show a run; by default the latest."""
+    """Show the run ID; by default the latest."""
     from dileo.cli import run_output
 
     study = output.current_study()
@@ -44,6 +44,6 @@ def show(id: str) -> None:
 @click.argument("id")
 @output.json_option
 def delete(id: str) -> None:
-    """Delete a run with its patterns and paths."""
+    """Delete the run ID with all its findings."""
     output.current_study().runs.delete(id)
     output.result({"deleted": id}, f"Deleted run {id}.")

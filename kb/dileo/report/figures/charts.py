@@ -9,7 +9,8 @@ from markupsafe import Markup
 from dileo.analysis.insights.trends import Trend
 from dileo.analysis.runs.model import Run
 from dileo.report.figures import svg
-from dileo.report.narrative import WEIGHTINGS, has_groups
+from dileo.report.figures.evidence import fit_chart
+from dileo.report.narrative import WEIGHTINGS
 
 Point = tuple[float, float]
 _LINES = ((svg.ACCENT, None), (svg.CONTRAST, "5 3"))  # dashes keep them apart without colour
@@ -58,9 +59,9 @@ def ticks(high: float, count: int = 5, least_step: float = 0) -> list[float]:
 
 def method_charts(run: Run) -> dict[str, tuple[str, Markup]]:
     """By file name, each chart's caption and drawing. A sweep that was not made has none."""
-    if not has_groups(run):
-        return {}
-    charts = {}
+    charts = {"fit": ("Held-out fit of each structure", fit_chart(run))} if run.fits[2:] else {}
+    if run.settings.method != "paper":  # the other chooses nothing by cost or by FI-measure
+        return charts
     details = run.details
     if len(costs := details.costs.get(run.weighting, [])) > 1:
         # The weightings' costs are on different scales, so only the chosen one is drawn.

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from dileo.analysis.insights.surprises import surprising_gaps
 from dileo.model.prose import counted
-from dileo.report import contents, insights, narrative, tables
+from dileo.report import contents, evidence, insights, narrative, tables
 from dileo.report import description as described
 from dileo.report.cells import Table
 from dileo.report.figures import charts, distributions, plates, prisma
+from dileo.report.figures.evidence import forest_plot, gradient_chart
 from dileo.report.methods import methods_paragraph
 from dileo.report.publishing import review_methods
 
@@ -27,6 +28,7 @@ if TYPE_CHECKING:
 
 _TRENDS = 12
 _GAP_MAPS = 6
+_ASSOCIATIONS = 20
 
 
 class Figure(NamedTuple):
@@ -107,7 +109,9 @@ def _findings(run: Run, coded: CodedPapers) -> Section:
     verdict, names = narrative.verdict(run), coded.names
     found = Section("Findings", [f"{verdict.headline}. {verdict.explanation}"])
     for name, table in tables.run_tables(run, coded.papers, names).items():
-        found.exhibits.append(Exhibit(name, table, name not in ("members", "paths")))
+        found.exhibits.append(
+            Exhibit(name, table, name not in ("members", "paths", "places", "associations"))
+        )
     for pattern in narrative.findings(run):
         found.paragraphs.append(
             f"Pattern {pattern.number}: {narrative.sentence(pattern, run, names)}"
@@ -115,6 +119,20 @@ def _findings(run: Run, coded: CodedPapers) -> Section:
         caption = f"Pattern {pattern.number}, of {counted(len(pattern.papers), 'paper')}."
         figure = Figure(caption, plates.pattern_plate(pattern, run.mined, names))
         found.exhibits.append(Exhibit(f"pattern-{pattern.number}", figure))
+    if run.gradient:
+        for end in run.gradient.ends:
+            words = narrative.group_name(end, run), narrative.sentence(end, run, names)
+            found.paragraphs.append(": ".join(words))
+        figure = Figure("The papers along the gradient.", gradient_chart(run.gradient, names))
+        found.exhibits.append(Exhibit("gradient", figure))
+    if pairs := evidence.distinct(run)[:_ASSOCIATIONS]:
+        found.paragraphs += (
+            f"{evidence.association_heading(pair, names)}: {evidence.association_figures(pair)}."
+            for pair in pairs[:3]
+        )
+        figure = Figure("The strongest associations.", forest_plot(pairs, names))
+        found.exhibits.append(Exhibit("odds-ratios", figure))
+    found.paragraphs += evidence.notes(run, names)
     for name, (caption, chart) in charts.method_charts(run).items():
         found.exhibits.append(Exhibit(name, Figure(caption, chart), False))
     return found

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from typing import TYPE_CHECKING, Any
 
+from dileo.analysis.runs.model import Settings
 from dileo.model.errors import ConflictError
 from dileo.web.refusals import FAILURES
 
@@ -19,6 +20,7 @@ class MiningJob:
         self._running = threading.Lock()
         self.progress = ("", 0, 1)  # the stage, the steps done, and all its steps
         self.error: str | None = None
+        self.settings = Settings()  # of the last attempt
 
     @property
     def busy(self) -> bool:
@@ -28,6 +30,7 @@ class MiningJob:
         if not self._running.acquire(blocking=False):
             raise ConflictError("the study is being mined already; wait for that run to end")
         self.progress, self.error = ("Starting", 0, 1), None
+        self.settings = Settings(**settings)
         threading.Thread(target=self._mine, args=(study, settings), daemon=True).start()
 
     def _mine(self, study: Study, settings: dict[str, Any]) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dileo_mining.patterns.result import Binary, Floats, Integers
+from dileo_mining.patterns.result import Floats, Integers
 
 WIDTH = 8  # clusters against which a row is priced at once
 
@@ -38,12 +38,3 @@ class Clusters(NamedTuple):
     centres: NDArray[np.float32]  # squared length of the cluster's mean
     dots: NDArray[np.float32]  # of the row last priced
     prices: NDArray[np.float32]
-
-
-class Trade(NamedTuple):
-    """The scratch space of a trade between two papers."""
-
-    held: Binary  # marks the columns of one of them
-    places: Integers  # where their unshared columns stand
-    before: Columns  # what stood there
-    random: NDArray[np.uint64]

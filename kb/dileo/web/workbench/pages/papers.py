@@ -18,7 +18,8 @@ def papers(visit: Visit) -> Response:
         hits = {hit.paper: hit for hit in found[:PAGE_SIZE]}
         ids, more = list(hits), len(found) > PAGE_SIZE
     else:
-        every = _members(visit) if visit.value("pattern") else sorted(study.papers.ids())
+        of_a_run = visit.value("pattern") or visit.value("association")
+        every = _members(visit) if of_a_run else sorted(study.papers.ids())
         ids, total = list(visit.window(every)), len(every)
         more = visit.offset + PAGE_SIZE < total
     known = study.papers.get_many(ids)
@@ -28,7 +29,11 @@ def papers(visit: Visit) -> Response:
 
 def _members(visit: Visit) -> list[str]:
     run = visit.study.runs.get(visit.value("run") or "latest")
-    for pattern in run.patterns:
+    if number := visit.number("association"):
+        if not 0 < number <= len(run.associations):
+            raise DileoError(f"run {run.id} has no association {number}")
+        return list(run.associations[number - 1].papers)
+    for pattern in run.groups:
         if pattern.number == visit.number("pattern"):
             return list(pattern.papers)
     raise DileoError(f"run {run.id} has no pattern {visit.value('pattern')}")

@@ -23,10 +23,14 @@ def _job(visit: Visit) -> MiningJob:
 def patterns(visit: Visit) -> Response:
     study, job = visit.study, _job(visit)
     if job.busy:
-        return visit.page("patterns.html", job=job, busy=True, run=None, runs=[])
+        return visit.page("patterns.html", job=job, busy=True, run=None, runs=[], last=job.settings)
     runs = study.runs.list()
     run = study.runs.get(visit.value("run")) if visit.value("run") else next(iter(runs), None)
-    return visit.page("patterns.html", job=job, busy=False, run=run, runs=runs)
+    error, job.error = job.error, None  # it is about one attempt, and is shown once
+    last = run.settings if run and not error else job.settings
+    return visit.page(
+        "patterns.html", job=job, busy=False, run=run, runs=runs, last=last, error=error
+    )
 
 
 def mine(visit: Visit) -> Response:
@@ -35,7 +39,13 @@ def mine(visit: Visit) -> Response:
     for key, allowed in _CHOICES.items():
         if choices[key] not in allowed:
             raise DileoError(f"{key} must be {' or '.join(allowed)}")
-    _job(visit).start(visit.study, **choices, k=visit.number("k"), seed=visit.number("seed") or 0)
+    _job(visit).start(
+        visit.study,
+        **choices,
+        k=visit.number("k"),
+        seed=visit.number("seed") or 0,
+        bookkeeping=bool(visit.value("bookkeeping")),
+    )
     return redirect("/patterns")
 
 

@@ -1,0 +1,171 @@
+"""The best fit of each model: its starts, and its number of types or practices."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from dileo_mining.patterns.models import (
+    Answers,
+    Array,
+    Fitted,
+    Gradient,
+    Model,
+    Practices,
+    Types,
+    fit,
+    softmax,
+)
+
+MOST_TYPES = 10
+MOST_PRACTICES = 8
+STARTS = 6  # fresh ones for each number of types, beside a split of each type so far
+ROUNDS = 4
+
+Scores = list[tuple[int, float]]
+
+
+def best_types(answers: Answers, random: np.random.Generator) -> tuple[Types, Scores]:
+    """The number of types, from two, with the best penalised likelihood; and each one's score."""
+    fits: dict[int, Types] = {}
+    scores: dict[int, float] = {}
+
+    def keep(k: int, model: Types) -> None:
+        fits[k], scores[k] = model, _penalised(model, answers, k * parameters(answers))
+
+    for k, model in enumerate(grown_types(answers, random), start=1):
+        keep(k, model)
+        if k - max(scores, key=scores.__getitem__) == 2:
+            break
+    # The likelihood has many peaks, so the closest rivals get a longer search.
+    for k in sorted(list(scores)[1:], key=lambda k: -scores[k])[:2]:
+        if scores[k] > max(scores.values()) - parameters(answers) / 2:
+            keep(k, _polished(fits[k], answers, random))
+    return fits[max(list(scores)[1:], key=scores.__getitem__)], list(scores.items())
+
+
+def _polished(model: Types, answers: Answers, random: np.random.Generator) -> Types:
+    """Move some or all papers to fresh types, and climb, while that finds a higher peak."""
+    k, best = model.sizes.shape[1], -np.inf
+    for _ in range(ROUNDS):
+        states, likelihoods = model.posterior(answers)
+        if likelihoods.sum() < best + 0.05:
+            break
+        best = likelihoods.sum()
+        fresh = seeded_types(answers, k, 3 * STARTS, random).posterior(answers)[0]
+        blur = np.linspace(0.3, 1, len(fresh))[:, None, None] > random.random(
+            (len(fresh), 1, answers.papers)
+        )
+        starts = model.joined(Types.of(answers, np.where(blur, fresh, states)))
+        model = _best(*fit(_best(*fit(starts, answers, 15), 4), answers, 60))
+    return model
+
+
+def grown_types(answers: Answers, random: np.random.Generator) -> Iterator[Types]:
+    """The best fit of one type, of two, and so on."""
+    model = Types.of(answers, np.ones((1, 1, answers.papers), np.float32))
+    yield model
+    for k in range(2, MOST_TYPES + 1):
+        starts = _splits(model, answers, random).joined(seeded_types(answers, k, STARTS, random))
+        model = _best(*fit(_best(*fit(starts, answers, 8), 3), answers, 40))
+        yield model
+
+
+def seeded_types(answers: Answers, k: int, count: int, random: np.random.Generator) -> Types:
+    """Starts whose types gather round papers that lie far apart, as in k-means++."""
+    X = answers.design[:, : answers.width]
+    sizes, distances = X.sum(axis=1), []
+    nearest = np.ones((count, answers.papers), np.float32)
+    for number in range(k):
+        odds = np.cumsum(nearest**3 + 1e-6, axis=1)
+        seeds = (odds < odds[:, -1:] * random.random((count, 1))).sum(axis=1)
+        distances.append(sizes[seeds, None] + sizes - 2 * X[seeds] @ X.T)
+        nearest = np.minimum(nearest, distances[-1]) if number else distances[-1]
+    return Types.of(answers, softmax(-np.stack(distances, axis=1))[0])
+
+
+def _splits(model: Types, answers: Answers, random: np.random.Generator) -> Types:
+    """A start for each type, in which it is cut across its longest axis."""
+    states = model.posterior(answers)[0][0]
+    k = len(states)
+    moved = states * (_principal_scores(answers, states, random) > 0)
+    weights = np.concatenate([np.repeat(states[None], k, axis=0), moved[:, None]], axis=1)
+    weights[np.arange(k), np.arange(k)] -= moved
+    return Types.of(answers, weights)
+
+
+def _principal_scores(answers: Answers, groups: Array, random: np.random.Generator) -> Array:
+    """Groups × papers: the places on each group's first principal component, by power steps."""
+    X = (answers.X + answers.overall * ~answers.known).astype(np.float32)
+    sizes = groups.sum(axis=1, keepdims=True) + 1e-6
+    scores = random.standard_normal(groups.shape, np.float32)
+    for _ in range(8):
+        scores = (scores * groups) @ X @ X.T
+        scores -= (scores * groups).sum(axis=1, keepdims=True) / sizes
+        scores /= np.sqrt((scores**2 * groups).sum(axis=1, keepdims=True) / sizes) + 1e-6
+    return scores
+
+
+def best_gradient(answers: Answers, random: np.random.Generator) -> Gradient:
+    """Started from the first principal component, and turned so that most marks rise along it."""
+    scores = _principal_scores(answers, np.ones((2, answers.papers), np.float32), random)
+    slopes = (
+        scores
+        @ answers.X
+        / answers.papers
+        / np.sqrt(answers.overall * (1 - answers.overall) + 1e-6)
+    )
+    starts = Gradient.of(answers, 2 * slopes[0]).joined(Gradient.of(answers, 2 * slopes[1]))
+    model = _best(*fit(starts, answers, 30))
+    lean = model.slopes[0, 0] @ answers.mark or model.slopes[0, 0, np.abs(model.slopes).argmax()]
+    return Gradient(model.levels, model.slopes * np.float32(np.sign(lean) or 1))
+
+
+def best_practices(answers: Answers, random: np.random.Generator) -> tuple[Practices, Scores]:
+    """Add practices for as long as each pays for its parameters."""
+    fits, scores = [], []
+    for k in range(2, MOST_PRACTICES + 1):
+        model, likelihoods = fit(seeded_practices(answers, k, 2, random), answers, 10)
+        fits.append(fit(_best(model, likelihoods), answers, 20)[0])
+        # Most of a practice's strengths stay at zero. The others were picked, so count double.
+        caused = fits[-1].strengths[0, 1:] * fits[-1].shares.T * answers.papers
+        scores.append((k, _penalised(fits[-1], answers, 2 * (k + (caused >= 1).sum()))))
+        if k - max(scores, key=lambda score: score[1])[0] == 2:
+            break
+    return fits[max(scores, key=lambda score: score[1])[0] - 2], scores
+
+
+def seeded_practices(
+    answers: Answers, k: int, count: int, random: np.random.Generator
+) -> Practices:
+    """Starts from non-negative matrix factorisation, by coordinate descent, over a background."""
+    X = answers.design[:, : answers.width] - answers.overall / 2 * answers.known
+    papers = random.random((count, k, answers.papers), np.float32)
+    columns = random.random((count, k, answers.width), np.float32) / k
+    for _ in range(12):
+        for own, other, data in (columns, papers, X), (papers, columns, X.T):
+            targets, overlaps = other @ data, other @ other.transpose(0, 2, 1)
+            for n in range(k):
+                step = targets[:, n] - (overlaps[:, n, None] @ own)[:, 0]
+                own[:, n] = np.maximum(own[:, n] + step / overlaps[:, n, n, None], 1e-4)
+    typical = (papers**2).sum(axis=2, keepdims=True) / papers.sum(axis=2, keepdims=True)
+    shares = np.clip((papers > typical / 2).mean(axis=2, dtype=np.float32), 0.02, 0.9)
+    background = np.broadcast_to(answers.overall / 2, (count, 1, answers.width))
+    strengths = np.concatenate([background, np.clip(columns * typical, 0.01, 0.9)], axis=1)
+    return Practices(strengths * np.where(answers.mark, 1, 3).astype(np.float32), shares)
+
+
+def _best(model: Fitted, likelihoods: Array, count: int = 1) -> Fitted:
+    totals = likelihoods.sum(axis=1, dtype=np.float64).round(2)
+    return model.take(np.argsort(-totals, kind="stable")[:count])
+
+
+def _penalised(model: Model, answers: Answers, count: float) -> float:
+    """The log-likelihood less one for each parameter (AIC), which estimates the held-out one."""
+    total = model.posterior(answers)[1].sum(dtype=np.float64)
+    return round(float(total - count), 1)
+
+
+def parameters(answers: Answers) -> float:
+    """The parameters of one type. That of a rare column counts for less."""
+    counts = answers.X.sum(axis=0)
+    return float(np.minimum(counts / 8, 1).sum() + 1)
