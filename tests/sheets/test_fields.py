@@ -188,3 +188,30 @@ def test_an_org_mode_table(sample):
 def test_a_worksheet_is_not_set_aside_for_part_of_a_word(save, name):
     rows = [["item", "a", "b"], ["p1", "x", "x"]]
     assert read_table(save({"Cover": rows, name: rows, "Pilot": rows}, "s.xlsx")).worksheet == name
+
+
+def test_measurements_with_some_zeros_are_no_marks_or_classes(save):
+    rows = [[f"S{n}", n % 10, n % 7, n % 3, n + 20] for n in range(30)]
+    sheet = read_sheet(save([["Study", "Deaths", "Dropouts", "Score", "Size"], *rows]))
+    assert list(sheet.mapping.fields) == ["Deaths", "Dropouts", "Score", "Size"]
+
+
+def test_a_yes_or_no_that_some_papers_do_not_report_is_a_facet(save, coding):
+    sheet = read_sheet(save("id,Ethics\np1,Yes\np2,No\np3,not reported\np4,Yes\n"))
+    assert coding(sheet) == {"p1": {"ethics.yes"}, "p2": {"ethics.no"}, "p4": {"ethics.yes"}}
+    assert extracted(sheet, NoAnswer) == [NoAnswer("p3", "ethics", "not reported")]
+
+
+def test_coded_passages_as_maxqda_exports_them(save, coding):
+    header = ["Color", "Document group", "Document name", "Code", "Weight score", "Segment"]
+    rows = [["●", "all", f"Doc {n // 2}", ("lab", "web")[n % 2], 0, f"Words {n}"] for n in range(8)]
+    sheet = read_sheet(save([header, *rows]))
+    assert coding(sheet)["Doc 1"] == {"code.lab", "code.web"}
+    assert [quote.text for quote in extracted(sheet, Quote)] == [row[-1] for row in rows]
+
+
+def test_a_row_for_each_variable_may_give_numbers(save, coding):
+    rows = [[f"S{n}", *pair] for n in range(9) for pair in (("Design", "trial"), ("Size", n * 7))]
+    sheet = read_sheet(save([["Paper", "Variable", "Value"], *rows]))
+    assert coding(sheet)["S2"] == {"design.trial"}
+    assert extracted(sheet, Value)[2] == Value("S2", None, "size", 14)

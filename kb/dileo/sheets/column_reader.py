@@ -15,7 +15,7 @@ from dileo.sheets import headings
 from dileo.sheets.cell_ranges import rows_with, warning_at
 from dileo.sheets.cells import NONE, carried_down, mark
 from dileo.sheets.codes import Codes, Label, Question
-from dileo.sheets.field_values import read_values
+from dileo.sheets.field_values import read_values, readable
 from dileo.sheets.mapping import Coded, Mapping, column_index, column_names
 from dileo.sheets.multivalued_cells import Splitter, detail_of
 from dileo.sheets.ontology_matching import Matcher
@@ -35,6 +35,7 @@ class Cell(NamedTuple):
 
 
 EMPTY = Cell()
+Values = dict[str, tuple[Content, ...]]  # by cell
 
 
 class ColumnReader:
@@ -47,6 +48,7 @@ class ColumnReader:
         self._reasons |= dict.fromkeys(map(key, mapping.nothing_applies), NOTHING_APPLIES)
         self._reasons |= dict.fromkeys(map(key, mapping.not_reported), NOT_REPORTED)
         self._reasons |= dict.fromkeys(map(key, mapping.blank))
+        self._longest_word = max(map(len, self._reasons)) * 2 + 2
         self._renames = {key(old): new for old, new in mapping.rename.items()}
         self._whole = {*self._renames, *map(key, chain(*mapping.rename.values()))}
 
@@ -69,6 +71,10 @@ class ColumnReader:
     def _warn(self, column: int, test: Callable[[str], object], message: str) -> None:
         rows = rows_with(self._table, column, test)
         self._found.batch.problems += warning_at(self._table, rows, column, message)
+
+    def _is_empty(self, cell: str) -> bool:
+        """Free text seldom recurs, so it is worth not making its key."""
+        return len(cell) < self._longest_word and key(cell) in self._reasons
 
     def _is_class(self, text: str, facet: str = "") -> bool:
         matcher = self._matcher
@@ -94,9 +100,11 @@ class ColumnReader:
         for column, cells in typed.items():
             coded, further, distinct = columns[column], column not in firsts.values(), {}
             cuts: dict[bool | None, list[str]] = defaultdict(list)
+            fields = self._fields_among(column, cells) if coded.facet_column else {}
             for (facet, cell), count in Counter(cells).items():
-                if coded.facet_column and self._matcher and self._matcher.field(facet):
-                    distinct[facet, cell] = self._entry(Question(facet, True), cell, (cell,))
+                if facet in fields:
+                    contents = fields[facet].get(cell, ())
+                    distinct[facet, cell] = self._entry(Question(facet, True), cell, contents)
                     continue
                 splitter = splitters[key(facet)]
                 texts = splitter.split(cell, coded.split)
@@ -111,6 +119,18 @@ class ColumnReader:
                 )
             read[column] = [distinct[cell] for cell in cells]
         return read
+
+    def _fields_among(self, column: int, cells: list[tuple[str, str]]) -> dict[str, Values]:
+        """Where a column names what each row gives: those that are fields, with their values."""
+        by_name = defaultdict(set)
+        for name, cell in cells:
+            by_name[name].add(cell)
+        fields = {}
+        for name, texts in by_name.items():
+            said = {text for text in texts if key(text) not in self._reasons}
+            if self._matcher.field(name) if self._matcher else _are_measurements(said):
+                fields[name] = self._field_values(column, name, said, Coded(type="number"))
+        return fields
 
     def _facets_and_cells(self, column: int, coded: Coded) -> list[tuple[str, str]]:
         cells = self._stripped(column, coded)
@@ -182,10 +202,15 @@ class ColumnReader:
 
     def _field(self, column: int, coded: Coded) -> list[Cell]:
         name, cells = coded.label or self._names[column], self._stripped(column, coded)
+        values = self._field_values(column, name, set(cells), coded)
+        read = {c: self._entry(Question(name, True), c, values.get(c, ())) for c in set(cells)}
+        return [read[cell] for cell in cells]
+
+    def _field_values(self, column: int, name: str, cells: set[str], coded: Coded) -> Values:
         field = self._matcher.field(name) if self._matcher else None
         kind = field.kind if field else coded.type or "text"
         self._found.fields.setdefault(name, kind)
-        said = {c for c in cells if key(c) not in self._reasons and not FORMULA_ERROR.fullmatch(c)}
+        said = {c for c in cells if not self._is_empty(c) and not FORMULA_ERROR.fullmatch(c)}
         values, guess = read_values(said, kind, coded.split, whole=bool(field and field.whole))
         if guess:
             self._found.guesses[self._names[column]] = guess[1]
@@ -193,11 +218,15 @@ class ColumnReader:
         if kind == "number" and not field:
             texts = {cell for cell, found in values.items() if isinstance(found[0], str)}
             self._warn(column, texts.__contains__, "this is no number, and is kept as text")
-        read = {c: self._entry(Question(name, True), c, values.get(c, ())) for c in set(cells)}
-        return [read[cell] for cell in cells]
+        return values
 
     def _entry(self, question: Question, cell: str, contents: tuple[Content, ...]) -> Cell:
-        if key(cell) in self._reasons:
+        if self._is_empty(cell):
             reason = self._reasons[key(cell)]
             return Cell((), question, reason=reason, asked=(question,)) if reason else EMPTY
         return Cell((), question, contents, asked=(question,)) if contents else EMPTY
+
+
+def _are_measurements(cells: set[str]) -> bool:
+    """A few different numbers may be codes."""
+    return len(readable(cells, "number")) > max(5, len(cells) / 2)

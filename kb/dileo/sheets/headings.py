@@ -95,6 +95,10 @@ def names_a_venue_type(name: str) -> bool:
     return bool(_VENUE_TYPE.fullmatch(column_key(name)))
 
 
+def names_a_total(name: str) -> bool:
+    return column_key(name) in ("total", "totals", "sum", "count")
+
+
 def names_facets(name: str) -> bool:
     return bool(_CATEGORY.fullmatch(column_key(name)))
 

@@ -34,6 +34,8 @@ Span = tuple[int, int]
 
 def detail_of(cell: str) -> str:
     """The free text after "other" or "(specify)", which `Splitter` takes for no part of a value."""
+    if not any(word in cell.casefold() for word in ("other", "multiple", "specify")):
+        return ""
     found = filter(None, map(_DETAIL.search, _items(cell)))
     details = ((detail[1] or detail[2] or "").strip(" :") for detail in found)
     unclosed = (d.removesuffix(")") if d.count(")") > d.count("(") else d for d in details)

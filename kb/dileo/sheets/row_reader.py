@@ -20,7 +20,7 @@ class RowReader:
         self, table: Table, mapping: Mapping, matcher: Matcher | None, found: Codes
     ) -> None:
         self._table, self._mapping, self._found = table, mapping, found
-        self._index = column_index(table)
+        self._index, self._matched = column_index(table), matcher is not None
         self._columns = ColumnReader(table, mapping, matcher, found).read()
         self._quoting = {
             column: [self._index.get(key(name or "")) for name in (c.quote, c.note, c.page)]
@@ -65,7 +65,7 @@ class RowReader:
                 for label in cell.labels
             ]
         self._found.codes += codes
-        beside = tuple(codes)
+        beside = tuple(codes) if self._matched else ()  # an inferred field is the paper's own
         for column, _, cell in cells:
             if cell.question and (cell.contents or cell.reason):
                 rest = (self._table.where(row, column), self._evidence(row, column, cell), beside)

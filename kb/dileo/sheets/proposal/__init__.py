@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cache
 
-from dileo.model.answers import NO_ANSWER_WORDS
+from dileo.model.answers import NO_ANSWER_WORDS, no_answer_reason
 from dileo.model.records import NOT_REPORTED, NOTHING_APPLIES
 from dileo.readers.bibliographies.sheets import is_export, is_known
 from dileo.readers.headers import column_key
@@ -21,6 +21,7 @@ from dileo.sheets.proposal.column import Column
 from dileo.sheets.proposal.evidence import attach_evidence, evidence_part
 from dileo.sheets.proposal.marks import as_marks, mark_columns
 from dileo.sheets.proposal.values import (
+    MOST_NUMBERED_CLASSES,
     as_field,
     as_values,
     as_values_of_the_ontology,
@@ -47,10 +48,7 @@ _NAME = ("name", "papername", "articlename", "studyname")
 
 def propose(table: Table, matcher: Matcher | None, ids: Sequence[int] = ()) -> Mapping:
     """Give every column a use, or a reason to ignore it. `matcher` knows the ontology, if any."""
-    columns = [
-        Column(index, name, table.header[index], table.groups[index], _said(table, index))
-        for index, name in enumerate(column_names(table))
-    ]
+    columns = [_column(table, index, name) for index, name in enumerate(column_names(table))]
     roles = _roles(columns)
     ids = ids or id_columns(table, roles, {column.index for column in columns if column.is_marks})
     papers, _ = paper_ids(table, ids, None, [True] * len(table.rows))
@@ -88,9 +86,11 @@ def propose(table: Table, matcher: Matcher | None, ids: Sequence[int] = ()) -> M
     return mapping
 
 
-def _said(table: Table, column: int) -> Counter[str]:
-    counts = Counter(table.column(column))
-    return Counter({cell: count for cell, count in counts.items() if not is_blank(cell)})
+def _column(table: Table, index: int, name: str) -> Column:
+    counts = Counter(table.column(index))
+    said = Counter({cell: count for cell, count in counts.items() if not is_blank(cell)})
+    gaps = any(map(no_answer_reason, counts.keys() - said.keys()))
+    return Column(index, name, table.header[index], table.groups[index], said, gaps)
 
 
 def _list_blanks(mapping: Mapping, table: Table, columns: list[int]) -> None:
@@ -117,6 +117,8 @@ def _roles(columns: list[Column]) -> dict[str, int]:
         elif role in ("include", "exclude"):
             answers = (n for cell, n in column.cells.items() if _is_an_answer(cell))
             fits = sum(answers) > 0.6 * column.cells.total() and not column.group
+        elif role == "authors":  # one name throughout is the coder's
+            fits = not column.is_marks and (len(column.cells) != 1 or column.cells.total() < 10)
         elif role == "label":
             fits = len(column.cells) >= 0.9 * column.cells.total()
         else:
@@ -156,6 +158,15 @@ def _overruled(columns: list[Column]) -> list[str]:
     ]
 
 
+def _has_a_row_per_passage(table: Table, papers: list[str]) -> bool:
+    """As MAXQDA and ATLAS.ti export coded passages, among columns that never vary."""
+    parts = (evidence_part(name) for name in table.header)
+    quoted = any(part == ("quote", "") for part in parts)
+    return (
+        quoted and len(set(papers)) < len(papers) and any(map(headings.names_values, table.header))
+    )
+
+
 def _assign(
     mapping: Mapping,
     table: Table,
@@ -169,18 +180,29 @@ def _assign(
             label = None if key(field.label) == key(column.name) else field.name
             mapping.fields[column.name] = Coded(type=_TYPES.get(field.kind, "text"), label=label)
     columns = [column for column in columns if column.name not in mapping.fields]
-    marks = mark_columns([c for c in columns if not (matcher and names_classes(c, matcher))])
+    if not matcher and _has_a_row_per_passage(table, papers):
+        constant = [column for column in columns if len(column.cells) == 1]
+        mapping.fields |= {
+            c.name: as_field(c) for c in constant if not headings.names_values(c.heading)
+        }
+        columns = [column for column in columns if column.name not in mapping.fields]
+    marks = mark_columns(
+        [c for c in columns if not (names_classes(c, matcher) if matcher else c.is_a_question)]
+    )
     worded = [column for column in columns if column.index not in marks]
     blocks = numbered_blocks(worded)
     facets = value_facets(worded) | {index: facet for index, (_, facet) in blocks.items()}
     siblings = defaultdict(list)
     for index, facet in facets.items():
         siblings[facet].append(index)
+    # A sheet of nothing but small numbers is coded in numbers.
     has_words = (
         len(marks) > 2
         or bool(mapping.values)
         or any(
-            c.cells and c.share(NUMBER) < 0.5 and not headings.is_bookkeeping(c.heading)
+            c.cells
+            and (c.share(NUMBER) < 0.5 or len(c.cells) > MOST_NUMBERED_CLASSES)
+            and not is_bookkeeping(c)
             for c in columns
         )
     )
@@ -194,7 +216,7 @@ def _assign(
         else:
             facet = facets[column.index]
             coded = as_values(column, facet, uses_of(facet), len(set(papers)), has_words)
-            quotes = evidence_part(column) and (
+            quotes = evidence_part(column.heading) and (
                 column.share(_SENTENCE) > 0.5 or len(column.cells) == column.cells.total()
             )
             coded = coded if column.cells and not quotes else None

@@ -26,6 +26,14 @@ class Column:
     group: str
     cells: Counter[str]  # those that say something
 
+    has_gaps: bool = False  # whether some cell says "not reported" or "N/A"
+
+    @property
+    def is_a_question(self) -> bool:
+        """Whether it is a lone yes or no that some papers do not answer, which marks cannot say."""
+        alone = not (self.group or headings.prefixed(self.heading))
+        return alone and self.has_gaps and not {"no", "n"}.isdisjoint(map(key, self.cells))
+
     def share(self, pattern: re.Pattern[str]) -> float:
         matching = sum(n for cell, n in self.cells.items() if pattern.fullmatch(cell[:_JUDGED]))
         return matching / (self.cells.total() or 1)

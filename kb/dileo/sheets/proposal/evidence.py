@@ -21,9 +21,9 @@ _HEADINGS = {
 }
 
 
-def evidence_part(column: Column) -> tuple[str, str] | None:
+def evidence_part(heading: str) -> tuple[str, str] | None:
     """Whether a column is named as a quote, a note or a page, and the rest of its name."""
-    name = " ".join(re.findall(r"[^\W_]+", column.heading[:200].casefold()))
+    name = " ".join(re.findall(r"[^\W_]+", heading[:200].casefold()))
     for part in ("page", "note", "quote"):
         if found := _HEADINGS[part].fullmatch(name):
             return part, key(found["before"] or found["after"] or "")
@@ -37,12 +37,18 @@ def attach_evidence(mapping: Mapping, columns: list[Column], row_per_code: bool)
     there are several of that name, for the column before it.
     """
     named = {
-        c.name: found for c in columns if c.name in mapping.fields and (found := evidence_part(c))
+        c.name: found
+        for c in columns
+        if c.name in mapping.fields and (found := evidence_part(c.heading))
     }
-    bare = Counter(found[0] for c in columns if (found := evidence_part(c)) and not found[1])
+    bare = Counter(
+        found[0] for c in columns if (found := evidence_part(c.heading)) and not found[1]
+    )
     sections = (mapping.values, mapping.marks, mapping.fields)
     answers = [c for c in columns if c.name not in named and any(c.name in s for s in sections)]
     codes = [c for c in answers if c.name not in mapping.fields]
+    if row_per_code:
+        codes = [c for c in codes if headings.names_values(c.heading)] or codes
     for part in _WORDS:
         for column in (c for c in columns if named.get(c.name, ("",))[0] == part):
             if rest := named[column.name][1]:

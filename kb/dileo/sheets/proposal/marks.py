@@ -9,6 +9,7 @@ from dileo.sheets.ontology_matching import Matcher
 from dileo.sheets.proposal.column import Column
 from dileo.sheets.spelling import key
 
+_ZERO = re.compile(r"0([.,]0+)?")
 _FEW = re.compile(r"\d")
 
 
@@ -27,10 +28,14 @@ def mark_columns(columns: list[Column]) -> dict[int, Coded]:
             named[column.index] = Coded(split[0], headings.plain(split[1]))
         else:
             named[column.index] = Coded(DEFAULT_FACET)
-    # Counts of coded passages are marks too, in a sheet or a facet of little else.
+    # Counts of coded passages are marks too, in a sheet or a facet of little else. Unlike
+    # scores and measurements, they are often 0.
     with_zeros = [c for c in candidates if c.is_counts and "0" in map(key, c.cells)]
     counted = [c for c in with_zeros if not c.is_marks]
-    matrix = len(counted) >= max(3, len(columns) / 2)
+    worded = any(c.cells and not (c.is_marks or c.is_counts) for c in columns)
+    counted = [c for c in counted if not worded or named[c.index].facet != DEFAULT_FACET]
+    zeros = sum(c.share(_ZERO) for c in counted)
+    matrix = len(counted) >= max(3, len(columns) / 2) and zeros >= 0.4 * len(counted)
     marked = {
         named[c.index].facet for c in (with_zeros if matrix else candidates) if c.is_marks or matrix
     }
@@ -62,4 +67,4 @@ def as_marks(column: Column, coded: Coded, matcher: Matcher | None) -> Coded | N
             matcher.facet_above(term), None if matcher.find(column.heading) == term else term
         )
     progress = coded.facet == DEFAULT_FACET and headings.is_workflow(column.heading)
-    return None if progress or re.fullmatch(r"totals?|sum|count", key(label)) else coded
+    return None if progress or headings.names_a_total(label) else coded

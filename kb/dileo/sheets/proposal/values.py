@@ -13,6 +13,7 @@ from dileo.sheets.ontology_matching import Matcher
 from dileo.sheets.proposal.column import FEW_PAPERS, Column
 from dileo.sheets.spelling import key
 
+MOST_NUMBERED_CLASSES = 12
 _ROWS_SAMPLED = 5000
 _DESCRIBING = ("year", "authors", "venue", "coder", "title", "keywords")
 _DATE = re.compile(
@@ -37,7 +38,11 @@ def facet_and_value(
     """The two columns of a sheet that has a row for each code."""
     facet = next((column for column in columns if headings.names_facets(column.heading)), None)
     value = next((column for column in columns if headings.names_values(column.heading)), None)
-    if not facet or not value or len(set(papers)) * 1.3 > len(papers):
+    if not facet or not value:
+        return None
+    if (key(facet.heading), key(value.heading)) == ("property", "value"):
+        return facet, value
+    if len(set(papers)) * 1.3 > len(papers):
         return None
     pairs = {(key(row[facet.index]), key(row[value.index])) for row in table.rows}
     nested = len(pairs) <= 1.5 * len(value.cells)
@@ -107,7 +112,8 @@ def is_bookkeeping(column: Column) -> bool:
 
 def as_field(column: Column) -> Coded:
     """Numbers if most cells are, dates if all are, and otherwise text."""
-    numbers = sum(column.cells[cell] for cell in readable(column.cells, "number"))
+    digits = [cell for cell in column.cells if not cell[0].isalpha()]
+    numbers = sum(column.cells[cell] for cell in readable(digits, "number"))
     codes = headings.role(column.heading) == "id" or column.share(_PADDED) > 0
     if numbers * 2 > column.cells.total() and not codes:
         return Coded(type="number")
@@ -124,7 +130,10 @@ def as_values(
     numbers = sum(count for value, count in uses.items() if NUMBER.fullmatch(value))
     if numbers > 0.5 * uses.total():
         bands = sum(count for value, count in uses.items() if value[0] in "<>") * 4 > numbers
-        is_code = len(uses) <= 12 and (bands or not has_words or _KIND.search(column.heading))
+        is_code = len(uses) <= MOST_NUMBERED_CLASSES and (
+            bands or not has_words or _KIND.search(column.heading)
+        )
+        is_code = is_code and not headings.names_a_total(column.heading)
         return Coded(facet) if is_code and uses.total() >= 2 * len(uses) else None
     if sum(n for cell, n in column.cells.items() if detail_of(cell)) > 0.8 * column.cells.total():
         return None
