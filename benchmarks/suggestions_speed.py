@@ -9,6 +9,7 @@ import tempfile
 from pathlib import Path
 
 from dileo import Study
+from dileo.model import files
 from measure import DILEO, cpu_seconds, data_folder, process, table
 
 
@@ -50,7 +51,10 @@ def measure(folder, *sizes):
 
 
 def megabytes(folder):
-    return sum(path.stat().st_size for path in (folder / "store").rglob("*")) // 10**6
+    return (
+        sum(path.stat().st_size for path in (files.study_cache(folder) / "store").rglob("*"))
+        // 10**6
+    )
 
 
 if __name__ == "__main__":

@@ -155,11 +155,18 @@ class Study:
         mapping: StrPath | None = None,
         *,
         replace: bool = False,
+        same_papers: bool = False,
         progress: Callable[[str, int, int], None] | None = None,
     ) -> Imported:
         """Import sheets, bibliographies and RDF as one batch.
 
-        With `replace`, the papers that the sheets annotate lose their other annotations.
+        Args:
+            paths: The files.
+            coder: Keep the annotations as this coder's own.
+            mapping: A file that says how to read a coding sheet's columns.
+            replace: The papers that the sheets annotate lose their other annotations.
+            same_papers: Take a known id as that paper, however its title differs.
+            progress: Called with a stage's name, how much is done, and the total.
         """
         given = [paths] if isinstance(paths, str | os.PathLike) else paths
         return self._importer.import_files(
@@ -167,6 +174,7 @@ class Study:
             coder=coder,
             mapping=Path(mapping) if mapping else None,
             replace=replace,
+            same_papers=same_papers,
             progress=progress,
         )
 

@@ -50,7 +50,7 @@ def test_title_and_abstract_stand_in_for_a_document(study, save):
     summary = f"{TITLE}\n\nWe read logs."
     assert [document.text for document in study.documents.all()] == [summary]
     study.documents.attach([save("a.txt", "First.")], paper="Lee04")
-    study.documents.attach([save("b.txt", "Second.")], paper="Lee04", lang="de")
+    study.documents.attach([save("b.txt", "Second.")], paper="Lee04", lang="de", replace=True)
     assert (study.documents.get("Lee04").text, study.documents.get("Lee04").lang) == (
         "Second.",
         "de",
@@ -61,13 +61,28 @@ def test_title_and_abstract_stand_in_for_a_document(study, save):
         study.documents.all(["nobody"])
 
 
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_supplement_is_kept_beside_the_full_text(study, save, order):
+    body = " ".join(f"word{n}" for n in range(80))
+    texts = {"main.md": f"# {TITLE}\n\n{body}", "more.md": f"# {TITLE}\n\nAppendix: zebra tables."}
+    for name, text in list(texts.items())[::order]:
+        study.documents.attach([save(name, text)], lang="en")
+    study.documents.attach([save("mended.md", f"{texts['main.md']} end")], lang="en")
+    listed = [(each.paper, each.file, each.supplement) for each in study.documents.list()]
+    assert listed == [("Lee04", "mended.md", False), ("Lee04", "more.md", True)]
+    assert study.documents.get("Lee04").text.endswith("word79 end")
+    assert "Lee04" in repr(study.search.find("zebra"))
+    study.documents.detach("Lee04", "mended.md")
+    assert "zebra" in study.documents.get("Lee04").text
+
+
 def test_bad_files_are_reported_and_the_rest_is_attached(dileo, study, save):
     files = save("bare.md"), save("BARE.txt"), save("broken.pdf"), save("empty.txt", "")
     result = dileo("-C", study.folder, "attach", *files, "--json", code=1)
-    assert [each["file"] for each in result["attachments"]] == ["bare.md"]
+    assert [each["file"] for each in result["attachments"]] == ["BARE.txt"]
     assert len(result["problems"]) == 3
     assert study.papers.ids() == ["Lee04", "bare"]
-    assert "bare.md" in dileo("-C", study.folder, "attach").stdout
+    assert "BARE.txt" in dileo("-C", study.folder, "attach").stdout
     dileo("-C", study.folder, "attach", "--remove", "bare")
     assert study.documents.list() == []
 

@@ -3,32 +3,26 @@
 from __future__ import annotations
 
 import builtins
-import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from dileo.core.workspace import Workspace
+from dileo.corpus import attachments
+from dileo.corpus.attachments import GRAPH, Attachment, Held
 from dileo.corpus.papers import Papers
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import DileoError, Problem
 from dileo.model.records import Paper, PaperRow
-from dileo.model.terms import Term
-from dileo.model.vocabulary import DCTERMS, DS, TYPE, mint, paper_id, paper_iri
+from dileo.model.terms import Quad
+from dileo.model.vocabulary import DS, paper_iri
 from dileo_mining.text.chain import with_language
-from dileo_mining.text.document import LANGUAGES, Document, Span, Word
+from dileo_mining.text.document import LANGUAGES, Document, Span
 
-GRAPH = mint("graph", "documents")
-
-
-@dataclass(frozen=True, slots=True)
-class Attachment:
-    paper: str
-    file: str
-    matched_by: str  # "given", "id", "doi", "title" or "new"
-    lang: str
+__all__ = ["Attached", "Attachment", "Documents", "summary"]
+_SUPPLEMENT = "it is kept as a supplement; to make it the full text, attach it with --replace"
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +32,7 @@ class Attached:
 
 
 class Documents:
-    """A paper has one document. Its text and layout are stored, and the file itself is not."""
+    """A paper has a full text, and any supplements. Text and layout are stored, but no file."""
 
     def __init__(
         self,
@@ -59,20 +53,28 @@ class Documents:
         paper: str | None = None,
         lang: str | None = None,
         scheduler: str | None = None,
+        replace: bool = False,
     ) -> Attached:
         """Attach each document to the paper that it matches, or else to a new paper.
 
-        A file that cannot be read is reported in `problems`, and the others are attached.
+        A file that cannot be read is reported in `problems`, and the others are attached. A new
+        version of a document takes its place; any other is kept beside it, as a supplement.
+
+        Args:
+            paths: Files, or folders of them.
+            paper: The paper that they all belong to, so that none is matched.
+            lang: Their language, if it is not to be detected.
+            scheduler: The address of a Dask scheduler to read them on.
+            replace: They take the place of all that their papers had.
         """
         from dileo.corpus.document_matching import Match, Matcher
         from dileo.readers.documents import convert
 
         read, problems = convert(paths, "document", lang, scheduler=scheduler)
-        if paper is not None and len(read) > 1:
-            raise DileoError(f"a paper has one document, and {len(read)} were given for {paper!r}")
         documents = [(each.file, with_language(each.value)) for each in read]
         change, new_papers = Change(), []
-        attached: dict[str, Attachment] = {}
+        arriving: dict[str, builtins.list[Held]] = defaultdict(builtins.list)
+        attached = []
         texts: dict[str, Document] = {}
         with self._db.session():
             given = None if paper is None else Match(self._papers.get(paper), "given")
@@ -80,48 +82,95 @@ class Documents:
             for file, document in documents:
                 match = given or matcher.match(document)
                 id = match.paper.id
-                if fault := _fault(document, attached.get(id)):
-                    problems.append(Problem(str(file), fault, paper=id))
+                if not document.text:
+                    problems.append(Problem(str(file), "the document has no text", paper=id))
                     continue
-                attached[id] = Attachment(id, file.name, match.by, document.lang or "")
-                _stage(document, attached[id], change)
-                texts[id] = document
+                arriving[id].append(
+                    (Attachment(id, file.name, match.by, document.lang or ""), document)
+                )
                 problems += _language_warning(file, document)
-                if match.by == "new":
+                if match.by == "new" and len(arriving[id]) == 1:
                     new_papers.append(PaperRow(match.paper, str(file)))
-            change.remove(self._db.describe(map(_iri, attached), GRAPH))
+            stored = self._stored(arriving)
+            change.remove(stored)
+            held = {} if replace else attachments.read(stored)
+            for id, new in arriving.items():
+                for attachment, document in attachments.arranged(held.get(id, []), new):
+                    attachments.stage(document, attachment, change)
+                    if not attachment.supplement:
+                        texts[id] = document
+                    if any(document is each for _, each in new):
+                        attached.append(attachment)
             self._on_new_text(texts, change)
+            kept = {(each.paper, each.file) for each in attached}
+            problems += [
+                Problem(
+                    each.file, "another of these files has the same text", "warning", each.paper
+                )
+                for new in arriving.values()
+                for each, _ in new
+                if (each.paper, each.file) not in kept
+            ]
+            problems += [
+                Problem(each.file, _SUPPLEMENT, "warning", each.paper)
+                for each in attached
+                if each.supplement
+            ]
             problems += self._workspace.commit(change, self._papers.stage(new_papers, change)[1])
-        return Attached(builtins.list(attached.values()), problems)
+        return Attached(attached, problems)
 
-    def detach(self, paper: str) -> None:
-        """The keywords and definitions that were accepted from the document stay."""
+    def detach(self, paper: str, file: str | None = None) -> None:
+        """The keywords and definitions that were accepted from a document stay.
+
+        Args:
+            paper: The paper.
+            file: The name of the one document to take away; by default all go.
+        """
         change = Change()
         with self._db.session():
             found = self._papers.get(paper)
-            document = _iri(found.id)
-            change.remove(
-                self._db.describe([document], GRAPH) + self._db.mentions([document], GRAPH)
-            )
-            if not change:
-                raise DileoError(f"the paper {paper!r} has no document")
-            self._on_new_text({found.id: summary(found)}, change)
+            change.remove(stored := self._stored([found.id]))
+            held = attachments.read(stored).get(found.id, [])
+            left = [each for each in held if file not in (None, each[0].file)]
+            if len(left) == len(held):
+                raise DileoError(f"the paper {paper!r} has no document {file or ''}".rstrip())
+            for attachment, document in (left := attachments.arranged(left, [])):
+                attachments.stage(document, attachment, change)
+            self._on_new_text({found.id: left[0][1] if left else summary(found)}, change)
             self._workspace.commit(change)
 
     def list(self) -> builtins.list[Attachment]:
+        """What is attached, by paper, with its full text first."""
         pattern = "?d ds:fileName ?file ; ds:matchedBy ?by ; dcterms:language ?lang"
         rows = self._db.select(f"SELECT ?d ?file ?by ?lang {{ GRAPH {GRAPH} {{ {pattern} }} }}")
-        found = (Attachment(paper_id(d) or "", *map(terms.value, rest)) for d, *rest in rows)
-        return sorted(found, key=lambda attachment: attachment.paper)
+        found = (attachments.described(d, *map(terms.value, rest)) for d, *rest in rows)
+        return sorted(found, key=lambda each: (each.paper, each.supplement, each.file))
 
     def attached(self, papers: Iterable[str]) -> dict[str, Document]:
-        """The documents of those papers that have one."""
+        """The full texts of those papers that have one."""
         if not self._db.has_match("?s ds:document ?o", GRAPH):
             return {}
-        fields: dict[str, dict[Term, str]] = defaultdict(dict)
-        for subject, predicate, term, _ in self._db.describe(map(_iri, papers), GRAPH):
-            fields[paper_id(subject) or ""][predicate] = terms.value(term)
-        return {paper: _document(paper, values) for paper, values in fields.items()}
+        held = attachments.read(self._db.describe(map(attachments.full_text_iri, papers), GRAPH))
+        return {paper: found[0][1] for paper, found in held.items()}
+
+    def supplements(self, papers: Iterable[str]) -> dict[str, builtins.list[Document]]:
+        """The other documents of those papers that have any.
+
+        Args:
+            papers: Their ids.
+        """
+        if not self._db.has_match("?s ds:supplement ?o", GRAPH):
+            return {}
+        links = self._db.describe(map(paper_iri, papers), GRAPH)
+        held = attachments.read(
+            self._db.describe((o for _, p, o, _ in links if p == DS.supplement), GRAPH)
+        )
+        return {paper: [document for _, document in found] for paper, found in held.items()}
+
+    def _stored(self, papers: Iterable[str]) -> builtins.list[Quad]:
+        links = self._db.describe(map(paper_iri, papers), GRAPH)
+        links = [quad for quad in links if quad[1] in (DS.document, DS.supplement)]
+        return links + self._db.describe((quad[2] for quad in links), GRAPH)
 
     def get(self, paper: str) -> Document:
         """The paper's document, or else its title and abstract."""
@@ -143,49 +192,10 @@ class Documents:
         return [document for document in documents if document.text]
 
 
-def _iri(paper: str) -> Term:
-    return paper_iri(paper, "document")
-
-
-def _fault(document: Document, earlier: Attachment | None) -> str | None:
-    if not document.text:
-        return "the document has no text"
-    return f"{earlier.file} is a document of the same paper" if earlier else None
-
-
 def _language_warning(file: Path, document: Document) -> Iterator[Problem]:
     if document.lang not in LANGUAGES:
         message = f"keywords and definitions cannot be found in its language, '{document.lang}'"
         yield Problem(str(file), message, "warning")
-
-
-def _stage(document: Document, attachment: Attachment, change: Change) -> None:
-    subject = _iri(attachment.paper)
-    change.add(paper_iri(attachment.paper), DS.document, subject, GRAPH)
-    change.add(subject, TYPE, DS.Document, GRAPH)
-    for predicate, value in (
-        (DS.text, document.text),
-        (DS.setAside, document.set_aside),
-        (DS.layout, json.dumps(document.layout) if document.layout else ""),
-        (DS.tagged, json.dumps(document.tagged, ensure_ascii=False) if document.tagged else ""),
-        (DS.fileName, attachment.file),
-        (DS.matchedBy, attachment.matched_by),
-        (DCTERMS.language, attachment.lang),
-    ):
-        if value:
-            change.add(subject, predicate, terms.text(value), GRAPH)
-
-
-def _document(paper: str, values: dict[Term, str]) -> Document:
-    layout, tagged = (json.loads(values.get(name, "[]")) for name in (DS.layout, DS.tagged))
-    return Document(
-        paper,
-        values.get(DS.text, ""),
-        values.get(DCTERMS.language),
-        tuple(map(Span._make, layout)),
-        values.get(DS.setAside, ""),
-        tuple(tuple(map(Word._make, sentence)) for sentence in tagged),
-    )
 
 
 def summary(paper: Paper) -> Document:

@@ -13,6 +13,7 @@ from dileo.core import writing
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.exchange import study_files
+from dileo.exchange.id_collisions import UnnamedRows, collisions
 from dileo.exchange.rdf_import import RdfImport
 from dileo.exchange.record_import import RecordImport
 from dileo.model import limits
@@ -43,6 +44,8 @@ class Imported:
     changed: bool
     problems: list[Problem]  # what was not read, or was read with a doubt
     warnings: list[Problem]  # from validation, such as a facet that a paper lacks
+    added: int = 0  # statements
+    removed: int = 0
     sheets: list[Sheet] = dataclasses.field(default_factory=list, repr=False)
     titles: int = 0  # the rows and records that give one, and so may bring a duplicate
 
@@ -63,6 +66,7 @@ class Importer:
         coder: str | None = None,
         mapping: Path | None = None,
         replace: bool = False,
+        same_papers: bool = False,
         progress: Progress | None = None,
     ) -> Imported:
         report = progress or (lambda stage, done, total: None)
@@ -73,6 +77,8 @@ class Importer:
         if replace and len(graphs) == len(paths):
             raise DileoError("only a sheet can replace annotations; RDF adds to them")
         batch, sheets = Batch(), []
+        change = Change(summary=f"Import {some([path.name for path in paths])}", who=coder or "")
+        unnamed = UnnamedRows(self._workspace.db, self._papers, change)
         exports, as_it_was = _take_study_files(graphs), False
         with contextlib.ExitStack() as stack:
             if exports and not self._papers.count():  # any other study takes only the data
@@ -83,14 +89,22 @@ class Importer:
                 report("Importing", done, len(paths) + 1)
                 if path not in graphs:
                     found, sheet = self._read(path, mapping)
+                    unnamed.rename(found, path)
                     batch.extend(found)
                     sheets += [dataclasses.replace(sheet, batch=Batch())] if sheet else []
                     del found, sheet
             report("Importing", len(paths), len(paths) + 1)
-            title = f"Import {some([path.name for path in paths])}"
+            stack.enter_context(self._workspace.session())
+            if not same_papers and (found_twice := collisions(self._papers, batch.papers)):
+                raise InvalidDataError([*batch.problems, *found_twice])
             imported = self.store(
-                batch, graphs, coder=coder, replace=replace, invalid=as_it_was, title=title
+                batch, graphs, coder=coder, replace=replace, invalid=as_it_was, change=change
             )
+        for sheet in sheets:
+            from dileo.sheets import sidecars
+
+            if sheet.mapping and (used := mapping or sidecars.edited_mapping(sheet.path)):
+                study_files.keep_mapping(self._workspace, used)
         return dataclasses.replace(imported, sheets=sheets)
 
     def store(
@@ -101,16 +115,16 @@ class Importer:
         coder: str | None = None,
         replace: bool = False,
         invalid: bool = False,
-        title: str = "",
+        change: Change | None = None,
     ) -> Imported:
         """Commit records and RDF as one change. Both are emptied, to spare memory.
 
         `invalid` is for the backup of a study that was invalid, which is restored as it was.
         """
-        change = Change(summary=title, who=coder or "")
+        change = Change() if change is None else change
         titles = sum(bool(row.paper.title) for row in batch.papers)
         with self._workspace.session():
-            before = self._workspace.db.revision()
+            before = self._workspace.journal.heads()
             papers, annotations, decided, problems, doubts = self._records.stage(
                 batch, change, coder, replace=replace
             )
@@ -124,10 +138,11 @@ class Importer:
                 warnings = self._restore_invalid(change, problems)
             else:
                 warnings = self._workspace.commit(change, problems)
-            changed = self._workspace.db.revision() != before
-        return Imported(
-            len(papers), annotations, decided, changed, problems, doubts + warnings, titles=titles
-        )
+            changed = self._workspace.journal.heads() != before
+            last = self._workspace.journal.written[-1][1] if changed else None
+        counts = len(papers), annotations, decided
+        stored = (last.added, last.removed) if last else (0, 0)
+        return Imported(*counts, changed, problems, doubts + warnings, *stored, titles=titles)
 
     def _restore_invalid(self, change: Change, problems: list[Problem]) -> list[Problem]:
         """It stays invalid, and mining refuses it."""

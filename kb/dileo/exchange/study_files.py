@@ -1,4 +1,4 @@
-"""A study's settings, ontology, shapes and models, carried as literals in an .nq export."""
+"""A study's settings, ontology, shapes, mappings and models, as literals in an .nq export."""
 
 from __future__ import annotations
 
@@ -7,6 +7,7 @@ import os
 import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
+from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
 from dileo.core.settings import FILE_NAME
@@ -41,6 +42,7 @@ def quads(workspace: Workspace) -> Iterator[Quad]:
             path for path in sorted((workspace.folder / folder).rglob("[!.]*")) if path.is_file()
         )
         names |= {path: path.relative_to(workspace.folder) for path in found}
+    names |= {path: path.relative_to(workspace.folder) for path in _edited_mappings(workspace)}
     contents = {name.as_posix(): path.read_bytes() for path, name in names.items()}
     settings = tomlkit.parse(workspace.settings.path.read_text(encoding="utf-8-sig"))
     settings.pop("store", None)
@@ -54,6 +56,26 @@ def quads(workspace: Workspace) -> Iterator[Quad]:
     for name, content in contents.items():
         encoded = terms.text(base64.b64encode(content).decode(), datatype=XSD + "base64Binary")
         yield mint("file", name), DS.content, encoded, FILES_GRAPH
+
+
+def keep_mapping(workspace: Workspace, mapping: Path) -> None:
+    """How a sheet was read is part of the study, so a mapping from elsewhere is copied in."""
+    folder, content = workspace.folder / "mappings", mapping.read_bytes()
+    carried = (*_edited_mappings(workspace), *filter(Path.is_file, folder.glob("*")))
+    if all(path.read_bytes() != content for path in carried):
+        names = (f"{prefix}{mapping.name}" for prefix in chain([""], (f"{n}-" for n in count(2))))
+        _write(next(folder / name for name in names if not (folder / name).exists()), content)
+
+
+def _edited_mappings(workspace: Workspace) -> list[Path]:
+    from dileo.sheets import sidecars
+
+    found = sorted(workspace.folder.rglob("*.mapping.toml"))
+    return [
+        path
+        for path in found
+        if _has_a_place(path.relative_to(workspace.folder).as_posix()) and sidecars.is_edited(path)
+    ]
 
 
 @contextmanager
@@ -96,11 +118,15 @@ def _contents(carried: Collection[Quad], where: str) -> dict[str, bytes]:
     except (ValueError, KeyError) as error:
         raise DileoError(f"{where}: the study's files in this export are damaged") from error
     for name in (*contents, ontology):
-        parts = PurePosixPath(name).parts
-        hidden = any(part.startswith((".", "/")) or "\\" in part or ":" in part for part in parts)
-        if not parts or hidden or parts[0].lower() in _RESERVED:
+        if not _has_a_place(name):
             raise DileoError(f"{where}: it holds a file {name!r} that has no place in a study")
     return contents
+
+
+def _has_a_place(name: str) -> bool:
+    parts = PurePosixPath(name).parts
+    hidden = any(part.startswith((".", "/")) or "\\" in part or ":" in part for part in parts)
+    return bool(parts) and not hidden and parts[0].lower() not in _RESERVED
 
 
 def _with_store(settings: bytes, store: dict[str, object]) -> bytes:

@@ -46,11 +46,13 @@ class EntryReader:
             with self._workspace.session():
                 papers = self._papers.get_many(ids[start : start + _PAPERS_AT_ONCE])
                 documents = self._documents.attached(papers)
+                supplements = self._documents.supplements(papers)
             for id, paper in papers.items():
                 document = documents.get(id)
+                attached = (document, *supplements.get(id, ()))
                 title = paper.title or paper.label or ""
                 text = "\n\n".join(
-                    filter(None, (paper.abstract, document.text if document else ""))
+                    filter(None, (paper.abstract, *(each.text for each in attached if each)))
                 )
                 # A short citation says nothing of the paper's language.
                 lang = matching_language(

@@ -9,16 +9,20 @@ from dileo.cli import output, text_input
 
 @click.command()
 @text_input.files_argument
-@click.option("--paper", metavar="ID", help="The paper to attach one file to, without matching.")
+@click.option("--paper", metavar="ID", help="The paper to attach the files to, without matching.")
 @text_input.lang_option
-@click.option("--remove", metavar="ID", help="Take this paper's document away instead.")
+@click.option("--replace", is_flag=True, help="Drop the documents that the papers had.")
+@click.option("--remove", metavar="ID", help="Take this paper's documents away instead.")
+@click.option("--file", metavar="NAME", help="With --remove, only the document of this name.")
 @text_input.scheduler_option
 @output.json_option
 def command(
     files: tuple[Path, ...],
     paper: str | None,
     lang: str | None,
+    replace: bool,
     remove: str | None,
+    file: str | None,
     scheduler: str | None,
 ) -> None:
     """Attach documents to papers; without FILES, list what is attached.
@@ -31,16 +35,19 @@ def command(
         raise click.UsageError("give FILES or --remove, not both")
     documents = output.current_study().documents
     if remove:
-        documents.detach(remove)
-        output.result({"removed": remove}, f"Removed the document of {remove}.")
+        documents.detach(remove, file)
+        output.result({"removed": remove}, f"Removed {file or 'the documents'} of {remove}.")
         return
     if files:
-        done = documents.attach(files, paper=paper, lang=lang, scheduler=scheduler)
+        done = documents.attach(files, paper=paper, lang=lang, scheduler=scheduler, replace=replace)
     else:
         done = Attached(documents.list(), [])
     if output.wants_json() or not done.attachments:
         output.result(done, "No documents were attached.")
     else:
-        rows = ((each.paper, each.file, each.matched_by, each.lang) for each in done.attachments)
+        rows = (
+            (each.paper, each.file + " (supplement)" * each.supplement, each.matched_by, each.lang)
+            for each in done.attachments
+        )
         output.table(("paper", "file", "matched by", "language"), rows)
     text_input.finish(done.problems)

@@ -11,17 +11,26 @@ from dileo.model.prose import counted
 @click.option("--coder", metavar="NAME", help="Keep the annotations as this coder's own.")
 @click.option("--mapping", type=output.FILE, help="How to read a coding sheet's columns.")
 @click.option("--replace", is_flag=True, help="Drop other annotations of the papers in the sheets.")
+@click.option(
+    "--same-papers", is_flag=True, help="Take a known id as that paper, whatever its title."
+)
 @output.json_option
 def command(
-    files: tuple[Path, ...], coder: str | None, mapping: Path | None, replace: bool
+    files: tuple[Path, ...],
+    coder: str | None,
+    mapping: Path | None,
+    replace: bool,
+    same_papers: bool,
 ) -> None:
-    """Import sheets, bibliographies and RDF: all of it, or nothing if any is invalid."""
+    """Import each FILE (sheets, bibliographies, RDF): all of them, or nothing if any is invalid."""
     from dileo.model.errors import InvalidDataError
 
     study = output.current_study()
     try:
         with output.progress() as progress:
-            done = study.import_files(files, coder, mapping, replace=replace, progress=progress)
+            done = study.import_files(
+                files, coder, mapping, replace=replace, same_papers=same_papers, progress=progress
+            )
     except InvalidDataError as refusal:
         output.problems(refusal.problems)
         output.result(
