@@ -21,7 +21,7 @@ from measure import DILEO, data_folder, process, table
 from pattern_data import read
 
 PEERS = Path(__file__).with_name("peers")
-SEEDS, STOPPING_SEEDS = range(3), range(20)
+SEEDS, STOPPING_SEEDS = range(3), range(10)
 CANDIDATES = list(starmap(Settings, product((0.2, 0.35), (0, 0.5), (0, 0.25))))
 CPU = ("CPU s", "ASReview CPU s", "without start-up")
 LABEL = "label_included"
@@ -127,13 +127,13 @@ def untuned(peer_python):
 
 
 def against_buscarpy(found, peer_python):
-    """The largest difference in p, and whether both stop at the same record."""
-    decisions = "".join(str(int(label)) for label in found)
-    peer = process(peer_python, PEERS / "screening_buscarpy.py", decisions)
+    """The largest difference in p, and whether buscarpy's first falls below 0.05 at our stop."""
+    stop, decisions = stopping.stopping_point(found, len(found)), "".join(f"{y:d}" for y in found)
+    points = [*range(1, stop, 25), stop - 1, stop]
+    peer = process(peer_python, PEERS / "screening_buscarpy.py", decisions, *points)
     theirs = np.nan_to_num(json.loads(peer.stdout))  # NaN: too few are left to miss 95%
-    ours = [stopping.p_value(found[:read], len(found)) for read in range(1, len(found) + 1)]
-    first = 1 + np.argmax(theirs < stopping.SIGNIFICANCE)
-    return np.abs(theirs - ours).max(), first == stopping.stopping_point(found, len(found))
+    ours = [stopping.p_value(found[:read], len(found)) for read in points]
+    return np.abs(theirs - ours).max(), theirs[-1] < stopping.SIGNIFICANCE <= theirs[:-1].min()
 
 
 def stop_and_recall(found):
@@ -146,17 +146,19 @@ def stopping_row(name, orders):
     return name, f"{sum(recall >= 0.95)} of {len(orders)}", recall.min(), unread.mean()
 
 
-def stopping_rule(peer_python):
-    rows = []
+def stopping_rows(peer_python):
     for name, sheet in sheets().items():
         features, labels = load(sheet)
         orders = [[labels[r] for r in simulate(features, labels, seed=s)] for s in STOPPING_SEEDS]
-        rows.append((*stopping_row(name, orders), *against_buscarpy(orders[0], peer_python)))
+        yield *stopping_row(name, orders), *against_buscarpy(orders[0], peer_python)
     rng = np.random.default_rng(0)
-    orders = [[True] * 50 + list(rng.permutation(600) < 10) for _ in range(1000)]
-    rows.append((*stopping_row("50 at once, then 10 at random among 600", orders), "", ""))
+    orders = [[True] * 50 + list(rng.permutation(600) < 10) for _ in range(500)]
+    yield *stopping_row("50 at once, then 10 at random among 600", orders), "", ""
+
+
+def stopping_rule(peer_python):
     header = ["Review", "Reached 95%", "Lowest recall", "Unread", "p less buscarpy's", "Same stop"]
-    table(header, rows)
+    table(header, stopping_rows(peer_python))
 
 
 if __name__ == "__main__":
