@@ -43,6 +43,7 @@ if TYPE_CHECKING:
     from dileo.core.validation.validator import Report
     from dileo.corpus.documents import Documents
     from dileo.exchange.engineering import Engineering
+    from dileo.exchange.engineering.scheme import Scheme
     from dileo.exchange.exporting import Exporter
     from dileo.exchange.history import History
     from dileo.exchange.importing import Imported, Importer
@@ -276,7 +277,7 @@ class Study:
     def queries(self) -> Queries:
         from dileo.analysis.queries import Queries
 
-        return Queries(self.workspace, self.papers)
+        return Queries(self.workspace, self.papers, lambda: self.screening.excluded())
 
     @cached_property
     def updates(self) -> Updates:
@@ -407,6 +408,14 @@ class Study:
 
         return Engineering(
             self.workspace, self.papers, self.codings, self.screening, self.runs, write_codebook
+        )
+
+    @cached_property
+    def scheme(self) -> Scheme:
+        from dileo.exchange.engineering.scheme import Scheme
+
+        return Scheme(
+            self.workspace, self.papers, self.codings, self.insights, lambda: self.suggestions
         )
 
     @cached_property

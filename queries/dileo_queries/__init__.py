@@ -2,12 +2,13 @@
 
 A query opens with comment lines that say what it gives. A line `# $name kind = default: meaning`
 declares a parameter, which the query uses as `$name`. With the line `# With inferred annotations.`
-it sees each inferred class and link as if a coder had added it.
+it sees each inferred class and link as if a coder had added it. A line `# Only papers that count.`
+in a pattern drops the solutions so far whose `?paper` screening has left out.
 """
 
 import functools
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,7 @@ _STRINGS = "|".join(
 )
 # Strings, IRIs and comments: the parts of SPARQL in which no other character means anything.
 OPAQUE = rf'{_STRINGS}|<[^<>"{{}}\s$]*>|<\w+:[^<>"{{}}\s]*>|#[^\n\r]*'
+_COUNTED = re.compile(r"^[ \t]*# Only papers that count\.[ \t]*(?=\r?$)", re.MULTILINE)
 _TOKEN = re.compile(rf"{OPAQUE}|\$(\w+)", re.DOTALL)
 
 
@@ -50,6 +52,12 @@ class Query:
 
 def counts_inferred(text: str) -> bool:
     return bool(re.search(r"^# With inferred annotations\.\s*$", text, re.MULTILINE))
+
+
+def with_counting_rule(text: str, rule: Callable[[], str]) -> str:
+    """Put a pattern that drops the papers that do not count wherever the query asks for it."""
+    pattern = rule() if _COUNTED.search(text) else ""
+    return _COUNTED.sub(lambda line: pattern + line[0], text) if pattern else text
 
 
 def parse(name: str, text: str) -> Query:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Set
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -34,7 +34,10 @@ if TYPE_CHECKING:
 
 
 class Queries:
-    def __init__(self, workspace: Workspace, papers: Papers) -> None:
+    def __init__(
+        self, workspace: Workspace, papers: Papers, excluded: Callable[[], Set[str]]
+    ) -> None:
+        self._excluded = excluded
         self._workspace = workspace
         self._papers = papers
         self._view: View | None = None
@@ -92,7 +95,8 @@ class Queries:
             request: The text and those choices.
             inferred: Whether it also sees the types, links and subclasses that follow.
         """
-        request = replace(request, text=self.prologue() + request.text)
+        text = dileo_queries.with_counting_rule(request.text, self._counting_rule)
+        request = replace(request, text=self.prologue() + text)
         with offline.explained(request.text, "query"):
             view = None
             if inferred or dileo_queries.counts_inferred(request.text):
@@ -121,6 +125,14 @@ class Queries:
         from dileo.analysis.inferred_views import InferredViews
 
         return InferredViews(self._workspace)
+
+    def _counting_rule(self) -> str:
+        if not (papers := " ".join(sorted(map(paper_iri, self._excluded())))):
+            return ""
+        if isinstance(self._workspace.db.backend, EmbeddedStore):
+            return f"MINUS {{ VALUES ?paper {{ {papers} }} }}"
+        # Virtuoso cannot compile that, nor a long NOT IN.
+        return f'FILTER (!CONTAINS({terms.text(papers)}, CONCAT("<", STR(?paper), ">")))'
 
     def _current_view(self) -> View | None:
         if not isinstance(self._workspace.db.backend, EmbeddedStore):

@@ -115,5 +115,5 @@ def _distribution(found: Distribution, plural: str, singular: str) -> dict[str, 
 def _count(count: Count, key: str) -> dict[str, object]:
     low, high = count.interval
     found = {key: int(count.name) if key == "year" else count.name, "label": count.label}
-    found |= {"depth": count.depth} if key == "class" else {}
+    found |= {"depth": count.depth, "inferred": count.inferred} if key == "class" else {}
     return {**found, "papers": len(count), "share": count.share, "low": low, "high": high}

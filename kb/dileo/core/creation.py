@@ -9,6 +9,7 @@ from dileo.core.history.git import prepare_for_git
 from dileo.core.settings import FILE_NAME
 from dileo.model import files
 from dileo.model.errors import DileoError
+from dileo.readers import qdc
 from dileo.readers.ontology import read_ontology
 from dileo_ontology import DILEO
 
@@ -38,16 +39,15 @@ def create_folder(
     if (folder / "store" / "current").exists() or any(folder.glob("history/[0-9]*/*.rdfp*")):
         raise DileoError(f"{folder} holds a study's work but no {FILE_NAME}; put that file back")
     copies = _ontology_copies(folder, ontology)
-    for source, copy in copies.items():
-        if copy.exists() and copy.read_bytes() != source.read_bytes():
+    for copy, content in copies.items():
+        if copy.exists() and copy.read_bytes() != content:
             raise DileoError(f"{copy} is in the way; to use it, pass --ontology {copy}")
     store = _server(url, update_url)
-    for source, copy in copies.items():
-        with files.replacing(copy, edit=True) as scratch:
-            shutil.copyfile(source, scratch)
+    for copy, content in copies.items():
+        files.write_bytes(copy, content, edit=True)
     prepare_for_git(folder, on_server=bool(store))
     shutil.rmtree(files.study_cache(folder), ignore_errors=True)  # of an earlier study here
-    main = next(iter(copies.values())).relative_to(folder).as_posix()
+    main = next(iter(copies)).relative_to(folder).as_posix()
     values = {"title": title or folder.name, "description": description, "ontology": main}
     quoted = {key: json.dumps(value, ensure_ascii=False) for key, value in values.items()}
     files.write_text(folder / FILE_NAME, _SETTINGS.format(**quoted) + store, edit=True)
@@ -67,13 +67,15 @@ def _server(url: str | None, update_url: str | None) -> str:
     return heading + "".join(lines)
 
 
-def _ontology_copies(folder: Path, ontology: Path | None) -> dict[Path, Path]:
+def _ontology_copies(folder: Path, ontology: Path | None) -> dict[Path, bytes]:
     """Where the ontology and its local imports go, keeping their places relative to each other."""
     if ontology is None:
-        return {DILEO: folder / "ontology.ttl"}
+        return {folder / "ontology.ttl": DILEO.read_bytes()}
+    if ontology.suffix.lower() == qdc.SUFFIX:  # as OWL it can be edited, and take properties
+        return {folder / "ontology.ttl": read_ontology(ontology).turtle().encode()}
     sources = [Path(os.path.abspath(path)) for path in read_ontology(ontology).files or [ontology]]
     root = Path(os.path.commonpath([source.parent for source in sources]))
     if root.is_relative_to(folder):
-        return {source: source for source in sources}
+        return {source: source.read_bytes() for source in sources}
     target = folder / "ontology" if len(sources) > 1 else folder
-    return {source: target / source.relative_to(root) for source in sources}
+    return {target / source.relative_to(root): source.read_bytes() for source in sources}

@@ -41,7 +41,16 @@ def sentence(distribution: Distribution) -> str:
     top = sorted((c for c in distribution.used if not c.depth), key=lambda count: -len(count))
     cut = len(top[_NAMED]) if top[_NAMED:] else 0  # a tie with one that is not named is not told
     named = [count for count in top[:_NAMED] if len(count) > cut]
-    parts = [listed(f"{c.label} ({len(c):,}, {percent(c.share)})" for c in named)] if named else []
+    parts = (
+        [
+            listed(
+                f"{c.label} ({len(c):,}, {percent(c.share)}{', inferred' * c.inferred})"
+                for c in named
+            )
+        ]
+        if named
+        else []
+    )
     if named and cut:
         parts[0] = f"most often {parts[0]}"
     elif top and not named:
@@ -116,13 +125,16 @@ def cross_table(table: CrossTable) -> Table:
 
 
 def worth_charting(description: Description) -> list[Distribution]:
-    """All but what no paper has, and texts of which none recurs."""
+    """All but what no paper has, and texts that seldom recur."""
     research = description.coded.names.research_facets
     facets = sorted(description.facets, key=lambda facet: facet.name not in research)
     every = (description.years, description.venues, *facets, *description.fields)
-    least = {"text": 2, "venue": 2}
-    return [
-        found
-        for found in every
-        if max(map(len, found.counts), default=0) >= least.get(found.kind, 1)
-    ]
+    return list(filter(_recurs, every))
+
+
+def _recurs(found: Distribution) -> bool:
+    sizes = [len(count) for count in found.used]
+    recurring = sum(size for size in sizes if size > 1)
+    if found.kind == "text":
+        return 2 * recurring > sum(sizes)
+    return bool(recurring if found.kind == "venue" else sizes)

@@ -4,6 +4,7 @@ from importlib.resources import files
 
 import pytest
 
+from dileo import Study
 from dileo.model.records import Annotation, Paper
 
 
@@ -84,3 +85,29 @@ def test_a_class_that_an_edit_took_away_is_not_shown_as_unused(demo, dileo):
     file.write_text(file.read_text().replace("LaboratoryStudies", "LabStudies"))
     refusal = dileo("-C", demo.folder, "gaps", "Activity", "Means", code=1)
     assert "the study is not valid" in refusal.stderr
+
+
+def test_a_sheets_gaps_and_trends_use_labels_and_say_what_they_count(dileo, tmp_path):
+    topics = [f"A rather long topic {letter}" for letter in "abcdefghijklm"]
+    lines = [f"S{n},{2019 + n % 2},Tool,{topics[n % 13]}" for n in range(26)]
+    lines += [f"S{n},{2019 + n % 2},Case study,{topics[n + 1]}" for n in range(4)]
+    (sheet := tmp_path / "coding.csv").write_text(
+        "\n".join(["ID,Year,Kind,Topic", *lines]), "utf-8"
+    )
+    study, _, _ = Study.from_sheet(sheet, tmp_path / "study")
+    text = dileo("-C", study.folder, "gaps", "Kind", "Topic").stdout
+    assert all(topic in text.partition("Each cell")[0] for topic in topics)
+    assert "(1)" in text and "in different groups" in text and "kind." not in text
+    assert "Case study (Kind)" in dileo("-C", study.folder, "trends").stdout
+    assert "No pair of classes" in dileo("-C", study.folder, "gaps").stdout
+
+
+def test_a_paper_that_answers_no_to_everything_is_in_the_total(dileo, tmp_path):
+    cells = ["TRUE,FALSE", "FALSE,TRUE", "FALSE,FALSE", "FALSE,FALSE"]
+    lines = (f"S{n},2020,{marks}" for n, marks in enumerate(cells))
+    (sheet := tmp_path / "coding.csv").write_text(
+        "\n".join(["ID,Year,Artifact,Benchmark", *lines]), "utf-8"
+    )
+    study, _, _ = Study.from_sheet(sheet, tmp_path / "study")
+    [year] = study.insights.trends("Artifact")[0].years
+    assert (year.papers, year.total) == (1, 4)

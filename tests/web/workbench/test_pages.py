@@ -14,7 +14,7 @@ MARKUP = "<img src=x onerror=alert(1)></textarea>\"'&"
 PAGES = (
     *("/", "/papers", "/papers?q=img", "/name", "/screen", "/annotate", "/adjudicate"),
     *("/agreement", "/keywords", "/glossary", "/glossary/candidates", "/patterns", "/gaps"),
-    *("/trends", "/plan?class=Design", "/query"),
+    *("/trends", "/plan?class=Design", "/query", "/describe"),
 )
 UNLABELLED = """[...document.querySelectorAll('input:not([type=hidden]), select, textarea')]
     .filter(field => !field.labels.length && !field.ariaLabel && !field.closest('.yasgui'))
@@ -57,10 +57,20 @@ def test_every_page_fits_a_phone_and_text_stays_text(demo, serve, open_page):
 def test_insights_lead_to_their_papers_and_queries_run(demo, serve, open_page):
     served = serve(demo.folder)
     page = open_page(f"{served.url}/gaps?rows=Activity&columns=Means")
-    cell = page.locator("tr", has_text="Record").locator("a").first
-    count = int(cell.inner_text())
-    cell.click()
-    expect(page.locator("#cell li")).to_have_count(count)
+    for cell in (page.locator(".gap-map [class^=heat] a"), page.locator(".gap-map .gap a")):
+        count = int(cell.last.inner_text().strip("()"))
+        cell.last.click()
+        expect(page.locator("#cell li")).to_have_count(count)
+    expect(page.locator("#cell h2")).to_contain_text("have both, but not linked")
+
+    page.get_by_role("link", name="Map", exact=True).click()
+    page.get_by_label("Columns").select_option("Year")
+    page.get_by_role("button", name="Show").click()
+    expect(page.locator(".cross figcaption")).to_contain_text("by Year")
+    bubble = page.locator(".cross a").first
+    bubble.click()
+    expect(page.locator("dialog li")).to_have_count(int(bubble.text_content()))
+    page.keyboard.press("Escape")
 
     page.get_by_role("link", name="Trends").click()
     page.get_by_role("link", name="Design").click()

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Literal
 
-from dileo.analysis.insights.names import capitalised
+from dileo.analysis.insights.names import INFERRED, capitalised
 from dileo.analysis.insights.trends import wilson
 from dileo.model.records import NOT_REPORTED, NOTHING_APPLIES
 
@@ -29,6 +29,7 @@ class Count:
     parent: str | None = None  # the label of the class that it is listed under
     # For a paper that has it in only some of its groups, those groups.
     groups: Mapping[str, Set[str]] = field(default_factory=dict, repr=False)
+    inferred: bool = False
 
     @classmethod
     def at(cls, label: str, places: Collection[Place], of: int) -> "Count":
@@ -43,7 +44,7 @@ class Count:
 
     @property
     def title(self) -> str:
-        return capitalised(self.label)
+        return capitalised(self.label) + INFERRED * self.inferred
 
     @property
     def share(self) -> float:

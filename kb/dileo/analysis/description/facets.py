@@ -34,7 +34,14 @@ def _down_the_hierarchy(coded: CodedPapers, top: str) -> Iterator[Count]:
         above = names.short(parent) if depth else None
         return in_order(
             Count(
-                n, names.short(n), coded.having(n), len(coded), depth, above, coded.groups_having(n)
+                n,
+                names.short(n),
+                coded.having(n),
+                len(coded),
+                depth,
+                above,
+                coded.groups_having(n),
+                n in names.inferred,
             )
             for n in new
         )[::-1]

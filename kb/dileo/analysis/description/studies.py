@@ -34,7 +34,7 @@ def study_table(
         for facet in names.facets
         for name, word in _words({facet, *names.members(facet)}, names.short).items()
     }
-    labels = {name: names.label(name) for name in names.facets}
+    labels = {name: names.title(name) for name in names.facets}
     labels |= {name: field.label for name, field in fields.items()}
 
     def entries(paper: Paper) -> list[list[Entry]]:

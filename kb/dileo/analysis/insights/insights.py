@@ -100,7 +100,7 @@ class Insights:
         with self._workspace.session():
             self._workspace.validator.require_valid()
             names, revision = self.names, self._workspace.db.revision()
-            if self._coded is None or self._coded.names is not names:
+            if self._coded is None or self._coded.names.ontology is not names.ontology:
                 self._read(None)
             elif revision != self._revision:
                 self._read(self._workspace.db.changed_since(self._revision or ""))
@@ -116,7 +116,8 @@ class Insights:
             excluded = self._screening.excluded()
             read = {no.paper for no in self._codings.no_answers() if no.question in names.facets}
             kept = table.without((left_out - read) | excluded)
-            self._coded = CodedPapers(names, kept, dict(self._cited), sorted(read - excluded))
+            marked = Names(names.ontology, table.inferred)
+            self._coded = CodedPapers(marked, kept, dict(self._cited), sorted(read - excluded))
             self._revision = revision
             return self._coded
 

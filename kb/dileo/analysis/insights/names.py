@@ -1,11 +1,14 @@
 """An ontology seen by name, as runs and annotations refer to it."""
 
 import re
+from collections.abc import Collection
 from functools import cached_property
 
 from dileo.model.answers import is_bookkeeping
 from dileo.model.errors import DileoError
 from dileo_ontology import Ontology
+
+INFERRED = " (inferred)"
 
 
 def capitalised(label: str) -> str:
@@ -16,8 +19,9 @@ def capitalised(label: str) -> str:
 class Names:
     """Labels and facets by name. A name that the ontology has lost still reads as itself."""
 
-    def __init__(self, ontology: Ontology) -> None:
+    def __init__(self, ontology: Ontology, inferred: Collection[str] = ()) -> None:
         self.ontology = ontology
+        self.inferred = set(map(ontology.name, inferred))  # what is mostly the reasoner's
         self.classes = ontology.class_named
         self.properties = ontology.property_named
         self.facets = [self.of(iri) for iri in ontology.facets]
@@ -44,7 +48,7 @@ class Names:
         return label.removeprefix(f"{self.label(self.facet(name) or '')}: ") or label
 
     def heading(self, name: str) -> str:
-        return capitalised(self.short(name))
+        return capitalised(self.short(name)) + INFERRED * (name in self.inferred)
 
     def with_facet(self, name: str) -> str:
         """For where a label such as "Other" would not say which class it is."""

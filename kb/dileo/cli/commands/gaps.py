@@ -32,7 +32,7 @@ def command(rows: str | None, columns: str | None) -> None:
     elif output.wants_json():
         output.print_json(_plain(insights.gaps(rows, columns), insights.names))
     else:
-        _show(insights.gaps(rows, columns), insights.names)
+        _show(insights.gaps(rows, columns), insights.coded().names)
 
 
 def _show_surprises(insights: Insights) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Literal
 
 import click
 
-from dileo.cli import output
+from dileo.cli import output, scheme_commands
 
 if TYPE_CHECKING:
     from dileo_ontology import Ontology
@@ -24,7 +24,7 @@ def _read(path: Path) -> Ontology:
     return ontology
 
 
-@click.group("ontology")
+@click.group("ontology", commands=scheme_commands.COMMANDS)
 def command() -> None:
     """Check, compare, edit and document an ontology."""
 

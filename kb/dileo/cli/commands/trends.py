@@ -14,7 +14,7 @@ def command(classes: tuple[str, ...]) -> None:
     """
     insights = output.current_study().insights
     trends = insights.trends(*classes)
-    names = insights.names
+    names = insights.coded().names
     if output.wants_json():
         output.print_json([vars(trend) | {"label": names.label(trend.name)} for trend in trends])
     elif not trends:

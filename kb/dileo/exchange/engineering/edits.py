@@ -45,12 +45,12 @@ def _edited(path: Path, old: str, new: str, *, merge: bool) -> bytes:
     if suffix in WORKBOOK_SUFFIXES:
         raise UneditableError("dileo does not edit workbooks")
     if suffix in SUFFIXES:
-        source = Source(path.read_bytes(), partial(_read_scheme, path.name))
+        source = Source(path.read_bytes(), partial(read_scheme, path.name))
         return _merged_scheme(path, source, old, new) if merge else renamed(source, old, new)
     return (merged if merge else renamed)(Source(path.read_bytes()), old, new)
 
 
-def _read_scheme(name: str, data: bytes) -> Parsed:
+def read_scheme(name: str, data: bytes) -> Parsed:
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, name).write_bytes(data)
         try:

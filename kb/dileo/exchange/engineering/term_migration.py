@@ -2,12 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
+
 from dileo.core.store.database import Database
 from dileo.core.workspace import Workspace
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.terms import DEFAULT, Quad, Term
-from dileo.model.vocabulary import DS, PAPERS, PRIVATE_GRAPHS, RUNS, holds_annotations, paper_id
+from dileo.model.vocabulary import (
+    DS,
+    PAPERS,
+    PRIVATE_GRAPHS,
+    RUNS,
+    TYPE,
+    holds_annotations,
+    paper_id,
+)
+from dileo_ontology import OntologyClass
 
 
 def carry(workspace: Workspace, old_iri: str, new_iri: str, summary: str) -> int:
@@ -18,15 +29,47 @@ def carry(workspace: Workspace, old_iri: str, new_iri: str, summary: str) -> int
         for graph in (DEFAULT, *(name for name in db.graphs() if name not in PRIVATE_GRAPHS)):
             twins = _twins(db, graph, old, new) if holds_annotations(graph) else {}
             uses = _uses(db, graph, old)
-            moved = {old: new, **twins}
-            for quad in (*uses, *db.describe(twins, graph), *db.mentions(twins, graph)):
-                s, p, o = (moved.get(term, term) for term in quad[:3])
-                change.remove([quad])
-                change.add(s, p, o, graph)
+            _stage_move(db, graph, uses, {old: new}, twins, change)
             if holds_annotations(graph):
                 papers |= _papers(db, graph, {quad[0] for quad in uses})
         workspace.commit(change)
     return len(papers)
+
+
+def stage_specialisation(
+    db: Database, subclass: OntologyClass, papers: Set[str], change: Change
+) -> set[str]:
+    """Move these papers' accepted uses of a class's parents down to it; return those with any."""
+    new, moved = terms.iri(subclass.iri), set[str]()
+    for old in map(terms.iri, subclass.parents):
+        waiting = papers - moved
+        uses = [
+            quad
+            for quad in _uses(db, DEFAULT, old)
+            if paper_id(quad[0]) in waiting and quad[1] in (TYPE, DS.subject, DS.object)
+        ]
+        typed = {s for s, p, _, _ in uses if p == TYPE}
+        here = {paper for s in typed if (paper := paper_id(s))}
+        twins = {s: twin for s, twin in _twins(db, DEFAULT, old, new).items() if s in typed}
+        uses = [quad for quad in uses if paper_id(quad[0]) in here]
+        _stage_move(db, DEFAULT, uses, {old: new}, twins, change)
+        moved |= here
+    return moved
+
+
+def _stage_move(
+    db: Database,
+    graph: Term,
+    uses: list[Quad],
+    renamed: dict[Term, Term],
+    twins: dict[Term, Term],
+    change: Change,
+) -> None:
+    moved = renamed | twins
+    for quad in (*uses, *db.describe(twins, graph), *db.mentions(twins, graph)):
+        s, p, o = (moved.get(term, term) for term in quad[:3])
+        change.remove([quad])
+        change.add(s, p, o, graph)
 
 
 def _uses(db: Database, graph: Term, term: Term) -> list[Quad]:

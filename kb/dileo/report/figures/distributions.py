@@ -141,7 +141,7 @@ def bubble_plot(whole: CrossTable, link: Link = _unlinked) -> Markup:
     left = 28 + max((svg.text_width(text, _SIZE) for lines in rows for text in lines), default=0)
     across = min(76, max(38 if by_class else 26, (_PAGE - left) / (len(columns) or 1)))
     down = 38 if len(rows) <= 10 or any(lines[2:] for lines in rows) else 27
-    upright = [svg.wrap(name, across + 2, _SIZE) for name in column_names]
+    upright = [svg.wrap(name, across - 1, _SIZE) for name in column_names]
     slanted = [" ".join(lines) for lines in upright] != column_names
     widest = max((svg.text_width(t, _SIZE) for lines in upright for t in lines), default=0)
     across = min(across, 44 if slanted else max(44, widest + 4))

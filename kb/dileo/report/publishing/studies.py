@@ -38,8 +38,7 @@ def write_studies(study: Source, path: Path | str) -> int:
     elif suffix == ".docx":
         from dileo.report.publishing.word import table_document
 
-        with files.replacing(path) as scratch:
-            scratch.write_bytes(table_document(for_print(studies)))
+        files.write_bytes(path, table_document(for_print(studies)))
     else:
         spreadsheets.write_table(path, *as_sheet(studies)[1:])
     return len(studies.papers)

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import contextvars
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -34,9 +35,10 @@ def write_up(
     """
     target = Path(folder, f"run-{run.id}") if run else Path(folder)
     contents = {target / name: data for name, data in write_up_files(study, run, crosses).items()}
+    for path in contents:  # so that a refusal leaves no mixture of old and new
+        files.check_replaceable(path)
     for path, data in contents.items():
-        with files.replacing(path) as scratch:
-            scratch.write_bytes(data)
+        files.write_bytes(path, data)
     return list(contents)
 
 
@@ -73,10 +75,11 @@ def write_up_files(
             f"The font of the PDF and PNG figures lacks {letters[:_FEW_CHARACTERS]}.\n"
             f"Use the SVG files of these: {', '.join(lacking)}.\n"
         )
-    title, cited = study.settings.title, any(p.title or p.doi for p in included.papers)
+    title, cited = study.settings.title, any(p.title or p.doi or p.authors for p in included.papers)
     texts["results.tex"] = tex_document.document(title, parts, references=cited)
     binaries["results.docx"] = word.document(title, parts, figures)
-    binaries |= _sheets_and_bibliography(included, cited=cited)
+    # Scratch files are not a command's outputs, which its context would keep a note of.
+    binaries |= contextvars.Context().run(_sheets_and_bibliography, included, cited=cited)
     return {name: text.encode() for name, text in texts.items()} | binaries
 
 
@@ -84,7 +87,7 @@ def _tex_paragraphs(paragraphs: Sequence[str]) -> str:
     return "\n\n".join(map(latex.escape, paragraphs)) + "\n"
 
 
-def _sheets_and_bibliography(included: StudyTable, *, cited: bool) -> Iterator[tuple[str, bytes]]:
+def _sheets_and_bibliography(included: StudyTable, *, cited: bool) -> dict[str, bytes]:
     from dileo.exchange.bibliographies import write_bibliography
     from dileo.report.publishing.studies import as_sheet
 
@@ -94,4 +97,4 @@ def _sheets_and_bibliography(included: StudyTable, *, cited: bool) -> Iterator[t
             spreadsheets.write_table(Path(folder, name), header, rows)
         if cited:
             write_bibliography(included.papers, Path(folder, "references.bib"))
-        yield from ((file.name, file.read_bytes()) for file in sorted(Path(folder).glob("[!.]*")))
+        return {file.name: file.read_bytes() for file in sorted(Path(folder).iterdir())}

@@ -1,0 +1,102 @@
+"""`study.scheme`: growing the coding scheme, and bringing the coded papers up to it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from dileo.analysis.insights import Insights
+from dileo.core.workspace import Workspace
+from dileo.corpus.papers import Papers
+from dileo.exchange.engineering.additions import NewClass, with_classes
+from dileo.exchange.engineering.term_migration import stage_specialisation
+from dileo.model.change import Change
+from dileo.model.errors import DileoError
+from dileo.model.prose import listed, some
+from dileo.model.records import Annotation, AnnotationRow
+from dileo.review.codings import Codings
+
+if TYPE_CHECKING:
+    from dileo.assistance.suggestions import Suggestions
+    from dileo.assistance.suggestions.model import Suggestion
+
+
+class Scheme:
+    def __init__(
+        self,
+        workspace: Workspace,
+        papers: Papers,
+        codings: Codings,
+        insights: Insights,
+        suggestions: Callable[[], Suggestions],
+    ) -> None:
+        self._workspace = workspace
+        self._papers = papers
+        self._codings = codings
+        self._insights = insights
+        self._suggestions = suggestions
+
+    def add(self, label: str, parent: str, definition: str | None = None) -> str:
+        """Add a class to the ontology's file, and return its name.
+
+        Args:
+            label: What the class is called.
+            parent: The facet or class that it goes under.
+            definition: When it applies. The queue is ordered by this and the label.
+        """
+        return self._add(parent, {label: definition}, "Add {new} under {parent}")[0]
+
+    def split(self, name: str, into: Iterable[str] | Mapping[str, str | None]) -> list[str]:
+        """Give a class subclasses, and return their names. Its papers keep it until assigned.
+
+        Args:
+            name: The class to split.
+            into: The labels of two or more new classes, or a mapping of those to definitions.
+        """
+        classes = dict(into) if isinstance(into, Mapping) else dict.fromkeys(into)
+        if isinstance(into, str) or len(classes) < 2:
+            raise DileoError("a class is split into two or more; for one, use `dileo ontology add`")
+        return self._add(name, classes, "Split {parent} into {new}")
+
+    def _add(self, parent: str, classes: Mapping[str, str | None], summary: str) -> list[str]:
+        new = [NewClass(" ".join(k.split()), (v or "").strip() or None) for k, v in classes.items()]
+        if not all(each.label for each in new):
+            raise DileoError("a class needs a name")
+        with self._workspace.session():
+            above = self._workspace.ontology.find_class(parent)
+            contents, iris = with_classes(self._workspace, above, new)
+            summary = summary.format(parent=above.name, new=listed(each.label for each in new))
+            with self._workspace.editing(contents):
+                self._workspace.follow_ontology()
+                self._workspace.commit(Change(summary=summary))
+            return list(map(self._workspace.ontology.name, iris))
+
+    def queue(self, name: str) -> list[Suggestion]:
+        """The papers to look at again, each with its likeliest new class; the likeliest first.
+
+        A paper leaves the queue when it is assigned, or its suggestions are rejected.
+
+        Args:
+            name: A class that was split, for the papers that have none of its subclasses yet; or
+                one that was added, for the coded papers that lack it.
+        """
+        coded = self._insights.coded()
+        names, found = coded.names, coded.names.find(name)
+        below = [names.of(iri) for iri in names.ontology.children(names.classes[found].iri)]
+        papers = set(coded.having(found) if below else coded.ids)
+        waiting = papers.difference(*map(coded.having, below or [found]))
+        return self._suggestions().likeliest(sorted(waiting), below or [found]) if waiting else []
+
+    def assign(self, name: str, papers: Iterable[str]) -> None:
+        """Give papers a class. One that has its parent takes it instead, with the same links.
+
+        Args:
+            name: The class.
+            papers: Their ids. Only the accepted coding changes.
+        """
+        with self._workspace.session():
+            term, ids = self._workspace.ontology.find_class(name), self._papers.resolve(papers)
+            change = Change(summary=f"Assign {term.name} to {some(ids)}")
+            moved = stage_specialisation(self._workspace.db, term, set(ids), change)
+            rows = [AnnotationRow(Annotation(id, term.name), "") for id in ids if id not in moved]
+            self._workspace.commit(change, self._codings.stage(rows, change))
