@@ -89,5 +89,5 @@ def measure_set(name, peer_python):
 
 
 if __name__ == "__main__":
-    for name in sys.argv[2:] or ("inspec-keywords", "acl21", "jcdl-keywords"):
+    for name in sys.argv[2:] or ("inspec-keywords", "acl21"):
         measure_set(name, sys.argv[1])
