@@ -141,3 +141,18 @@ def test_a_comparison_lists_terms_axioms_and_likely_renamings(dileo, write):
         (axiom.format("owl:allValuesFrom :Goal ; owl:onProperty :serves"),),
     )
     assert "now Mixes?" in dileo("ontology", "diff", SAMPLES / "methods.ttl", path).stdout
+
+
+def test_an_unsatisfiable_class_is_explained_by_the_axioms_that_it_takes(dileo, turtle_file):
+    path = turtle_file("""
+        :Numbers owl:disjointWith :Words . :Other rdfs:subClassOf :Words .
+        :yields a owl:ObjectProperty ; rdfs:range :Numbers .
+        :Diary rdfs:subClassOf :Method,
+            [ a owl:Restriction ; owl:onProperty :yields ; owl:someValuesFrom :Words ] .
+    """)
+    message = dileo("ontology", "check", path, "--json", code=1)["problems"][0]["message"]
+    assert {line.strip() for line in message.splitlines()[1:]} == {
+        "Every Diary yields a Words.",
+        "Everything yields only Numbers.",
+        "Nothing is both a Numbers and a Words.",
+    }

@@ -10,9 +10,8 @@ from dileo.core.cache import Derived, Stored
 from dileo.core.validation import facts
 from dileo.core.validation.facts import Facts, Pair
 from dileo.core.workspace import Workspace
-from dileo.model import terms
 from dileo.model.terms import DEFAULT, Term
-from dileo.model.vocabulary import OWL, TYPE, paper_id, paper_iri
+from dileo.model.vocabulary import OWL, PAPERS, TYPE, paper_id, paper_iri
 from dileo_ontology import Ontology
 from dileo_ontology.reasoning.realisation import Realisation, realise
 
@@ -75,13 +74,15 @@ def _infer(workspace: Workspace, assertions: facts.Stored) -> Inferred:
 
 
 def _within_papers(assertions: facts.Stored) -> bool:
-    # Only a paper's IRI and those under it have a paper's id before the first slash.
-    nodes = {s for s, _ in assertions[TYPE]}
-    if not all(node.startswith(paper_iri("")[:-1]) for node in nodes):
+    """Whether every individual is named after a paper, and linked only within that."""
+    if not all(s.startswith(PAPERS) for s, _ in assertions[TYPE]):
         return False
-    owner = {node: node[:-1].partition("/")[0] for node in nodes}.get
-    links = (pair for p, pairs in assertions.items() if p != TYPE for pair in pairs)
-    return all(owner(s, s[:-1]) == owner(o) or terms.is_literal(o) for s, o in links)
+    owner = {s: s[:-1].partition("/")[0] for s, _ in assertions[TYPE]}.get
+    return all(
+        owner(s, s[:-1]) == owner(o) or o[0] == '"'
+        for p, pairs in assertions.items()
+        for s, o in (pairs if p != TYPE else ())
+    )
 
 
 def _new_members(
@@ -106,7 +107,8 @@ def _new_pairs(
 ) -> dict[Term, list[Pair]]:
     new = {}
     for link in found.module.object_properties | found.module.data_properties:
-        if (term := ontology.properties.get(link[1:-1])) and term.canonical == term.iri:
+        term = ontology.properties.get(link[1:-1])
+        if term and term.canonical == term.iri and found.facts.has_new(link):
             new[link] = set(found.facts.pairs(link))
     for link, pairs in assertions.items():
         if (term := ontology.properties.get(link[1:-1])) and f"<{term.canonical}>" in new:

@@ -131,10 +131,19 @@ class AxiomReader:
             atoms = self._index.listed(s, SWRL + "body")
             words = (SWRL + "classPredicate", SWRL + "propertyPredicate")
             body = [n for atom in atoms for word in words for n in self._index.objects(atom, word)]
-            return LogicalAxiom(kind, needs=self._named(body))
+            return LogicalAxiom(kind, needs=self._named(body if self._joins(atoms) else []))
         if p in _OF_PROPERTIES or o in _CHARACTERISTICS or kind == "AllDisjointProperties":
             return self._of_roles(kind, s, o)
         return LogicalAxiom(kind, tuple(self._inclusions(kind, s, p, o)))
+
+    def _joins(self, atoms: list[Node]) -> bool:
+        """Whether links join a rule's arguments; if not, it may draw on unrelated individuals."""
+        objects, neighbours = self._index.objects, defaultdict[Node, list[Node]](list)
+        for atom in atoms:
+            ends = [*objects(atom, SWRL + "argument1"), *objects(atom, SWRL + "argument2")]
+            for end in ends:
+                neighbours[end] += ends if objects(atom, SWRL + "propertyPredicate") else ()
+        return all(reachable(end, neighbours.__getitem__) == {*neighbours} for end in [*neighbours])
 
     def _named(self, nodes: list[Node]) -> frozenset[str]:
         return frozenset(spelled(n) for n in nodes if isinstance(n, str)) - {THING}

@@ -4,10 +4,10 @@ The rules add only what is entailed. If the result also satisfies every axiom, i
 is entailed holds in every model, so nothing is missing. Where it does not, HermiT must decide.
 """
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from functools import lru_cache
 
-from dileo_ontology.index import reachable
 from dileo_ontology.reasoning import data_ranges
 from dileo_ontology.reasoning.expressions import (
     NOTHING,
@@ -18,9 +18,9 @@ from dileo_ontology.reasoning.expressions import (
     is_data_range,
     subexpressions,
 )
+from dileo_ontology.reasoning.links import Links, Pair
 from dileo_ontology.reasoning.logic import Logic
 
-Pair = tuple[str, str]
 _WITNESS_DEPTH = 4
 _WITNESSES_AN_INDIVIDUAL = 5
 
@@ -36,15 +36,12 @@ class Materialisation:
     ) -> None:
         self._logic = logic
         self._inclusions = [each for axiom in logic.axioms for each in axiom.inclusions]
-        self._aliases = _aliases(logic)
+        self._links = Links(logic)
+        stored = self._links.stored
         chains = (chain for axiom in logic.axioms for chain in axiom.chains)
-        self._chains = [
-            (steps, whole)
-            for steps, whole in chains
-            if list(map(self._stored, steps)) != [self._stored(whole)]
-        ]
+        self._chains = [each for each in chains if [*map(stored, each[0])] != [stored(each[1])]]
         self._types: dict[str, set[str]] = defaultdict(set)
-        self._links: dict[str, set[Pair]] = defaultdict(set)
+        self._applied: dict[object, list[int]] = {}  # the sizes of each rule's inputs at the time
         self._origins: dict[str, str] = {}  # of each witness, the individual that it hangs from
         self._doubtful: set[str] = set()
         self._types[THING] = {
@@ -56,6 +53,7 @@ class Materialisation:
             for member in each.parts
         }
         self.add(types, links)
+        self._given = {link: self._links.count(link) for link in logic.signature}
         self._room = 1000 + _WITNESSES_AN_INDIVIDUAL * len(self._types[THING])
 
     def add(
@@ -65,20 +63,26 @@ class Materialisation:
             self._types[kind].update(members)
             self._types[THING] |= self._types[kind]
         for link, pairs in links.items():
-            self._link(Role(link), pairs)
-            self._types[THING].update([s for s, _ in pairs])
-            if link not in self._logic.data_properties:
-                self._types[THING].update([o for _, o in pairs])
+            self._links.add(Role(link), pairs)
+            ends = self._links.ends(
+                stored := self._links.stored(Role(link))._replace(inverse=False)
+            )
+            self._types[THING].update(ends)
+            if stored.property not in self._logic.data_properties:
+                self._types[THING].update(*ends.values())
 
     def members(self, kind: str) -> set[str]:
         found = self._types.get(kind, set())
         return found - self._origins.keys() if self._origins else found
 
     def pairs(self, link: str) -> Collection[Pair]:
-        found, unnamed = self._pairs(Role(link)), self._origins
+        found, unnamed = self._links.pairs(Role(link)), self._origins
         return (
             [(s, o) for s, o in found if not (s in unnamed or o in unnamed)] if unnamed else found
         )
+
+    def has_new(self, link: str) -> bool:
+        return self._links.count(link) != self._given.get(link)
 
     def saturate(self, *, witnesses: bool = True) -> None:
         depth = _WITNESS_DEPTH * witnesses
@@ -91,13 +95,15 @@ class Materialisation:
             return self.members(THING)
         failing = set(self._types[NOTHING])
         for narrow, broad in self._inclusions:
-            if holding := self._extension(narrow, closed=True):
+            if not _is_enforced(narrow, broad, self._logic) and (
+                holding := self._extension(narrow, closed=True)
+            ):
                 failing |= holding - self._extension(broad, closed=True)
         for first, second in (pair for axiom in self._logic.axioms for pair in axiom.exclusions):
-            shared = set(self._pairs(first)).intersection(self._pairs(second))
-            failing.update(s for s, _ in shared)
-            if first.property in self._logic.data_properties:  # two spellings may be one value
-                failing.update(s for s, _ in self._pairs(first))
+            others = self._links.ends(second)
+            is_data = first.property in self._logic.data_properties  # spellings of one value
+            both = (item for item in self._links.ends(first).items() if item[0] in others)
+            failing.update(s for s, ends in both if is_data or not ends.isdisjoint(others[s]))
         return {self._origins.get(node, node) for node in failing | self._doubtful}
 
     def has_clash(self) -> bool:
@@ -107,38 +113,24 @@ class Materialisation:
 
     def _round(self, *, create: bool) -> bool:
         """Apply each axiom once. Witnesses wait until nothing else follows, so few are needed."""
-        before = self._size()
+        terms = [THING, *self._logic.signature]
+        before = self._sizes(terms)
         for steps, whole in self._chains:
-            self._link(whole, self._joined(steps))
+            if self._has_news((steps, whole), [step.property for step in steps]):
+                self._links.add(whole, self._links.joined(steps))
         for narrow, broad in self._inclusions:
             useful = broad != NOTHING and not (create and isinstance(broad, str))
-            if useful and (nodes := self._extension(narrow, closed=False)):
-                self._assert(broad, nodes, create)
-        return self._size() != before
+            if useful and self._has_news((narrow, broad, create), _inputs(narrow, broad)):
+                self._assert(broad, self._extension(narrow, closed=False), create)
+        return self._sizes(terms) != before
 
-    def _size(self) -> int:
-        return sum(map(len, self._types.values())) + sum(map(len, self._links.values()))
+    def _sizes(self, terms: Iterable[str]) -> list[int]:
+        return [len(self._types.get(term, ())) + self._links.count(term) for term in terms]
 
-    def _stored(self, role: Role) -> Role:
-        alias = self._aliases.get(role.property, Role(role.property))
-        return ~alias if role.inverse else alias
-
-    def _pairs(self, role: Role) -> Collection[Pair]:
-        link, inverse = self._stored(role)
-        return [(o, s) for s, o in self._links[link]] if inverse else self._links[link]
-
-    def _link(self, role: Role, pairs: Iterable[Pair]) -> None:
-        link, inverse = self._stored(role)
-        self._links[link].update([(o, s) for s, o in pairs] if inverse else pairs)
-
-    def _joined(self, steps: tuple[Role, ...]) -> set[Pair]:
-        pairs = set(self._pairs(steps[0]))
-        for step in steps[1:]:
-            onward = defaultdict(list)
-            for s, o in self._pairs(step):
-                onward[s].append(o)
-            pairs = {(s, end) for s, o in pairs for end in onward.get(o, ())}
-        return pairs
+    def _has_news(self, rule: object, inputs: Iterable[str]) -> bool:
+        sizes = self._sizes(inputs)
+        news, self._applied[rule] = self._applied.get(rule) != sizes, sizes
+        return news
 
     def _extension(self, concept: Concept, *, closed: bool) -> set[str]:
         """Who is known to be one; or if `closed`, who is one when nothing more is true."""
@@ -148,17 +140,20 @@ class Materialisation:
         if operator == "one":
             return set(map(str, concept.parts))
         if operator == "self":
-            return {s for s, o in self._pairs(role) if s == o}
+            return {s for s, ends in self._links.ends(role).items() if s in ends}
         if operator == "min" and concept.number <= 1:
-            starts = self._starts(role, concept.parts[0], closed)
-            return set(starts) if concept.number else everyone
+            if concept.number and concept.parts[0] == THING:
+                return set(self._links.ends(role))
+            fillers = self._fillers(role, concept.parts[0], closed)
+            return self._links.image(~role, fillers) if concept.number else everyone
         if not closed and operator not in ("and", "or", "several"):
             return set()
         if operator == "only":
-            others = Expression("not", concept.parts)
-            return everyone.difference(self._starts(role, others, closed))
+            others = self._fillers(role, Expression("not", concept.parts), closed)
+            return everyone - self._links.image(~role, others)
         if role.property:
-            counts = Counter(self._starts(role, concept.parts[0], closed))
+            fillers = self._fillers(role, concept.parts[0], closed)
+            counts = {s: len(ends & fillers) for s, ends in self._links.ends(role).items()}
             if role.property in self._logic.data_properties:  # two spellings may be one value
                 self._doubtful.update(node for node, count in counts.items() if count > 1)
             least = concept.number + (operator == "max")
@@ -175,19 +170,18 @@ class Materialisation:
             anywhere |= part
         return anywhere if operator == "or" else twice
 
-    def _starts(self, role: Role, filler: Concept, closed: bool) -> list[str]:
-        """The start of each link along the role that ends in the filler."""
-        pairs = self._pairs(role)
-        if filler == THING or not pairs:
-            return [s for s, _ in pairs]
+    def _fillers(self, role: Role, filler: Concept, closed: bool) -> set[str]:
+        """The individuals in a class expression, or the role's values in a data range."""
         if role.property not in self._logic.data_properties:
-            ends = self._extension(filler, closed=closed)
-            return [s for s, o in pairs if o in ends] if ends else []
-        verdicts = {value: data_ranges.contains(filler, value) for value in {o for _, o in pairs}}
-        self._doubtful.update(s for s, o in pairs if verdicts[o] is None)
-        return [s for s, o in pairs if verdicts[o]]
+            return self._extension(filler, closed=closed)
+        verdicts = {value: data_ranges.contains(filler, value) for value in self._links.ends(~role)}
+        undecided = {value for value, verdict in verdicts.items() if verdict is None}
+        self._doubtful |= self._links.image(~role, undecided)
+        return {value for value, verdict in verdicts.items() if verdict}
 
     def _assert(self, concept: Concept, nodes: set[str], create: bool) -> None:
+        if not nodes:
+            return
         if isinstance(concept, str):
             self._types[concept] |= nodes
             return
@@ -196,14 +190,13 @@ class Materialisation:
             for part in concept.parts:
                 self._assert(part, nodes, create)
         elif concept.operator == "self":
-            self._link(role, [(node, node) for node in nodes])
+            self._links.add(role, [(node, node) for node in nodes])
         elif concept.operator == "only" and not is_data:
-            ends = {o for s, o in self._pairs(role) if s in nodes}
-            self._assert(concept.parts[0], ends, create)
+            self._assert(concept.parts[0], self._links.image(role, nodes), create)
         elif concept.operator == "min" and concept.number:
             filler = concept.parts[0]
             if not isinstance(filler, str) and filler.operator == "one" and len(filler.parts) == 1:
-                self._link(role, [(node, str(filler.parts[0])) for node in nodes])
+                self._links.add(role, [(node, str(filler.parts[0])) for node in nodes])
             elif create and not is_data:
                 self._add_witnesses(concept, nodes - self._extension(concept, closed=True))
 
@@ -216,16 +209,29 @@ class Materialisation:
             self._origins[pairs[-1][1]] = self._origins.get(node, node)
         witnesses = {witness for _, witness in pairs}
         self._types[THING] |= witnesses
-        self._link(concept.role, pairs)
+        self._links.add(concept.role, pairs)
         self._assert(concept.parts[0], witnesses, True)
 
 
-def _aliases(logic: Logic) -> dict[str, Role]:
-    """Inverse and equivalent properties share their links."""
-    same: dict[Role, list[Role]] = defaultdict(list)
-    for axiom in logic.axioms:
-        for (role,), other in axiom.chains * (axiom.kind in ("inverseOf", "equivalentProperty")):
-            same[role].append(other)
-            same[~role].append(~other)
-    forwards = (role for role in same if not role.inverse)
-    return {role.property: min(reachable(role, same.__getitem__)) for role in forwards}
+@lru_cache(maxsize=10_000)
+def _inputs(narrow: Concept, broad: Concept) -> list[str]:
+    """The classes and properties whose growth may give an inclusion more to add."""
+    terms = [e if isinstance(e, str) else e.role.property for e in subexpressions(narrow)]
+    terms += [e.role.property for e in subexpressions(broad) if not isinstance(e, str)]
+    anyone = any(
+        not isinstance(e, str) and (e.operator, e.number) == ("min", 0)
+        for e in subexpressions(narrow)
+    )
+    return [*filter(None, terms), *[THING] * anyone]
+
+
+def _is_enforced(narrow: Concept, broad: Concept, logic: Logic) -> bool:
+    """Whether the rules are sure to have made an inclusion true, so that it needs no check."""
+    if isinstance(broad, Expression) and broad.operator == "only":
+        is_data = broad.role.property in logic.data_properties
+        return not is_data and _is_enforced(narrow, broad.parts[0], logic)
+    steps = (each for each in subexpressions(narrow) if isinstance(each, Expression))
+    positive = all(
+        e.operator in ("and", "or") or (e.operator, e.number) == ("min", 1) for e in steps
+    )
+    return positive and isinstance(broad, str) and broad != NOTHING

@@ -9,8 +9,9 @@ from dileo_ontology.errors import OntologyError
 from dileo_ontology.index import reachable
 from dileo_ontology.reasoner import Statement
 from dileo_ontology.reasoning.expressions import THING
+from dileo_ontology.reasoning.links import Pair
 from dileo_ontology.reasoning.logic import INDIVIDUALS, Logic
-from dileo_ontology.reasoning.materialisation import Materialisation, Pair
+from dileo_ontology.reasoning.materialisation import Materialisation
 from dileo_ontology.vocabulary import (
     CLASS,
     EQUIVALENT_CLASS,

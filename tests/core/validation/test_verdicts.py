@@ -9,8 +9,9 @@ from core.validation import plain
 from dileo import Annotation, InvalidDataError, Study
 from dileo.model import terms
 from dileo.model.change import Change
-from dileo.model.vocabulary import DCTERMS, DS, OWL, TYPE, paper_iri
+from dileo.model.vocabulary import DCTERMS, DS, OWL, TYPE, paper_id, paper_iri
 from dileo_ontology import ReasonerError
+from ontology import random_ontologies as generated
 
 HEAD = """
 @prefix : <http://example.org/> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
@@ -255,3 +256,22 @@ def test_rare_faults_get_the_plain_verdict(tmp_path, fault, message):
 def test_an_ontology_that_contradicts_itself_is_named(tmp_path, dileo):
     study = make(tmp_path, ":odd a :Pen, :Lamp .")
     assert "contradicts itself" in dileo("-C", study.folder, "validate", code=2).stderr
+
+
+@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
+@pytest.mark.parametrize("feature", generated.FEATURES[1:])
+def test_a_generated_ontology_gets_the_plain_verdict(tmp_path, feature, seed):
+    """Equality, cardinalities, chains, data ranges and definitions; one link is Dublin Core's."""
+    rng, part = random.Random(f"verdict {feature}{seed}"), f"{DCTERMS.hasPart} "
+    text = generated.ontology_text(rng, feature) + ":X owl:disjointWith :C, :D ."
+    (tmp_path / "o.ttl").write_text(text.replace(":r ", part), encoding="utf-8")
+    study = Study.create(tmp_path / "study", tmp_path / "o.ttl")
+    stated = generated.assertions(rng, feature, papers=2)
+    triples = [(s, DCTERMS.hasPart if p == ex("r") else p, o) for s, p, o in stated]
+    for node in {s for s, _, _ in stated}:
+        triples += [*paper(paper_id(node), []), (paper_iri(paper_id(node)), DS.hasAnnotation, node)]
+    if plainly_valid(study, triples):
+        commit(study, triples)
+    else:
+        with pytest.raises(InvalidDataError):
+            commit(study, triples)

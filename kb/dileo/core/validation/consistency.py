@@ -7,7 +7,7 @@ functional property that belong to different papers), and then the real assertio
 
 import hashlib
 import itertools
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 import pyoxigraph as ox
@@ -20,6 +20,7 @@ from dileo.model import terms
 from dileo.model.terms import Quad, Term, Triple
 from dileo.model.vocabulary import DS, OWL, TYPE, mint
 from dileo_ontology import OntologyError, ReasonerError, reasoner
+from dileo_ontology.reasoning.logic import INDIVIDUALS
 
 Assertions = list[Triple]
 
@@ -69,6 +70,7 @@ def summary_is_consistent(rules: Rules, merged: set[Triple], cache: VerdictCache
     rules.require_consistent()
     recalled = cache.load()
     known = {(s, p, o) for s, p, o in recalled or ()}
+    merged = merged - _satisfiable_alone(rules, merged, merged - known)
     if merged <= known:
         return True
     wider = merged | (known if recalled is not None else _likely(rules))
@@ -80,6 +82,21 @@ def summary_is_consistent(rules: Rules, merged: set[Triple], cache: VerdictCache
                 cache.save(sorted(attempt))
             return True
     return False
+
+
+def _satisfiable_alone(rules: Rules, merged: set[Triple], among: set[Triple]) -> set[Triple]:
+    """Unlinked individuals of one class, which HermiT found satisfiable when it classified.
+
+    Unless the class leads to an individual of the ontology, nothing else can clash with them.
+    """
+    uses = Counter(node for s, _, o in merged for node in (s, o))
+    empty = set(map(terms.iri, rules.ontology.classification.unsatisfiable))
+    return {
+        (s, p, o)
+        for s, p, o in among
+        if p == TYPE and uses[s] == 1 and s not in rules.named and o in rules.classes
+        if o not in empty and INDIVIDUALS not in rules.logic.module([o]).signature
+    }
 
 
 def _likely(rules: Rules) -> set[Triple]:
