@@ -158,7 +158,7 @@ def _recurs(uses: Counter[str], papers: int) -> bool:
     recurring = sum(count for count in uses.values() if count > 1) / (uses.total() or 1)
     length = sum(len(value.split()) * count for value, count in uses.items()) / (uses.total() or 1)
     if papers < FEW_PAPERS and length <= 3:
-        return recurring > 0 or papers < 6
+        return recurring > 0.2 or papers < 6
     varied = len(uses) > 0.7 * papers >= 0.7 * FEW_PAPERS
     return recurring >= (0.8 if varied else 0.5 if length <= 4 else 0.7)
 
