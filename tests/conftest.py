@@ -1,6 +1,5 @@
 import json
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +9,7 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
+import copies
 import servers
 from dileo.cli.main import main
 from dileo.study import Study
@@ -122,19 +122,13 @@ def write(tmp_path):
 def _demo(tmp_path_factory):
     study = Study.demo(tmp_path_factory.mktemp("demo"))
     study.runs.mine()
-    return study
+    return study.folder
 
 
 @pytest.fixture
 def demo(_demo, tmp_path):
     """A fresh copy of the demo study, with one run."""
-    study = Study(shutil.copytree(_demo.folder, tmp_path / "demo"))
-    shutil.copytree(_demo.workspace.local, study.workspace.local, ignore=_own, dirs_exist_ok=True)
-    return study
-
-
-def _own(folder, names):
-    return {"study-path", "snapshots"}
+    return copies.with_caches(_demo, tmp_path / "demo")
 
 
 @pytest.hookimpl(wrapper=True)

@@ -3,6 +3,7 @@
 import shutil
 
 from dileo import Study
+from dileo.model import files
 from dileo.model.terms import DEFAULT
 from dileo.model.vocabulary import PRIVATE_GRAPHS
 
@@ -21,12 +22,23 @@ def clone(study, folder):
     return Study(shutil.copytree(study.folder, folder))
 
 
+def with_caches(folder, target):
+    """A copy that has this computer's store and caches as they stand, and so nothing to rebuild."""
+    for each in (target, files.study_cache(target)):
+        shutil.rmtree(each, ignore_errors=True)
+    shutil.copytree(folder, target)
+    if files.study_cache(folder).exists():
+        skipped = shutil.ignore_patterns("study-path", "snapshots")
+        shutil.copytree(files.study_cache(folder), files.study_cache(target), ignore=skipped)
+    return Study(target)
+
+
 def change_files(study):
     return sorted(study.folder.glob("history/[0-9]*/*.rdfp*"))
 
 
-def send(files, source, target):
-    for file in files:
+def send(sent, source, target):
+    for file in sent:
         copy = target.folder / file.relative_to(source.folder)
         copy.parent.mkdir(exist_ok=True)
         shutil.copyfile(file, copy)

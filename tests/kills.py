@@ -19,6 +19,7 @@ import time
 from collections import Counter
 from pathlib import Path
 
+from copies import with_caches
 from dileo import Annotation, Paper, Study
 from dileo.model import files
 from dileo.model.terms import DEFAULT
@@ -80,22 +81,11 @@ def _prepare(folder, kind, n):
     if kind == "undo":
         _import(Study(folder), f"{n}-undone")
     if kind == "merge":
-        other = _copy(folder, folder.with_name("other"))
+        other = with_caches(folder, folder.with_name("other"))
         _import(other, n)
         Study(folder).papers.add(Paper(f"own{n}"))
         shutil.copytree(other.folder / "history", folder / "history", dirs_exist_ok=True)
     return folder
-
-
-def _copy(folder, target):
-    """With this computer's store, as it stands."""
-    for each in (target, files.study_cache(target)):
-        shutil.rmtree(each, ignore_errors=True)
-    shutil.copytree(folder, target)
-    if files.study_cache(folder).exists():
-        skipped = shutil.ignore_patterns("study-path")
-        shutil.copytree(files.study_cache(folder), files.study_cache(target), ignore=skipped)
-    return Study(target)
 
 
 WRITES = {
@@ -143,7 +133,7 @@ def one_round(folder, kind, n, rng):
     """Return "lost", "torn", or how far the write got."""
     folder, control = _prepare(folder, kind, n), folder.with_name("control")
     before = None if kind in ("merge", "migrate") else contents(folder)  # reading would do those
-    start = _copy(folder, control), time.perf_counter()
+    start = with_caches(folder, control), time.perf_counter()
     WRITES[kind](start[0], n)
     duration = time.perf_counter() - start[1]
     command = [sys.executable, __file__, "--write", folder, kind, str(n)]
@@ -174,7 +164,7 @@ def run(scratch, rounds, seed):
 def write(folder, kind, n):
     """Warm up on a copy, so that the kill falls in the write and not in an import."""
     with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
-        WRITES[kind](_copy(folder, Path(scratch, "warm")), n)
+        WRITES[kind](with_caches(folder, Path(scratch, "warm")), n)
     study = Study(folder)
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     print("ready", flush=True)

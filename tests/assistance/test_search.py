@@ -1,11 +1,11 @@
 import contextlib
-import shutil
 import sqlite3
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from copies import with_caches
 from dileo import Study
 from dileo.model.errors import DileoError, LimitError
 from dileo.model.records import Annotation, Paper
@@ -34,7 +34,7 @@ def shared(tmp_path_factory):
 
 @pytest.fixture
 def study(shared, tmp_path):
-    return Study(shutil.copytree(shared.folder, tmp_path / "study"))
+    return with_caches(shared.folder, tmp_path / "study")
 
 
 def found(study, text="", **filters):

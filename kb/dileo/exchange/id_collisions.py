@@ -36,6 +36,7 @@ def collisions(papers: Papers, rows: Sequence[PaperRow]) -> list[Problem]:
         if row.paper.title and holder.paper.title
     ]
     same_list = sum(alike) >= max(2, 0.6 * len(alike))
+    titles = {paper.title for paper in stored.values()}  # one of them on another row has slipped
     return [
         Problem(
             row.where,
@@ -44,7 +45,9 @@ def collisions(papers: Papers, rows: Sequence[PaperRow]) -> list[Problem]:
             paper=row.paper.id,
         )
         for row, holder in pairs
-        if not _may_be_one(holder.paper, row.paper, same_list=same_list)
+        if not _may_be_one(
+            holder.paper, row.paper, same_list=same_list and row.paper.title not in titles
+        )
     ]
 
 
