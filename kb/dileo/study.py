@@ -301,7 +301,7 @@ class Study:
     def screening(self) -> Screening:
         from dileo.review.screening import Screening
 
-        return Screening(self.workspace, self.papers, self.people, self.protocol)
+        return Screening(self.workspace, self.papers, self.people, self.protocol, self.codings)
 
     @cached_property
     def adjudication(self) -> Adjudication:

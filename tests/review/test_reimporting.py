@@ -47,6 +47,7 @@ def test_a_corrected_file_replaces_its_damaged_version(study, load, fixtures, na
 
 @pytest.mark.parametrize("name", ["cut.ris", "whole.ris"])
 @pytest.mark.parametrize("end", ["Ray", "Keeping ol", "201", "We kept"])
+@pytest.mark.slow
 def test_a_file_that_was_cut_off_and_then_the_whole(study, load, name, end):
     whole = MAPS + TAPES + BOATS
     problems = load("cut.ris", whole[: whole.index(end) + len(end)]).problems
@@ -58,6 +59,7 @@ def test_a_file_that_was_cut_off_and_then_the_whole(study, load, name, end):
 
 
 @pytest.mark.parametrize(("screened", "papers"), [(False, 2), (True, 3)])
+@pytest.mark.slow
 def test_a_phantom_goes_unless_it_was_worked_on(study, load, screened, papers):
     load("a.ris", MAPS + TAPES + ris(ID="half", AB="The rest of an abstract."))
     if screened:
@@ -66,6 +68,7 @@ def test_a_phantom_goes_unless_it_was_worked_on(study, load, screened, papers):
     assert counts(study) == (papers, papers)
 
 
+@pytest.mark.slow
 def test_a_mended_title_keeps_its_paper_and_decisions(study, load):
     load("a.ris", MAPS + TAPES.replace("Keeping", "Keepng"))
     [slip] = [paper.id for paper in study.papers.list() if paper.year == 2019]
@@ -82,6 +85,7 @@ def test_another_search_under_the_same_name_replaces_nothing(study, load):
 
 
 @pytest.mark.parametrize("heading", ["# {}\n\n", "Shelf Studies 7\n\n{}\n\n"])
+@pytest.mark.slow
 def test_full_texts_meet_their_records(study, load, write, heading):
     text = heading.format("Reading maps in small archives") + "We watched the readers of maps."
     study.documents.attach([write("download.md", text)], lang="en")
@@ -123,6 +127,7 @@ QUOTED = RAYYAN.replace('"', '""')
         ),
     ],
 )
+@pytest.mark.slow
 def test_rayyan_decisions_reach_the_papers_that_went_there(study, load, name, text):
     load("search.ris", MAPS + TAPES)
     load(name, text)
@@ -133,6 +138,7 @@ def test_rayyan_decisions_reach_the_papers_that_went_there(study, load, name, te
     ]
 
 
+@pytest.mark.slow
 def test_covidence_lists(study, load):
     header = "Title,Authors,Abstract,Published Year,Journal,DOI,Ref,Covidence #,Study,Notes,Tags\n"
     lists = {"irrelevant": "Tapes", "excluded": "Boats", "included": "Maps", "screen": "Fines"}
@@ -166,18 +172,21 @@ def test_a_decision_follows_its_record_when_the_key_is_taken(study, load):
         ("a.json", "[]"),
     ],
 )
+@pytest.mark.slow
 def test_a_file_without_titled_papers_is_an_error(study, load, name, text):
     with pytest.raises(InvalidDataError, match="export it again"):
         load(name, text)
     assert study.papers.count() == 0
 
 
+@pytest.mark.slow
 def test_xml_is_imported_and_the_waiting_pairs_are_counted(study, run, fixtures):
     assert "No two papers" in run("import", fixtures / "records/endnote.xml").stdout
     imported = run("import", fixtures / "records/zotero.rdf", "--json")
     assert (imported["papers"], imported["duplicates"]) == (2, {"pairs": 1, "certain": 0})
 
 
+@pytest.mark.slow
 def test_asreviews_own_columns_are_no_coding(study, load):
     load("search.ris", MAPS + TAPES)
     rows = "0,Reading maps in small archives,1,1,1\n1,Keeping old tapes cool and dry,0,0,2\n"
@@ -186,6 +195,7 @@ def test_asreviews_own_columns_are_no_coding(study, load):
     assert [word for _, _, _, word, _ in decisions(study)] == ["exclude", "include"]
 
 
+@pytest.mark.slow
 def test_a_decision_column_added_to_an_export_is_read(study, fixtures):
     imported = study.import_files(fixtures / "records/scopus-own-column.csv")
     assert (imported.papers, imported.decisions) == (3, 3)

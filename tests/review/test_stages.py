@@ -85,6 +85,7 @@ def test_two_stages_give_one_flow_and_one_set_of_papers(study, papers, load, run
     assert "we could not retrieve 1" in status["methods"]
 
 
+@pytest.mark.slow
 def test_any_earlier_decision_can_be_changed(study, papers, load, run):
     load("both.csv", BOTH)
     run("screen", "decide", "p1", "exclude", "--rater", "a")
@@ -96,6 +97,7 @@ def test_any_earlier_decision_can_be_changed(study, papers, load, run):
     assert [d["stage"] for d in run("screen", "decisions", "p2", "--json")] == ["abstract"]
 
 
+@pytest.mark.slow
 def test_the_sheet_of_both_stages_comes_back_unchanged(study, papers, load, tmp_path):
     load("both.csv", BOTH)
     study.screening.write_sheet(tmp_path / "all.csv")
@@ -141,6 +143,7 @@ def test_with_only_exclusions_at_full_text_the_others_stay_included(study, paper
     assert study.screening.included() == {"p1"}
 
 
+@pytest.mark.slow
 def test_the_protocol_is_kept_and_names_the_sources(study, load, run, tmp_path):
     load("a.ris", "TY  - JOUR\nTI  - Maps\nDO  - 10.1/a\nER  -\n")
     load("b.ris", "TY  - JOUR\nTI  - Maps\nDO  - 10.1/A\nER  -\nTY  - JOUR\nTI  - Tapes\nER  -\n")
@@ -180,6 +183,7 @@ def test_the_protocol_is_kept_and_names_the_sources(study, load, run, tmp_path):
     assert copy.protocol.get() == plan
 
 
+@pytest.mark.slow
 def test_linked_reports_count_once(study, papers, load, run):
     load("s.csv", "paper,a\np0,include\np1,include\np2,include\np3,include\n")
     run("duplicates", "link", "p1", "p0")
@@ -258,6 +262,7 @@ def test_the_stopping_rule_holds_only_in_the_ranked_order(study, load, run, tmp_
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.ris", "out.bib", "out.tsv", "out.nq", "out.ttl"])
+@pytest.mark.slow
 def test_an_export_of_the_included_papers(study, papers, load, run, tmp_path, name):
     load("c.csv", "paper,class\n" + "".join(f"p{n},Design\n" for n in range(7)))
 
@@ -270,6 +275,7 @@ def test_an_export_of_the_included_papers(study, papers, load, run, tmp_path, na
     assert exported() == {"p1", "p3"}
 
 
+@pytest.mark.slow
 def test_all_papers_go_out_with_their_decisions_and_come_back(study, papers, load, run, tmp_path):
     load("both.csv", BOTH)
     run("export", tmp_path / "all.ris", "--decisions")

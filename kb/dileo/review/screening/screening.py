@@ -17,6 +17,7 @@ from dileo.model.identity import name_key
 from dileo.model.records import DecisionRow, Paper, Stage
 from dileo.readers.ratings import is_consensus
 from dileo.readers.votes import NOT_RETRIEVED, Vote, parse_vote
+from dileo.review.codings import Codings
 from dileo.review.people import People
 from dileo.review.protocol import Protocol, stage_named
 from dileo.review.screening import queue, sheets
@@ -40,13 +41,18 @@ class Screening:
     """
 
     def __init__(
-        self, workspace: Workspace, papers: Papers, people: People, protocol: Protocol
+        self,
+        workspace: Workspace,
+        papers: Papers,
+        people: People,
+        protocol: Protocol,
+        codings: Codings,
     ) -> None:
         self._workspace = workspace
         self._papers = papers
         self._people = people
         self._ledger = Ledger(workspace)
-        self._selection = Selection(workspace, papers, self._ledger, protocol)
+        self._selection = Selection(workspace, papers, self._ledger, protocol, codings)
         self._offers = queue.Offers(workspace.cache)
 
     @cached_property

@@ -4,24 +4,28 @@ from collections.abc import Iterable
 
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
-from dileo.model.vocabulary import paper_id, paper_iri
+from dileo.review.codings import Codings
 from dileo.review.protocol import Protocol
 from dileo.review.reports import linked_reports
 from dileo.review.screening.flow import Flow, count_flow
 from dileo.review.screening.ledger import Ledger
 from dileo.review.screening.outcomes import Outcomes
 
-_CODED = "SELECT DISTINCT ?s { VALUES ?s { %s } ?s ds:hasAnnotation ?annotation }"
-
 
 class Selection:
     def __init__(
-        self, workspace: Workspace, papers: Papers, ledger: Ledger, protocol: Protocol
+        self,
+        workspace: Workspace,
+        papers: Papers,
+        ledger: Ledger,
+        protocol: Protocol,
+        codings: Codings,
     ) -> None:
         self._db = workspace.db
         self._papers = papers
         self._ledger = ledger
         self._protocol = protocol
+        self._codings = codings
         self._kept: tuple[str, Outcomes] | None = None
 
     def outcomes(self) -> Outcomes:
@@ -72,4 +76,5 @@ class Selection:
         return further
 
     def _coded(self, papers: Iterable[str]) -> set[str]:
-        return {paper_id(s) or "" for (s,) in self._db.select_each(_CODED, map(paper_iri, papers))}
+        wanted = set(papers)
+        return wanted and wanted & self._codings.coded()
