@@ -67,6 +67,8 @@ def test_a_whole_review(home, serve):
     run(study, "screen", "diagram", "../flów.svg")
     run(study, "export", "../inclüded.ris", "--included")
     run(study, "mine")
+    run(study, "why", "new", "Activity")
+    run(study, "query", "--inferred", "SELECT ?paper { ?paper a dileo:Benchmarking }")
     run(study, "tag", "mined")
     run(study, "ontology", "rename", "Design", "Plan")
     run(study, "undo")

@@ -1,6 +1,7 @@
 """What the reasoner concludes is counted, explained and exported, and is never stored."""
 
 import json
+import random
 import urllib.parse
 import urllib.request
 
@@ -164,3 +165,19 @@ def test_plain_hermit_puts_the_papers_that_have_a_path_in_its_class(tmp_path):
     assert {s for s, _, o in entailed if o == wanted} == {
         f"<urn:dileo:paper:p{n}>" for n in range(4)
     }
+
+
+def test_an_inferred_class_is_no_finding_beside_its_premises(study):
+    rng, rows = random.Random(0), []
+    for n in range(60):  # two independent choices, of which Quantitative repeats one
+        method, data = rng.choice(["Interview", "Old"]), rng.choice(["Numbers", "Words"])
+        rows.append((f"q{n}", method, "yields", data))
+    study.codings.add(rows)
+    run = study.runs.mine()
+    assert not any("Quantitative" in each.classes for each in run.associations)
+    for pattern in run.patterns:
+        names = {feature.name for feature in pattern.features}
+        assert not names >= {"Quantitative", "Numbers"}
+        assert all(f.inferred == (f.name == "Quantitative") for f in pattern.features)
+    counts = [count for facet in study.describe().facets for count in facet.counts]
+    assert [count.label for count in counts if count.inferred] == ["Quantitative"]

@@ -75,14 +75,13 @@ def _infer(workspace: Workspace, assertions: facts.Stored) -> Inferred:
 
 def _within_papers(assertions: facts.Stored) -> bool:
     """Whether every individual is named after a paper, and linked only within that."""
-    if not all(s.startswith(PAPERS) for s, _ in assertions[TYPE]):
-        return False
-    owner = {s: s[:-1].partition("/")[0] for s, _ in assertions[TYPE]}.get
-    return all(
-        owner(s, s[:-1]) == owner(o) or o[0] == '"'
-        for p, pairs in assertions.items()
-        for s, o in (pairs if p != TYPE else ())
-    )
+    for p, pairs in assertions.items():
+        for s, o in pairs:
+            paper = s[: s.find("/")]  # of a paper itself, all but the closing bracket
+            inside = p == TYPE or o[0] == '"' or o[: o.find("/")] == paper
+            if not (inside and paper.startswith(PAPERS)):
+                return False
+    return True
 
 
 def _new_members(

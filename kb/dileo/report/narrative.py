@@ -134,7 +134,7 @@ def heading(pattern: Pattern, run: Run, names: Names) -> str:
     if pattern.status == "leftover" or not pattern.features:
         return "No class of its own" if run.gradient else "Leftover papers"
     shown = pattern.features[: 3 if len(pattern.features[0].steps) == 1 else 1]
-    return " · ".join(names.phrase(feature.steps) for feature in shown)
+    return " · ".join(names.phrase(feature.steps, inferred=feature.inferred) for feature in shown)
 
 
 def sentence(pattern: Pattern, run: Run, names: Names) -> str:

@@ -61,10 +61,19 @@ def _group_tables(run: Run, papers: Mapping[str, Paper], names: Names) -> dict[s
     for pattern in shown:
         number = narrative.group_name(pattern, run) if run.gradient else pattern.number
         size, status = len(pattern.papers), None if run.gradient else pattern.status
-        described = "; ".join(names.phrase(feature.steps) for feature in pattern.features)
+        described = "; ".join(
+            names.phrase(feature.steps, inferred=feature.inferred) for feature in pattern.features
+        )
         overview.append((number, status, size, pattern.stability, described))
         features += (
-            (number, names.phrase(f.steps), f.fi, f.inside, f.outside, f.stability)
+            (
+                number,
+                names.phrase(f.steps, inferred=f.inferred),
+                f.fi,
+                f.inside,
+                f.outside,
+                f.stability,
+            )
             for f in pattern.features
         )
         paths += (

@@ -68,7 +68,10 @@ def _pattern(pattern: Pattern, run: Run, names: Names) -> Iterator[str]:
     yield _wrapped(narrative.sentence(pattern, run, names), "  ")
     # The cluster table, when there is one, lists every feature.
     features = () if narrative.has_cluster_table(run) else pattern.features[:_FEATURES]
-    labels = [textwrap.shorten(names.phrase(f.steps), 70, placeholder="…") for f in features]
+    labels = [
+        textwrap.shorten(names.phrase(f.steps, inferred=f.inferred), 70, placeholder="…")
+        for f in features
+    ]
     for label, feature in zip(labels, features, strict=True):
         inside = f"{feature.inside:>{len(str(size))}}/{size} inside"
         outside = f"{feature.outside}/{run.mined - size} outside"
@@ -82,6 +85,8 @@ def _cluster_table(run: Run, names: Names) -> Iterator[str]:
     yield narrative.cluster_table_caption(run)
     yield "  Cluster  Papers  Representative features (FI)"
     for pattern in run.patterns:
-        features = ", ".join(f"{names.phrase(f.steps)} {f.fi:.2f}" for f in pattern.features)
+        features = ", ".join(
+            f"{names.phrase(f.steps, inferred=f.inferred)} {f.fi:.2f}" for f in pattern.features
+        )
         row = _wrapped(features or "none", " " * 19).lstrip()
         yield f"  {pattern.number:>7}  {len(pattern.papers):>6}  {row}"

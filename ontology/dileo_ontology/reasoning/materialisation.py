@@ -42,6 +42,7 @@ class Materialisation:
         self._chains = [each for each in chains if [*map(stored, each[0])] != [stored(each[1])]]
         self._types: dict[str, set[str]] = defaultdict(set)
         self._applied: dict[object, list[int]] = {}  # the sizes of each rule's inputs at the time
+        self._known_starts: dict[Expression, tuple[int, set[str], set[str]]] = {}
         self._origins: dict[str, str] = {}  # of each witness, the individual that it hangs from
         self._doubtful: set[str] = set()
         self._types[THING] = {
@@ -119,7 +120,7 @@ class Materialisation:
             if self._has_news((steps, whole), [step.property for step in steps]):
                 self._links.add(whole, self._links.joined(steps))
         for narrow, broad in self._inclusions:
-            useful = broad != NOTHING and not (create and isinstance(broad, str))
+            useful = _is_existential(broad) if create else broad != NOTHING
             if useful and self._has_news((narrow, broad, create), _inputs(narrow, broad)):
                 self._assert(broad, self._extension(narrow, closed=False), create)
         return self._sizes(terms) != before
@@ -144,8 +145,7 @@ class Materialisation:
         if operator == "min" and concept.number <= 1:
             if concept.number and concept.parts[0] == THING:
                 return set(self._links.ends(role))
-            fillers = self._fillers(role, concept.parts[0], closed)
-            return self._links.image(~role, fillers) if concept.number else everyone
+            return self._starts(concept, closed) if concept.number else everyone
         if not closed and operator not in ("and", "or", "several"):
             return set()
         if operator == "only":
@@ -169,6 +169,15 @@ class Materialisation:
             twice |= anywhere & part
             anywhere |= part
         return anywhere if operator == "or" else twice
+
+    def _starts(self, some: Expression, closed: bool) -> set[str]:
+        """A definition asks for this in both directions and in each round, so it is kept."""
+        fillers = self._fillers(some.role, some.parts[0], closed)
+        count, known = self._links.count(some.role.property), self._known_starts.get(some)
+        if not known or known[:2] != (count, fillers):
+            known = count, set(fillers), self._links.image(~some.role, fillers)
+            self._known_starts[some] = known
+        return known[2]
 
     def _fillers(self, role: Role, filler: Concept, closed: bool) -> set[str]:
         """The individuals in a class expression, or the role's values in a data range."""
@@ -223,6 +232,10 @@ def _inputs(narrow: Concept, broad: Concept) -> list[str]:
         for e in subexpressions(narrow)
     )
     return [*filter(None, terms), *[THING] * anyone]
+
+
+def _is_existential(concept: Concept) -> bool:
+    return any(isinstance(e, Expression) and e.operator == "min" for e in subexpressions(concept))
 
 
 def _is_enforced(narrow: Concept, broad: Concept, logic: Logic) -> bool:

@@ -62,8 +62,10 @@ class Names:
             return term.label
         return re.sub(r"(?<=[a-z])[A-Z]", lambda capital: f" {capital[0].lower()}", name)
 
-    def phrase(self, steps: tuple[str, ...]) -> str:
+    def phrase(self, steps: tuple[str, ...], *, inferred: bool = False) -> str:
         """A class, link or path in words."""
+        if inferred:
+            return self.phrase(steps) + INFERRED
         if len(steps) == 1:
             return self.title(steps[0])
         return " ".join(

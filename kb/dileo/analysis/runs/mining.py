@@ -67,7 +67,11 @@ def mine(
         papers = tuple(matrix.papers[row] for row in cluster.members)
         chains = [matrix.features[feature.column] for feature in cluster.features]
         features = tuple(
-            Feature(names(chain), feature.fi, feature.inside, feature.outside, feature.stability)
+            Feature(
+                names(chain),
+                *(feature.fi, feature.inside, feature.outside, feature.stability),
+                inferred=any(iri in table.inferred for iri in chain),
+            )
             for chain, feature in zip(chains, cluster.features, strict=True)
         )
         if number > result.k:  # the end of a gradient is no way of working, so it has no paths

@@ -15,6 +15,7 @@ class Feature:
     inside: int  # papers of the pattern that have it
     outside: int  # other mined papers that have it
     stability: float
+    inferred: bool = False  # whether it is mostly the reasoner's, and not the coders'
 
     @property
     def name(self) -> str:

@@ -48,6 +48,7 @@ FEATURE: Fields = {
     "fi": (DS.fi, float),
     "inside": (DS.inside, int),
     "outside": (DS.outside, int),
+    "inferred": (DS.inferred, _boolean),
     "stability": (DS.stability, float),
 }
 ASSOCIATION: Fields = {

@@ -60,7 +60,7 @@ def diff(file: Path | None, newer: Path | None) -> None:
     """Show what changed, and which annotations and runs it breaks.
 
     Alone, it shows the edits since the study was last valid. With FILE, it shows what that file
-    would do in place of the study's ontology. With two files, it compares them and needs no study.
+    would do in place of the study's ontology. With NEWER too, it compares the two, in no study.
     Exits with 1 if annotations break.
     """
     from dileo.cli import ontology_text
@@ -80,7 +80,7 @@ def diff(file: Path | None, newer: Path | None) -> None:
 @click.argument("new")
 @output.json_option
 def rename(old: str, new: str) -> None:
-    """Rename a class or property, in the file and in every coding.
+    """Rename the class or property OLD to NEW, in the file and in every coding.
 
     If you have renamed it in the file already, only the annotations move.
     """
@@ -95,7 +95,7 @@ def rename(old: str, new: str) -> None:
 @click.argument("into")
 @output.json_option
 def merge(old: str, into: str) -> None:
-    """Merge the class OLD into another, in the file and in every coding.
+    """Merge the class OLD into the class INTO, in the file and in every coding.
 
     If you have removed OLD from the file already, only the annotations move.
     """

@@ -16,7 +16,13 @@ if TYPE_CHECKING:
 @click.command()
 @click.argument("query", metavar="[TEXT|FILE|NAME]", required=False)
 @click.option("-p", "--param", "pairs", metavar="NAME=VALUE", multiple=True, help="Fill in $NAME.")
-@click.option("--format", "form", type=click.Choice(["table", "csv", "json"]), default="table")
+@click.option(
+    "--format",
+    "form",
+    type=click.Choice(["table", "csv", "json"]),
+    default="table",
+    help="How to print the answer.",
+)
 @click.option("--show", is_flag=True, help="Print the query's text and do not run it.")
 @click.option(
     "--inferred", is_flag=True, help="Also see the types, links and subclasses that follow."
@@ -25,7 +31,7 @@ if TYPE_CHECKING:
 def command(
     query: str | None, pairs: tuple[str, ...], form: str, show: bool, inferred: bool
 ) -> None:
-    """Run SPARQL; with no argument, list the shipped queries."""
+    """Run a query, given as TEXT|FILE|NAME; with none, list the shipped queries."""
     if query is None:
         _list_shipped()
         return

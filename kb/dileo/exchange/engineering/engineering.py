@@ -58,10 +58,15 @@ class Engineering:
         self._runs = runs
 
     def check(self) -> Checked:
+        """The faults and gaps of the study's ontology, the gravest first."""
         return check(self._workspace.ontology)
 
     def diff(self, candidate: str | os.PathLike[str] | None = None) -> Impact:
-        """What the edits since the study was last valid do, or what `candidate` would do."""
+        """What the edits since the study was last valid do, or what `candidate` would do.
+
+        Args:
+            candidate: An ontology file to try in place of the study's, which stays as it is.
+        """
         if candidate is None:
             new = self._workspace.ontology
             changes = previous_ontology.last_changes(self._workspace)
@@ -74,11 +79,21 @@ class Engineering:
         return Impact(changes, report.violations, stale)
 
     def rename(self, old: str, new: str) -> Moved:
-        """Rename a class or property. If the file says `new` already, only annotations move."""
+        """Rename a class or property. If the file says `new` already, only annotations move.
+
+        Args:
+            old: The term's present name.
+            new: Its new name, which is the last part of its IRI.
+        """
         return self._move(old, new, merge=False)
 
     def merge(self, old: str, into: str) -> Moved:
-        """Give `into` the annotations and subclasses of `old`, which goes if it has not yet."""
+        """Give `into` the annotations and subclasses of `old`, which goes if it has not yet.
+
+        Args:
+            old: The class that goes.
+            into: The class that stays.
+        """
         return self._move(old, into, merge=True)
 
     def _move(self, old: str, new: str, *, merge: bool) -> Moved:
@@ -96,7 +111,11 @@ class Engineering:
         return Moved(plan.old.name, name, papers, settings + edited, changes, violations)
 
     def write_codebook(self, path: str | os.PathLike[str]) -> None:
-        """Write an HTML codebook, with the number of papers that use each term."""
+        """Write an HTML codebook, with the number of papers that use each term.
+
+        Args:
+            path: The file to write.
+        """
 
         with self._workspace.session():
             ontology, coding = self._workspace.ontology, accepted_table(self._workspace)
@@ -104,7 +123,11 @@ class Engineering:
         self._write_codebook(ontology, Path(path), usage)
 
     def write_template(self, path: str | os.PathLike[str]) -> None:
-        """Write a coding sheet, with a row for each paper that is neither coded nor excluded."""
+        """Write a coding sheet, with a row for each paper that is neither coded nor excluded.
+
+        Args:
+            path: The xlsx file to write.
+        """
         from dileo.sheets.template import write_template
 
         with self._workspace.session():

@@ -38,7 +38,7 @@ def pattern_plate(pattern: Pattern, mined: int, names: Names) -> Markup:
     y = 40.0
     for feature in pattern.features:
         y += 22
-        lines = svg.wrap(names.phrase(feature.steps), 290, most=4)
+        lines = svg.wrap(names.phrase(feature.steps, inferred=feature.inferred), 290, most=4)
         parts += [
             *(svg.text(1, y + _LINE * at, line) for at, line in enumerate(lines)),
             svg.box(300, y - 9, 100, 9, rx=4, fill=svg.RULE),
