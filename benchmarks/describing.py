@@ -41,9 +41,9 @@ def measured(peer, folder):
             ("Charts as SVG", ("--report", folder / "map.html"), "svg"),
             ("As SVG, PDF and PNG", ("--write-up", folder / Path(sheet).stem), "svg,pdf,png"),
         ]:
-            ours = min(process(DILEO, "describe", sheet, *options).cpu for _ in range(2))
+            ours = process(DILEO, "describe", sheet, *options, "--force").cpu
             command = peer, PEER, sheet, folder, formats, "Topic", "Domain", *facets
-            theirs = min(process(*command).cpu for _ in range(2))
+            theirs = process(*command).cpu
             yield Path(sheet).name, job, ours, theirs, theirs / ours
 
 

@@ -49,6 +49,10 @@ def test_the_report_opens_with_the_map_and_each_number_lists_its_papers(demo, op
     links = page.locator("dialog a").evaluate_all("links => links.map(link => link.href)")
     assert sorted(links) == [f"https://doi.org/{paper}" for paper in design]
     page.get_by_role("button", name="Close").click()
+    dot = page.locator("#trends svg a").first
+    dot.press("Enter")
+    expect(page.locator("dialog li")).to_have_count(int(dot.text_content().split()[1]))
+    page.keyboard.press("Escape")
     bubble = page.locator(".cross a").first
     bubble.click()
     expect(page.locator("dialog li")).to_have_count(int(bubble.text_content()))

@@ -29,10 +29,13 @@ def add(label: str, parent: str, definition: str | None) -> None:
 
 @click.command()
 @click.argument("name", metavar="CLASS")
-@click.argument("labels", nargs=-1, required=True, metavar="LABEL[=DEFINITION]...")
+@click.argument("labels", nargs=-1, required=True, metavar="LABEL...")
 @output.json_option
 def split(name: str, labels: tuple[str, ...]) -> None:
-    """Give CLASS a subclass for each LABEL, and list its papers with the likeliest one."""
+    """Give CLASS a subclass for each LABEL, and list its papers with the likeliest one.
+
+    Write a definition after an equals sign, as in "Diary=Readers keep notes."
+    """
     study = output.current_study()
     added = study.scheme.split(
         name, {text.partition("=")[0]: text.partition("=")[2] for text in labels}

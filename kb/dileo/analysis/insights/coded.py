@@ -98,6 +98,11 @@ class CodedPapers:
     def years(self) -> dict[str, int]:
         return {paper: year for paper in self.ids if (year := self.papers[paper].year)}
 
+    def dated(self, name: str, year: int | None) -> set[str]:
+        """The papers with a class that are of this year, or with None of any."""
+        papers = self.having(name) & self.years.keys()
+        return {paper for paper in papers if year in (None, self.years[paper])}
+
     @cached_property
     def _rank(self) -> dict[str, int]:
         in_order = sorted(sorted(self.ids), key=lambda paper: -self.years.get(paper, 0))

@@ -1,7 +1,7 @@
 """Charts with axes: the mining method's three, and a trend with its intervals."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from markupsafe import Markup
@@ -109,8 +109,13 @@ def _lines(
     return title, svg.drawing(320, 240, title, parts)
 
 
-def trend_chart(trend: Trend, label: str) -> Markup:
-    """Each year's share as a dot, on a bar that spans its 95% interval."""
+def trend_chart(
+    trend: Trend, label: str, link: Callable[[int, Markup], Markup] | None = None
+) -> Markup:
+    """Each year's share as a dot, on a bar that spans its 95% interval.
+
+    `link` is given each year and its mark, to make that lead to the papers.
+    """
     first, last = trend.years[0].year, trend.years[-1].year
     xs = sorted({first, (first + last) // 2, last} if last - first > 3 else {first, last})
     axes = Axes(xs, (0, 0.5, 1), 38, 10, 236, 110, inset=12)
@@ -122,5 +127,7 @@ def trend_chart(trend: Trend, label: str) -> Markup:
         bar = svg.box(x - thickness / 2, top, thickness, bottom - top, rx=2, fill="#b5d8d5")
         radius = max(1.5, thickness / 3)
         dot = svg.element("circle", cx=x, cy=axes.y(year.share), r=radius, fill=svg.ACCENT)
-        parts.append(svg.element("g", svg.element("title", tip), bar, dot))
-    return svg.drawing(240, 132, f"{label}: share of each year's papers", parts)
+        mark = svg.element("g", svg.element("title", tip), bar, dot)
+        parts.append(link(year.year, mark) if link else mark)
+    title = f"{label}: share of each year's papers"
+    return svg.drawing(240, 132, title, parts, "group" if link else "img")

@@ -194,7 +194,7 @@ def _bubble(x: float, y: float, radius: float, papers: int) -> Markup:
     disc = svg.element(
         "circle", cx=x, cy=y, r=radius, fill=_SUB_BAR, stroke=svg.ACCENT, stroke_width=0.7
     )
-    if svg.text_width(str(papers), _SMALL) + 4 <= 2 * radius:
+    if svg.text_width(str(papers), _SMALL) + 5.5 <= 2 * radius:
         return disc + _text(x, y + 3.6, str(papers), "middle", font_size=_SMALL)
     return disc + _text(x + radius * 0.7 + 2, y - radius * 0.5 - 1, str(papers), font_size=_SMALL)
 
