@@ -19,8 +19,8 @@ from measure import data_folder, table
 import pattern_data as data
 
 FRESH = 2027
-SETS = 200
-LINK_SETS = {150: 40, 1500: 10}  # by number of papers
+SETS = 100
+LINK_SETS = 10
 
 
 def draws(name, make, sets=SETS):
@@ -60,14 +60,12 @@ def links():
         return data.linked(random, data.planted(random, 4, papers)[0], 0.8)
 
     def row(name, make):
-        yield name
-        for papers, sets in LINK_SETS.items():
-            matrices = draws(name, partial(make, papers=papers), sets)
-            found = (mine(X, facets=data.LINK_FACETS, links=data.LINKS) for X in matrices)
-            yield f"{sum(result.significant for result in found)} of {sets}"
+        matrices = draws(name, partial(make, papers=150), LINK_SETS)
+        found = (mine(X, facets=data.LINK_FACETS, links=data.LINKS) for X in matrices)
+        return name, f"{sum(result.significant for result in found)} of {LINK_SETS}"
 
     kinds = data.LINK_NOISES | {"four planted types": planted_links}
-    table(["Links", "150 papers", "1,500 papers"], (row(*kind) for kind in kinds.items()))
+    table(["Links of 150 papers", "Some finding"], (row(*kind) for kind in kinds.items()))
 
 
 def associations():
@@ -95,7 +93,7 @@ def structures():
 
     types = {}
     for k in range(2, 9):
-        sets = draws(f"types {k}", partial(data.planted, k=k), 40)
+        sets = draws(f"types {k}", partial(data.planted, k=k), 20)
         results = ((mine(X, facets=data.FACETS), truth) for X, truth, _ in sets)
         types[k] = [
             (r.structure == "types", r.k == k, adjusted_rand_score(truth, r.labels))

@@ -1,6 +1,8 @@
 """`dileo mine --method paper` as a whole process beside a plain script, and `mine` on large inputs.
 
-OMP_NUM_THREADS=1 python benchmarks/mining.py
+OMP_NUM_THREADS=1 python benchmarks/mining.py [ANOTHER_DILEO]
+
+The demo is also mined with the other program, such as that of an earlier release.
 """
 
 import json
@@ -23,7 +25,7 @@ def whole_process(folder):
     process(DILEO, "init", folder)
     dileo("import", TABLE1)
     dileo("export", folder / "study.ttl")
-    runs = [dileo("mine", "--method", "paper", "--json") for _ in range(5)]
+    runs = [dileo("mine", "--method", "paper", "--json") for _ in range(3)]
     plain = process(
         sys.executable, Path(__file__).with_name("plain_mining.py"), folder / "study.ttl"
     )
@@ -33,16 +35,30 @@ def whole_process(folder):
     yield "rdflib and scikit-learn", plain.cpu, f"{plain.cpu / seconds:.1f}×", plain.stdout.strip()
 
 
+def demo(program, folder):
+    process(program, "demo", folder)
+    runs = [process(program, "-C", folder, "mine") for _ in range(3)]
+    return process(program, "--version").stdout.strip(), statistics.median(run.cpu for run in runs)
+
+
 def large(papers, features):
-    """Sizes of one width share their patterns, so that their ARIs can be compared."""
-    X, truth, _ = planted(np.random.default_rng(0), 6, 100_000, features)
-    X, truth = X[:papers], truth[:papers]
+    """In a process of its own, whose memory includes making the data."""
+    used = process(sys.executable, __file__, "--large", papers, features)
+    return f"{papers:,} × {features}", *json.loads(used.stdout), round(used.peak_mb)
+
+
+def mine_large(papers, features):
+    X, truth, _ = planted(np.random.default_rng(0), 6, papers, features)
     seconds, result = cpu_seconds(lambda: mine(X, facets=np.arange(features) % 4))
-    return f"{papers:,} × {features}", seconds, result.k, adjusted_rand_score(truth, result.labels)
+    print(json.dumps([seconds, result.k, adjusted_rand_score(truth, result.labels)]))
 
 
 if __name__ == "__main__":
+    if "--large" in sys.argv:
+        sys.exit(mine_large(*map(int, sys.argv[2:])))
     with tempfile.TemporaryDirectory() as folder:
+        programs = enumerate([DILEO, *sys.argv[1:]])
+        table(["The demo", "CPU seconds"], (demo(p, Path(folder, str(n))) for n, p in programs))
         table(["Process", "CPU seconds", "Ratio", "Result"], whole_process(Path(folder, "study")))
-    sizes = [(240, 24), (10_000, 24), (100_000, 24), (100_000, 300)]
-    table(["Six planted patterns", "CPU seconds", "K", "ARI"], (large(*size) for size in sizes))
+    sizes = [(100_000, 24), (100_000, 300)]
+    table(["Six types", "CPU seconds", "K", "ARI", "Peak MB"], (large(*size) for size in sizes))

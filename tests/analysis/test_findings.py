@@ -1,6 +1,7 @@
 """What `mine` says of sheets that tempt a miner into false findings, and what it stores."""
 
 import shutil
+import tarfile
 
 import numpy as np
 import pytest
@@ -104,3 +105,14 @@ def test_one_group_that_was_asked_for_is_no_evidence_against_groups(demo):
     text = " ".join(summary(demo, demo.runs.mine(k=1)).split())
     assert "distinct types" in text
     assert "One group was asked for" in text
+
+
+def test_a_run_of_the_last_release_opens_and_asks_to_be_mined_again(fixtures, tmp_path):
+    with tarfile.open(fixtures / "format-1.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    study = Study(tmp_path / "format-1")
+    run = study.runs.get()
+    assert (run.structure, run.associations) == (None, ())
+    assert run.patterns
+    assert "mine again" in summary(study, run)
+    assert "Mine again" in report_html(study, run)

@@ -31,7 +31,9 @@ def clarity(run: Run) -> str:
     by = f"{abs(lead):.2f} bits a paper (standard error {rival.error:.2f})"
     if lead >= CLEAR * rival.error:
         return f"The choice is clear: it predicts held-out papers better than {name}, by {by}."
-    if lead >= 0:
+    if abs(lead) < 0.01:
+        return f"The choice is close: a model of {name} predicts held-out papers about as well."
+    if lead > 0:
         return f"The choice is close: it predicts held-out papers better than {name} by only {by}."
     return (
         f"The choice is close: a model of {name} predicts held-out papers better by {by}, but "

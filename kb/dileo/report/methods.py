@@ -2,7 +2,7 @@
 
 from dileo.analysis.runs.model import Run
 from dileo.model.prose import counted, listed
-from dileo.report.evidence import STRUCTURES
+from dileo.report.evidence import STRUCTURES, distinct
 from dileo.report.narrative import UNTESTED, WEIGHTINGS, findings, was_asked_for
 
 
@@ -50,13 +50,14 @@ def _layout(run: Run) -> str:
 def _pairs(run: Run) -> str:
     details, what = run.details, run.settings.features
     sample = f" on a random sample of {details.sample:,} papers," if details.sample else ""
+    found = details.associations - len(run.associations) + len(distinct(run))
     relinked = ", and from shuffles of the classes at their ends" if what == "links" else ""
     return (
         f"We tested {counted(details.pairs, 'pair')} of {what}{sample} with Fisher's exact test, "
         "holding the family-wise error rate at 5% by a discrete Bonferroni bound. Pairs outside "
         f"single-choice facets also had to stand out from {details.shuffles} curveball shuffles, "
         f"which preserve how often each occurs and how many each paper has in each facet{relinked} "
-        f"(Westfall–Young adjustment). {counted(details.associations, 'pair was', 'pairs were')} "
+        f"(Westfall–Young adjustment). {counted(found, 'pair was', 'pairs were')} "
         "associated."
         + (" Odds ratios have Haldane's correction and Woolf's interval." * bool(run.associations))
     )

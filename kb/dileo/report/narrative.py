@@ -72,8 +72,7 @@ def _structure(run: Run) -> tuple[str, str]:
     if run.structure == "associations":
         return (
             f"{counted(pairs, 'association')} between {what}, but no groups of papers",
-            f"Some {what} go together, or avoid each other, beyond chance. Those pairs are enough "
-            "to account for the papers.",
+            f"Some {what} go together, or avoid each other, beyond chance.",
         )
     if run.structure == "gradient":
         return (
