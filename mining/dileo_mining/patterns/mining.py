@@ -2,24 +2,20 @@
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from dileo_mining.details import Details, Status
-from dileo_mining.errors import MiningError
 from dileo_mining.patterns import associations, describe, inputs, partition, published, stable
-from dileo_mining.patterns.corpus import Corpus, Hierarchy, Link
+from dileo_mining.patterns.corpus import Corpus, Link
 from dileo_mining.patterns.describe import ALPHA, Groups
 from dileo_mining.patterns.evidence import Evidence
 from dileo_mining.patterns.frequency import increase_in, most_specific, quality, reaches
+from dileo_mining.patterns.preparation import checked_k, prepare
 from dileo_mining.patterns.result import Integers, Method, Progress, Result, Trait, Weighting
-from dileo_mining.patterns.rows import Vectors
 from dileo_mining.patterns.stability import SAMPLE, Stability
-
-MOST_CLUSTERS = 500
 
 
 def mine(
@@ -58,8 +54,8 @@ def mine(
     inputs.one_of("method", method, Method)
     inputs.one_of("weighting", weighting or "binary", Weighting)
     seed, progress = inputs.seed(seed), progress or (lambda stage, done, total: None)
-    corpus, labels, rows = _prepare(X, facets, ancestors, inferred or {}, missing, links, groups)
-    k = _checked_k(k, corpus, labels)
+    corpus, labels, rows = prepare(X, facets, ancestors, inferred or {}, missing, links, groups)
+    k = checked_k(k, corpus, labels)
     # The matrices are small: more threads would only spin, and could change the last digits.
     with threadpool_limits(1, "blas"):
         evidence = Evidence.of(corpus, seed, progress)
@@ -171,53 +167,3 @@ def _result(
             associations=len(evidence.pairs.found),
         ),
     )
-
-
-def _prepare(
-    X: Any,
-    facets: Sequence[Hashable] | None,
-    ancestors: Sequence[Iterable[int]] | None,
-    inferred: Mapping[int, Iterable[int]],
-    missing: Any,
-    links: Sequence[Link] | None,
-    groups: Sequence[int] | None,
-) -> tuple[Corpus, Integers | None, Integers]:
-    """The papers in an order of their own, their groups from 0, and the row of each in `X`."""
-    X = inputs.binary(X)
-    if not X.any():
-        raise MiningError("There is nothing to mine: no paper has any feature.")
-    for name, values in ("facets", facets), ("ancestors", ancestors), ("links", links):
-        inputs.one_each(name, values, X.shape[1], "columns")
-    inputs.one_each("groups", groups, len(X), "rows")
-    missing = np.zeros_like(X) if missing is None else inputs.binary(missing)
-    if missing.shape != X.shape:
-        raise MiningError(f"missing has the shape {missing.shape}, but the matrix {X.shape}.")
-    premises = {column: np.array(list(others), np.int64) for column, others in inferred.items()}
-    if not all(0 <= c < X.shape[1] for own, others in premises.items() for c in (own, *others)):
-        raise MiningError("inferred names a column that the matrix does not have.")
-    hierarchy = Hierarchy.of(() if ancestors is None else ancestors)
-    if links is not None and hierarchy.descendants:
-        raise MiningError("Links are mined as they were coded; give them no ancestors.")
-    X &= ~hierarchy.implied(X)
-    labels = np.unique([0] * len(X) if groups is None else groups, return_inverse=True)[1]
-    rows = np.lexsort((labels, *(Vectors.of_features(cells).row_of for cells in (missing, X))))
-    facets = [0] * X.shape[1] if facets is None else list(facets)
-    numbered = inputs.codes(facets)
-    if all(isinstance(facet, Integral) for facet in facets):
-        numbered = np.unique(np.array(facets), return_inverse=True)[1]
-    corpus = Corpus(X[rows], numbered, hierarchy, missing[rows] > 0, premises, links)
-    return corpus, None if groups is None else labels[rows], rows
-
-
-def _checked_k(k: int | None, corpus: Corpus, labels: Integers | None) -> int | None:
-    if labels is not None:
-        if k not in (None, count := int(labels.max()) + 1):
-            raise MiningError(f"K is {k}, but the grouping has {count} groups; leave K out.")
-        k = count
-    elif k is not None:
-        k = inputs.positive("K", k)
-        if k > (kinds := Vectors.of_features(corpus.asserted).distinct):
-            raise MiningError(f"K is {k}, but only {kinds} of the papers' codings differ; lower K.")
-    if k and k > MOST_CLUSTERS:
-        raise MiningError(f"{k} clusters are too many; the limit is {MOST_CLUSTERS}.")
-    return k
