@@ -1,6 +1,7 @@
 import base64
 import filecmp
 
+import owlready2
 import pytest
 import rdflib
 from hypothesis import HealthCheck, given, settings
@@ -133,3 +134,11 @@ def test_a_private_backup_stays_private(demo, tmp_path):
     (backup := tmp_path / "papers.ris").touch(0o600)
     demo.export(backup)
     assert (backup.stat().st_mode & 0o777, "TY  -" in backup.read_text()) == (0o600, True)
+
+
+def test_owlready2_reads_the_classes_in_an_export(demo, tmp_path):
+    demo.export(tmp_path / "out.nt")
+    world = owlready2.World()
+    with (tmp_path / "out.nt").open("rb") as file:
+        world.get_ontology("urn:export").load(fileobj=file, format="ntriples")
+    assert list(world["https://w3id.org/dileo/ontology#Record"].instances())

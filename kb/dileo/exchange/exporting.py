@@ -157,7 +157,9 @@ class Exporter:
                 quads = [(*triple, graph) for triple in triples if graph or triple not in stored]
                 quads = [quad for quad in quads if quad not in hidden] if hidden else quads
                 for start in range(0, len(quads), 100_000):
-                    yield terms.lines(quads[start : start + 100_000])
+                    # After two spaces, owlready2 misreads an IRI, and its HermiT loads nothing.
+                    some = quads[start : start + 100_000]
+                    yield terms.lines(some if graph else (quad[:3] for quad in some))
         if whole:
             yield terms.lines(study_files.quads(self._workspace))
 
