@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from dileo.exchange.history import History
     from dileo.exchange.importing import Imported, Importer
     from dileo.exchange.updates import Updates
+    from dileo.report.notebook import RunPresenter
     from dileo.review.adjudication import Adjudication
     from dileo.review.duplicates.duplicates import Duplicates
     from dileo.review.protocol import Protocol
@@ -313,7 +314,14 @@ class Study:
     def runs(self) -> Runs:
         from dileo.analysis.runs.runs import Runs
 
-        return Runs(self.workspace, self.papers, self.codings, self.screening, self.queries)
+        return Runs(
+            self.workspace,
+            self.papers,
+            self.codings,
+            self.screening,
+            self.queries,
+            self._run_presenter,
+        )
 
     @cached_property
     def insights(self) -> Insights:
@@ -374,6 +382,11 @@ class Study:
             self.insights,
             self._predictor,
         )
+
+    def _run_presenter(self) -> RunPresenter:
+        from dileo.report.notebook import RunPresenter
+
+        return RunPresenter(self)
 
     def _predictor(self) -> Predictor:
         from dileo.assistance.estimates.predictions import Predictor

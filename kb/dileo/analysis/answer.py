@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from dileo.core.store.backend import Request, answer_from
 from dileo.model.errors import DileoError
-from dileo.model.frames import data_frame
+from dileo.model.notebook import data_frame
 from dileo.model.prose import counted, some
 from dileo.model.terms import XSD
 

@@ -15,6 +15,7 @@ from dileo.corpus.papers import Papers
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import DileoError, Problem
+from dileo.model.notebook import Listing
 from dileo.model.records import Paper, PaperRow
 from dileo.model.terms import Quad
 from dileo.model.vocabulary import DS, paper_iri
@@ -31,7 +32,7 @@ class Attached:
     problems: list[Problem]
 
 
-class Documents:
+class Documents(Listing[Attachment]):
     """A paper has a full text, and any supplements. Text and layout are stored, but no file."""
 
     def __init__(
@@ -138,6 +139,9 @@ class Documents:
                 attachments.stage(document, attachment, change)
             self._on_new_text({found.id: left[0][1] if left else summary(found)}, change)
             self._workspace.commit(change)
+
+    def __iter__(self) -> Iterator[Attachment]:
+        return iter(self.list())
 
     def list(self) -> builtins.list[Attachment]:
         """What is attached, by paper, with its full text first."""

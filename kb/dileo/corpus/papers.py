@@ -15,7 +15,7 @@ from dileo.corpus.origins import Origins
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import DileoError, Problem
-from dileo.model.frames import data_frame
+from dileo.model.notebook import Listing, data_frame
 from dileo.model.prose import some
 from dileo.model.records import Paper, PaperRow
 from dileo.model.terms import DEFAULT, Quad, Term
@@ -37,7 +37,7 @@ _IS_PAPER = (TYPE, DS.Paper)
 _FEW = 2_000
 
 
-class Papers:
+class Papers(Listing[Paper]):
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
         self._db = workspace.db
@@ -51,9 +51,6 @@ class Papers:
 
     def __contains__(self, id: str) -> bool:
         return bool(self.existing(self.resolve([id], new=True)))
-
-    def __repr__(self) -> str:
-        return f"<Papers: {len(self):,}>"
 
     def to_frame(self) -> DataFrame:
         """A pandas frame with a row for each paper, indexed by id."""

@@ -18,6 +18,7 @@ from dileo.exchange import tags
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import ConflictError, DileoError, InvalidDataError, Problem
+from dileo.model.notebook import Listing
 from dileo.model.prose import counted, some
 from dileo.model.terms import Term
 from dileo.model.vocabulary import DS, paper_iri
@@ -50,7 +51,7 @@ class Entry:
         return f"{self.id[:SHORT_ID]} by {self.who}: {self.summary}"
 
 
-class History:
+class History(Listing[Entry]):
     """Every write is one change. Nothing is ever taken out: an undo is a change too."""
 
     def __init__(self, workspace: Workspace, papers: Papers) -> None:

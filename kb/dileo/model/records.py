@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar
 
 from dileo.model.errors import Problem
+from dileo.model.notebook import short_repr
 
 Reason = Literal["nothing applies", "not reported"]
 NOTHING_APPLIES: Reason = "nothing applies"
@@ -27,6 +28,8 @@ class Paper:
     url: str | None = None
     kind: str | None = None
     keywords: tuple[str, ...] = ()  # the authors' own
+
+    __repr__ = short_repr
 
 
 class Annotation(NamedTuple):

@@ -7,6 +7,7 @@ from itertools import product
 
 from dileo.analysis.insights.coded import CodedPapers
 from dileo.analysis.insights.names import Names
+from dileo.model.notebook import short_repr
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,8 @@ class GapMap:
     unlinked: int  # such papers
     grouped: bool  # whether some paper has both of a pair only in different groups
     left_out: int  # the rarest classes, when the grid's size was limited
+
+    __repr__ = short_repr
 
     @property
     def gaps(self) -> list[Cell]:

@@ -7,6 +7,7 @@ from itertools import chain
 
 from dileo.analysis.insights.coded import CodedPapers
 from dileo.model.errors import DileoError
+from dileo.model.notebook import short_repr
 from dileo.model.records import Paper
 
 _READING = 10
@@ -32,6 +33,8 @@ class Plan:
     facets: dict[str, tuple[Choice, ...]]
     links: tuple[Choice, ...]
     reading: tuple[Paper, ...]  # the similar papers that made most of the common choices
+
+    __repr__ = short_repr
 
 
 def plan(coded: CodedPapers, classes: Sequence[str]) -> Plan:

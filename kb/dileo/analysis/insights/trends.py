@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from dileo.analysis.insights.shift import shift
+from dileo.model.notebook import short_repr
 
 _Z = 1.959964  # for a 95% interval
 _LEVEL = 0.05
@@ -31,6 +32,8 @@ class Trend:
     years: tuple[Year, ...]
     p_value: float  # Cochran-Armitage, not adjusted
     direction: Literal["rising", "falling"] | None  # None unless it survives Holm's correction
+
+    __repr__ = short_repr
 
 
 def trends(members: Mapping[str, Collection[str]], years: Mapping[str, int]) -> list[Trend]:

@@ -1,9 +1,17 @@
 """A run and its patterns, as plain values. Classes and properties go by name, papers by id."""
 
-from dataclasses import dataclass
-from typing import Literal
+from __future__ import annotations
 
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, Literal, Protocol
+
+from dileo.model.errors import DileoError
+from dileo.model.notebook import data_frame, short_repr
 from dileo_mining.details import Details, Fit, NoteKind, Status, Structure
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,8 @@ class Pattern:
     paths: tuple[Path, ...]
     co_occurrences: tuple[Path, ...]
 
+    __repr__ = short_repr
+
 
 @dataclass(frozen=True)
 class Association:
@@ -55,6 +65,8 @@ class Association:
     high: float
     papers: tuple[str, ...]  # that have both; in a large study, only the first few hundred
 
+    __repr__ = short_repr
+
     @property
     def classes(self) -> tuple[str, str]:
         return " ".join(self.steps[0]), " ".join(self.steps[1])
@@ -66,6 +78,8 @@ class Gradient:
 
     ends: tuple[Pattern, Pattern]  # the third of the papers at its low end, and at its high end
     positions: dict[str, float]  # by paper, in standard deviations of the trait
+
+    __repr__ = short_repr
 
 
 @dataclass(frozen=True)
@@ -91,6 +105,13 @@ class Settings:
     query: str | None = None  # the text of the user's own matrix query
     clusters: dict[str, str] | None = None  # a grouping to describe: paper id to cluster
     bookkeeping: bool = False  # whether facets such as the venue are mined too
+
+
+class Presenter(Protocol):
+    """The report's view of a run, which a study attaches to the runs that it hands out."""
+
+    def html(self, run: Run) -> str: ...
+    def tables(self, run: Run) -> Mapping[str, tuple[str, Sequence[str], Sequence[Any]]]: ...
 
 
 @dataclass(frozen=True)
@@ -126,3 +147,24 @@ class Run:
     def groups(self) -> tuple[Pattern, ...]:
         """Every numbered set of papers: the patterns, and the ends of a gradient."""
         return self.patterns + (self.gradient.ends if self.gradient else ())
+
+    def presented_by(self, presenter: Callable[[], Presenter]) -> Run:
+        vars(self)["_presenter"] = presenter  # no field, so it is neither compared nor printed
+        return self
+
+    def to_frames(self) -> dict[str, DataFrame]:
+        """The tables of the run's findings as pandas frames, named as in a write-up."""
+        if "_presenter" not in vars(self):
+            raise DileoError("this is a copy of a run; get the run from its study")
+        tables = vars(self)["_presenter"]().tables(self)
+        return {name: data_frame(header, rows) for name, (_, header, rows) in tables.items()}
+
+    def _repr_html_(self) -> str | None:
+        return vars(self)["_presenter"]().html(self) if "_presenter" in vars(self) else None
+
+    def __getstate__(self) -> dict[str, object]:
+        return {name: value for name, value in vars(self).items() if name != "_presenter"}
+
+    def __repr__(self) -> str:
+        found = f"{len(self.patterns)} patterns, {len(self.associations)} associations"
+        return f"<Run {self.id} of {self.mined:,} papers: {self.structure}, {found}>"

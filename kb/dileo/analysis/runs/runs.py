@@ -4,22 +4,24 @@ from __future__ import annotations
 
 import builtins
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from operator import attrgetter
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from dileo.analysis import queries
 from dileo.analysis.queries import Queries
 from dileo.analysis.run_ids import run_iri, run_iris
 from dileo.analysis.runs import from_triples, matrix, to_triples
-from dileo.analysis.runs.model import Run, Settings
+from dileo.analysis.runs.matrix import Matrix
+from dileo.analysis.runs.model import Presenter, Run, Settings
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import DileoError, InvalidDataError, Problem
 from dileo.model.failures import FAILURES
+from dileo.model.notebook import Listing, data_frame
 from dileo.model.prose import some
 from dileo.model.records import NOT_REPORTED
 from dileo.model.terms import Term
@@ -30,8 +32,11 @@ from dileo.review.codings.table import CodingTable
 from dileo.review.screening import Screening
 from dileo_ontology import Ontology
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
-class Runs:
+
+class Runs(Listing[Run]):
     def __init__(
         self,
         workspace: Workspace,
@@ -39,13 +44,18 @@ class Runs:
         codings: Codings,
         screening: Screening,
         queries: Queries,
+        presenter: Callable[[], Presenter],
     ) -> None:
         self._workspace = workspace
         self._papers = papers
         self._codings = codings
         self._screening = screening
         self._queries = queries
+        self._presenter = presenter
         self._db = workspace.db
+
+    def __iter__(self) -> Iterator[Run]:
+        return iter(self.list())
 
     def __len__(self) -> int:
         return len(run_iris(self._db))
@@ -113,7 +123,7 @@ class Runs:
             change.add(*triple)
         with self._workspace.session():
             self._workspace.commit(change)
-            return self._read(terms.iri(run.iri))
+            return self._read(terms.iri(run.iri)).presented_by(self._presenter)
 
     def list(self) -> builtins.list[Run]:
         """Every run, newest first."""
@@ -142,6 +152,29 @@ class Runs:
             change.remove(from_triples.stored(self._db, run_iri(self._db, id)))
             self._workspace.commit(change)
 
+    def matrix(
+        self, features: Literal["classes", "links"] = "classes", min_papers: int = 1
+    ) -> DataFrame:
+        """What `mine` would be given, as a pandas frame with a row a paper and a column a feature.
+
+        A cell is 1 where the paper has the feature or one below it, and NA where it does not say.
+
+        Args:
+            features: Papers' "classes", or their whole "links".
+            min_papers: Roll a class with fewer papers up to its parent, or leave it out.
+        """
+        settings = Settings(features=features, min_papers=min_papers)
+        with self._workspace.session():
+            self._workspace.validator.require_valid()
+            ontology, table = self._workspace.ontology, accepted_table(self._workspace)
+            found = self._matrix(ontology, table, settings, self._screening.excluded())
+        cells = found.cells.copy()
+        for column, above in enumerate(found.ancestors):
+            cells[:, above] |= found.cells[:, [column]]
+        names = [" ".join(map(ontology.name, steps)) for steps in found.features]
+        frame = data_frame(names, cells.tolist()).set_axis(found.papers).rename_axis("paper")
+        return frame if found.missing is None else frame.mask(found.missing.astype(bool))
+
     def would_be_stale(self, ontology: Ontology) -> builtins.list[Run]:
         """The runs whose input would differ under another ontology."""
         with self._db.session():
@@ -166,11 +199,11 @@ class Runs:
                 except FAILURES:  # its query names what is no longer there
                     digests[key] = None
             marked.append(dataclasses.replace(run, stale=digests[key] != run.input_hash))
-        return marked
+        return [run.presented_by(self._presenter) for run in marked]
 
     def _matrix(
         self, ontology: Ontology, table: CodingTable, settings: Settings, excluded: set[str]
-    ) -> matrix.Matrix:
+    ) -> Matrix:
         chosen = self._chosen_cells(settings.query, table) if settings.query else None
         named = ontology.class_named
         unreported = (
@@ -196,7 +229,7 @@ class Runs:
             )
         return cells
 
-    def _why_empty(self, table: CodingTable, settings: Settings, cells: matrix.Matrix) -> str:
+    def _why_empty(self, table: CodingTable, settings: Settings, cells: Matrix) -> str:
         if cells.bookkeeping:
             return "nothing to mine: only bookkeeping is coded; --bookkeeping mines that too"
         if table.papers and settings.query:

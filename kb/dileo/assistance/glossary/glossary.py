@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from dileo.corpus.papers import Papers
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import DileoError
+from dileo.model.notebook import Listing
 from dileo.model.records import Paper
 from dileo.model.terms import Term
 from dileo.model.vocabulary import DCTERMS, DS, SKOS, last_part, mint, paper_iri
@@ -29,7 +30,7 @@ _SCHEMES = rdf.scheme_iri("")[:-1]
 WriteGlossary = Callable[[Path, str, Sequence[Entry], Mapping[str, Paper]], None]
 
 
-class Glossary:
+class Glossary(Listing[Entry]):
     """A study's glossaries. Candidates are computed when asked for; only decisions are stored."""
 
     def __init__(
@@ -57,6 +58,9 @@ class Glossary:
             decided = rejected.union(self._members("?scheme"))
         waiting = (entry for entry in found.values() if entry.id not in decided)
         return sorted(waiting, key=lambda entry: -(entry.score or 0))
+
+    def __iter__(self) -> Iterator[Entry]:
+        return iter(self.entries())
 
     def entries(self, glossary: str = MAIN) -> list[Entry]:
         """A glossary's entries, by term.

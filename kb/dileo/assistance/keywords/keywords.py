@@ -15,13 +15,14 @@ from dileo.corpus.documents import Documents
 from dileo.corpus.papers import Papers
 from dileo.model import files
 from dileo.model.errors import DileoError
+from dileo.model.notebook import Listing
 from dileo_mining.text.document import LANGUAGES, Document
 from dileo_mining.text.keywords import Keyword, Setting, extract_keywords
 from dileo_mining.text.keywords.extraction import count_corpora
 from dileo_mining.text.keywords.statistics import Corpus
 
 
-class Keywords:
+class Keywords(Listing[AcceptedKeyword]):
     def __init__(self, workspace: Workspace, papers: Papers, documents: Documents) -> None:
         self._workspace = workspace
         self._papers = papers
@@ -102,6 +103,9 @@ class Keywords:
             choices.accept(new, "added" if before and before.source == "added" else "edited")
             if choices.key(old) != choices.key(new):
                 choices.reject(old)
+
+    def __iter__(self) -> Iterator[AcceptedKeyword]:
+        return iter(self.accepted())
 
     def accepted(self, paper: str | None = None) -> list[AcceptedKeyword]:
         """The accepted keywords.

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from dileo.model.notebook import short_repr
 from dileo.model.records import Annotation
 
 
@@ -31,6 +32,8 @@ class PaperSuggestions:
     paper: str
     classes: list[Suggestion]
     links: list[Suggestion]
+
+    __repr__ = short_repr
 
 
 @dataclass(frozen=True, slots=True)

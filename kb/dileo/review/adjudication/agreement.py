@@ -9,6 +9,7 @@ import numpy as np
 
 from dileo.model.answers import is_bookkeeping
 from dileo.model.fields import Content, fields_of
+from dileo.model.notebook import short_repr
 from dileo.model.records import Annotation, NoAnswer, Statement, Value
 from dileo.review.adjudication.comparison import ByCoder
 from dileo_mining.agreement import Agreement, agreement, agreement_of_codes
@@ -35,6 +36,8 @@ class CodingAgreement:
     facets: dict[str, Agreement]
     classes: list[ClassAgreement]  # the most disputed first
     fields: dict[str, Agreement]
+
+    __repr__ = short_repr
 
 
 def coding_agreement(papers: Sequence[ByCoder], ontology: Ontology) -> CodingAgreement:

@@ -10,6 +10,7 @@ from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.model import terms
 from dileo.model.fields import Field, fields_of
+from dileo.model.notebook import Listing
 from dileo.model.records import Annotation, NoAnswer, Quote, Statement, Value
 from dileo.model.terms import Term
 from dileo.model.vocabulary import DS, coder_graph, paper_id, paper_iri
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     pass
 
 
-class CodingReader:
+class CodingReader(Listing[Annotation]):
     def __init__(self, workspace: Workspace, papers: Papers, people: People) -> None:
         self._workspace = workspace
         self._papers = papers
@@ -80,6 +81,11 @@ class CodingReader:
         """
         with self._db.session():
             return set().union(*self.all(coder, self._papers.resolve([paper])).values())
+
+    def __iter__(self) -> Iterator[Annotation]:
+        return (
+            each for _, coding in sorted(self.all().items()) for each in sorted(coding, key=repr)
+        )
 
     def all(
         self, coder: str | None = None, papers: Iterable[str] | None = None

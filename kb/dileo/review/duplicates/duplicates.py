@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import builtins
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -14,6 +14,7 @@ from dileo.corpus.papers import Papers
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import DileoError
+from dileo.model.notebook import Listing
 from dileo.model.prose import counted, some
 from dileo.model.provenance import stage_record
 from dileo.model.records import Paper
@@ -47,7 +48,7 @@ class Waiting:
         return f"{pairs} for a decision, {self.certain:,} certain."
 
 
-class Duplicates:
+class Duplicates(Listing[Duplicate]):
     def __init__(
         self, workspace: Workspace, papers: Papers, documents: Documents, screening: Screening
     ) -> None:
@@ -55,6 +56,9 @@ class Duplicates:
         self._papers = papers
         self._documents = documents
         self._screening = screening
+
+    def __iter__(self) -> Iterator[Duplicate]:
+        return iter(self.list())
 
     def list(self) -> builtins.list[Duplicate]:
         """The pairs that wait for a decision: the certain ones, then the likeliest."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, islice
 from pathlib import Path
@@ -14,6 +14,7 @@ from dileo.model import files, spreadsheets
 from dileo.model.change import Change
 from dileo.model.errors import DileoError, Problem
 from dileo.model.identity import name_key
+from dileo.model.notebook import Listing
 from dileo.model.records import DecisionRow, Paper, Stage
 from dileo.readers.ratings import is_consensus
 from dileo.readers.votes import NOT_RETRIEVED, Vote, parse_vote
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
     from dileo_mining.agreement import Agreement
 
 
-class Screening:
+class Screening(Listing[Decision]):
     """At each stage, a majority settles a paper once it has the raters that the protocol asks for.
 
     A decision by "consensus" or "final" overrules the others. Raters' names ignore case.
@@ -139,6 +140,9 @@ class Screening:
             change: What the caller will commit.
         """
         return stage_decisions(rows, change, self._selection.outcomes(), self._ledger, self._people)
+
+    def __iter__(self) -> Iterator[Decision]:
+        return iter(self.decisions())
 
     def decisions(
         self, paper: str | None = None, rater: str | None = None, stage: str | None = None
