@@ -70,5 +70,5 @@ def test_reprs_are_short(demo):
 def test_a_run_draws_itself_and_still_pickles(demo):
     run = demo.runs.get()
     page = html.unescape(run._repr_html_())
-    assert page.startswith("<iframe") and f"Pattern {len(run.patterns)}" in page
+    assert page.startswith("<iframe") and "Pattern 1" in page and "Comparison studies" in page
     assert pickle.loads(pickle.dumps(run)) == run
