@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import copy
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -14,7 +13,8 @@ from pyoxigraph import Literal, NamedNode, RdfFormat, Triple, serialize
 from dileo_ontology.axioms import Axioms
 from dileo_ontology.classes import class_iris, paper_class_iris, read_classes, with_inferred
 from dileo_ontology.errors import OntologyError, UnknownTermError
-from dileo_ontology.index import TripleIndex, reachable, triple
+from dileo_ontology.hierarchy import ClassHierarchy
+from dileo_ontology.index import TripleIndex, triple
 from dileo_ontology.individuals import individual_iris
 from dileo_ontology.labels import best_text, local_name, unique_names
 from dileo_ontology.lookup import Lookup
@@ -48,7 +48,7 @@ _Classes = dict[str, OntologyClass]
 _OF_THE_HIERARCHY = ("roots", "class_named", "_children", "_facet_of", "_ancestors", "_families")
 
 
-class Ontology:
+class Ontology(ClassHierarchy):
     """Terms are keyed by IRI. The hierarchy is the stated one, until `classified` adds to it."""
 
     def __init__(
@@ -185,15 +185,6 @@ class Ontology:
 
         return dependencies.premises(self, iri)
 
-    def stated_ancestors(self, iri: str) -> frozenset[str]:
-        """The class itself and those above it, with no help from the reasoner."""
-
-        def above(iri: str) -> tuple[str, ...]:
-            term = self.stated_classes.get(iri)
-            return term.parents + term.equivalents if term else ()
-
-        return frozenset(reachable(iri, above))
-
     def classified(self) -> Ontology:
         """This ontology, in which each class also has the parents and equivalents that follow."""
         if self.is_classified:
@@ -209,74 +200,6 @@ class Ontology:
             if found.facets != self.facets:
                 del found.digest
         return found
-
-    @cached_property
-    def roots(self) -> tuple[str, ...]:
-        """The top classes that are not deprecated; one stands for a cycle or for equivalents."""
-        roots = {iri for iri, term in self.classes.items() if not self._above(iri)}
-        covered = set().union(*map(self._family, roots))
-        for iri in self.classes:
-            if iri not in covered and self.ancestors(iri) <= self._family(iri):
-                roots.add(iri)
-                covered |= self._family(iri)
-        return tuple(i for i, term in self.classes.items() if i in roots and not term.deprecated)
-
-    @cached_property
-    def _children(self) -> dict[str, list[str]]:
-        children = defaultdict(list)
-        for iri, term in self.classes.items():
-            for parent in term.parents:
-                children[parent].append(iri)
-        return children
-
-    def children(self, iri: str) -> tuple[str, ...]:
-        return tuple(self._children.get(iri, ()))
-
-    def _above(self, iri: str) -> tuple[str, ...]:
-        term = self.classes.get(iri)
-        return term.parents + term.equivalents if term else ()
-
-    def _below(self, iri: str) -> tuple[str, ...]:
-        term = self.classes.get(iri)
-        return self.children(iri) + term.equivalents if term else ()
-
-    @cached_property
-    def _families(self) -> dict[str, frozenset[str]]:
-        return {}
-
-    @cached_property
-    def _ancestors(self) -> dict[str, frozenset[str]]:
-        return {}
-
-    def _family(self, iri: str) -> frozenset[str]:
-        if iri not in self._families:
-            self._families[iri] = frozenset(reachable(iri, self._below))
-        return self._families[iri]
-
-    def ancestors(self, iri: str) -> frozenset[str]:
-        """The other classes that every instance of this one belongs to."""
-        if iri not in self._ancestors:
-            self._ancestors[iri] = frozenset(reachable(iri, self._above) - {iri})
-        return self._ancestors[iri]
-
-    def descendants(self, iri: str) -> frozenset[str]:
-        """The other classes whose instances all belong to this one."""
-        return self._family(iri) - {iri}
-
-    @cached_property
-    def _facet_of(self) -> dict[str, str]:
-        found = {facet: facet for facet in self.facets}
-        waiting = list(self.facets)
-        for iri in waiting:
-            for child in self._below(iri):
-                if child not in found:
-                    found[child] = found[iri]
-                    waiting.append(child)
-        return found
-
-    def facet_of(self, iri: str) -> str | None:
-        """The nearest facet at or above a class; of two that are as near, the earlier."""
-        return self._facet_of.get(iri)
 
     @cached_property
     def class_named(self) -> Mapping[str, OntologyClass]:
@@ -317,10 +240,6 @@ class Ontology:
 
     def find_property(self, text: str) -> Property:
         return self._property_lookup.find(text)
-
-    def fits(self, iri: str, unions: Iterable[frozenset[str]]) -> bool:
-        """Whether a class lies within a property's `domains` or `ranges`."""
-        return all(iri in union or not union.isdisjoint(self.ancestors(iri)) for union in unions)
 
     def allows(self, subject: str, property: str, object: str) -> bool:
         """Whether the property may link instances of the two classes."""
