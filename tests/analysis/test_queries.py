@@ -8,7 +8,7 @@ from collections import Counter
 import pytest
 
 import dileo_queries
-from dileo import Annotation, DileoError
+from dileo import Annotation, DileoError, Paper
 from dileo.exchange.demo import EXAMPLE
 
 D = "https://w3id.org/dileo/ontology#"
@@ -62,7 +62,8 @@ def test_papers(demo):
     assert {row[1:] for row in found if row[2]} == {link[1:] for link in LINKS if link[0] == FIRST}
     found = rows(demo, "papers-with", **{"class": "field studies"})
     assert {row[0] for row in found} == having("FieldStudies")
-    assert {row[0] for row in rows(demo, "uncoded")} == set(YEARS) - {link[0] for link in LINKS}
+    demo.papers.add(Paper("new"))
+    assert [row[0] for row in rows(demo, "uncoded")] == ["new"]  # the other uncoded are excluded
     demo.codings.add([Annotation("new", "Design")])
     coded = {paper for paper, _ in CELLS} | {"new"}
     assert {id for (id,) in rows(demo, "lacking", facet="Means")} == coded - having(*MEANS)

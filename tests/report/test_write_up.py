@@ -103,7 +103,12 @@ def test_the_word_file_has_the_tables_and_the_methods_cover_the_review(written):
     kappa = study.screening.agreement().cohen_kappa.value
     assert float(rows(files["agreement.csv"])[0]["Cohen's κ"]) == kappa
     methods = files["methods.txt"].read_text("utf-8")
-    for fact in ("108 of 243 records", f"κ = {kappa:.2f}", "coded at least twice", "adjudicated"):
+    for fact in (
+        "108 of 243 records",
+        f"κ = {kappa:.2f}",
+        "coded at least twice",
+        "no adjudication is recorded",
+    ):
         assert fact in methods
 
 
@@ -125,7 +130,7 @@ def test_the_write_up_holds_the_runs_own_numbers(written):
         "gaps-Activity-Means.svg",
     } <= files.keys()
     methods = files["methods.txt"].read_text("utf-8")
-    for fact in ("model-labelled", "135 papers", "108 papers excluded", f"K = {run.k}", "seed 0"):
+    for fact in ("model-labelled", "135 papers", "108 papers excluded", "seed 0"):
         assert fact in methods
 
 

@@ -86,7 +86,7 @@ def _coding(study: Source, agreements: Agreements) -> list[str]:
     return [
         f"{papers} coded at least twice, by {len(coding.coders)} coders in all; "
         f"on whether a class applies, {_agreed(coding.overall)}.",
-        f"Differences in {counted(waiting, 'paper')} have not been adjudicated."
+        f"For the differences in {counted(waiting, 'paper')}, no adjudication is recorded."
         if waiting
         else "Every difference was adjudicated.",
     ]
