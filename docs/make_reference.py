@@ -13,14 +13,15 @@ from pathlib import Path
 import click
 
 from dileo import Study
-from dileo.cli.main import main
+from dileo.cli.default_group import DefaultGroup
+from dileo.cli.main import STEPS, main
 
 DOCS = Path(__file__).parent
 NOTE = "`make reference` writes this page from the source; do not edit it."
 
 
 def commands(command=main, parent=None, name="dileo"):
-    context = click.Context(command, parent, name, terminal_width=96, max_content_width=96)
+    context = click.Context(command, parent, name, show_default=True)
     yield context
     if isinstance(command, click.Group):
         for child in command.list_commands(context):
@@ -29,7 +30,7 @@ def commands(command=main, parent=None, name="dileo"):
 
 
 def calls():
-    """Each public call's name and function."""
+    """Each public call's name and function, and the parameters that the table shows."""
     text = (DOCS / "python.md").read_text(encoding="utf-8")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         study = Study.create(folder)
@@ -38,8 +39,8 @@ def calls():
                 found = reduce(getattr, owner.split(".")[1:], study)
             else:
                 found = Study if owner == "Study" else importlib.import_module(owner)
-            for name in re.findall(r"`(\w+)\(", listed):
-                yield f"{owner}.{name}", getattr(found, name)
+            for name, shown in re.findall(r"`(\w+)\((.*?)\)`", listed):
+                yield f"{owner}.{name}", getattr(found, name), re.findall(r"\w+", shown)
 
 
 def parsed(function):
@@ -54,6 +55,8 @@ def parsed(function):
 def unexplained():
     """What the reference would list without saying what it is for."""
     for context in commands():
+        if not context.command.help:
+            yield context.command_path
         for parameter in context.command.params:
             name = parameter.make_metavar(context).strip("[].")
             if isinstance(parameter, click.Option):
@@ -61,23 +64,54 @@ def unexplained():
                     yield f"{context.command_path} {parameter.opts[0]}"
             elif not all(word in (context.command.help or "") for word in re.findall(r"\w+", name)):
                 yield f"{context.command_path} {name}"
-    for name, function in calls():
+    for name, function, shown in calls():
         prose, explained = parsed(function)
         if not prose:
             yield name
-        for parameter in inspect.signature(function).parameters.keys() ^ explained.keys():
+        real = inspect.signature(function).parameters.keys()
+        for parameter in sorted((real ^ explained.keys()) | (set(shown) - real)):
             yield f"{name}({parameter})"
 
 
 def cli_page():
+    """Not click's own layout of the help, which changes from one version to the next."""
     yield f"# Commands\n\n{NOTE}"
+    yield table(
+        ("Step", "Commands"),
+        (
+            (step, ", ".join(f"[`{name}`](#dileo-{name})" for name in names.split()))
+            for step, names in STEPS.items()
+        ),
+    )
     for context in commands():
-        yield f"## {context.command_path}\n\n```text\n{context.get_help()}\n```"
+        command, path = context.command, context.command_path
+        usage = [piece for each in command.params for piece in each.get_usage_pieces(context)]
+        if isinstance(command, click.Group):
+            usage.append("[COMMAND]" if command.invoke_without_command else "COMMAND")
+        if isinstance(command, DefaultGroup):
+            usage[-1] = f"[COMMAND, by default {next(iter(command.commands))}]"
+        yield f"## {path}\n\n`{' '.join([path, *usage])}`"
+        for paragraph in inspect.cleandoc(command.help or "").split("\n\n"):
+            verbatim = paragraph.startswith("\b")
+            yield f"```text{paragraph[1:]}\n```" if verbatim else paragraph
+        records = (
+            each.get_help_record(context)
+            for each in command.params
+            if isinstance(each, click.Option) and not each.hidden
+        )
+        if options := [(f"`{name}`", text.replace("<", "&lt;")) for name, text in records]:
+            yield table(("Option", "Meaning"), options)
+
+
+def table(heading, rows):
+    rows = [heading, ["---"] * len(heading), *rows]
+    cells = ([" ".join(cell.split()).replace("|", "\\|") for cell in row] for row in rows)
+    return "\n".join(f"| {' | '.join(row)} |" for row in cells)
 
 
 def python_page():
     yield f"# Python calls\n\n{NOTE}"
-    for name, function in calls():
+    for name, function, _ in calls():
         prose, explained = parsed(function)
         signature = inspect.signature(function)
         bare = [each.replace(annotation=each.empty) for each in signature.parameters.values()]

@@ -2,13 +2,14 @@
 
 import os
 import re
+import runpy
 import subprocess
 import sys
-from operator import attrgetter
 from pathlib import Path
 
 import click
 import pytest
+from click.testing import CliRunner
 
 from dileo.cli.main import main
 
@@ -53,23 +54,36 @@ def test_links_lead_somewhere():
     assert [each for each in found if not leads(*each)] == []
 
 
-def test_every_command_has_help_and_is_in_the_manual():
-    manual = " ".join(page.read_text(encoding="utf-8") for page in PAGES)
-    context = click.Context(main)
-    for name in main.list_commands(context):
-        command = main.get_command(context, name)
-        assert all(each.help for each in (command, *getattr(command, "commands", {}).values()))
+def test_every_command_is_in_the_manual():
+    manual = " ".join(p.read_text(encoding="utf-8") for p in PAGES if p.parent.name != "reference")
+    for name in main.list_commands(click.Context(main)):
         assert re.search(rf"dileo (-C \S+ )?{name}\b", manual), name
 
 
-def test_the_python_page_names_real_calls(demo):
-    rows = re.findall(
-        r"^\| \[`(study[\w.]*)`.*?\| (.*) \|$", (ROOT / "docs/python.md").read_text(), re.M
-    )
-    assert len(rows) > 10
-    for part, calls in rows:
-        for call in re.findall(r"`(\w+)\(", calls):
-            assert callable(attrgetter(f"{part}.{call}".removeprefix("study."))(demo))
+def test_help_lists_each_command_once_under_its_step():
+    text = CliRunner().invoke(main, ["--help"]).output
+    listed = re.findall(r"^  ([a-z]+)  ", text, re.MULTILINE)
+    assert sorted(listed) == main.list_commands(click.Context(main))
+    assert re.search(r"^Analyse:\n  describe ", text, re.MULTILINE)
+
+
+@pytest.fixture(scope="module")
+def reference():
+    return runpy.run_path(str(ROOT / "docs/make_reference.py"))
+
+
+def test_the_reference_is_up_to_date(reference):
+    pages = reference["pages"]()
+    assert set((ROOT / "docs/reference").iterdir()) == set(pages)
+    stale = [path.name for path, text in pages.items() if path.read_text(encoding="utf-8") != text]
+    assert not stale, "run `make reference`"
+    for text in pages.values():
+        assert not re.search(r" at 0x|Path\(|Sentinel", text)
+        assert str(ROOT) not in text
+
+
+def test_the_reference_explains_every_parameter(reference):
+    assert list(reference["unexplained"]()) == []
 
 
 def test_help_loads_no_heavy_library():

@@ -95,9 +95,15 @@ class Study:
         title: str = "",
         description: str = "",
     ) -> Study:
-        """Make a study with a copy of `ontology`, which is DiLEO by default.
+        """Make a new study.
 
-        `store` is the query endpoint of a SPARQL server to keep it in, in place of the folder.
+        Args:
+            folder: Where to make it. It may hold other files, but no study.
+            ontology: The ontology or scheme of which it gets a copy; by default DiLEO.
+            store: The query endpoint of a SPARQL server to keep its statements in.
+            update_url: That server's update endpoint, if it is unusual.
+            title: The title of its reports; by default the folder's name.
+            description: What it is about, for its reports.
         """
         from dileo.core.creation import create_folder
 
@@ -110,7 +116,11 @@ class Study:
 
     @classmethod
     def demo(cls, folder: StrPath) -> Study:
-        """Make a study of the model-labelled JCDL example, or open the one that is there."""
+        """Make a study of the model-labelled JCDL example, or open the one that is there.
+
+        Args:
+            folder: The study's folder.
+        """
         from dileo.exchange import demo
 
         if not Path(folder, FILE_NAME).exists():
@@ -229,7 +239,11 @@ class Study:
         return past
 
     def validate(self, *, full: bool = False) -> Report:
-        """Check everything; with `full`, use no remembered verdict."""
+        """Check the whole study with SHACL and the reasoner.
+
+        Args:
+            full: Use no remembered verdict.
+        """
         return self.workspace.validator.check_study(full=full)
 
     def graph(self, coder: str | None = None) -> rdflib.Graph:
@@ -386,7 +400,7 @@ class Study:
     def _run_presenter(self) -> RunPresenter:
         from dileo.report.notebook import RunPresenter
 
-        return RunPresenter(self)
+        return RunPresenter(self.insights)
 
     def _predictor(self) -> Predictor:
         from dileo.assistance.estimates.predictions import Predictor

@@ -17,6 +17,16 @@ from dileo.model import files
 # Their results come from the accepted coding, so they say if any of that is model-labelled.
 _SHOWING_CODES = "export gaps mine plan publish query report runs search table trends why".split()
 
+STEPS = {
+    "Start a study": "demo init serve protocol ontology",
+    "Collect and screen papers": "import papers duplicates screen attach",
+    "Code them": "annotate mapping suggest model coders agreement validate",
+    "Analyse": "describe mine runs trends gaps plan estimate search query why",
+    "Write up and share": "report table export publish",
+    "Go back, and join copies": "history undo tag clashes",
+    "Work with texts": "keywords glossary convert profile evaluate",
+}
+
 
 class Commands(click.Group):
     """Loads `commands/NAME.py` only when NAME is run, so that start-up stays quick."""
@@ -31,6 +41,17 @@ class Commands(click.Group):
         command: click.Command = importlib.import_module(f"{commands.__name__}.{module}").command
         shared_options.add_to(command, cmd_name)
         return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        """By the steps of a review, each with its whole first sentence."""
+        width = max(map(len, self.list_commands(ctx)))
+        for step, names in STEPS.items():
+            with formatter.section(step):
+                formatter.write_dl(
+                    (name.ljust(width), command.get_short_help_str(limit=200))
+                    for name in names.split()
+                    if (command := self.get_command(ctx, name))
+                )
 
     def main(self, *args: Any, **options: Any) -> Any:
         """Windows gives a pipe or a file its legacy code page, which lacks most letters."""

@@ -20,7 +20,9 @@ def add_to(command: click.Command, name: str) -> None:
 
 
 def _is_output(parameter: click.Parameter) -> bool:
-    return isinstance(parameter.type, click.Path) and not parameter.type.exists
+    """One path that need not exist. Several are inputs, of which each missing one is reported."""
+    path = parameter.type
+    return isinstance(path, click.Path) and not path.exists and parameter.nargs == 1
 
 
 def _add(

@@ -62,7 +62,7 @@ class Documents(Listing[Attachment]):
         version of a document takes its place; any other is kept beside it, as a supplement.
 
         Args:
-            paths: Files, or folders of them.
+            paths: The files.
             paper: The paper that they all belong to, so that none is matched.
             lang: Their language, if it is not to be detected.
             scheduler: The address of a Dask scheduler to read them on.
@@ -121,7 +121,7 @@ class Documents(Listing[Attachment]):
         return Attached(attached, problems)
 
     def detach(self, paper: str, file: str | None = None) -> None:
-        """The keywords and definitions that were accepted from a document stay.
+        """Take a paper's documents away. The keywords and definitions accepted from them stay.
 
         Args:
             paper: The paper.
@@ -177,7 +177,11 @@ class Documents(Listing[Attachment]):
         return links + self._db.describe((quad[2] for quad in links), GRAPH)
 
     def get(self, paper: str) -> Document:
-        """The paper's document, or else its title and abstract."""
+        """The paper's document, or else its title and abstract.
+
+        Args:
+            paper: Its id, a former id or its DOI.
+        """
         with self._db.session():
             found = self._papers.get(paper)
             return self.attached([found.id]).get(found.id) or summary(found)

@@ -65,7 +65,7 @@ class Papers(Listing[Paper]):
         rows = self._db.select("SELECT (COUNT(*) AS ?n) { ?s a ds:Paper }")
         return int(terms.value(rows[0][0]))
 
-    def list(self, fields: Iterable[str] = FIELDS) -> builtins.list[Paper]:
+    def list(self, fields: Iterable[str] = tuple(FIELDS)) -> builtins.list[Paper]:
         """Every paper, by id.
 
         Args:

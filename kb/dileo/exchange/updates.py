@@ -48,7 +48,15 @@ class Updates:
         coder: str | None = None,
         seconds: float | None = None,
     ) -> list[Problem]:
-        """Run a SPARQL update, all of it or none, and return the warnings."""
+        """Run a SPARQL update, all of it or none, and return the warnings.
+
+        Args:
+            update: Its text. The prefixes that queries have need no declaration.
+            using: The IRIs of the graphs that WHERE reads, as with `USING`.
+            using_named: The IRIs of those that it may name, as with `USING NAMED`.
+            coder: Refuse any write outside this coder's own graph.
+            seconds: The time limit of each step; by default there is none.
+        """
         text = self._queries.prologue() + update
         dataset = [f"USING {terms.iri(graph)}" for graph in using]
         dataset += [f"USING NAMED {terms.iri(graph)}" for graph in using_named]

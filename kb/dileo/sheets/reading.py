@@ -42,8 +42,11 @@ def read_sheet(
 ) -> Sheet:
     """Read a tidy sheet or a coding sheet. Nothing is written.
 
-    The mapping is the one given, or an edited one beside the sheet, or a proposal. The ontology
-    is the one given, or DiLEO if the sheet uses its terms, or one inferred from the sheet.
+    Args:
+        source: The sheet's file, or its tables if they have been read.
+        ontology: By default DiLEO if the sheet uses its terms, or else one inferred from the sheet.
+        mapping: A file that says how to read the columns; by default an edited one beside the
+            sheet, or else a proposal.
     """
     tables = source if isinstance(source, list) else read_tables(source)
     path = tables[0].path

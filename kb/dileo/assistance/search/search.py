@@ -53,8 +53,13 @@ class Search:
     ) -> list[Hit]:
         """The papers that match, best first; without text, newest first.
 
-        A paper must have each of `classes` or a subclass, lie within `years`, and belong to the
-        `pattern` with that number in the latest run.
+        Args:
+            text: Words, or phrases in double quotes, that a paper's text or annotations must have.
+            classes: Only papers that have each of these, or a subclass of it.
+            years: The first and the last year; None leaves that end open.
+            pattern: Only the papers of the pattern with this number in the latest run.
+            limit: How many papers at most.
+            offset: How many of the best to skip, for paging.
         """
         if not (0 <= limit <= _LARGEST and 0 <= offset <= _LARGEST):
             raise DileoError("the limit and the offset must be counts of papers")

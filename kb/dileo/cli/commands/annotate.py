@@ -35,8 +35,9 @@ def command(
     group: str | None,
     by: str | None,
 ) -> None:
-    """Show a paper's classes, links, values and quotes, or add or remove one.
+    """Show PAPER's classes, links, values and quotes, or add or remove one.
 
+    CLASS PROPERTY OBJECT links two classes, and CLASS PROPERTY VALUE gives the class a value.
     FIELD VALUE is a value of the paper itself. A facet or field followed by "not reported" or
     "nothing applies" records that.
     """

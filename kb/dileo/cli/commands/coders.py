@@ -45,7 +45,7 @@ def sample(size: int | None, seed: int) -> None:
 @click.option("--sheet", type=output.NEW_FILE, help="Write them to a sheet to adjudicate in.")
 @output.json_option
 def diff(paper: str | None, sheet: Path | None) -> None:
-    """List the differences that wait for adjudication."""
+    """List the differences that wait for adjudication, in PAPER or in all papers."""
     from dileo.model.statements import quoted, spelt
     from dileo.review.adjudication.difference_sheet import write_differences
 
@@ -87,7 +87,7 @@ def _plain(found: Difference) -> dict[str, object]:
 @click.option("--by", metavar="NAME", help="Who accepts it. A language model's work needs this.")
 @output.json_option
 def accept(coder: str, papers: tuple[str, ...], replace: bool, by: str | None) -> None:
-    """Accept a coder's work on the papers that have no accepted annotations yet."""
+    """Accept CODER's work on each PAPER, or on all, that has no accepted annotations yet."""
     study = output.current_study()
     accepted = study.adjudication.accept(coder, papers or None, replace, by)
     coder, count = min(study.people.find([coder])), counted(len(accepted), "paper")
@@ -102,7 +102,10 @@ def accept(coder: str, papers: tuple[str, ...], replace: bool, by: str | None) -
 @click.option("--sheet", type=output.FILE, help="Take the choices from a sheet of `coders diff`.")
 @output.json_option
 def adjudicate(papers: tuple[str, ...], by: str, prefer: str | None, sheet: Path | None) -> None:
-    """Settle the differences into the accepted coding; by default, ask about each."""
+    """Settle the differences in each PAPER, or in all; by default, ask about each one.
+
+    The result is the accepted coding.
+    """
     study = output.current_study()
     settled, waiting = study.adjudication.settle(by, papers or None, prefer=prefer, sheet=sheet)
     for paper in () if sheet or prefer else sorted(waiting):

@@ -12,7 +12,10 @@ from dileo.model import files
 )
 @output.json_option
 def command(folder: Path) -> None:
-    """Make an example study of model-labelled JCDL papers, and mine it."""
+    """Make an example study of model-labelled JCDL papers in DIR, and mine it.
+
+    DIR is `demo` by default.
+    """
     from dileo.cli import run_output
     from dileo.study import Study
 

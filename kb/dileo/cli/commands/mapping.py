@@ -16,7 +16,7 @@ from dileo.cli import output
 def command(
     sheet: Path, ontology: Path | None, mapping: Path | None, accept: bool, fix: tuple[str, ...]
 ) -> None:
-    """Show how a coding sheet is read, and save that beside it to edit.
+    """Show how a coding SHEET is read, and save that beside it to edit.
 
     Without --ontology, the study's is used; outside a study, one is inferred and saved as OWL.
     --accept asks about each fix. In a script it takes only those that mend an ordinary word.

@@ -75,7 +75,7 @@ def code(
     yes: bool,
     **settings: Any,
 ) -> None:
-    """Code papers, by default all included ones, into the model's own coding.
+    """Code each PAPER, by default all included ones, into the model's own coding.
 
     Any key is read from DILEO_MODEL_KEY. Run it again to resume.
     """
@@ -91,9 +91,9 @@ def code(
 def screen(
     papers: tuple[str, ...], name: str | None, dry_run: bool, yes: bool, **settings: Any
 ) -> None:
-    """Rate titles and abstracts by the protocol's criteria. The ratings settle no paper.
+    """Rate the title and abstract of each PAPER, by default of all, by the protocol's criteria.
 
-    Any key is read from DILEO_MODEL_KEY. Run it again to resume.
+    The ratings settle no paper. Any key is read from DILEO_MODEL_KEY. Run it again to resume.
     """
     models = output.current_study().models
     _run(
@@ -105,7 +105,7 @@ def screen(
 @click.argument("name", required=False)
 @output.json_option
 def decisions(name: str | None) -> None:
-    """List the models' screening decisions, or one model's."""
+    """List the models' screening decisions, or those of the model NAME."""
     found = output.current_study().models.answers("screening", name)
     keys = ("paper", "model", "decision", "reason", "quote")
     rows = [[getattr(answer, key) for key in keys] for answer in found]
@@ -119,7 +119,10 @@ def decisions(name: str | None) -> None:
 @click.argument("name", required=False)
 @output.json_option
 def agreement(name: str | None) -> None:
-    """Compare a model with people: in each class, and in screening."""
+    """Compare a model with people: in each class, and in screening.
+
+    Give its NAME if the study has several.
+    """
     from dileo.cli.agreement_tables import HEADINGS, show, values
 
     found = output.current_study().models.agreement(name)

@@ -41,7 +41,10 @@ def command(
     top: int,
     rebuild: bool,
 ) -> None:
-    """Find papers by their words and annotations, in any of the ontology's languages."""
+    """Find papers with WORDS in their text or annotations, in any of the ontology's languages.
+
+    Without WORDS, the newest papers come first.
+    """
     search = output.current_study().search
     if rebuild:
         search.rebuild()

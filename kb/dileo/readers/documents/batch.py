@@ -33,7 +33,13 @@ class Converted(NamedTuple):
 def read_documents(
     paths: Iterable[Path | str], lang: str | None = None, *, scheduler: str | None = None
 ) -> tuple[list[Document], list[Problem]]:
-    """Return what could be read, and a problem for each file, line or page that could not."""
+    """Return what could be read, and a problem for each file, line or page that could not.
+
+    Args:
+        paths: The files.
+        lang: The code of their language, such as "en", if it is not to be detected.
+        scheduler: The address of a Dask scheduler to read them on.
+    """
     converted, problems = convert(paths, "document", lang, scheduler=scheduler)
     return [each.value for each in converted], problems
 
