@@ -1,6 +1,6 @@
 """Whether findings can be trusted: false alarms, planted structures, and agreement between seeds.
 
-python benchmarks/chance.py [noise] [links] [associations] [structures] [studies]
+python benchmarks/chance.py [noise] [links] [associations] [gradient] [types] [practices] [studies]
 
 The method was tuned on draws whose streams start with 9. These start with FRESH.
 """
@@ -86,26 +86,30 @@ def associations():
     table(["One association", "Found", "Any false claim"], (row(*kind) for kind in kinds.items()))
 
 
-def structures():
+def gradient():
     gradients = draws("gradient", partial(data.gradient, papers=175))
     named = (mine(X, facets=data.FACETS).structure == "gradient" for X, *_ in gradients)
     table(["Gradient", "Named rightly"], [("175 papers", share(named))])
 
-    types = {}
+
+def types():
+    found = {}
     for k in range(2, 9):
-        sets = draws(f"types {k}", partial(data.planted, k=k), 20)
+        sets = draws(f"{k} types", partial(data.planted, k=k), 40)
         results = ((mine(X, facets=data.FACETS), truth) for X, truth, _ in sets)
-        types[k] = [
+        found[k] = [
             (r.structure == "types", r.k == k, adjusted_rand_score(truth, r.labels))
             for r, truth in results
         ]
-    types["all"] = [one for some in types.values() for one in some]
-    columns = {k: np.transpose(some) for k, some in types.items()}
+    found["all"] = [one for some in found.values() for one in some]
+    columns = {k: np.transpose(some) for k, some in found.items()}
     rows = (
         (k, share(named), share(right), ari.mean()) for k, (named, right, ari) in columns.items()
     )
     table(["Types", "Named rightly", "True K", "Mean ARI"], rows)
 
+
+def practices():
     named, recovered, f1 = [], [], []
     for X, follows, typical in draws("practices", data.practices, 100):
         result = mine(X, facets=np.arange(40) // 8)
@@ -136,6 +140,6 @@ def studies():
 
 
 if __name__ == "__main__":
-    for part in noise, links, associations, structures, studies:
+    for part in noise, links, associations, gradient, types, practices, studies:
         if part.__name__ in sys.argv or not sys.argv[1:]:
             part()

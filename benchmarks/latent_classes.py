@@ -2,7 +2,7 @@
 
 OMP_NUM_THREADS=1 python benchmarks/latent_classes.py PYTHON_WITH_STEPMIX
 
-Both get the same 0/1 columns and five folds, and try each K up to 10. dileo picks K on the training
+Both get the same 0/1 columns and three folds, and try each K up to 10. dileo picks K on the training
 papers, while StepMix is given the K that turns out best on the held-out ones.
 """
 
@@ -20,7 +20,7 @@ from dileo_mining.patterns.models import Answers
 from measure import cpu_seconds, data_folder, process, table
 from pattern_data import matrix, study
 
-STARTS = 6  # for each K: as many as dileo's fresh ones
+STARTS = 3  # of StepMix, for each K; dileo makes seven or more
 MOST_PAPERS = 500
 
 
@@ -54,7 +54,7 @@ def every_k(X, folds):
 
 def compare(name, X, folder):
     X = X[np.random.default_rng(0).permutation(len(X))[:MOST_PAPERS]]
-    X, folds = np.ascontiguousarray(X[:, X.sum(axis=0) >= 3]), np.arange(len(X)) % 5
+    X, folds = np.ascontiguousarray(X[:, X.sum(axis=0) >= 3]), np.arange(len(X)) % 3
     np.savez(folder / "folds.npz", X=X, folds=folds)
     script = Path(__file__).parent / "peers/stepmix_search.py"
     peer = np.array(json.loads(process(sys.argv[1], script, folder / "folds.npz", STARTS).stdout))

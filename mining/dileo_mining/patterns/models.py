@@ -18,6 +18,7 @@ from dileo_mining.patterns.variables import Mask
 
 PRIOR = 3.0  # papers' worth of the overall rates in each state
 NODES = np.linspace(-3.2, 3.2, 15, dtype=np.float32)  # the places on a gradient
+RIDGE = 1.5  # on its slopes; very steep ones would let a gradient pass for two types
 TINY = 1e-5
 
 Array = NDArray[Any]  # of float32
@@ -198,7 +199,7 @@ class Gradient(Model):
         return type(self)(levels, self.slopes + step[:, None])
 
     def _slope_step(self, answers: Answers, errors: Array, curves: Array) -> Array:
-        return np.clip((errors - 0.5 * self.slopes[:, 0]) / (curves + 0.5), -1, 1)
+        return np.clip((errors - RIDGE * self.slopes[:, 0]) / (curves + RIDGE), -1, 1)
 
     def profiles(self) -> Array:
         return np.array([-NODES, NODES])

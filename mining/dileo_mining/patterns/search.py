@@ -20,6 +20,7 @@ MOST_TYPES = 10
 MOST_PRACTICES = 8
 STARTS = 6  # fresh ones for each number of types, beside a split of each type so far
 ROUNDS = 4
+TYPE_COST = 0.95  # for each parameter; just under AIC, as the prior takes up some of their freedom
 
 Scores = list[tuple[int, float]]
 
@@ -30,7 +31,7 @@ def best_types(answers: Answers, random: np.random.Generator) -> tuple[Types, Sc
     scores: dict[int, float] = {}
 
     def keep(k: int, model: Types) -> None:
-        fits[k], scores[k] = model, _penalised(model, answers, k * parameters(answers))
+        fits[k], scores[k] = model, _penalised(model, answers, TYPE_COST * k * parameters(answers))
 
     for k, model in enumerate(grown_types(answers, random), start=1):
         keep(k, model)
