@@ -28,6 +28,8 @@ def effect(db: Database, change: Change) -> Patch:
     if spellings:
         said = dict.fromkeys((s, p, spellings.get(o, o), g) for s, p, o, g in said)
         dropped = {(s, p, spellings.get(o, o), g) for s, p, o, g in dropped}
+    if not db.state().get(DS.heads) and not dropped:  # the first change
+        return Patch(added=list(said))
     # Looking up every node of a large import would take longer than storing it.
     papers = {s for s, p, o, g in said if p == TYPE and o == DS.Paper and g == DEFAULT}
     new = set[str]()

@@ -5,6 +5,7 @@ import hashlib
 import io
 import itertools
 import json
+import operator
 import re
 import zlib
 from collections.abc import Collection, Iterable, Iterator
@@ -75,7 +76,7 @@ def encode(header: Header, patch: Patch) -> tuple[str, bytes]:
     if len(start) <= _LARGEST_PLAIN:
         return checksum.hexdigest()[:16], start
     packed = io.BytesIO()
-    with gzip.GzipFile("", "wb", 3, packed, mtime=0) as file:
+    with gzip.GzipFile("", "wb", 5, packed, mtime=0) as file:
         file.write(start)
         for chunk in chunks:
             checksum.update(chunk)
@@ -163,6 +164,8 @@ def _texts(header: Header, patch: Patch) -> Iterator[str]:
 
 
 def _rows(verb: str, quads: list[Quad]) -> Iterator[str]:
+    if len(quads) > _ROWS_AT_ONCE:  # like compresses best beside like
+        quads = sorted(quads, key=operator.itemgetter(1))
     for start in range(0, len(quads), _ROWS_AT_ONCE):
         yield "".join(
             [

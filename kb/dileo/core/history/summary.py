@@ -3,6 +3,7 @@
 import contextlib
 import functools
 import getpass
+import operator
 import os
 import re
 import textwrap
@@ -62,8 +63,9 @@ def author(patch: Patch) -> str:
     if name := os.environ.get("DILEO_USER", "").strip():
         return name
     said = patch.added + patch.restated or patch.removed
+    said = list(filter(operator.itemgetter(3), said))
     people = {o for _, p, o, _ in said if p == PROV.wasAttributedTo}
-    people = people or {graph for *_, graph in said if graph.startswith(CODER_GRAPHS)}
+    people = people or {graph for _, _, _, graph in said if graph.startswith(CODER_GRAPHS)}
     return last_part(people.pop()) if len(people) == 1 else login()
 
 
@@ -74,19 +76,20 @@ def login() -> str:
 
 
 def _things(quads: Sequence[Quad]) -> str:
-    kinds, classes, links = Counter[str](), Counter[Term](), 0
-    for s, p, o, graph in quads:
-        if p != TYPE:
-            links += (
-                o.startswith(PAPERS) and p not in DS and p not in OA and holds_annotations(graph)
-            )
-        elif o == OA.Annotation:
-            kinds["quote" if holds_annotations(graph) else _noun(graph).removesuffix("s")] += 1
+    kinds, classes = Counter[str](), Counter[Term]()
+    counts = Counter((p, graph) for _, p, o, graph in quads if o.startswith(PAPERS))
+    links = sum(
+        n for (p, g), n in counts.items() if p not in DS and p not in OA and holds_annotations(g)
+    )
+    typed = Counter((o, graph, s.startswith(RUNS)) for s, p, o, graph in quads if p == TYPE)
+    for (o, graph, of_run), n in typed.items():
+        if o == OA.Annotation:
+            kinds["quote" if holds_annotations(graph) else _noun(graph).removesuffix("s")] += n
         elif o in DS or o == SKOS.Concept:
-            if (o == DS.Run or not s.startswith(RUNS)) and graph != PROVENANCE_GRAPH:
-                kinds[_noun(o)] += 1
-        elif holds_annotations(graph) and o not in OA and not s.startswith(RUNS):
-            classes[o] += 1
+            if (o == DS.Run or not of_run) and graph != PROVENANCE_GRAPH:
+                kinds[_noun(o)] += n
+        elif holds_annotations(graph) and o not in OA and not of_run:
+            classes[o] += n
     nouns = sorted(kinds, key=lambda noun: (noun != "paper", noun))
     things = [counted(kinds[noun], noun) for noun in nouns]
     if classes.total() > _NAMED:
