@@ -69,6 +69,53 @@ def test_what_may_be_another_work_is_only_listed(changes):
     assert verdict(ARTICLE, replace(ARTICLE, id="b", **changes)) == ["listed"]
 
 
+ABSTRACT = {"pages": "S12", "issue": "Suppl 1"}
+CHAPTER = {**UNPLACED, "kind": "chapter", "doi": "10.1/book"}
+COCHRANE = {"volume": None, "pages": "CD001234"}
+COLUMN = {"title": "News from the editorial office", "pages": "120"}
+
+
+@pytest.mark.parametrize(
+    ("shared", "one", "other"),
+    [
+        (UNPLACED, f"{TITLE} (Norway)", f"{TITLE} (Sweden)"),
+        (UNPLACED, TITLE, f"{TITLE} (Protocol)"),
+        (UNPLACED, f"{TITLE} (first of two parts)", f"{TITLE} (second of two parts)"),
+        (UNPLACED, f"{TITLE} in Gambia", f"{TITLE} in Zambia"),
+        (UNPLACED, f"Preoperative {TITLE}", f"Perioperative {TITLE}"),
+        (UNPLACED, "Teaching C to children at school", "Teaching C++ to children at school"),
+        (ABSTRACT, TITLE, f"Reminders and {TITLE}"),
+        (ABSTRACT, TITLE, f"Expression of concern: {TITLE}"),
+        ({**ABSTRACT, "doi": "10.1/supplement"}, f"{TITLE}: winter", f"{TITLE}: summer"),
+        ({"pages": "100-190"}, f"{TITLE} in Austria", f"{TITLE} in Australia"),
+        ({"pages": "100-130"}, "Dosing of budesonide in infants", "Exercise tests for athletes"),
+        (CHAPTER, "Asthma in children", "Asthma in children and adolescents"),
+        (CHAPTER, "Diagnosis of asthma in children", "Prognosis of asthma in children"),
+        ({"pages": "142", "doi": "10.1/letters"}, {"authors": ("Obi, T",)}, {}),
+        (UNPLACED, {"authors": ("David Obi",)}, {"authors": ("David Lee",)}),
+        (COCHRANE, {"issue": "3"}, {"issue": "9"}),
+        (COCHRANE | {"volume": "3"}, {"year": 2019}, {"year": 2020}),
+        (COLUMN, {"issue": "1"}, {"issue": "2"}),
+        (COLUMN, {"issue": "March"}, {"issue": "April"}),
+        (COLUMN, {"pages": "iii"}, {"pages": "xii"}),
+    ],
+)
+def test_twin_works_are_not_merged(shared, one, other):
+    papers = [
+        replace(ARTICLE, id=id_, **shared | (own if isinstance(own, dict) else {"title": own}))
+        for id_, own in (("a", one), ("b", other))
+    ]
+    assert "certain" not in verdict(*papers)
+
+
+@pytest.mark.parametrize(
+    "title", [f"P123 {TITLE}", f"Case reports. {TITLE}", f"{TITLE} [Abstract]"]
+)
+def test_an_abstracts_number_or_section_hides_nothing(title):
+    one = replace(ARTICLE, **ABSTRACT, doi="10.1/supplement")
+    assert verdict(one, replace(one, id="b", title=title)) == ["certain"]
+
+
 def test_abstracts_that_share_a_page_and_a_doi_are_not_certain():
     one = replace(ARTICLE, pages="S7", doi="10.1/supplement")
     assert verdict(one, replace(one, id="b", title="Fines and the loss of maps")) == ["listed"]

@@ -1,6 +1,7 @@
 """A paper's details in the forms in which they are compared, however a database spelt them."""
 
 import re
+from collections import Counter
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -18,20 +19,25 @@ _APPENDED = re.compile(
     re.IGNORECASE,
 )
 _LABEL = re.compile(r"(?<=[\w\].?)])[. ]+[\[(][^\[\]()]{1,40}[\])](?=[ .\"]*(?:$|[\[(]))")
+_ASIDE = re.compile(r"\(([^()]{1,40})\)[ .]*$")
+_VERSION = re.compile(r"protocol|poster|demo|extended|update|\bed(?:ition|n)?\b")
+_HEADING = re.compile(r"[.:?!\]]\s|\s[-–]\s|--|—|^\S*\d\S*\s")
 _TAG = re.compile(r"</?(?:i|b|em|su[bp]|inf)>")
 _WORD = re.compile(r"[a-z]+|\d+")
 _NOTICES = {
     "correction": r"^(?:\w+ )?corrections?\b(?! of)|\b(?:errat|corrigend|addend)(?:um|a)\b"
     r"|\bvol \d+ (?:pg|art)\b|\bcorrection$",
-    "retraction": r"^retraction|\bretraction (?:of|note|notice)\b",
-    "reply": r"\breply\b|\brejoinder\b|^(?:in |authors? (?:s )?)?response\b|\bresponse$|^re\b",
+    "retraction": r"^retraction|\bretraction (?:of|note|notice)\b|of retraction|ion of concern",
+    "reply": r"\breply\b|\brejoinder\b|^(?:in |authors? (?:s )?)?response\b|\bresponse$|^re\b"
+    r"|\bauthors? (?:s )?(?:respon(?:se|ds?)|replies)\b",
     "comment": r"^(?:\w+ )?comment(?:s|ary)?\b|\b(?:comment|commentary|discussion)$",
 }
 _NOTICE = re.compile("|".join(f"(?P<{name}>{signs})" for name, signs in _NOTICES.items()))
 _NUMERALS = {
     word: str(number)
     for words in (
-        "i ii iii iv v vi vii viii ix x",
+        "i ii iii iv v vi vii viii ix x xi xii xiii xiv xv xvi xvii xviii xix xx",
+        "first second third fourth fifth sixth seventh eighth ninth tenth",
         "one two three four five six seven eight nine ten",
     )
     for number, word in enumerate(words.split(), 1)
@@ -43,7 +49,9 @@ _SMALL_WORDS = frozenset(
     "the of and for in on a an de des du d l la le et der die fur und y e di da official".split()
 )
 _PAGES = re.compile(r"([a-z]{0,8})[ .]?(\d{1,12})[a-z]?(?: ?-+ ?[a-z]{0,8}(\d{1,12}))?")
-_DATE = re.compile(r"\b(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\b")
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec".split()
+_DATE = re.compile(rf"\b({'|'.join(_MONTHS)})\b")
+_ROMAN = re.compile(r"[ivx]+\b")
 _MEETING = re.compile(r"\. ?Conference: (.*)")  # as Embase appends it to the journal
 _SUPPLEMENT = re.compile(r"supp|abstr|\bs\d", re.IGNORECASE)
 _NUMBER = re.compile(r"\d{1,12}")
@@ -85,6 +93,28 @@ class Citation:
         return _number(self.paper.issue)
 
     @cached_property
+    def month(self) -> str | None:
+        """Magazines name their issues."""
+        name = (self.paper.issue or "")[:3].lower()
+        return name if name in _MONTHS else None
+
+    @cached_property
+    def aside(self) -> str:
+        """The title's last words, if in round brackets. Databases add some, and drop others."""
+        found = _ASIDE.search(self.title)
+        return " ".join(_words(found[1])) if found else ""
+
+    @property
+    def version(self) -> bool:
+        return bool(_VERSION.search(self.aside))
+
+    @cached_property
+    def unheaded(self) -> set[str]:
+        """The title's letters without what may be a section's name or an abstract's number."""
+        title = _LABEL.sub("", self.title)
+        return {"".join(_words(title[found.end() :])) for found in _HEADING.finditer(title)}
+
+    @cached_property
     def ideographs(self) -> str:
         """Transliteration gives different Chinese words one spelling, so these are compared too."""
         return "".join(
@@ -113,13 +143,20 @@ class Citation:
         return "" if supplement or "[abstract" in self.title else None
 
     @cached_property
-    def numbers(self) -> set[str]:
+    def numbers(self) -> Counter[str]:
         words = (_NUMERALS.get(word, word) for word in _words(self.title))
-        return {word.lstrip("0") for word in words if word.isdigit()}
+        return Counter(word.lstrip("0") for word in words if word.isdigit())
 
     @cached_property
     def authors(self) -> list[frozenset[str]]:
         return [parts for name in self.paper.authors[:_AUTHORS] if (parts := name_parts(name))]
+
+    @cached_property
+    def initials(self) -> set[str]:
+        """Of all the first author's names, which tell Jun Wang from Qi Wang."""
+        name = anyascii("".join(self.paper.authors[:1])[:_LONGEST])
+        words = (w for w in re.findall("[A-Z][a-z]*|[a-z]+", name) if w.lower() not in _PARTICLES)
+        return {word[0].lower().replace("y", "i").replace("j", "i") for word in words}
 
 
 @lru_cache(maxsize=50_000)
@@ -157,6 +194,8 @@ def venue_names(venue: str) -> list[list[str]]:
 def _pages(text: str | None) -> Pages | None:
     text = (text or "")[:_LONGEST].lower().replace("–", "-")
     found = _PAGES.search(text)
+    if not found and (front := _ROMAN.match(text)) and front[0] in _NUMERALS:
+        return Pages(int(_NUMERALS[front[0]]), None, "roman")
     if not found or _DATE.search(text):  # a spreadsheet took "1-6" for a date
         return None
     prefix, first, last = found.groups()

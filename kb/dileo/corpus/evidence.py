@@ -14,6 +14,8 @@ from dileo.corpus.spellings import misspelt, one_name, one_venue
 
 _LONG_TITLE = 50  # letters
 _LONGEST_ARTICLE = 40  # pages
+_LONGEST_IN_A_SUPPLEMENT = 15
+_ENGLISH = frozenset("the of and with for in".split())
 _TRANSLATED = re.compile(r'^"?\[|\]\W*$|<ORIGINAL>')
 
 
@@ -55,7 +57,7 @@ class Evidence:
         if self.similarity >= 0.9 and not homophones and misspelt(short.words, long.words):
             return Title.MISSPELT
         if short.distinctive and (
-            long.letters.startswith(short.letters) or long.letters.endswith(short.letters)
+            long.letters.startswith(short.letters) or short.letters in long.unheaded
         ):
             return Title.CUT
         if self.similarity >= 0.85 or (short.distinctive and short.letters in long.letters):
@@ -84,13 +86,22 @@ class Evidence:
         """Whether only one is a correction, a reply or the like."""
         return self.one.title != self.other.title and self.one.notices != self.other.notices
 
+    @property
+    def other_qualifier(self) -> bool:
+        """What `title` overlooks: "(Norway)" and "(Sweden)", "(Protocol)", or the sign of HER2+."""
+        one, other = self.one, self.other
+        if one.version != other.version or ("+" in one.title) != ("+" in other.title):
+            return True
+        return bool(one.aside and other.aside) and fuzz.partial_ratio(one.aside, other.aside) < 80
+
     @cached_property
     def authors(self) -> bool | None:
         """True if the first, or most, are the same. None also if they share only a few."""
         few, many = sorted((self.one.authors, self.other.authors), key=len)
         if not few:
             return None
-        if one_name(few[0], many[0]):
+        ones, others = self.one.initials, self.other.initials
+        if one_name(few[0], many[0]) and (ones <= others or others <= ones):
             return True
         shared = sum(any(one_name(name, other) for other in many) for name in few)
         return True if shared > 1 and 2 * shared > len(few) else None if shared else False
@@ -146,13 +157,29 @@ class Evidence:
         )
 
     @property
-    def like_a_translation(self) -> bool:
-        """Given the same pages, whether they are an article's, and not a session's of a meeting."""
-        pages, papers = self.one.pages, (self.one.paper, self.other.paper)
-        if not pages or pages.prefix or (pages.last or 0) - pages.first > _LONGEST_ARTICLE:
+    def own_range(self) -> bool:
+        """The same pages, and so few that they are an article's, not a session's of a meeting."""
+        pages = self.one.pages
+        if not (self.same_range and pages and pages.last):
             return False
-        marked = any(_TRANSLATED.search(paper.title or "") for paper in papers)
-        return marked or len(papers[0].authors) == len(papers[1].authors)
+        longest = _LONGEST_IN_A_SUPPLEMENT if self.of_a_meeting else _LONGEST_ARTICLE
+        return pages.last - pages.first <= longest
+
+    @property
+    def of_a_meeting(self) -> bool:
+        return self.one.meeting is not None or self.other.meeting is not None
+
+    @property
+    def like_a_translation(self) -> bool:
+        """Given the same pages, whether unlike titles may be one in two languages."""
+        pages, papers = self.one.pages, (self.one.paper, self.other.paper)
+        if not pages or pages.prefix:
+            return False
+        if any(_TRANSLATED.search(paper.title or "") for paper in papers):
+            return True
+        english = all(_ENGLISH.intersection(c.words) for c in (self.one, self.other))
+        alike = self.title >= Title.RELATED or not english
+        return alike and not self.of_a_meeting and len(papers[0].authors) == len(papers[1].authors)
 
     @property
     def same_place(self) -> bool:
@@ -165,9 +192,11 @@ class Evidence:
         """Databases often disagree on the issue, so it counts where a column could recur."""
         one, other = self.one.issue, self.other.issue
         if one is None or other is None or one == other:
-            return False
+            return _agree(self.one.month, self.other.month) is False
         yearly = max(one, other) <= 53  # or else numbered since the journal began
         if self.pages and self.one.pages:
+            if self.on_a_shared_page and not self.long_title and (self.one.pages.first <= 200):
+                return True  # a magazine's first or last page
             return (
                 yearly and self.one.pages.first <= 100 and not (self.long_title and self.same_range)
             )
@@ -184,6 +213,13 @@ class Evidence:
         return (one is None) != (other is None)
 
     @property
+    def other_update(self) -> bool:
+        """Every version of a Cochrane review has the same number in place of pages."""
+        numbered = any(c.pages and c.pages.prefix == "cd" for c in (self.one, self.other))
+        issues = {c.issue for c in (self.one, self.other) if c.issue and c.issue <= 12}
+        return numbered and (self.year is False or len(issues) > 1)
+
+    @property
     def contradicted(self) -> bool:
         """Whether some detail shows that they may be two works, however well the others agree."""
         if self.doi is False or self.other_numbers or self.other_role:
@@ -192,7 +228,9 @@ class Evidence:
             return not self.one_by_doi
         if self.authors is False or self.pages is False or self.other_issue or self.years_apart > 1:
             return True
-        if not self.pages and self.other_meeting:
+        if self.other_update or (not self.pages and self.other_meeting):
+            return True
+        if self.other_qualifier and not self.own_range:
             return True
         one_issue = (
             self.volume and self.one.issue is not None and self.one.issue == self.other.issue
@@ -216,9 +254,15 @@ class Evidence:
         if "chapter" in kinds and (self.pages is False or "book" in kinds):
             return False
         short, long = sorted((self.one.letters, self.other.letters), key=len)
+        shareable = {"chapter", "book"} & {*kinds} or self.of_a_meeting or self.on_a_shared_page
+        if shareable and self.titled and not self.own_range:
+            if self.authors is False or self.other_qualifier:  # as with letters on one article
+                return False
+            if self.title < Title.MISSPELT and short not in self.one.unheaded | self.other.unheaded:
+                return False
         if self.title >= Title.CUT or long.startswith(short):
             doubts = (self.authors is False, self.pages is False, not self.distinctive)
             return sum(doubts) < 2
         if self.title == Title.SIMILAR:
-            return bool(self.authors) and self.pages is not False
-        return bool(self.authors) and self.same_range  # a translation
+            return bool(self.authors and (self.pages or (self.pages is None and short in long)))
+        return bool(self.authors) and self.own_range  # a translation

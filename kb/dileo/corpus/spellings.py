@@ -3,11 +3,12 @@
 from functools import lru_cache
 
 from rapidfuzz import fuzz
-from rapidfuzz.distance import Levenshtein
+from rapidfuzz.distance import Indel
 
 from dileo.corpus.citations import venue_names
 
 _FILLERS = frozenset("a an the of and in on for with to".split())
+_ALIKE = str.maketrans("eiouyzk", "aaaaasc")
 _OPPOSITES = ("un", "non", "in", "im", "ir", "dis", "a", "anti", "fe", "wo")
 
 
@@ -21,9 +22,11 @@ def misspelt(one: list[str], other: list[str]) -> bool:
         return sorted(one) != sorted(other)  # "A on B" is not "B on A"
     if len(first) < 5 or any(second == prefix + first for prefix in _OPPOSITES):
         return False
-    if any((stem in first) != (stem in second) for stem in ("hyper", "micro", "intra")):
+    if any((stem in first) != (stem in second) for stem in ("hyper", "micro", "intra", "peri")):
         return False
-    return Levenshtein.distance(first, second) <= max(1, len(first) // 8)
+    # A letter more or less is a slip, but another consonant may be another word: Gambia and Zambia.
+    distance = Indel.distance(first.translate(_ALIKE), second.translate(_ALIKE))
+    return distance <= max(1, len(first) // 8)
 
 
 def one_name(one: frozenset[str], other: frozenset[str]) -> bool:

@@ -69,13 +69,15 @@ def _certain(e: Evidence) -> bool:
     if e.same_place or e.same_range:
         # One page may hold two abstracts of a team, of which the second adds a subtitle.
         short, long = sorted((e.one.letters, e.other.letters), key=len)
-        extended = e.title == Title.CUT and (long.endswith(short) or not e.on_a_shared_page)
+        extended = e.title == Title.CUT and (
+            long.endswith(short) or (e.own_range if e.same_range else not e.on_a_shared_page)
+        )
         if e.title >= Title.MISSPELT or extended:
             return bool(e.authors or (e.distinctive + bool(e.venue) + e.same_range) > 1)
         reworded = e.title >= Title.SIMILAR or (
             (e.venue or e.title == Title.RELATED) and e.like_a_translation
         )
-        return bool(e.authors and e.same_place and e.same_range and reworded)
+        return bool(e.authors and e.same_place and e.own_range and reworded)
     if not (e.title >= Title.MISSPELT and e.distinctive and (e.year or e.volume)):
         return False
     if e.venue:
@@ -83,7 +85,9 @@ def _certain(e: Evidence) -> bool:
             return False
         return bool(e.authors or (e.volume and e.long_title))
     unplaced = not (e.one.paper.venue or e.other.paper.venue)
-    return bool(e.authors and (e.volume or e.pages)) or (unplaced and e.title == Title.SAME)
+    if unplaced and e.title == Title.SAME and not (e.one.authors and e.other.authors):
+        return True
+    return bool(e.authors and (e.volume or e.pages or (unplaced and e.title == Title.SAME)))
 
 
 def _groups(
