@@ -90,6 +90,8 @@ def test_a_figure_names_the_characters_that_its_font_lacks():
 def test_the_word_file_has_the_tables_and_the_methods_cover_the_review(written):
     study, files = written
     paper = docx.Document(files["results.docx"])
+    repeated = paper.element.xpath("w:body/w:tbl/w:tr[1]/w:trPr/w:tblHeader")
+    assert len(repeated) == len(paper.tables) > 1
     tables = {table.cell(0, 0).text: table for table in paper.tables}
     assert (
         len(tables["Study"].rows)

@@ -10,10 +10,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from dileo.core.store.backend import Request, answer_from
+from dileo.core.store.backend import answer_from
 from dileo.model.errors import DileoError
 from dileo.model.notebook import data_frame
 from dileo.model.prose import counted, some
+from dileo.model.request import Request
 from dileo.model.terms import XSD
 
 if TYPE_CHECKING:

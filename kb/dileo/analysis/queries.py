@@ -14,7 +14,6 @@ from dileo.analysis.answer import Answer
 from dileo.analysis.query_terms import visible, with_blank_node_tests
 from dileo.analysis.run_ids import run_iri
 from dileo.core.store import offline, syntax, workers
-from dileo.core.store.backend import Request
 from dileo.core.store.embedded import EmbeddedStore
 from dileo.core.store.snapshot import answer_at
 from dileo.core.view import View
@@ -22,6 +21,7 @@ from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.model import limits, nodes, terms
 from dileo.model.errors import DileoError
+from dileo.model.request import Request
 from dileo.model.terms import XSD, Term
 from dileo.model.vocabulary import PREFIXES, paper_iri
 from dileo_ontology import UnknownTermError
@@ -119,6 +119,10 @@ class Queries:
         if view := self._current_view():
             return workers.call(request.seconds, answer_at, view.path, request)
         return self._workspace.db.answer(request)
+
+    def stop(self) -> None:
+        """As a server stops: end the queries that have a time limit, and refuse any more."""
+        workers.stop()
 
     @cached_property
     def _inferred_views(self) -> InferredViews:

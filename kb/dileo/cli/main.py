@@ -96,5 +96,5 @@ class Commands(click.Group):
 def main(ctx: click.Context, folder: Path, as_json: bool) -> None:
     """Screen and annotate papers with an ontology, and find the practices that recur."""
     ctx.meta.update(folder=folder, json=as_json)
-    if (folder / "study.toml").exists():
+    if output.has_study():
         ctx.meta["outputs"].study = folder

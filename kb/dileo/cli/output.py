@@ -48,6 +48,10 @@ def study_folder() -> Path:
     return folder
 
 
+def has_study() -> bool:
+    return (study_folder() / "study.toml").exists()
+
+
 def current_study() -> Study:
     from dileo.study import Study
 

@@ -43,9 +43,7 @@ def setting_options(command: Command) -> Command:
 
 
 def _in_study() -> bool:
-    from dileo.core.settings import FILE_NAME
-
-    return output.study_folder() != Path() or Path(FILE_NAME).exists()
+    return output.study_folder() != Path() or output.has_study()
 
 
 def study_without_files() -> Study:

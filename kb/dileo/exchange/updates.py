@@ -10,7 +10,6 @@ import pyoxigraph as ox
 
 from dileo.analysis.queries import Queries
 from dileo.core.store import offline, updates, workers
-from dileo.core.store.backend import Request
 from dileo.core.store.snapshot import Snapshot
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
@@ -19,6 +18,7 @@ from dileo.exchange.rdf_import import RdfImport
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import ForbiddenError, Problem
+from dileo.model.request import Request
 from dileo.model.terms import DEFAULT, Quad, Term, Triple
 from dileo.model.vocabulary import ONTOLOGY_GRAPH, RUNS, holds_annotations
 from dileo.readers.rdf import to_quads

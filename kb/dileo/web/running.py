@@ -3,11 +3,11 @@
 import contextlib
 import signal
 import socket
+from collections.abc import Callable
 
 import uvicorn
 from starlette.types import ASGIApp
 
-from dileo.core.store import workers
 from dileo.model.errors import DileoError
 
 
@@ -24,12 +24,16 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 class _Server(uvicorn.Server):
+    def __init__(self, config: uvicorn.Config, stop_queries: Callable[[], None]) -> None:
+        super().__init__(config)
+        self._stop_queries = stop_queries
+
     async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-        workers.stop()  # a write is waited for, but not a query
+        self._stop_queries()  # a write is waited for, but not a query
         await super().shutdown(sockets)
 
 
-def run(app: ASGIApp, listener: socket.socket) -> None:
+def run(app: ASGIApp, listener: socket.socket, stop_queries: Callable[[], None]) -> None:
     """Serve until Ctrl-C or SIGTERM."""
     config = uvicorn.Config(
         app,
@@ -42,4 +46,4 @@ def run(app: ASGIApp, listener: socket.socket) -> None:
     )
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that snapshots are removed
     with contextlib.suppress(KeyboardInterrupt):
-        _Server(config).run([listener])
+        _Server(config, stop_queries).run([listener])

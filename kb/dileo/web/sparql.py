@@ -13,8 +13,9 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from dileo.core.store import backend
 from dileo.model import terms
+from dileo.model.request import N_TRIPLES, RESULTS_JSON
+from dileo.model.request import Request as Query
 from dileo.study import Study
 from dileo.web import negotiation
 from dileo.web.access import require_writer
@@ -78,10 +79,10 @@ async def answer(
 ) -> Response:
     study: Study = request.app.state.study
     results, graph = negotiation.choose(request)
-    asked = backend.Request(
+    asked = Query(
         query,
-        results if results and results != "text/csv" else backend.RESULTS_JSON,
-        graph or backend.N_TRIPLES,
+        results if results and results != "text/csv" else RESULTS_JSON,
+        graph or N_TRIPLES,
         default,
         named,
         request.app.state.query_seconds,

@@ -27,7 +27,7 @@ def command(
     from dileo.sheets.saved_mapping import save_sidecars, shown_mapping
 
     given = read_ontology(ontology) if ontology else None
-    if given is None and (output.study_folder() / "study.toml").exists():
+    if given is None and output.has_study():
         given = output.current_study().ontology
     read = read_sheet(sheet, given, mapping)
     if chosen := _chosen(read.fixes, fix, accept):

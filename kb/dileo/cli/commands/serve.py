@@ -49,4 +49,4 @@ def command(port: int, host: str, coders: tuple[str, ...], time_limit: float) ->
         },
         "\n".join([*lines, f"SPARQL: {url}/sparql", "Press Ctrl-C to stop."]),
     )
-    run(app, listener)
+    run(app, listener, study.queries.stop)

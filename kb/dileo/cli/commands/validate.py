@@ -1,5 +1,3 @@
-import importlib
-import threading
 from pathlib import Path
 
 import click
@@ -22,10 +20,6 @@ def command(full: bool, path: Path | None) -> None:
     from dileo.model import files
 
     study = output.current_study()
-    if full:  # pySHACL loads while the store is read
-        threading.Thread(
-            target=importlib.import_module, args=["dileo.core.validation.engine"]
-        ).start()
     path = path or study.folder / "validation-report.ttl"
     study.check_not_own_file(path)
     report = study.validate(full=full)

@@ -1,9 +1,8 @@
 """The few operations that a study needs from a triple store."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from contextlib import AbstractContextManager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Protocol
 
@@ -11,25 +10,12 @@ import pyoxigraph as ox
 
 from dileo.core.store import offline
 from dileo.model import terms
+from dileo.model.request import Request
 from dileo.model.terms import XSD, Quad, Term
 
 Row = tuple[Term, ...]
-RESULTS_JSON = "application/sparql-results+json"
-N_TRIPLES = "application/n-triples"
 
 _BARE_LITERAL = re.compile(r"([\t\n])([-+.0-9tf][^\t\n]*)")
-
-
-@dataclass(frozen=True)
-class Request:
-    """A user's query, with the formats wanted for its answer."""
-
-    text: str
-    results_type: str = RESULTS_JSON
-    graph_type: str = N_TRIPLES
-    default_graphs: Sequence[str] = ()
-    named_graphs: Sequence[str] = ()
-    seconds: float | None = None  # after which it is stopped
 
 
 class Backend(Protocol):

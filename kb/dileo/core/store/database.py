@@ -8,8 +8,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
-from dileo.core.store.backend import Backend, Request, Row
+from dileo.core.store.backend import Backend, Row
 from dileo.model import nodes, terms
+from dileo.model.request import Request
 from dileo.model.terms import DEFAULT, Quad, Term, Triple
 from dileo.model.vocabulary import (
     BLANKS,

@@ -16,10 +16,11 @@ from pathlib import Path
 import pyoxigraph as ox
 
 from dileo.core.store import backend, workers
-from dileo.core.store.backend import Request, Row
+from dileo.core.store.backend import Row
 from dileo.core.store.lock import lock_for
 from dileo.model import files, terms
 from dileo.model.errors import StoreError
+from dileo.model.request import Request
 from dileo.model.terms import Quad, Term
 
 _LARGEST_TRANSACTION = 5_000

@@ -10,7 +10,8 @@ from pathlib import Path
 import pyoxigraph as ox
 from filelock import FileLock, Timeout
 
-from dileo.core.store.backend import Request, answer_from
+from dileo.core.store.backend import answer_from
+from dileo.model.request import Request
 
 
 class Snapshot:

@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 
 import docx
 from docx.enum.text import WD_ALIGN_PARAGRAPH
-from docx.oxml import OxmlElement
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
 from docx.shared import Inches, Pt
 
 from dileo.model.prose import fit_for_xml
@@ -72,7 +73,8 @@ def _add_table(paper: "Document", table: Table) -> None:
             line.add_run(fit_for_xml(printed(cell)))
             line.alignment = None if text else WD_ALIGN_PARAGRAPH.RIGHT
     # python-docx has no call that repeats the header on each page.
-    grid.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))
+    [header] = paper.element.xpath("w:body/w:tbl[last()]/w:tr[1]")
+    header.insert(0, parse_xml(f"<w:trPr {nsdecls('w')}><w:tblHeader/></w:trPr>"))
     paper.add_paragraph()
 
 

@@ -12,13 +12,14 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from dileo.core.store import offline, syntax, workers
-from dileo.core.store.backend import Request, Row
+from dileo.core.store.backend import Row
 from dileo.core.store.remote.catalogue import MAIN
 from dileo.core.store.remote.solutions import NO_GRAPH, Fetcher
 from dileo.core.store.syntax import NAME
 from dileo.core.store.template import Template, variables_in
 from dileo.model import terms
 from dileo.model.errors import DileoError
+from dileo.model.request import Request
 from dileo.model.terms import Term
 
 _VARIABLE = r"[?$]\w+"

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
-from dileo.core.store.backend import Request, Row
+from dileo.core.store.backend import Row
 from dileo.core.store.lock import lock_for
 from dileo.core.store.remote import answering, lease, staging
 from dileo.core.store.remote.catalogue import MAIN, Catalogue, restamp
@@ -19,6 +19,7 @@ from dileo.core.store.remote.client import Client
 from dileo.core.store.remote.solutions import Fetcher
 from dileo.model import terms
 from dileo.model.errors import DileoError, StoreError
+from dileo.model.request import Request
 from dileo.model.terms import DEFAULT, Quad, Term
 from dileo.model.vocabulary import GRAPHS, mint
 
