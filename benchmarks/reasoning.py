@@ -125,11 +125,12 @@ def wide(scratch):
         rng, path = random.Random(0), scratch / f"wide-{columns}.csv"
         with path.open("w", newline="", encoding="utf-8") as file:
             sheet = csv.writer(file)
-            sheet.writerow(["paper", *(f"Question {n}" for n in range(columns))])
+            sheet.writerow(["paper", *(f"Question {n} asked" for n in range(columns))])
             for paper in range(60):
                 answers = (rng.choice(["red", "green", "blue"]) for _ in range(columns))
                 sheet.writerow([f"p{paper}", *(a * (rng.random() > 0.15) for a in answers)])
-        rows.append((columns, process(DILEO, "-C", scratch, "mine", path, "--json").cpu))
+        report = scratch / f"report-{len(rows)}.html"
+        rows.append((columns, process(DILEO, "mine", path, "--report", report).cpu))
     table(("Columns", "mine, CPU (s)"), rows[1:])
 
 
