@@ -68,6 +68,7 @@ def test_inferences_follow_writes_undo_and_edits(study, dileo):
     ]
 
 
+@pytest.mark.slow
 def test_a_users_query_sees_inferences_only_when_it_asks(study, serve):
     assert study.query(QUANTITATIVE).rows == []
     assert len(study.query(QUANTITATIVE, inferred=True).rows) == 2
@@ -126,6 +127,7 @@ def test_why_gives_the_least_that_is_needed(study, dileo):
     assert study.reasoning.why("p2", "Survey").axioms == []
 
 
+@pytest.mark.slow
 def test_what_only_hermit_can_infer_is_counted_and_explained(study):
     with study.settings.ontology.open("a", encoding="utf-8") as file:
         file.write(":Data owl:equivalentClass [ a owl:Class ; owl:unionOf ( :Numbers :Words ) ] .")
@@ -139,6 +141,7 @@ def test_what_only_hermit_can_infer_is_counted_and_explained(study):
     assert "Every Interview mainlyYields only (not a Words)" in axioms
 
 
+@pytest.mark.slow
 def test_dileos_kinds_of_paper_are_inferred_and_not_mined(demo):
     coded = demo.codings.all()
     link = ("PerformanceMeasurement", "hasConstituent", "Compare")
@@ -148,6 +151,7 @@ def test_dileos_kinds_of_paper_are_inferred_and_not_mined(demo):
     assert demo.reasoning.why(min(expected), "Benchmarking").follows
 
 
+@pytest.mark.slow
 def test_plain_hermit_puts_the_papers_that_have_a_path_in_its_class(tmp_path):
     study, chain = Study.create(tmp_path / "study"), ("Effectiveness", "hasConstituent", "Record")
     rest = ("Record", "hasPerformed", "FieldStudies")

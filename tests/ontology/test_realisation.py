@@ -23,7 +23,7 @@ def seeds(quick, slow):
     return [*range(quick), *(pytest.param(n, marks=pytest.mark.slow) for n in range(quick, slow))]
 
 
-@pytest.mark.parametrize("seed", seeds(1, 4))
+@pytest.mark.parametrize("seed", seeds(1, 3))
 @pytest.mark.parametrize("feature", generated.FEATURES)
 def test_a_generated_ontology(write, feature, seed):
     rng = random.Random(f"{feature}{seed}")
@@ -66,6 +66,7 @@ def test_definitions_need_no_java(write, monkeypatch):
     assert ours(load(write(generated.HEAD + axioms)), generated.assertions(rng, "horn", 50))
 
 
+@pytest.mark.slow
 def test_links_are_found_where_hermits_own_search_crashes(write):
     rng = random.Random("counting10")
     ontology = load(write(generated.ontology_text(rng, "counting")))

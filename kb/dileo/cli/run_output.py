@@ -1,5 +1,6 @@
 """Showing a run."""
 
+import dataclasses
 from pathlib import Path
 
 from dileo.analysis.runs.model import Pattern, Run
@@ -21,7 +22,8 @@ def show(study: Study, run: Run, report: Path | None = None) -> None:
 
 def overview(run: Run) -> dict[str, object]:
     long = ("iri", "details", "fits", "gradient", "notes")
-    fields = {name: value for name, value in vars(run).items() if name not in long}
+    names = (field.name for field in dataclasses.fields(run) if field.name not in long)
+    fields = {name: getattr(run, name) for name in names}
     counts = {"patterns": len(run.patterns), "associations": len(run.associations)}
     return {"run": run.iri, **fields, **counts}
 

@@ -58,11 +58,13 @@ def test_a_java_that_says_nothing_stops_the_write(methods, monkeypatch):
     assert study.papers.ids() == []
 
 
+@pytest.mark.slow
 def test_individuals_of_one_class_that_must_differ(methods, fixtures):
     with pytest.raises(InvalidDataError, match="differentFrom"):
         methods().import_files(fixtures / "ontologies/two-outcomes.ttl")
 
 
+@pytest.mark.slow
 def test_dublin_core_and_prov_links_are_checked_but_a_papers_details_are_not(methods):
     study = methods("""
         prov:wasDerivedFrom a owl:ObjectProperty, owl:IrreflexiveProperty ; rdfs:range :Data .
@@ -80,6 +82,7 @@ def test_dublin_core_and_prov_links_are_checked_but_a_papers_details_are_not(met
     assert not study.validate().violations
 
 
+@pytest.mark.slow
 def test_a_range_that_is_a_defined_class(methods):
     study = methods()
     study.codings.add([("p1", "Study", "measuresBy", "Survey")])
@@ -144,6 +147,7 @@ def test_the_shapes_work_grows_in_step_with_the_facets(tmp_path, monkeypatch):
     assert work[1] <= 4 * work[0]
 
 
+@pytest.mark.slow
 def test_a_write_of_a_new_class_neither_parses_nor_classifies(methods, monkeypatch):
     filler = "".join(f":C{n} a owl:Class ; rdfs:subClassOf :Data .\n" for n in range(1600))
     folder = methods(filler + ":Void rdfs:subClassOf :Numbers, :Words .").folder

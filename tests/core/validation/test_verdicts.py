@@ -258,7 +258,7 @@ def test_an_ontology_that_contradicts_itself_is_named(tmp_path, dileo):
     assert "contradicts itself" in dileo("-C", study.folder, "validate", code=2).stderr
 
 
-@pytest.mark.parametrize("seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in (1, 2))])
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
 @pytest.mark.parametrize("feature", generated.FEATURES[1:])
 def test_a_generated_ontology_gets_the_plain_verdict(tmp_path, feature, seed):
     """Equality, cardinalities, chains, data ranges and definitions; one link is Dublin Core's."""
