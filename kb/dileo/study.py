@@ -14,8 +14,9 @@ from typing import TYPE_CHECKING
 
 from dileo.core.settings import FILE_NAME
 from dileo.core.workspace import Workspace
-from dileo.corpus.papers import Papers
+from dileo.corpus import papers
 from dileo.model import files
+from dileo.model.arguments import several
 from dileo.model.errors import DileoError
 from dileo.review.codings import Codings
 from dileo.review.people import People
@@ -58,8 +59,8 @@ if TYPE_CHECKING:
 StrPath = str | os.PathLike[str]
 
 
-class PapersWithDuplicates(Papers):
-    """Merging needs the parts that stand on `Papers`, so `papers.duplicates` is joined on here."""
+class Papers(papers.Papers):
+    """Merging needs the parts that stand on the papers, so `duplicates` is joined on here."""
 
     def __init__(self, workspace: Workspace, duplicates: Callable[[], Duplicates]) -> None:
         super().__init__(workspace)
@@ -78,7 +79,7 @@ class Study:
         self.workspace = Workspace(self.folder)
         self.settings = self.workspace.settings
         self.people = People(self.workspace)
-        self.papers = PapersWithDuplicates(self.workspace, self._duplicates)
+        self.papers = Papers(self.workspace, self._duplicates)
         self.codings = Codings(self.workspace, self.papers, self.people, lambda: self.documents)
 
     def __repr__(self) -> str:
@@ -133,12 +134,25 @@ class Study:
 
     @classmethod
     def from_sheet(
-        cls, path: Path, folder: Path, ontology: Path | None = None, mapping: Path | None = None
+        cls,
+        path: StrPath,
+        folder: StrPath,
+        ontology: StrPath | None = None,
+        mapping: StrPath | None = None,
     ) -> tuple[Study, Sheet, Imported]:
-        """Make a study in `folder` that holds a coding sheet; with no ontology, one is inferred."""
+        """Make a study that holds a coding sheet; return it, the sheet as read, and the import.
+
+        Args:
+            path: The sheet.
+            folder: Where to make the study.
+            ontology: The sheet's ontology or scheme; by default it is inferred.
+            mapping: A file that says how to read the sheet's columns.
+        """
         from dileo.exchange.sheet_study import accept_majority, read_for_mining
 
-        sheet, ontology = read_for_mining(path, folder, ontology, mapping)
+        path = Path(path)
+        given = (Path(file) if file else None for file in (ontology, mapping))
+        sheet, ontology = read_for_mining(path, Path(folder), *given)
         study = cls.create(folder, ontology, title=path.stem)
         imported = study._importer.store(sheet.batch)
         imported.problems.extend(accept_majority(study.codings, study.settings, path))
@@ -180,9 +194,8 @@ class Study:
             same_papers: Take a known id as that paper, however its title differs.
             progress: Called with a stage's name, how much is done, and the total.
         """
-        given = [paths] if isinstance(paths, str | os.PathLike) else paths
         return self._importer.import_files(
-            [Path(path) for path in given],
+            [Path(path) for path in several(paths)],
             coder=coder,
             mapping=Path(mapping) if mapping else None,
             replace=replace,

@@ -13,6 +13,7 @@ from dileo.corpus import attachments
 from dileo.corpus.attachments import GRAPH, Attachment, Held
 from dileo.corpus.papers import Papers
 from dileo.model import terms
+from dileo.model.arguments import several
 from dileo.model.change import Change
 from dileo.model.errors import DileoError, Problem
 from dileo.model.notebook import Listing
@@ -165,7 +166,7 @@ class Documents(Listing[Attachment]):
         """
         if not self._db.has_match("?s ds:supplement ?o", GRAPH):
             return {}
-        links = self._db.describe(map(paper_iri, papers), GRAPH)
+        links = self._db.describe(map(paper_iri, several(papers)), GRAPH)
         held = attachments.read(
             self._db.describe((o for _, p, o, _ in links if p == DS.supplement), GRAPH)
         )

@@ -13,6 +13,7 @@ from dileo.core.workspace import Workspace
 from dileo.corpus.details import FIELD_NAMES, FIELDS, as_terms, fill
 from dileo.corpus.origins import Origins
 from dileo.model import terms
+from dileo.model.arguments import several
 from dileo.model.change import Change
 from dileo.model.errors import DileoError, Problem
 from dileo.model.notebook import Listing, data_frame
@@ -71,7 +72,7 @@ class Papers(Listing[Paper]):
         Args:
             fields: The details to read. Naming only those that are needed is quicker.
         """
-        names = tuple(fields)
+        names = several(fields)
         queries = (terms.scan(FIELDS[name]) for name in names)
         results = self._db.select_all(["SELECT ?s { ?s a ds:Paper }", *queries])
         details: dict[Term, dict[str, Any]] = {s: {} for (s,) in next(results)}
@@ -106,7 +107,7 @@ class Papers(Listing[Paper]):
 
         A name that is none of these is an error; with `new`, it is the id of a paper to come.
         """
-        names = builtins.list(names)
+        names = several(names)
         with self._db.session():
             unknown = set(names) - self.existing(names)
             ids = self.origins.resolve(unknown) if unknown else {}

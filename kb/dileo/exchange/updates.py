@@ -16,6 +16,7 @@ from dileo.corpus.papers import Papers
 from dileo.exchange import rdf_filter
 from dileo.exchange.rdf_import import RdfImport
 from dileo.model import terms
+from dileo.model.arguments import several
 from dileo.model.change import Change
 from dileo.model.errors import ForbiddenError, Problem
 from dileo.model.request import Request
@@ -58,8 +59,8 @@ class Updates:
             seconds: The time limit of each step; by default there is none.
         """
         text = self._queries.prologue() + update
-        dataset = [f"USING {terms.iri(graph)}" for graph in using]
-        dataset += [f"USING NAMED {terms.iri(graph)}" for graph in using_named]
+        dataset = [f"USING {terms.iri(graph)}" for graph in several(using)]
+        dataset += [f"USING NAMED {terms.iri(graph)}" for graph in several(using_named)]
         with offline.explained(text, "update"):
             steps = workers.call(seconds, updates.steps, text, dataset)
             # The first try leaves the store free, so that a runaway update holds nobody up.

@@ -6,6 +6,7 @@ A language model's name ends in "(model-labelled)", so whatever shows or exports
 from collections.abc import Callable, Iterable
 
 from dileo.core.workspace import Workspace
+from dileo.model.arguments import several
 from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
 from dileo.model.vocabulary import CODER_GRAPHS, PROVENANCE_GRAPH, last_part, mint, paper_id
@@ -67,7 +68,7 @@ class People:
     def find(self, names: Iterable[str]) -> set[str]:
         """The people who go by `names`, as the study spells them."""
         known, found = self.names(), set()
-        for name in names:
+        for name in several(names):
             same = {person for person in (*known, UNNAMED) if name_key(person) == name_key(name)}
             same = same or {m for m in known if name_key(m) == name_key(model_name(name))}
             if not same:

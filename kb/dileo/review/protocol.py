@@ -12,6 +12,7 @@ from typing import Literal, get_args
 
 from dileo.core.workspace import Workspace
 from dileo.model import terms
+from dileo.model.arguments import several
 from dileo.model.change import Change
 from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
@@ -123,7 +124,7 @@ class Protocol:
         day = date.isoformat()[:10] if date else ""
         key = hashlib.blake2s(f"{query or ''}\n{day}".encode(), digest_size=6).hexdigest()
         said = [(DS.searchQuery, query), (DCTERMS.date, day)]
-        said += [(DS.fileName, PurePath(file).name) for file in files]
+        said += [(DS.fileName, PurePath(file).name) for file in several(files)]
         details = [(predicate, terms.text(text)) for predicate, text in said if text]
         details.append((DS.otherMethod, terms.literal(other)))
         self._put(

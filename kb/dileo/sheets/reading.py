@@ -36,9 +36,9 @@ class Sheet:
 
 
 def read_sheet(
-    source: Path | list[Table],
+    source: Path | str | list[Table],
     ontology: Ontology | None = None,
-    mapping: Path | None = None,
+    mapping: Path | str | None = None,
 ) -> Sheet:
     """Read a tidy sheet or a coding sheet. Nothing is written.
 
@@ -48,10 +48,10 @@ def read_sheet(
         mapping: A file that says how to read the columns; by default an edited one beside the
             sheet, or else a proposal.
     """
-    tables = source if isinstance(source, list) else read_tables(source)
+    tables = source if isinstance(source, list) else read_tables(Path(source))
     path = tables[0].path
     mapping = mapping or sidecars.edited_mapping(path)
-    given = read_mapping(mapping) if mapping else None
+    given = read_mapping(Path(mapping)) if mapping else None
     if ontology is None:
         chosen = plan(tables, given, None)
         found = _codes(chosen, None)

@@ -12,6 +12,7 @@ from dileo.core.workspace import Workspace
 from dileo.corpus.documents import Documents
 from dileo.corpus.papers import Papers
 from dileo.model import terms
+from dileo.model.arguments import several
 from dileo.model.change import Change
 from dileo.model.errors import DileoError
 from dileo.model.notebook import Listing
@@ -199,7 +200,7 @@ class Glossary(Listing[Entry]):
 
     def _find(self, ids: Iterable[str]) -> list[Entry]:
         """Stored entries, and otherwise candidates."""
-        wanted = [ids] if isinstance(ids, str) else list(dict.fromkeys(ids))
+        wanted = list(dict.fromkeys(several(ids)))
         found = rdf.stored_entries(self._db, wanted)
         papers = {rdf.paper_of(id) or "" for id in wanted if id not in found}
         if papers:

@@ -14,6 +14,7 @@ from dileo.core.workspace import Workspace
 from dileo.corpus.documents import Documents
 from dileo.corpus.papers import Papers
 from dileo.model import files
+from dileo.model.arguments import several
 from dileo.model.errors import DileoError
 from dileo.model.notebook import Listing
 from dileo_mining.text.document import LANGUAGES, Document
@@ -61,7 +62,7 @@ class Keywords(Listing[AcceptedKeyword]):
             texts: The phrases.
         """
         with self._choosing(paper) as choices:
-            for text in _each(texts):
+            for text in several(texts):
                 choices.require_known(text)
                 if choices.key(text) not in choices.accepted:
                     choices.accept(text, "extracted" if choices.occurs(text) else "added")
@@ -74,7 +75,7 @@ class Keywords(Listing[AcceptedKeyword]):
             texts: The phrases.
         """
         with self._choosing(paper) as choices:
-            for text in _each(texts):
+            for text in several(texts):
                 choices.require_known(text)
                 choices.reject(text)
 
@@ -86,7 +87,7 @@ class Keywords(Listing[AcceptedKeyword]):
             texts: The keywords.
         """
         with self._choosing(paper) as choices:
-            for text in _each(texts):
+            for text in several(texts):
                 choices.accept(text, "added")
 
     def edit(self, paper: str, old: str, new: str) -> None:
@@ -182,7 +183,3 @@ class Keywords(Listing[AcceptedKeyword]):
             counted = mark, count_corpora(extractor.with_languages(documents)[0], max_words)
         self._counted = counted
         return counted[1]
-
-
-def _each(texts: Iterable[str]) -> Iterable[str]:
-    return [texts] if isinstance(texts, str) else texts

@@ -15,6 +15,7 @@ from dileo.assistance.language_models.storing import Storer
 from dileo.core.workspace import Workspace
 from dileo.corpus.documents import Documents
 from dileo.corpus.papers import Papers
+from dileo.model.arguments import several
 from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
 from dileo.model.records import NOT_REPORTED, Annotation, NoAnswer, Statement
@@ -80,7 +81,7 @@ class LanguageModels:
         """
         with self._workspace.session():
             ids = self._screening.included() if papers is None else papers
-            prompt = coding_prompt(self._workspace.ontology, facets)
+            prompt = coding_prompt(self._workspace.ontology, several(facets))
             return self._job("coding", server, name, prompt, ids, abstracts)
 
     def prepare_screening(
@@ -201,7 +202,7 @@ class LanguageModels:
         abstracts: bool,
     ) -> Job:
         model = self._people.speller(self._names())(model_name(name or server.model))
-        ids = sorted(set(self._papers.resolve([papers] if isinstance(papers, str) else papers)))
+        ids = sorted(set(self._papers.resolve(papers)))
         attached = {} if abstracts else self._documents.attached(ids)
         readings = [
             Reading(attached[id], "document")

@@ -16,6 +16,7 @@ from dileo.assistance.search.thesaurus import thesaurus_of
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.model import files
+from dileo.model.arguments import several
 from dileo.model.errors import DileoError
 
 _LARGEST = 2**63 - 1  # of SQLite's integers
@@ -64,7 +65,7 @@ class Search:
         if not (0 <= limit <= _LARGEST and 0 <= offset <= _LARGEST):
             raise DileoError("the limit and the offset must be counts of papers")
         first, last = (year and max(-_LARGEST, min(year, _LARGEST)) for year in years)
-        wanted = self._class_filter([classes] if isinstance(classes, str) else classes)
+        wanted = self._class_filter(several(classes))
         selection = Selection(
             None, None, wanted, first, last, self._members(pattern), limit, offset
         )

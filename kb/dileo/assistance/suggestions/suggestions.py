@@ -165,7 +165,7 @@ class Suggestions:
 
     def _named_or_waiting(self, papers: Iterable[str] | None) -> list[str]:
         if papers is not None:
-            named = self._papers.resolve([papers] if isinstance(papers, str) else papers)
+            named = self._papers.resolve(papers)
             return list(dict.fromkeys(named))
         with self._workspace.session():
             done = self._codings.coded() | self._screening.excluded()

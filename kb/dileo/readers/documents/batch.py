@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from dileo.model.arguments import several
 from dileo.model.errors import DileoError, Problem
 from dileo.readers.documents.sources import Source, format_of, open_sources
 from dileo.readers.documents.steps import known_steps
@@ -48,7 +49,7 @@ def convert(
     paths: Iterable[Path | str], to: str, lang: str | None = None, *, scheduler: str | None = None
 ) -> tuple[list[Converted], list[Problem]]:
     """Convert every document in the files to the format `to`. `lang` overrides their languages."""
-    files = list(dict.fromkeys(map(Path, paths)))
+    files = list(dict.fromkeys(map(Path, several(paths))))
     steps = known_steps()
     if to not in (targets := sorted({step.gives for step in steps})):
         raise DileoError(f"cannot convert to '{to}'; the formats are {', '.join(targets)}")

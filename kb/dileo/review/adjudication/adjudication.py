@@ -171,7 +171,7 @@ class Adjudication:
         papers: Iterable[str] | None = None,
         *,
         prefer: str | None = None,
-        sheet: Path | None = None,
+        sheet: Path | str | None = None,
     ) -> tuple[list[str], dict[str, list[Difference]]]:
         """Adjudicate what needs no question; return those papers, and the ones that still wait.
 
@@ -192,7 +192,7 @@ class Adjudication:
             waiting = self.waiting(papers)
             keep: dict[str, list[Statement]] = {p: [] for p, found in waiting.items() if not found}
             if sheet:
-                keep |= read_choices(sheet, waiting)
+                keep |= read_choices(Path(sheet), waiting)
             elif prefer:
                 keep |= comparison.preferring(self._spelling(prefer), waiting)
             self.adjudicate_many(keep, by)

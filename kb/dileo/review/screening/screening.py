@@ -233,7 +233,9 @@ class Screening(Listing[Decision]):
         votes = ({decision.rater: decision.include for decision in found} for found in papers)
         return agreement((list(map(given.get, names)) for given in votes), names)
 
-    def write_sheet(self, path: Path, rater: str | None = None, stage: str | None = None) -> int:
+    def write_sheet(
+        self, path: Path | str, rater: str | None = None, stage: str | None = None
+    ) -> int:
         """Write every decision as a sheet that `import` reads back, and count its rows.
 
         Args:
@@ -241,7 +243,7 @@ class Screening(Listing[Decision]):
             rater: Write the papers that wait for this rater instead, to be filled in.
             stage: Only this stage. For a rater it is "abstract" by default.
         """
-        files.refuse_existing(path)
+        files.refuse_existing(path := Path(path))
         if rater:
             at = stage_named(stage or "abstract")
             header, *rows = sheets.blank_rows(self._in_order(self._waiting(rater, at)), rater, at)
