@@ -17,6 +17,7 @@ from dileo_mining.patterns.seeds import stream
 
 TASK_SIZE = 1_000_000  # entries × restarts worth a task of their own
 TASK_RESTARTS = 5  # and the fewest restarts that one gets
+SWAPS = 50  # at most; after 200 restarts, 150 more would lower the mean cost by under 0.1%
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,4 +95,4 @@ def search(
 
 def _search(rows: Rows, seed: int, task: tuple[int, int, int]) -> tuple[float, Labels]:
     k, part, restarts = task
-    return search(rows, k, stream(seed, "k-means", k, part), restarts, swaps=restarts)
+    return search(rows, k, stream(seed, "k-means", k, part), restarts, swaps=min(restarts, SWAPS))
