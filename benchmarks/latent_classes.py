@@ -2,8 +2,8 @@
 
 OMP_NUM_THREADS=1 python benchmarks/latent_classes.py PYTHON_WITH_STEPMIX
 
-Both get the same 0/1 columns and three folds, and try each K up to 10. dileo picks K on the training
-papers, while StepMix is given the K that turns out best on the held-out ones.
+Both get the same 0/1 columns and three folds, and try each K up to 10. dileo picks K on the
+training papers, while StepMix is given the K that turns out best on the held-out ones.
 """
 
 import json
