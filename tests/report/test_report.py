@@ -32,6 +32,9 @@ def test_the_demo_report_shows_the_run_offline(demo, dileo, open_page):
     page.get_by_role("button", name="Close").click()
     for words in ("screened (n = 243)", "excluded (n = 108)", "in review (n = 135)"):
         expect(page.locator("#selection")).to_contain_text(words)
+    page.locator("#selection a", has_text="Records excluded").press("Enter")
+    expect(page.locator("dialog li")).to_have_count(108)
+    page.keyboard.press("Escape")
 
     page.set_viewport_size(PHONE)
     assert overflow(page) == 0

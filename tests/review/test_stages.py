@@ -218,7 +218,7 @@ def test_whatever_is_decided_the_boxes_add_up(given_votes, share):
     flow = count_flow(outcomes, {paper: ["a.ris", "b.ris"] for paper in "pqrstuv"}, (), ())
     assert flow.unscreened + flow.pending + flow.conflicts + flow.excluded + flow.included == 7
 
-    title = unescape(re.search("<title>Selection flow: (.*?)</title>", flow_diagram(flow, 0))[1])
+    title = unescape(re.search("<title>Selection flow: (.*?)</title>", flow_diagram(flow, ()))[1])
     n = {words: int(count) for words, count in re.findall(r"(\w[^;]*) \(n = (\d+)\)", title)}
     assert min(n.values()) >= 0
     left = n["Records identified"] - n["Duplicates removed"] - n["Records not screened"]
@@ -230,6 +230,11 @@ def test_whatever_is_decided_the_boxes_add_up(given_votes, share):
         assert left == n["Reports assessed for eligibility"]
         left -= n["Reports excluded"]
     assert left == n["Reports of included studies"] == flow.included
+    for stage in flow.stages.values():
+        parts = stage.not_retrieved, stage.waiting, stage.excluded, stage.passed
+        assert sorted(paper for part in parts for paper in part.papers) == sorted(
+            stage.entered.papers
+        )
 
 
 def test_the_stopping_rule_holds_only_in_the_ranked_order(study, load, run, tmp_path):

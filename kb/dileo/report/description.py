@@ -6,7 +6,7 @@ from dileo.analysis.description.counts import Distribution, told_apart
 from dileo.analysis.description.cross import CrossTable
 from dileo.analysis.description.description import Description
 from dileo.model.prose import counted, listed, percent
-from dileo.report.cells import Cell, Measure, Share, Table
+from dileo.report.cells import Cell, Measure, Share, Table, printed
 
 _NAMED = 3
 _STATISTICS = {"min": "Min", "q1": "Q1", "median": "Median", "q3": "Q3", "max": "Max"}
@@ -37,26 +37,31 @@ def model_note(description: Description) -> str:
 
 
 def sentence(distribution: Distribution) -> str:
-    """The commonest classes or values, and the papers that have none."""
+    """The typical classes or values, and the papers that have none."""
+    numeric = distribution.kind == "number" and "sd" in distribution.summary
+    parts = [_spread(distribution) if numeric else _commonest(distribution)]
+    parts += (f"{c.label} in {len(c):,}" for c in distribution.missing.values() if c.papers)
+    said = "; ".join(filter(None, parts))
+    return f"{distribution.title}, in {counted(distribution.of, 'paper')}: {said}."
+
+
+def _spread(distribution: Distribution) -> str:
+    summary = distribution.summary
+    low, q1, median, q3, high = (
+        printed(Measure(summary[name])) for name in ("min", "q1", "median", "q3", "max")
+    )
+    values = counted(int(summary["values"]), "value")
+    return f"median {median} (quartiles {q1} and {q3}, range {low} to {high}) of {values}"
+
+
+def _commonest(distribution: Distribution) -> str:
     top = sorted((c for c in distribution.used if not c.depth), key=lambda count: -len(count))
     cut = len(top[_NAMED]) if top[_NAMED:] else 0  # a tie with one that is not named is not told
     named = [count for count in top[:_NAMED] if len(count) > cut]
-    parts = (
-        [
-            listed(
-                f"{c.label} ({len(c):,}, {percent(c.share)}{', inferred' * c.inferred})"
-                for c in named
-            )
-        ]
-        if named
-        else []
-    )
-    if named and cut:
-        parts[0] = f"most often {parts[0]}"
-    elif top and not named:
-        parts.append(f"{len(top):,} different ones, none in more than {counted(cut, 'paper')}")
-    parts += (f"{c.label} in {len(c):,}" for c in distribution.missing.values() if c.papers)
-    return f"{distribution.title}, in {counted(distribution.of, 'paper')}: {'; '.join(parts)}."
+    if top and not named:
+        return f"{len(top):,} different ones, none in more than {counted(cut, 'paper')}"
+    each = [f"{c.label} ({len(c):,}, {percent(c.share)}{', inferred' * c.inferred})" for c in named]
+    return "most often " * bool(cut) + listed(each) if each else ""
 
 
 def basis(distribution: Distribution) -> str:

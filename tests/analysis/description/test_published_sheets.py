@@ -24,8 +24,6 @@ NO_ANSWER = [
     "not given",
     "not mentioned",
 ]
-# A cell whose parts occur nowhere else is one class, and the mapping says so.
-KEPT_WHOLE = {"equation,topiclabel", "equation", "topiclabel"}
 
 
 class Layout(NamedTuple):
@@ -157,7 +155,7 @@ def test_every_count_is_that_of_pandas(layout, data, dileo, tmp_path):
     assert found["papers"] == found["coded"] == frame.index.nunique()
     for facet in found["facets"]:
         ours, theirs = counts(facet["classes"]), class_counts(layout, frame, facet)
-        assert {name for name, _ in ours.items() ^ theirs.items()} <= KEPT_WHOLE, facet["label"]
+        assert ours == theirs, facet["label"]
     for field in found["fields"]:
         cells = answers(frame[headed(frame, field["label"])[0]])
         assert field["papers"] == cells.index.nunique(), field["label"]

@@ -92,6 +92,6 @@ def test_from_an_empty_study_to_patterns(tmp_path, serve, open_page):
     expect(page.locator("#pattern-1")).to_contain_text("Design")
     with page.expect_download() as download:
         page.get_by_text("Download the report").press("Enter")
-    assert "coded and mined (n = 31)" in download.value.path().read_text(encoding="utf-8")
+    assert "Studies coded (n = 31)" in download.value.path().read_text(encoding="utf-8")
     activate(page, "link", "See the")
     expect(page.locator(".listing li")).to_have_count(len(study.runs.get().patterns[0].papers))

@@ -68,6 +68,7 @@ class Distribution:
     # The papers that have no class or value, by the reason why.
     missing: Mapping[str, Count] = field(repr=False)
     summary: Mapping[str, float | str] = field(default_factory=dict, repr=False)
+    bookkeeping: bool = False  # of a field that is about the review, such as who read the paper
 
     @property
     def title(self) -> str:

@@ -1,6 +1,7 @@
 """Reading what `study.describe()` and `study.study_table()` give."""
 
 from collections import defaultdict
+from dataclasses import replace
 
 from dileo.analysis.description.description import Description
 from dileo.analysis.description.facets import facet_distribution
@@ -9,6 +10,7 @@ from dileo.analysis.description.studies import StudyTable, study_table
 from dileo.analysis.insights import Insights
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
+from dileo.model.answers import is_bookkeeping
 from dileo.review.codings import Codings
 from dileo.review.people import People
 from dileo.review.screening import Screening
@@ -56,7 +58,10 @@ class Describer:
             coded,
             [facet_distribution(coded, name, reasons[name]) for name in coded.names.facets],
             [
-                field_distribution(f, by_field[name], begun, reasons[name])
+                replace(
+                    field_distribution(f, by_field[name], begun, reasons[name]),
+                    bookkeeping=is_bookkeeping(coded.names.ontology, f.iri),
+                )
                 for name, f in fields.items()
             ],
             by_year(papers),

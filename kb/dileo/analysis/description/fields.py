@@ -96,7 +96,8 @@ def _each_number(pairs: Iterable[tuple[Place, float]], of: int) -> list[Count]:
 
 def _number_counts(pairs: Sequence[tuple[Place, float]], of: int) -> list[Count]:
     numbers = sorted(number for _, number in pairs)
-    if len(set(numbers)) <= _DISTINCT_NUMBERS:
+    # Numbers that seldom recur would each get a bar of one paper.
+    if len(set(numbers)) <= min(_DISTINCT_NUMBERS, max(_RANGES, len(numbers) / 2)):
         return _each_number(pairs, of)
     edges = _edges(numbers)
     places: list[set[Place]] = [set() for _ in edges[1:]]

@@ -185,7 +185,7 @@ def diagram(file: Path, curve: bool) -> None:
             drawing = prisma.recall_curve(study.screening.stopping())
         else:
             coded = study.codings.coded() - study.screening.excluded()
-            drawing = prisma.flow_diagram(study.screening.flow(), len(coded))
+            drawing = prisma.flow_diagram(study.screening.flow(), coded)
     files.write_text(file, drawing)
     output.result({"file": file}, f"Wrote {file}.")
 

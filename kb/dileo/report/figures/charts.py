@@ -130,4 +130,4 @@ def trend_chart(
         mark = svg.element("g", svg.element("title", tip), bar, dot)
         parts.append(link(year.year, mark) if link else mark)
     title = f"{label}: share of each year's papers"
-    return svg.drawing(240, 132, title, parts, "group" if link else "img")
+    return svg.drawing(240, 132, title, parts, link or svg.unlinked)

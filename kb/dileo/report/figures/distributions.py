@@ -4,7 +4,7 @@ They are drawn at their size in print: 340 units are a journal's column of 90 mm
 """
 
 import math
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Sequence
 
 from markupsafe import Markup
 
@@ -13,19 +13,13 @@ from dileo.analysis.description.cross import LEGIBLE_COLUMNS, LEGIBLE_ROWS, Cros
 from dileo.model.prose import counted, percent
 from dileo.report.figures import svg
 from dileo.report.figures.charts import ticks
-
-# Wraps a mark so that it leads to its papers, which it is given with a heading for them.
-Link = Callable[[Set[str], str, Markup], Markup]
+from dileo.report.figures.svg import Link
 
 BARS = 24
 _COLUMN, _PAGE = 340, 680
 _SIZE, _SMALL, _LINE = 11, 10, 12
 _YEARS = 80
 _BAR, _SUB_BAR, _MISSING_BAR, _GRID = "#5ba8a2", "#a9d3cf", "#c9ccd0", "#e3e5e7"
-
-
-def _unlinked(papers: Set[str], heading: str, mark: Markup) -> Markup:
-    return mark
 
 
 def _text(x: float, y: float, words: str, anchor: str | None = None, **style: str | int) -> Markup:
@@ -41,7 +35,7 @@ def _label(x: float, middle: float, lines: Sequence[str], anchor: str | None = N
     return Markup().join(_text(x, top + _LINE * at, text, anchor) for at, text in enumerate(lines))
 
 
-def chart(distribution: Distribution, link: Link = _unlinked) -> Markup:
+def chart(distribution: Distribution, link: Link = svg.unlinked) -> Markup:
     """Columns for years, and otherwise bars."""
     yearly = distribution.kind in ("year", "date") and 0 < len(distribution.counts) <= _YEARS
     return (_year_chart if yearly else _bar_chart)(distribution, link)
@@ -93,7 +87,7 @@ def _bar_chart(distribution: Distribution, link: Link) -> Markup:
     centre = min((left + right) / 2, _COLUMN - svg.text_width(notes[0], _SMALL) / 2)
     parts += (_note(centre, y + 29 + _LINE * at, text, "middle") for at, text in enumerate(notes))
     foot = y + 22 + _LINE * len(notes)
-    return _drawing(_COLUMN, foot, f"Papers by {distribution.title}", [*parts, *rows], link)
+    return svg.drawing(_COLUMN, foot, f"Papers by {distribution.title}", [*parts, *rows], link)
 
 
 def _year_chart(distribution: Distribution, link: Link) -> Markup:
@@ -128,10 +122,10 @@ def _year_chart(distribution: Distribution, link: Link) -> Markup:
     basis = counted(distribution.of, "paper") + (f", {undated:,} without one" if undated else "")
     name = svg.clip(distribution.title, width / 2.4, _SIZE)
     parts.append(_text((left + width) / 2, bottom + 31, f"{name} ({basis})", "middle"))
-    return _drawing(width, bottom + 37, f"Papers by {distribution.title}", parts, link)
+    return svg.drawing(width, bottom + 37, f"Papers by {distribution.title}", parts, link)
 
 
-def bubble_plot(whole: CrossTable, link: Link = _unlinked) -> Markup:
+def bubble_plot(whole: CrossTable, link: Link = svg.unlinked) -> Markup:
     """A bubble's area is its number of papers."""
     by_class = whole.column_axis.kind != "year"
     table = whole.commonest(LEGIBLE_ROWS, LEGIBLE_COLUMNS + (2 if by_class else 12))
@@ -186,7 +180,7 @@ def bubble_plot(whole: CrossTable, link: Link = _unlinked) -> Markup:
     ]:
         foot += 14
         parts.append(_note(width - 1, foot, f"Not shown: {' and '.join(rest)}", "end"))
-    return _drawing(width, foot + 6, table.title, parts, link)
+    return svg.drawing(width, foot + 6, table.title, parts, link)
 
 
 def _bubble(x: float, y: float, radius: float, papers: int) -> Markup:
@@ -197,7 +191,3 @@ def _bubble(x: float, y: float, radius: float, papers: int) -> Markup:
     if svg.text_width(str(papers), _SMALL) + 5.5 <= 2 * radius:
         return disc + _text(x, y + 3.6, str(papers), "middle", font_size=_SMALL)
     return disc + _text(x + radius * 0.7 + 2, y - radius * 0.5 - 1, str(papers), font_size=_SMALL)
-
-
-def _drawing(width: float, height: float, title: str, parts: list[Markup], link: Link) -> Markup:
-    return svg.drawing(width, height, title, parts, role="img" if link is _unlinked else "group")

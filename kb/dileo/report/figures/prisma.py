@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
 
 from dileo.report.figures import svg
 from dileo.report.figures.charts import Axes, ticks
+from dileo.review.screening.flow import Tally
 
 if TYPE_CHECKING:
     from dileo.review.screening import Flow, Stopping
@@ -34,14 +35,14 @@ class _Step(NamedTuple):
     aside: list[_Line]
 
 
-def flow_diagram(flow: Flow, coded: int) -> Markup:
+def flow_diagram(flow: Flow, coded: Collection[str], link: svg.Link = svg.unlinked) -> Markup:
     """How the records became the `coded` papers. Each box less the one beside it is the next."""
     columns = {"databases and registers": list(_steps(flow.databases, flow))}
     if flow.other_methods.identified:
         columns["other methods"] = list(_steps(flow.other_methods, flow))
     lefts = [_LEFT + (_COLUMN + _ARROW) * at for at in range(len(columns))]
     parts = [_heading(x, route) for x, route in zip(lefts, columns, strict=True)]
-    ending = list(_ending(flow, coded))
+    ending = list(_ending(flow, Tally.of(coded)))
     rows = [*zip(*columns.values(), strict=True), *((step,) for step in ending)]
     phases: dict[str, tuple[float, float]] = {}
     y = float(_TOP)
@@ -52,10 +53,11 @@ def flow_diagram(flow: Flow, coded: int) -> Markup:
         if row[0] is ending[0] and len(columns) > 1:
             parts.append(_elbow(lefts[1] + _WIDTH / 2, y - _ARROW, _LEFT + _WIDTH, y + height / 2))
         for x, step in zip(lefts, row, strict=False):
-            parts.append(_box(x, y, height, step.main, svg.WASH if step in ending else "#fff"))
+            fill = svg.WASH if step in ending else "#fff"
+            parts.append(_box(x, y, height, step.main, fill, link))
             if step.aside:
                 parts.append(svg.arrow(x + _WIDTH, y + height / 2, right=_ARROW))
-                parts.append(_box(x + _WIDTH + _ARROW, y, height, step.aside, "#f6f5f1"))
+                parts.append(_box(x + _WIDTH + _ARROW, y, height, step.aside, "#f6f5f1", link))
             if number < len(rows) - 1 and (x == _LEFT or len(rows[number + 1]) > 1):
                 parts.append(svg.arrow(x + _WIDTH / 2, y + height, down=_ARROW))
         phases[row[0].phase] = phases.get(row[0].phase, (y, y))[0], y + height
@@ -63,7 +65,8 @@ def flow_diagram(flow: Flow, coded: int) -> Markup:
     parts += [_phase(name, top, bottom) for name, (top, bottom) in phases.items()]
     boxes = (box for row in rows for step in row for box in (step.main, step.aside))
     title = "; ".join(_text(line) for box in boxes for line in box if not line.detail)
-    return svg.drawing(lefts[-1] + _COLUMN + 1, y - _ARROW + 1, f"Selection flow: {title}", parts)
+    size = lefts[-1] + _COLUMN + 1, y - _ARROW + 1
+    return svg.drawing(*size, f"Selection flow: {title}", parts, link)
 
 
 def _steps(column: Column, flow: Flow) -> Iterator[_Step]:
@@ -74,27 +77,36 @@ def _steps(column: Column, flow: Flow) -> Iterator[_Step]:
     yield _Step("Identification", found, [_Line("Duplicates removed", column.duplicates), *unread])
     if not screened:
         return
-    undecided = _if_any("Awaiting a decision", first.waiting - column.unscreened)
-    read = _Line("Records screened", first.entered - column.unscreened)
+    undecided = _if_any("Awaiting a decision", _less(first.waiting, column.unscreened))
+    read = _Line("Records screened", _less(first.entered, column.unscreened))
     yield _Step("Screening", [read], [*_exclusions("Records excluded", first), *undecided])
     if flow.full_texts:
         missing = [_Line("Reports not retrieved", second.not_retrieved)]
         missing += _if_any("Awaiting assessment", second.waiting)
         yield _Step("Screening", [_Line("Reports sought for retrieval", second.entered)], missing)
-        assessed = _Line("Reports assessed for eligibility", second.excluded + second.passed)
+        decided = Tally.of(second.excluded.papers | second.passed.papers)
+        assessed = _Line("Reports assessed for eligibility", decided)
         yield _Step("Screening", [assessed], _exclusions("Reports excluded", second))
 
 
-def _ending(flow: Flow, coded: int) -> Iterator[_Step]:
-    reports = flow.included if flow.papers > flow.unscreened else flow.papers
+def _ending(flow: Flow, coded: Tally) -> Iterator[_Step]:
+    first, second = flow.stages.values()
+    reports = second.passed if flow.papers > flow.unscreened else first.entered
     studies = _Line("Studies included in review", flow.studies)
     yield _Step("Included", [studies, _Line("Reports of included studies", reports)], [])
     if coded:
-        late = {"Included": coded - flow.unscreened_coded, "Not screened": flow.unscreened_coded}
-        lines = [_Line("Studies coded and mined", coded)]
+        late = {
+            "Included": _less(coded, flow.unscreened_coded),
+            "Not screened": flow.unscreened_coded,
+        }
+        lines = [_Line("Studies coded", coded)]
         lines += _details(late) if flow.unscreened_coded else []
-        lines += _if_any("Included, but not coded", flow.studies - late["Included"], detail=True)
+        lines += _if_any("Included, but not coded", _less(flow.studies, coded), detail=True)
         yield _Step("Included", lines, [])
+
+
+def _less(whole: Tally, part: Tally) -> Tally:
+    return Tally.of(whole.papers - part.papers)
 
 
 def _exclusions(words: str, counts: StageCounts) -> list[_Line]:
@@ -126,16 +138,21 @@ def _height(lines: list[_Line]) -> float:
     return 18 + _LINE * sum(len(_wrapped(line)) for line in lines)
 
 
-def _box(x: float, y: float, height: float, lines: list[_Line], fill: str) -> Markup:
+def _box(
+    x: float, y: float, height: float, lines: list[_Line], fill: str, link: svg.Link
+) -> Markup:
     parts = [svg.box(0, 0, _WIDTH, height, rx=3, fill=fill, stroke=_EDGE)]
     baseline = (height - _height(lines)) / 2 + 21
     for line in lines:
+        text = Markup()
         for words in _wrapped(line):
             if line.detail:
-                parts.append(svg.text(20, baseline, words, font_size=11, fill="#3d4852"))
+                text += svg.text(20, baseline, words, font_size=11, fill="#3d4852")
             else:
-                parts.append(svg.text(10, baseline, words))
+                text += svg.text(10, baseline, words)
             baseline += _LINE
+        # The first row counts records, several of which may be one paper.
+        parts.append(link(line.n.papers, line.words, text) if isinstance(line.n, Tally) else text)
     return svg.moved(x, y, *parts)
 
 

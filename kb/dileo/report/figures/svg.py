@@ -1,7 +1,7 @@
 """SVG elements, the palette, and fitting text into a width."""
 
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Set
 
 from markupsafe import Markup, escape
 
@@ -26,6 +26,12 @@ FACET_COLOURS = (
 
 
 Attribute = str | float | None
+# Wraps a mark so that it leads to its papers, which it is given with a heading for them.
+Link = Callable[[Set[str], str, Markup], Markup]
+
+
+def unlinked(papers: Set[str], heading: str, mark: Markup) -> Markup:
+    return mark
 
 
 def element(tag: str, *children: str, **attributes: Attribute) -> Markup:
@@ -46,9 +52,9 @@ def _written(value: str | float) -> str:
 
 
 def drawing(
-    width: float, height: float, title: str, parts: Iterable[Markup], role: str = "img"
+    width: float, height: float, title: str, parts: Iterable[Markup], link: object = unlinked
 ) -> Markup:
-    """The outer element; `title` is what a screen reader says."""
+    """The outer element; `title` is what a screen reader says, unless `link` made links in it."""
     return element(
         "svg",
         element("title", title),
@@ -57,7 +63,7 @@ def drawing(
         viewBox=f"0 0 {width:.0f} {height:.0f}",
         width=round(width),
         height=round(height),
-        role=role,
+        role="img" if link is unlinked else "group",
         font_family="Inter, Helvetica, Arial, sans-serif",
         font_size=12,
         fill=INK,

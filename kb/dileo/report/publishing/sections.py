@@ -55,14 +55,7 @@ def sections(
     """The methods, and then the results."""
     coded, names = description.coded, _FileNames()
     yield _methods(study, description, run)
-    yield Section("The papers", [described.overview(description)])
-    for found in described.worth_charting(description):
-        kind = "facet" if found.kind == "facet" else "field"
-        name = f"{found.kind}s" if found.kind in ("year", "venue") else names.new(kind, found.title)
-        figure = Figure(f"Papers by {found.title}.", distributions.chart(found))
-        table = described.distribution_table(found)
-        exhibits = [Exhibit(name, figure), Exhibit(name, table, len(table.rows) <= 60)]
-        yield Section(found.title, [described.sentence(found)], exhibits)
+    yield from _distributions(description, names)
     if (summaries := described.summary_table(description.fields)).rows:
         yield Section("Numbers and dates", [], [Exhibit("fields", summaries)])
     for cross in crosses:
@@ -78,6 +71,22 @@ def sections(
     yield _gaps(coded, names)
 
 
+def _distributions(description: Description, names: _FileNames) -> list[Section]:
+    """A field such as who coded a paper is no result, so it has only its files."""
+    parts = [Section("The papers", [described.overview(description)])]
+    for found in described.worth_charting(description):
+        kind = "facet" if found.kind == "facet" else "field"
+        name = f"{found.kind}s" if found.kind in ("year", "venue") else names.new(kind, found.title)
+        figure = Figure(f"Papers by {found.title}.", distributions.chart(found))
+        table = described.distribution_table(found)
+        if found.bookkeeping:
+            parts[0].exhibits += Exhibit(name, figure, False), Exhibit(name, table, False)
+        else:
+            exhibits = [Exhibit(name, figure), Exhibit(name, table, len(table.rows) <= 60)]
+            parts.append(Section(found.title, [described.sentence(found)], exhibits))
+    return parts
+
+
 def _methods(study: Source, description: Description, run: Run | None) -> Section:
     coded, agreement = description.coded, review_methods.Agreements.of(study)
     paragraphs = [
@@ -87,9 +96,10 @@ def _methods(study: Source, description: Description, run: Run | None) -> Sectio
         described.model_note(description),
         methods_paragraph(run) if run else "",
     ]
-    flow = prisma.flow_diagram(study.screening.flow(), len(coded))
+    flow = study.screening.flow()
+    selection = Figure("The selection of papers.", prisma.flow_diagram(flow, coded.ids))
     exhibits = [
-        Exhibit("selection", Figure("The selection of papers.", flow)),
+        Exhibit("selection", selection, flow.recorded),
         Exhibit("agreement", agreement.table(coded.names)),
     ]
     if (stopping := study.screening.stopping()).in_order:

@@ -9,20 +9,33 @@ from dileo.model.records import Stage
 from dileo.review.screening.outcomes import Outcomes, Standing, reasons
 
 
+class Tally(int):
+    """A number of papers that can also say which they are."""
+
+    papers: frozenset[str]
+
+    @classmethod
+    def of(cls, papers: Iterable[str]) -> "Tally":
+        found = frozenset(papers)
+        tally = cls(len(found))
+        tally.papers = found
+        return tally
+
+
 @dataclass(frozen=True, slots=True)
 class StageCounts:
     """`entered` is the sum of `not_retrieved`, `waiting`, `excluded` and `passed`."""
 
-    entered: int
-    not_retrieved: int
-    waiting: int
-    excluded: int
-    passed: int
-    reasons: dict[str, int]
+    entered: Tally
+    not_retrieved: Tally
+    waiting: Tally
+    excluded: Tally
+    passed: Tally
+    reasons: dict[str, Tally]
 
-    def explained(self) -> dict[str, int]:
+    def explained(self) -> dict[str, Tally]:
         """`reasons`, made to add up to `excluded` if there are any."""
-        rest = self.excluded - sum(self.reasons.values())
+        rest = Tally.of(self.excluded.papers.difference(*(n.papers for n in self.reasons.values())))
         return self.reasons | ({"No reason given": rest} if self.reasons and rest else {})
 
 
@@ -32,7 +45,7 @@ class Column:
 
     identified: int
     duplicates: int
-    unscreened: int
+    unscreened: Tally
     sources: dict[str, int]  # by the protocol's database, or else by file
     stages: dict[Stage, StageCounts]
 
@@ -49,14 +62,19 @@ class Flow:
     conflicts: int
     excluded: int  # at either stage, or not retrieved
     included: int
-    reasons: dict[str, int]  # one for each excluded paper that has any
+    reasons: dict[str, Tally]  # one for each excluded paper that has any
     sources: dict[str, int]  # records by file
     stages: dict[Stage, StageCounts]
-    studies: int  # the included papers, with linked reports counted once
+    studies: Tally  # the included papers, with linked reports counted once
     full_texts: bool  # whether that stage is held
     databases: Column
     other_methods: Column
-    unscreened_coded: int  # mined, though screening has not seen them
+    unscreened_coded: Tally  # counted, though screening has not seen them
+
+    @property
+    def recorded(self) -> bool:
+        """Whether the study knows anything of how its papers were found and chosen."""
+        return bool(self.sources or self.duplicates or self.papers > self.unscreened)
 
 
 def count_flow(
@@ -84,11 +102,12 @@ def count_flow(
         for file, count in sources.items():
             if (file in other) == of_others:
                 named[searches[file].database if file in searches else file] += count
-        stages, unscreened = _stages(papers, outcomes), sum(p not in standings for p in papers)
+        stages, unscreened = _stages(papers, outcomes), Tally.of(papers - standings.keys())
         return Column(records, records - len(papers), unscreened, dict(named.most_common()), stages)
 
     identified = sum(map(len, files.values()))
-    further = sum(standings[p].status == "included" for p in further_reports if p in standings)
+    stages = _stages(files, outcomes)
+    reports = stages["full text"].passed.papers if standings else frozenset(files)
     return Flow(
         identified=identified,
         duplicates=identified - len(files),
@@ -100,35 +119,43 @@ def count_flow(
         included=status["included"],
         reasons=_reasons((standings[paper] for paper in sorted(standings)), outcomes),
         sources=dict(sources.most_common()),
-        stages=_stages(files, outcomes),
-        studies=status["included"] - further if standings else len(files) - len(further_reports),
+        stages=stages,
+        studies=Tally.of(reports.difference(further_reports)),
         full_texts=outcomes.full_texts_needed
         or any(s.stage == "full text" for s in standings.values()),
         databases=column(False),
         other_methods=column(True),
-        unscreened_coded=len(set(coded).difference(standings, further_reports)),
+        unscreened_coded=Tally.of(set(coded).difference(standings, further_reports)),
     )
 
 
 def _stages(papers: Collection[str], outcomes: Outcomes) -> dict[Stage, StageCounts]:
-    standings = [found for paper in sorted(papers) if (found := outcomes.standings.get(paper))]
-    first = [standing for standing in standings if standing.stage == "abstract"]
-    second = [standing for standing in standings if standing.stage == "full text"]
-    included = sum(standing.status == "included" for standing in standings)
-    sought = len(second) + sum(standing.status == "included" for standing in first)
+    standings = {paper: s for paper in sorted(papers) if (s := outcomes.standings.get(paper))}
+    first = {paper: s for paper, s in standings.items() if s.stage == "abstract"}
+    second = {paper: s for paper, s in standings.items() if s.stage == "full text"}
+    included = {paper for paper, s in standings.items() if s.status == "included"}
+    sought = included | second.keys()
     return {
-        "abstract": _counts(len(papers), sought, first, outcomes),
+        "abstract": _counts(set(papers), sought, first, outcomes),
         "full text": _counts(sought, included, second, outcomes),
     }
 
 
-def _counts(entered: int, passed: int, there: list[Standing], outcomes: Outcomes) -> StageCounts:
-    out = sum(standing.status == "excluded" for standing in there)
-    missing = sum(standing.not_retrieved for standing in there)
-    waiting = entered - passed - out
-    return StageCounts(entered, missing, waiting, out - missing, passed, _reasons(there, outcomes))
+def _counts(
+    entered: set[str], passed: set[str], there: Mapping[str, Standing], outcomes: Outcomes
+) -> StageCounts:
+    out = {paper for paper, standing in there.items() if standing.status == "excluded"}
+    missing = {paper for paper in out if there[paper].not_retrieved}
+    return StageCounts(
+        entered=Tally.of(entered),
+        not_retrieved=Tally.of(missing),
+        waiting=Tally.of(entered - passed - out),
+        excluded=Tally.of(out - missing),
+        passed=Tally.of(passed),
+        reasons=_reasons(there.values(), outcomes),
+    )
 
 
-def _reasons(standings: Iterable[Standing], outcomes: Outcomes) -> dict[str, int]:
+def _reasons(standings: Iterable[Standing], outcomes: Outcomes) -> dict[str, Tally]:
     excluded = (s.decisions for s in standings if s.status == "excluded" and not s.not_retrieved)
-    return reasons(excluded, outcomes.plan.reasons)
+    return {why: Tally.of(found) for why, found in reasons(excluded, outcomes.plan.reasons).items()}

@@ -120,10 +120,12 @@ def settle(decisions: Sequence[Decision], needed: int, *, doubt_passes: bool = F
     return "included" if doubt_passes or sure > 0 else "pending"
 
 
-def reasons(excluded: Iterable[Sequence[Decision]], listed: Iterable[str] = ()) -> dict[str, int]:
-    """Count each paper once: under the consensus's reason, the commonest, or else the latest."""
+def reasons(
+    excluded: Iterable[Sequence[Decision]], listed: Iterable[str] = ()
+) -> dict[str, set[str]]:
+    """Each paper once: under the consensus's reason, the commonest, or else the latest."""
     spellings = {reason.casefold(): reason for reason in listed}
-    counts: Counter[str] = Counter()
+    papers: dict[str, set[str]] = {}
     for decisions in excluded:
         explained = [d for d in reversed(decisions) if d.reason and not d.include]
         given = [
@@ -132,8 +134,8 @@ def reasons(excluded: Iterable[Sequence[Decision]], listed: Iterable[str] = ()) 
             if decision.reason
         ]
         if given:
-            counts[max(given, key=given.count)] += 1
-    return dict(counts.most_common())
+            papers.setdefault(max(given, key=given.count), set()).add(decisions[0].paper)
+    return dict(sorted(papers.items(), key=lambda reason: -len(reason[1])))
 
 
 def independent(

@@ -21,7 +21,7 @@ def _overview(visit: Visit, outcome: Outcome) -> Response:
     study = visit.study
     with study.session():
         flow = study.screening.flow()
-        coded = len(study.codings.coded() - study.screening.excluded())
+        coded = study.codings.coded() - study.screening.excluded()
         coders = {name: len(study.codings.coded(name)) for name in study.codings.coders()}
         runs = len(study.runs)
     failed = any(problem.severity == "error" for problem in outcome.problems)
