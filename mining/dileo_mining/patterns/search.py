@@ -20,7 +20,9 @@ MOST_TYPES = 10
 MOST_PRACTICES = 8
 STARTS = 6  # fresh ones for each number of types, beside a split of each type so far
 ROUNDS = 4
-TYPE_COST = 0.95  # for each parameter; just under AIC, as the prior takes up some of their freedom
+# The log-likelihood that each parameter of a type must gain. In a small study the prior takes up
+# some of their freedom; in a large one the search finds more to fit in noise.
+TYPE_COST, LARGE_TYPE_COST, LARGE = 0.95, 1.1, 500
 
 Scores = list[tuple[int, float]]
 
@@ -29,9 +31,10 @@ def best_types(answers: Answers, random: np.random.Generator) -> tuple[Types, Sc
     """The number of types, from two, with the best penalised likelihood; and each one's score."""
     fits: dict[int, Types] = {}
     scores: dict[int, float] = {}
+    cost = TYPE_COST if answers.papers <= LARGE else LARGE_TYPE_COST
 
     def keep(k: int, model: Types) -> None:
-        fits[k], scores[k] = model, _penalised(model, answers, TYPE_COST * k * parameters(answers))
+        fits[k], scores[k] = model, _penalised(model, answers, cost * k * parameters(answers))
 
     for k, model in enumerate(grown_types(answers, random), start=1):
         keep(k, model)
