@@ -139,7 +139,10 @@ def test_ordinal_and_interval_alpha_meet_their_definitions(rows):
 @given(st.lists(st.tuples(*[st.none() | st.frozensets(st.sampled_from("abc"))] * 3), max_size=15))
 def test_alpha_on_sets_meets_its_definition(rows):
     rows = [*rows, (frozenset("ab"), frozenset("a"), None)]
-    assert agreement(rows).alpha_masi.value == pytest.approx(plain_alpha(rows, masi), abs=1e-9)
+    result = agreement(rows)
+    assert result.alpha_masi.value == pytest.approx(plain_alpha(rows, masi), abs=1e-9)
+    jaccard = plain_alpha(rows, lambda a, b: len(a ^ b) / (len(a | b) or 1))
+    assert result.alpha_jaccard.value == pytest.approx(jaccard, abs=1e-9)
 
 
 @given(st.lists(st.tuples(*[st.sampled_from([1, 2, 3, 5])] * 2), max_size=20))

@@ -93,3 +93,10 @@ def test_a_study_from_a_codebook_can_grow(dileo, small, tmp_path):
     dileo("-C", small.folder, "ontology", "docs", tmp_path / "book.qdc")
     study = Study.create(tmp_path / "other", tmp_path / "book.qdc")
     assert study.scheme.add("Diary", "Qualitative") == "Diary"
+
+
+@pytest.mark.parametrize("parent", ["Method.", "Methods", "Metod"])
+def test_a_mistyped_parent_is_refused_and_makes_no_facet(parent, tmp_path):
+    (tmp_path / "scheme.csv").write_text(f"{SCHEME}\r\nSurvey;{parent};", encoding="utf-8")
+    with pytest.raises(DileoError, match=r"row \d.*did you mean 'Method'"):
+        Study.create(tmp_path / "study", tmp_path / "scheme.csv")

@@ -32,6 +32,8 @@ def decisions(path):
         "item,rater,rating\n1,ann,a\n1,bo,a\n2,Ann,b\n2,bo,b\n3,ann,a\n3,bo,b\n4,ann,b\n4,bo,b\n",
         ",day,item,coder,score\n0,mon,1,ann,1\n1,tue,1,bo,1\n2,mon,2,ann,2\n3,mon,2,bo,2\n"
         "4,mon,3,ann,1\n5,mon,3,bo,2\n6,mon,4,ann,2\n7,mon,4,bo,2\n",
+        CLEAN.replace("bo\n", "bo\n,first round,first round\n"),
+        CLEAN.replace("bo\n", "bo\nID,Decision,Decision\n"),
         "item,ann,bo\n1,+,+\n2,-,-\n3,+,-\n4,-,-\n",
         "item,ann,bo\n1,yes,TRUE\n2,no,0\n3,1,FALSE\n4,no,no\n",
         "item,ann,bo,Agree?\n1,1,1,1\n2,0,0,1\n3,1,0,0\n4,0,0,1\nTotal,2,1,3\nKappa,0.5,,\n",

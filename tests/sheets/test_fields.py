@@ -215,3 +215,11 @@ def test_a_row_for_each_variable_may_give_numbers(save, coding):
     sheet = read_sheet(save([["Paper", "Variable", "Value"], *rows]))
     assert coding(sheet)["S2"] == {"design.trial"}
     assert extracted(sheet, Value)[2] == Value("S2", None, "size", 14)
+
+
+def test_a_spreadsheets_numbers_for_days_are_dates_under_such_a_heading(save):
+    sheet = read_sheet(save("id,Kind,pubDate,Candidates\np1,a,43831,43831\np2,a,2020-02-03,44000"))
+    values = {(value.property, value.value) for value in extracted(sheet, Value)}
+    dates = {("pubdate", "2020-01-01"), ("pubdate", "2020-02-03")}
+    assert values == dates | {("candidates", 43831), ("candidates", 44000)}
+    assert "2020-01-01" in sheet.guesses["pubDate"]

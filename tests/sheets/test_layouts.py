@@ -276,3 +276,24 @@ def test_layout_needs_no_mapping(save, coding, ontology, layout, size, suffix):
     expected = {p.id: {name(f, v) for f, v in PAIRS if v in p.codes[f]} for p in papers}
     assert coding(read_sheet(path)) == expected
     assert coding(read_sheet(path, ontology)) == expected
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Question 100,Question 101,Question 200",
+        "Question 1.1,Question 1.2,Question 2.1",
+        "RQ1.1,RQ1.2,RQ2.1,RQ2.2",
+        "Q1_1,Q1_2,Q2_1,Q2_2",
+        "RQ1 answer,RQ2 answer",
+        "Q1 risk,Q1 rating,Q2 risk,Q2 rating",
+        "Quality criterion 1,Quality criterion 2",
+        "Rating 2020,Rating 2021",
+        "Domain 1,Domain 2,Domain 3",
+    ],
+)
+def test_numbered_questions_are_a_facet_each(save, header):
+    names, scale = header.split(","), ("low", "middling", "high")
+    rows = [[f"p{n}", *(scale[n // (at + 1) % 3] for at in range(len(names)))] for n in range(30)]
+    columns = read_sheet(save([["id", *names], *rows])).mapping.values.values()
+    assert [(column.facet, column.group) for column in columns] == [(name, None) for name in names]

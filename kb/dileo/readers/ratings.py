@@ -10,7 +10,7 @@ from functools import lru_cache
 from dileo.model.errors import DileoError, InvalidDataError, Problem
 from dileo.model.identity import name_key
 from dileo.model.prose import some
-from dileo.readers.headers import column_key
+from dileo.readers.headers import column_key, usual_names
 from dileo.readers.tables import Table, lacks_a_header
 
 RATER_NAMES = ("rater", "reviewer", "screener", "coder", "annotator", "judge")
@@ -87,6 +87,9 @@ def read_ratings(table: Table, raters: Sequence[str] = ()) -> Ratings:
         where = f"{table.name}, row {table.header_number}"
         raise InvalidDataError([Problem(where, "this looks like an item; add a row of headings")])
     item, warnings = table.find(*_ITEM_NAMES) or 0, []
+    if _continues_the_header(table, item):
+        warnings.append(Problem(table.where(0), "this row of headings is left out", "warning"))
+        table = table.only(range(1, len(table.rows)))
     while table.rows and _SUMMARY.fullmatch(column_key(table.rows[-1][item])):
         warnings.append(Problem(table.where(-1), "this summary row is left out", "warning"))
         table = table.only(range(len(table.rows) - 1))
@@ -109,6 +112,16 @@ def read_ratings(table: Table, raters: Sequence[str] = ()) -> Ratings:
     cells = [[scale[cell] for cell in table.column(column)] for column in columns]
     warnings += _own_scales(table, columns, cells)
     return Ratings(names, list(zip(*cells, strict=True)), warnings)
+
+
+def _continues_the_header(table: Table, item: int) -> bool:
+    """Whether the first row names no item, and has only words that no other row has."""
+    first, *rest = table.rows or [()]
+    if not rest or (first[item] and not usual_names((first[item],))):
+        return False
+    words = set(map(rating, first)) - {None}
+    numbers = any(map(_NUMBER.fullmatch, first))
+    return not numbers and words.isdisjoint(map(rating, {cell for row in rest for cell in row}))
 
 
 def _scale(cells: Iterable[str]) -> dict[str, str | None]:

@@ -1,5 +1,6 @@
 """The numbers and dates in a column. Its clear cells settle what "1,200" or "01/02/2020" means."""
 
+import datetime
 import re
 from collections.abc import Callable, Collection
 
@@ -10,6 +11,8 @@ Guess = tuple[set[str], str]  # the cells concerned, and how they are read
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}([.,])\d{3}")
 _DECIMAL_COMMA = re.compile(r"[-+]?([\d.]*,\d+|\d+(\.\d{3}){2,})")
 _DECIMAL_POINT = re.compile(r"[-+]?([\d,]*\.\d+|\d+(,\d{3}){2,})")
+SERIAL = re.compile(r"[2-5]\d{4}")  # a day from 1954 to 2064, as a spreadsheet numbers it
+_DAY_ZERO = datetime.date(1899, 12, 30)
 _SLASHED = re.compile(r"(\d\d?)[-/](\d\d?)[-/](\d{4})")
 
 
@@ -74,7 +77,7 @@ def _numbers(texts: set[str], whole: bool) -> tuple[dict[str, Content], Guess | 
     return read, (set(either), f"{how}, with a decimal point and nothing between thousands")
 
 
-def _dates(texts: set[str]) -> tuple[dict[str, Content], None]:
+def _dates(texts: set[str]) -> tuple[dict[str, Content], Guess | None]:
     slashed = {text: found.groups() for text in texts if (found := _SLASHED.fullmatch(text))}
     day_first, month_first = (any(int(p[n]) > 12 for p in slashed.values()) for n in (0, 1))
     plain = {text: text for text in texts if len(text) < 80}
@@ -83,4 +86,9 @@ def _dates(texts: set[str]) -> tuple[dict[str, Content], None]:
             text: f"{year}-{b}-{a}" if day_first else f"{year}-{a}-{b}"
             for text, (a, b, year) in slashed.items()
         }
-    return _parsed(plain, parse_date), None
+    serials = set(filter(SERIAL.fullmatch, texts))
+    plain |= {text: str(_DAY_ZERO + datetime.timedelta(int(text))) for text in serials}
+    if not serials:
+        return _parsed(plain, parse_date), None
+    how = f"{min(serials)!r} is read as a spreadsheet's number for {plain[min(serials)]}"
+    return _parsed(plain, parse_date), (serials, how)

@@ -52,7 +52,7 @@ _VALUE = re.compile(
     r"(value|code|codename|class|answer|response|tag|label|subtheme|subcategory|subcode)s?"
 )
 _QUESTION_NUMBER = re.compile(
-    r"^(r?q ?\d+[a-z]?([.-]\d+)*[.:)_ -]+|\d+[a-z]?([.-]\d+)*[.:)] +)", re.I
+    r"^(r?q ?\d+[a-z]?([._-]\d+)*+[.:)_ -]+|\d+[a-z]?([.-]\d+)*[.:)] +)", re.I
 )
 _HINT = re.compile(
     r"\(e?s\)|\s*\((y/n|yes/no|0/1|1/0|(select|check|tick|list|choose|full|e\.g|[01] ?=).*)\)"
@@ -62,8 +62,12 @@ _HINT = re.compile(
 _RATER = re.compile(r"[\s_.-]+\(?((coder|rater|reviewer|annotator)[ _]?\w|r\d)\)?$", re.IGNORECASE)
 _AGREED = re.compile(r"[\s_.-]+\(?(final|consensus|agreed|resolved)\)?$", re.IGNORECASE)
 _RANK = "main|primary|secondary|tertiary|other|additional|further|first|second|third|1st|2nd|3rd"
-_RANKED = re.compile(rf"^({_RANK})\b\s*|[\s_.#-]*\(?(\d{{1,2}}|\b({_RANK}))\)?$", re.IGNORECASE)
-_ENUMERATED = re.compile(r"\w{1,3}|question|item|criterion|variable|column", re.IGNORECASE)
+_COUNTER = r"(?<!\d)(?<!\d[._-])\d\d?"  # not the end of "2021" or of "1.2"
+_RANKED = re.compile(rf"^({_RANK})\b\s*|[\s_.#-]*\(?({_COUNTER}|\b({_RANK}))\)?$", re.IGNORECASE)
+_ENUMERATED = re.compile(
+    r"\w{1,3}|(.*[ _])?(question|item|criterion|variable|column|dimension|facet|frage|pregunta)",
+    re.IGNORECASE,
+)
 _LONGEST = 500  # the patterns here take quadratic time, and a longer text is no name
 _CLEARLY_PREFIXED = re.compile(r"(.+?)\s*(?:\[(.+)\]|\(choice=(.+)\)|(?::+|\s>\s|___?)\s*(.+))")
 _PERHAPS_PREFIXED = re.compile(r"(.+?)(?:\s[-–]\s|[_./=|\\])\s*(.+)")
@@ -93,6 +97,14 @@ def is_bookkeeping(name: str) -> bool:
 
 def names_a_venue_type(name: str) -> bool:
     return bool(_VENUE_TYPE.fullmatch(column_key(name)))
+
+
+def names_a_date(name: str) -> bool:
+    return bool(re.search(r"(?:(?<![^\W_])(?i:date|datum)|Date)(?![a-z])", name))
+
+
+def numbers_a_question(name: str) -> bool:
+    return bool(_QUESTION_NUMBER.match(name[:_LONGEST]))
 
 
 def names_a_total(name: str) -> bool:

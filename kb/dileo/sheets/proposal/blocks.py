@@ -21,7 +21,8 @@ def numbered_blocks(columns: list[Column]) -> dict[int, tuple[str, str]]:
     for column in columns:
         name = f"{column.group} {column.heading}".strip()[:200]
         found = _NUMBER_FIRST.fullmatch(name) or _NUMBER_LAST.fullmatch(column.heading[:200])
-        if found and not _RATER.search(name):
+        asked = found and found.re is _NUMBER_FIRST and headings.numbers_a_question(name)
+        if found and not asked and not _RATER.search(name):
             numbered[column.index] = found["number"], headings.plain(found["stem"])
     numbers_of = defaultdict(set)
     for number, stem in numbered.values():

@@ -1,12 +1,12 @@
 """Recognising the columns whose cells name classes, as against free text and numbers."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 
 from dileo.readers.tables import Table
 from dileo.sheets import headings
 from dileo.sheets.cells import NUMBER, is_blank
-from dileo.sheets.field_values import readable
+from dileo.sheets.field_values import SERIAL, readable
 from dileo.sheets.mapping import Coded
 from dileo.sheets.multivalued_cells import Splitter, detail_of
 from dileo.sheets.ontology_matching import Matcher
@@ -56,7 +56,11 @@ def value_facets(columns: list[Column]) -> dict[int, str]:
     stems = {
         c.index: headings.unranked(c.heading) or headings.plain(c.group or c.name) for c in columns
     }
-    uses = Counter(key(stem).removesuffix("s") for stem in stems.values())
+    families = defaultdict(list)
+    for column in columns:
+        families[key(stems[column.index]).removesuffix("s")].append(column)
+    lists = {family for family, members in families.items() if _continue_a_list(members)}
+    plain = Counter(key(headings.plain(column.heading)) for column in columns)
     headed = Counter(key(column.heading) for column in columns)
     facets: dict[int, str] = {}
     shortest = {
@@ -69,11 +73,24 @@ def value_facets(columns: list[Column]) -> dict[int, str]:
             facets[column.index] = facets[column.index - 1]
         elif column.group and headed[key(column.heading)] > 1 and headings.unranked(column.heading):
             facets[column.index] = f"{headings.plain(column.group)} {stem}"
-        elif uses[family] > 1 and not _are_answers(column):
+        elif headings.numbers_a_question(column.heading) and (
+            plain[key(headings.plain(column.heading))] > headed[key(column.heading)]
+        ):
+            facets[column.index] = column.heading  # "RQ1 answer" beside "RQ2 answer"
+        elif family in lists and not _are_answers(column):
             facets[column.index] = shortest[family][:1].upper() + shortest[family][1:]
         else:
             facets[column.index] = headings.plain(column.heading or column.name)
     return facets
+
+
+def _continue_a_list(columns: list[Column]) -> bool:
+    """Several full columns that share a few values, as five domains share "low" and "high", are
+    separate questions: as one list they would repeat a value in nearly every row."""
+    values = {key(cell) for column in columns for cell in column.cells}
+    filled = sorted(column.cells.total() for column in columns)
+    scale = len(columns) >= max(3, len(values)) and filled[0] > 0.8 * filled[-1]
+    return len(columns) > 1 and not scale
 
 
 def _are_answers(column: Column) -> bool:
@@ -110,8 +127,14 @@ def is_bookkeeping(column: Column) -> bool:
     return bool(describes or searched or headings.is_bookkeeping(column.heading))
 
 
+def _has_numbered_days(column: Column) -> bool:
+    return headings.names_a_date(column.heading) and column.share(SERIAL) > 0
+
+
 def as_field(column: Column) -> Coded:
     """Numbers if most cells are, dates if all are, and otherwise text."""
+    if _has_numbered_days(column):
+        return Coded(type="date")
     digits = [cell for cell in column.cells if not cell[0].isalpha()]
     numbers = sum(column.cells[cell] for cell in readable(digits, "number"))
     codes = headings.role(column.heading) == "id" or column.share(_PADDED) > 0
@@ -125,7 +148,8 @@ def as_values(
     column: Column, facet: str, uses: Counter[str], papers: int, has_words: bool
 ) -> Coded | None:
     """None for a column that is a field, since its values are numbers or seldom recur."""
-    if is_bookkeeping(column) or column.share(_DATE) > 0.5 or column.share(_ADDRESS) > 0.5:
+    dated = column.share(_DATE) > 0.5 or _has_numbered_days(column)
+    if is_bookkeeping(column) or dated or column.share(_ADDRESS) > 0.5:
         return None
     numbers = sum(count for value, count in uses.items() if NUMBER.fullmatch(value))
     if numbers > 0.5 * uses.total():
