@@ -7,7 +7,9 @@ import sys
 import pytest
 import rdflib
 
-from dileo import DileoError, Paper
+from dileo import DileoError, Paper, Study
+from dileo.readers.documents import read_documents
+from dileo.sheets import read_sheet
 
 DS = rdflib.Namespace("https://w3id.org/dileo/study#")
 
@@ -72,3 +74,30 @@ def test_a_run_draws_itself_and_still_pickles(demo):
     page = html.unescape(run._repr_html_())
     assert page.startswith("<iframe") and "Pattern 1" in page and "Comparison studies" in page
     assert pickle.loads(pickle.dumps(run)) == run
+
+
+def test_a_sheet_with_no_findings_has_every_frame_and_claims_no_pattern(tmp_path):
+    sheet = tmp_path / "even.csv"
+    rows = (f"S{n},{['diary', 'survey'][n % 2]},{['home', 'lab'][n // 2 % 2]}" for n in range(24))
+    sheet.write_text("\n".join(["Ref,Method,Setting", *rows]), encoding="utf-8")
+    assert len(read_sheet(str(sheet)).batch.annotations) == 48
+    study = Study.from_sheet(str(sheet), str(tmp_path / "study"))[0]
+    run = study.runs.mine()
+    frames = run.to_frames()
+    assert list(frames) == "patterns features paths members associations structures places".split()
+    assert frames["members"].empty and "Paper" in frames["members"]
+    assert "structure 'none', 0 patterns" in repr(run)
+    with pytest.raises(DileoError, match='"classes" or "links"'):
+        study.runs.matrix("link")
+
+
+def test_one_name_or_path_stands_for_a_list(demo, tmp_path):
+    paper = min(demo.codings.all())
+    assert demo.codings.all(papers=paper) == {paper: demo.codings.get(paper)}
+    file = tmp_path / "notes.md"
+    file.write_text("# Notes\n\nWe watched the readers of a map library.", encoding="utf-8")
+    assert len(read_documents(str(file))[0]) == 1
+    assert [each.paper for each in demo.documents.attach(file, paper=paper).attachments] == [paper]
+    demo.protocol.add_search("Scopus", files="scopus.ris")
+    assert demo.protocol.get().searches[0].files == ("scopus.ris",)
+    assert demo.screening.write_sheet(str(tmp_path / "decisions.csv")) == len(demo.screening)

@@ -11,10 +11,8 @@ from dileo.report.cells import Cell, Measure, Table
 
 
 def run_tables(run: Run, papers: Mapping[str, Paper], names: Names) -> dict[str, Table]:
-    """By file name. The data that is no better than chance has only a table that was asked for."""
-    groups = _group_tables(run, papers, names) if narrative.has_groups(run) else {}
-    tables = groups | _evidence_tables(run, papers, names)
-    return {name: table for name, table in tables.items() if table.rows}
+    """By file name. Of data no better than chance, only a table that was asked for has rows."""
+    return _group_tables(run, papers, names) | _evidence_tables(run, papers, names)
 
 
 def _evidence_tables(run: Run, papers: Mapping[str, Paper], names: Names) -> dict[str, Table]:
@@ -58,7 +56,7 @@ def _group_tables(run: Run, papers: Mapping[str, Paper], names: Names) -> dict[s
     paths: list[Sequence[Cell]] = []
     members: list[Sequence[Cell]] = []
     shown = run.gradient.ends if run.gradient else run.patterns
-    for pattern in shown:
+    for pattern in shown if narrative.has_groups(run) else ():
         number = narrative.group_name(pattern, run) if run.gradient else pattern.number
         size, status = len(pattern.papers), None if run.gradient else pattern.status
         described = "; ".join(

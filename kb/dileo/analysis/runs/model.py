@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Literal, Protocol
 
 from dileo.model.errors import DileoError
 from dileo.model.notebook import data_frame, short_repr
+from dileo.model.prose import counted
 from dileo_mining.details import Details, Fit, NoteKind, Status, Structure
 
 if TYPE_CHECKING:
@@ -106,6 +107,10 @@ class Settings:
     clusters: dict[str, str] | None = None  # a grouping to describe: paper id to cluster
     bookkeeping: bool = False  # whether facets such as the venue are mined too
 
+    def __post_init__(self) -> None:
+        if self.features not in ("classes", "links") or self.min_papers < 1:
+            raise DileoError('features is "classes" or "links", and min_papers is at least 1')
+
 
 class Presenter(Protocol):
     """The report's view of a run, which a study attaches to the runs that it hands out."""
@@ -166,5 +171,6 @@ class Run:
         return {name: value for name, value in vars(self).items() if name != "_presenter"}
 
     def __repr__(self) -> str:
-        found = f"{len(self.patterns)} patterns, {len(self.associations)} associations"
-        return f"<Run {self.id} of {self.mined:,} papers: {self.structure}, {found}>"
+        patterns = sum(each.status in ("solid", "tentative") for each in self.patterns)
+        found = f"{counted(patterns, 'pattern')}, {counted(len(self.associations), 'association')}"
+        return f"<Run {self.id} of {self.mined:,} papers: structure {self.structure!r}, {found}>"

@@ -90,8 +90,6 @@ class Runs(Listing[Run]):
         """
         from dileo.analysis.runs import mining
 
-        if features not in ("classes", "links") or min_papers < 1:
-            raise DileoError('features is "classes" or "links", and min_papers is at least 1')
         text = queries.find(query).text if query else None
         given = None if clusters is None else {paper: str(c) for paper, c in clusters.items()}
         settings = Settings(

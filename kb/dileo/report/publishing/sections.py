@@ -119,9 +119,9 @@ def _findings(run: Run, coded: CodedPapers) -> Section:
     verdict, names = narrative.verdict(run), coded.names
     found = Section("Findings", [f"{verdict.headline}. {verdict.explanation}"])
     for name, table in tables.run_tables(run, coded.papers, names).items():
-        found.exhibits.append(
-            Exhibit(name, table, name not in ("members", "paths", "places", "associations"))
-        )
+        if table.rows:
+            printed = name not in ("members", "paths", "places", "associations")
+            found.exhibits.append(Exhibit(name, table, printed))
     for pattern in narrative.findings(run):
         found.paragraphs.append(
             f"Pattern {pattern.number}: {narrative.sentence(pattern, run, names)}"
