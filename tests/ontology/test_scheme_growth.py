@@ -5,6 +5,7 @@ import pytest
 
 from dileo import Annotation, DileoError, Paper, Study
 from dileo.model.records import Quote
+from dileo_ontology import OntologyError
 
 SYNTAXES = Path(__file__).parent / "syntaxes"
 ABSTRACTS = {
@@ -98,5 +99,5 @@ def test_a_study_from_a_codebook_can_grow(dileo, small, tmp_path):
 @pytest.mark.parametrize("parent", ["Method.", "Methods", "Metod"])
 def test_a_mistyped_parent_is_refused_and_makes_no_facet(parent, tmp_path):
     (tmp_path / "scheme.csv").write_text(f"{SCHEME}\r\nSurvey;{parent};", encoding="utf-8")
-    with pytest.raises(DileoError, match=r"row \d.*did you mean 'Method'"):
+    with pytest.raises(OntologyError, match=r"row 5.*did you mean 'Method'"):
         Study.create(tmp_path / "study", tmp_path / "scheme.csv")
