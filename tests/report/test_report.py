@@ -24,6 +24,11 @@ def test_the_demo_report_shows_the_run_offline(demo, dileo, open_page):
     numbers = [f"{feature.fi:.2f}", feature.inside, feature.outside, f"{feature.stability:.2f}"]
     expect(card.locator("tbody tr").first.locator("td")).to_have_text(list(map(str, numbers)))
     expect(card.locator(".paths svg").first).to_contain_text(f"{path.support} of ")
+    behind = card.locator("tbody a").first, card.locator(".paths a").first
+    for number, count in zip(behind, (feature.inside, path.support), strict=True):
+        number.click()
+        expect(page.locator("dialog li")).to_have_count(count)
+        page.keyboard.press("Escape")
     links = card.locator(".papers a").evaluate_all("links => links.map(link => link.href)")
     assert links == [f"https://doi.org/{paper}" for paper in pattern.papers]
     expect(page.locator("#method figure svg")).to_have_count(1)

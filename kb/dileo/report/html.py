@@ -13,6 +13,7 @@ from dileo.model import files
 from dileo.model.errors import DileoError
 from dileo.report import contents
 from dileo.report.paper_lists import PaperLists
+from dileo.report.pattern_papers import PatternPapers
 from dileo.report.templating import environment, static_text, style_sheet
 
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ def report_html(study: Source, run: Run | None, crosses: Sequence[tuple[str, str
         trends_drawn=_TRENDS,
         gaps=surprising_gaps(coded),
         lists=lists,
+        behind=run and PatternPapers(run, coded, lists),
         style=style_sheet(),
         script=Markup(static_text("report.js")),
     )

@@ -23,14 +23,19 @@ class PaperLists:
         self._numbers: dict[str, int] = {}
         self._lists: dict[tuple[str, int, tuple[int, ...]], int] = {}
 
-    def link(self, papers: Collection[str], heading: str, content: str | None = None) -> Markup:
-        """A link, in HTML or SVG, around `content`, which by default is the number of papers."""
+    def link(
+        self, papers: Collection[str], heading: str, content: str | None = None, total: int = 0
+    ) -> Markup:
+        """A link, in HTML or SVG, around `content`, which by default is the number of papers.
+
+        `total` is how many there are, if `papers` is only some of them.
+        """
         content = f"{len(papers):,}" if content is None else content
         if not papers:
             return Markup.escape(content)
         known = sorted(self._rank.keys() & papers, key=self._rank.__getitem__)[: self._most]
         numbers = tuple(self._numbers.setdefault(id, len(self._numbers)) for id in known)
-        place = self._lists.setdefault((heading, len(papers), numbers), len(self._lists))
+        place = self._lists.setdefault((heading, total or len(papers), numbers), len(self._lists))
         return Markup('<a href="#paper-list" data-list="{}">{}</a>').format(place, content)
 
     def data(self) -> dict[str, object]:

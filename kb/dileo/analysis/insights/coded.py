@@ -27,6 +27,7 @@ class CodedPapers:
         classless: Iterable[str] = (),
     ) -> None:
         self.names = names
+        self.table = table
         self.ids = list(dict.fromkeys([*table.papers, *classless]))
         self.papers = papers
         terms = [names.ontology.name(iri) for iri in table.iris]

@@ -32,6 +32,7 @@ class PathFinder:
         papers: Collection[str],
         features: Sequence[Chain],
     ) -> None:
+        self._ids = table.papers
         inside = np.array([paper in papers for paper in table.papers], bool)[
             table.individuals[:, 0]
         ]
@@ -88,6 +89,10 @@ class PathFinder:
             if len(chain) > 1 and not longer and not any(map(self._support, self._preludes(chain))):
                 found.append((chain, -minus_support))
         return sorted(found, key=lambda path: (-path[1], path[0]))
+
+    def papers(self, chain: Chain) -> set[str]:
+        """Those that support a chain of the pattern's features."""
+        return {self._ids[row] for row in self._papers[self._ends(chain)].tolist()}
 
     def co_occurrences(self) -> list[Chain]:
         """The longest chains that the ontology allows and no paper has."""

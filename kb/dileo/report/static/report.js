@@ -18,7 +18,7 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
   const { papers, lists } = JSON.parse(document.getElementById("paper-lists").textContent);
   const [heading, total, numbers] = lists[link.dataset.list];
-  const shown = numbers.length < total ? `the newest ${numbers.length} of ` : "";
+  const shown = numbers.length < total ? `${numbers.length} of ` : "";
   const noun = total === 1 ? "paper" : "papers";
   dialog.querySelector("h2").textContent = `${heading} (${shown}${total} ${noun})`;
   dialog.querySelector("ul").replaceChildren(...numbers.map((number) => paperItem(papers[number])));
