@@ -8,7 +8,7 @@ import numpy as np
 
 from dileo_mining.details import Fit, Structure
 from dileo_mining.patterns import confirmation, structure
-from dileo_mining.patterns.associations import LEVEL, Features, PairTests, pair_tests
+from dileo_mining.patterns.associations import FEWEST_PAPERS, LEVEL, Features, PairTests, pair_tests
 from dileo_mining.patterns.corpus import Corpus
 from dileo_mining.patterns.describe import ALPHA
 from dileo_mining.patterns.fisher import Family, Tables
@@ -145,6 +145,9 @@ class Evidence:
         running = list(found)
         while (chosen := structure.choose(running)).structure != "associations":
             members = chosen.model.members(sample.scores(chosen.model, sample.corpus)[None])[0]
+            if chosen.structure == "practices" and not _combine(members):
+                running.remove(chosen)
+                continue
             refits = structure.without_each_fold(chosen.model, sample.answers, sample.folds)[0]
             confirmed = sample.confirmed(members, refits, alpha_of(chosen.structure))
             sources = sample.features.sources[confirmed.any(axis=0)].any(axis=0)
@@ -158,6 +161,12 @@ class Evidence:
     def p_value(self) -> float:
         """The diffuse test counts only where a structure bears it out."""
         return min(self.pairs.p_value, self.pairs.diffuse_p if self.chosen else 1)
+
+
+def _combine(members: Mask) -> bool:
+    """Practices that occur in no more combinations than there are practices are really types."""
+    papers = np.unique(members, axis=1, return_counts=True)[1]
+    return bool((papers >= FEWEST_PAPERS).sum() > len(members))
 
 
 def alpha_of(structure: Structure) -> float:

@@ -102,7 +102,7 @@ class Variables:
             if sum(len(t) == levels[self.variable[t[0]]] for t in targets) < COPIES:
                 used &= ~restated
                 notes += [Note("restated", (*t.tolist(),), (*columns.tolist(),)) for t in targets]
-        if 2 * len(np.unique(self.variable[used])) >= len(sources):
+        if len(notes) < 2 or 2 * used.sum() >= self.used.sum():  # or most of the sheet is a pattern
             self.used, self.notes = used, self.notes + notes
 
     def _determined(self, having: Integers, of: Integers, source: int, used: Mask) -> Mask:

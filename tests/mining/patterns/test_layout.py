@@ -99,3 +99,9 @@ def test_the_papers_of_one_type_are_no_repeats():
     rates = np.repeat(np.kron(np.eye(3), np.ones(4)) * 0.8 + 0.1, 60, axis=0)
     result = mine(np.random.default_rng(0).random(rates.shape) < rates)
     assert (result.structure, result.k, noted(result, "repeated")) == ("types", 3, [])
+
+
+def test_two_kinds_of_row_and_one_odd_paper_are_types_and_no_restatement():
+    rows = [[1, 0, 1, 1, 0, 1, 0, 0], [0, 1, 0, 0, 1, 0, 1, 0]] * 15 + [[1, 0, 0, 1, 0, 0, 0, 1]]
+    result = mine(rows, facets="ggdaammm")
+    assert (result.structure, result.k, noted(result, "restated")) == ("types", 2, [])
