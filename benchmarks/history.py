@@ -6,6 +6,7 @@ python benchmarks/history.py oxigraph|virtuoso PAPERS
 """
 
 import gzip
+import itertools
 import os
 import resource
 import statistics
@@ -117,7 +118,8 @@ def to_a_server(scratch, name, papers):
         if name == "oxigraph":
             assert client.load_atomically((row, graph) for row in rows)
         else:
-            assert client.load_graph(graph, ((row,) for row in rows))
+            while part := list(itertools.islice(rows, 10_000)):  # it stalls on one large request
+                assert client.load_graph(graph, ((row,) for row in part))
         wall = time.perf_counter() - began
     ours, bulk = (each - seconds[0] for each in seconds[1:])
     header = (

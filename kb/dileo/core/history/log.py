@@ -20,7 +20,9 @@ from dileo.model.terms import Term
 # A sync tool may add to a name, as in "000007-0123456789abcdef (1).rdfp".
 _NAME = re.compile(r"(\d{6,})-([0-9a-f]{16}).*\.rdfp(?:\.gz)?")
 _CHANGES_IN_A_FOLDER = 500
-_SECONDS_TO_TRUST_A_LISTING = 1.0  # some file systems do not date their folders
+# Some file systems do not date their folders. New files seldom go into an old one.
+_SECONDS_TO_TRUST_A_LISTING = 1.0
+_SECONDS_FOR_AN_OLD_FOLDER = 60.0
 _CLOCK_TICK_NS = 50_000_000
 
 
@@ -167,10 +169,12 @@ class Log:
             shards = sorted(filter(str.isdigit, os.listdir(self.folder)))
         except FileNotFoundError:
             shards = []
-        self._listings = listings = {shard: self._list_shard(shard) for shard in shards}
+        self._listings = listings = {
+            each: self._list_shard(each, each < shards[-2:][0]) for each in shards
+        }
         return listings.values()
 
-    def _list_shard(self, shard: str) -> _Listing:
+    def _list_shard(self, shard: str, is_old: bool) -> _Listing:
         path, now = f"{self.folder}/{shard}", time.monotonic()
         try:
             stat = os.stat(path)
@@ -183,5 +187,7 @@ class Log:
         except (FileNotFoundError, NotADirectoryError):
             return _Listing(None, 0, {}, 0)
         names = {match[2]: f"{shard}/{match[0]}" for match in found}
-        expires = now + _SECONDS_TO_TRUST_A_LISTING * settled
+        expires = now + settled * (
+            _SECONDS_FOR_AN_OLD_FOLDER if is_old else _SECONDS_TO_TRUST_A_LISTING
+        )
         return _Listing(signature, expires, names, digest(names))
