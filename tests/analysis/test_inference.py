@@ -43,7 +43,7 @@ def with_class(study, name):
 def test_a_paper_counts_for_what_follows_from_its_coding(study, dileo, tmp_path):
     assert with_class(study, "Quantitative") == {"p1", "p2"}
     assert (M + "Interview", M + "yields", M + "Numbers", 1) in study.query("link-counts").rows
-    assert accepted_table(study.workspace).inferred == {M + "Quantitative", M + "yields"}
+    assert accepted_table(study.workspace).inferred == {M + "Quantitative"}
     assert "Quantitative (inferred)" in dileo("-C", study.folder, "query", "class-counts").stdout
     assert Annotation("p1", "Quantitative") not in study.codings.all()["p1"]
     study.export(tmp_path / "all.nq")
@@ -155,9 +155,9 @@ def test_dileos_kinds_of_paper_are_inferred_and_not_mined(demo):
 def test_plain_hermit_puts_the_papers_that_have_a_path_in_its_class(tmp_path):
     study, chain = Study.create(tmp_path / "study"), ("Effectiveness", "hasConstituent", "Record")
     rest = ("Record", "hasPerformed", "FieldStudies")
-    rows = [Annotation(f"p{n}", *link) for n in range(4) for link in (chain, rest)]
+    rows = [Annotation(f"p{n}", *link) for n in range(12) for link in (chain, rest)]
     rows += [Annotation("split", *chain, "1"), Annotation("split", *rest, "2")]
-    rows += [Annotation(f"q{n}", "ServiceQuality", "isAimingAt", "Design") for n in range(4)]
+    rows += [Annotation(f"q{n}", "ServiceQuality", "isAimingAt", "Design") for n in range(12)]
     study.codings.add(rows)
     study.runs.mine(clusters={row.paper: str(row.paper[0] == "q") for row in rows})
     exported = study.reasoning.export_paths(tmp_path / "paths.ttl")
@@ -167,7 +167,7 @@ def test_plain_hermit_puts_the_papers_that_have_a_path_in_its_class(tmp_path):
     entailed = plain_hermit(load(tmp_path / "paths.ttl"), stated)
     wanted = f"<{exported.classes[' '.join(chain + rest[1:])]}>"
     assert {s for s, _, o in entailed if o == wanted} == {
-        f"<urn:dileo:paper:p{n}>" for n in range(4)
+        f"<urn:dileo:paper:p{n}>" for n in range(12)
     }
 
 
@@ -185,3 +185,25 @@ def test_an_inferred_class_is_no_finding_beside_its_premises(study):
         assert all(f.inferred == (f.name == "Quantitative") for f in pattern.features)
     counts = [count for facet in study.describe().facets for count in facet.counts]
     assert [count.label for count in counts if count.inferred] == ["Quantitative"]
+
+    assert study.insights.surprising_gaps() == []  # though Quantitative never meets Words
+    grid = study.insights.gaps("Method", "Data")
+    gaps = {(cell.row, cell.column) for cell in grid.gaps}
+    assert gaps == {("Survey", "Numbers"), ("Survey", "Words"), ("Trial", "Numbers")}
+    barred = [(cell.row, cell.column) for row in grid.cells for cell in row if not cell.allowed]
+    assert barred == [("Trial", "Words")]  # a Trial yields only Numbers
+
+    def planned(name):
+        plan = study.insights.plan(name)
+        choices = [*plan.links, *(each for facet in plan.facets.values() for each in facet)]
+        return {step for each in choices for step in each.steps}, choices
+
+    assert "Numbers" not in planned("Quantitative")[0] >= {"Interview", "Old"}
+    assert "Quantitative" not in planned("Numbers")[0] >= {"Interview", "yields"}
+    assert [each.steps for each in planned("Old")[1] if each.inferred] == [("Quantitative",)]
+
+
+def test_a_link_is_marked_once_it_is_mostly_inferred(study):
+    assert study.query("link-counts").inferred == {M + "Quantitative"}
+    study.codings.add([("p4", "Interview", "mainlyYields", "Numbers")])
+    assert study.query("link-counts").inferred == {M + "Quantitative", M + "yields"}

@@ -17,6 +17,7 @@ from dileo.model import terms
 from dileo.model.errors import InvalidDataError, Problem
 from dileo.model.terms import Term, Triple
 from dileo.model.vocabulary import DS, RDFS, TYPE, paper_id, paper_iri
+from dileo.review.codings.accepted import accepted_table
 from dileo_ontology import Ontology
 from dileo_ontology.reasoning.realisation import realise
 
@@ -25,7 +26,7 @@ _VIEWS_KEPT = 4
 
 class InferredView(NamedTuple):
     copy: Snapshot
-    terms: frozenset[Term]  # the classes and properties that inference added to
+    terms: frozenset[Term]  # the classes and properties that are marked as inferred
 
 
 class InferredViews:
@@ -65,8 +66,10 @@ class InferredViews:
                     triples.append((node, DS.hasAnnotation, whole := paper_iri(paper, "")))
                     node = whole
                 triples.append((node, TYPE, kind))
-        added = frozenset(kinds | found.pairs.keys())
-        return InferredView(self._copy(triples, []), added) if triples else None
+        if not triples:
+            return None
+        marked = paper_classes.union(map(terms.iri, accepted_table(self._workspace).inferred))
+        return InferredView(self._copy(triples, []), marked)
 
     def _everything(self, visible: Visible) -> InferredView:
         ontology = self._workspace.ontology

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Collection
 from typing import TYPE_CHECKING
 
 from dileo_ontology.index import reachable
 from dileo_ontology.reasoning.axiom_reader import LogicalAxiom
 from dileo_ontology.reasoning.expressions import THING, Concept, subexpressions
-from dileo_ontology.reasoning.logic import signature
+from dileo_ontology.reasoning.logic import Logic, signature
 from dileo_ontology.vocabulary import PAPER
 
 if TYPE_CHECKING:
@@ -44,8 +45,35 @@ def infers_annotations(ontology: Ontology) -> bool:
 
 
 def premises(ontology: Ontology, iri: str) -> frozenset[str]:
+    found = {term[1:-1] for term in reachable(f"<{iri}>", _sources(ontology.logic).__getitem__)}
+    found |= {below for term in found for below in ontology.descendants(term)}
+    return frozenset(found & (ontology.classes.keys() | ontology.properties.keys()) - {iri})
+
+
+def conditions(ontology: Ontology, inferred: Collection[str]) -> dict[str, set[str]]:
+    """For each inferred class, the classes that its definition asks of what it is linked to.
+
+    Unlike its premises, they leave out its own parents and subclasses.
+    """
+    sources = _sources(ontology.logic) if inferred else {}
+
+    def direct(iri: str) -> set[str]:
+        terms = sources.get(f"<{iri}>", ()) if iri in inferred else ()
+        return {term[1:-1] for term in terms if term[1:-1] in ontology.classes}.difference(
+            ontology.ancestors(iri)
+        )
+
+    return {
+        iri: reachable(iri, direct) - {iri, *ontology.ancestors(iri), *ontology.descendants(iri)}
+        for iri in inferred
+        if iri in ontology.classes
+    }
+
+
+def _sources(logic: Logic) -> dict[str, set[str]]:
+    """By each term, the terms of the axioms that can add to it."""
     sources: dict[str, set[str]] = defaultdict(set)
-    for axiom in ontology.logic.axioms:
+    for axiom in logic.axioms:
         for steps, whole in axiom.chains:
             sources[whole.property].update(step.property for step in steps)
         for narrow, broad in axiom.inclusions * (axiom.kind not in ("domain", "range")):
@@ -55,9 +83,7 @@ def premises(ontology: Ontology, iri: str) -> frozenset[str]:
                     sources[str(term)] |= signature(used)
         for term in axiom.mentions:
             sources[term] |= axiom.mentions
-    found = {term[1:-1] for term in reachable(f"<{iri}>", sources.__getitem__)}
-    found |= {below for term in found for below in ontology.descendants(term)}
-    return frozenset(found & (ontology.classes.keys() | ontology.properties.keys()) - {iri})
+    return sources
 
 
 def _operator(concept: Concept) -> str:

@@ -108,9 +108,14 @@ class Materialisation:
         return {self._origins.get(node, node) for node in failing | self._doubtful}
 
     def has_clash(self) -> bool:
-        """Whether something is known to be of disjoint classes. False proves nothing."""
+        """False proves nothing."""
+        return bool(self.clashing())
+
+    def clashing(self) -> set[str]:
+        """The individuals that, or whose witnesses, are known to be of disjoint classes."""
         denied = (narrow for narrow, broad in self._inclusions if broad == NOTHING)
-        return any(self._extension(narrow, closed=False) for narrow in denied)
+        nodes = (node for narrow in denied for node in self._extension(narrow, closed=False))
+        return {self._origins.get(node, node) for node in nodes}
 
     def _round(self, *, create: bool) -> bool:
         """Apply each axiom once. Witnesses wait until nothing else follows, so few are needed."""

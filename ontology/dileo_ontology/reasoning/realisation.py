@@ -10,7 +10,7 @@ from dileo_ontology.index import reachable
 from dileo_ontology.reasoner import Statement
 from dileo_ontology.reasoning.expressions import THING
 from dileo_ontology.reasoning.links import Pair
-from dileo_ontology.reasoning.logic import INDIVIDUALS, Logic
+from dileo_ontology.reasoning.logic import INDIVIDUALS, Logic, signature
 from dileo_ontology.reasoning.materialisation import Materialisation
 from dileo_ontology.vocabulary import (
     CLASS,
@@ -80,6 +80,21 @@ def realise(logic: Logic, assertions: Mapping[str, Collection[Pair]]) -> Realisa
     facts.add(*_split(found))
     facts.saturate(witnesses=False)
     return result
+
+
+def ruled_out(logic: Logic, links: Iterable[Statement]) -> set[Statement]:
+    """Of links between classes, those in which the rules find a clash. HermiT might find more."""
+    starts = {f"<urn:dileo:start:{n}>": link for n, link in enumerate(links)}
+    ends = {start: start.replace("start", "end") for start in starts}
+    assertions: dict[str, list[Pair]] = defaultdict(list)
+    for start, (s, p, o) in starts.items():
+        assertions[IS_A] += (start, s), (ends[start], o)
+        assertions[p].append((start, ends[start]))
+    module = module_for(logic, assertions)
+    # Through an individual of the ontology, one link's clash could spread to the others.
+    local = module.only(each for each in module.axioms if INDIVIDUALS not in signature(each))
+    clashing = materialise(local, assertions).clashing()
+    return {link for start, link in starts.items() if {start, ends[start]} & clashing}
 
 
 def _split(

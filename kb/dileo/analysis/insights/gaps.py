@@ -1,13 +1,17 @@
 """Two facets as a grid: what has been done, and what the ontology allows but nobody has done."""
 
 from collections import defaultdict
-from collections.abc import Sequence, Set
+from collections.abc import Iterable, Set
 from dataclasses import dataclass
 from itertools import product
 
 from dileo.analysis.insights.coded import CodedPapers
 from dileo.analysis.insights.names import Names
 from dileo.model.notebook import short_repr
+from dileo.model.terms import Triple
+
+Pair = tuple[str, str]
+Directed = tuple[str, bool]  # a property, and whether it is coded from the rows to the columns
 
 
 @dataclass(frozen=True)
@@ -18,6 +22,7 @@ class Cell:
     both: Set[str]  # the papers with both classes, even unlinked or in different groups
     expected: float  # papers that would have both if the two were unrelated
     allowed: bool
+    tied: bool = False  # whether one is inferred from the other's facet
 
     @property
     def co_occurring(self) -> int:
@@ -25,7 +30,7 @@ class Cell:
 
     @property
     def gap(self) -> bool:
-        return self.allowed and not self.papers
+        return self.allowed and not (self.papers or self.tied)
 
 
 @dataclass(frozen=True)
@@ -63,9 +68,11 @@ def gap_map(
     """The grid of each facet's `most` commonest classes, or of all."""
     every_row, every_column = coded.by_use(row_facet), coded.by_use(column_facet)
     rows, columns = tuple(every_row[:most]), tuple(every_column[:most])
-    properties, linked = _links_between(coded, row_facet, column_facet)
+    directed, linked = _links_between(coded, row_facet, column_facet)
     linking = set().union(*linked.values())
 
+    unlinked_pairs = (pair for pair in product(rows, columns) if pair not in linked)
+    linkable = _allowed(coded.names, unlinked_pairs, directed)
     apart: set[str] = set()
 
     def cell(row: str, column: str) -> Cell:
@@ -74,41 +81,51 @@ def gap_map(
         apart.update(both - together)
         expected = len(coded.having(row)) * len(coded.having(column)) / (len(coded) or 1)
         papers = linked.get((row, column), set())
-        if allowed := bool(papers) or _allowed(coded.names, row, column, properties):
+        if allowed := bool(papers) or (row, column) in linkable:
             papers = papers | (together - linking) if linking else together
-        return Cell(row, column, papers, both, expected, allowed)
+        return Cell(row, column, papers, both, expected, allowed, coded.names.tied(row, column))
 
     cells = tuple(tuple(cell(row, column) for column in columns) for row in rows)
     left_out = len({*every_row, *every_column} - {*rows, *columns})
     unlinked = len(coded.together(row_facet, column_facet) - linking)
-    basis = properties, unlinked, bool(apart)
+    basis = tuple(sorted({link for link, _ in directed})), unlinked, bool(apart)
     return GapMap(row_facet, column_facet, rows, columns, cells, *basis, left_out)
 
 
 def allowed_pair(coded: CodedPapers, one: str, other: str) -> bool:
     """Whether the ontology allows two classes the links that are coded between their facets."""
     facets = coded.names.facet(one) or one, coded.names.facet(other) or other
-    return _allowed(coded.names, one, other, _links_between(coded, *facets)[0])
+    return bool(_allowed(coded.names, [(one, other)], _links_between(coded, *facets)[0]))
 
 
 def _links_between(
     coded: CodedPapers, row_facet: str, column_facet: str
-) -> tuple[tuple[str, ...], dict[tuple[str, str], set[str]]]:
+) -> tuple[set[Directed], dict[Pair, set[str]]]:
     names = coded.names
-    properties = set()
+    directed = set()
     linked: dict[tuple[str, str], set[str]] = defaultdict(set)
     for (subject, link, target), papers in coded.links.items():
-        for row, column in ((subject, target), (target, subject)):
+        for row, column, forwards in ((subject, target, True), (target, subject, False)):
             if (names.facet(row), names.facet(column)) == (row_facet, column_facet):
-                properties.add(link)
+                directed.add((link, forwards))
                 for pair in product(names.lineage(row), names.lineage(column)):
                     linked[pair] |= papers
-    return tuple(sorted(properties)), linked
+    return directed, linked
 
 
-def _allowed(names: Names, row: str, column: str, properties: Sequence[str]) -> bool:
-    """Any two classes may share a paper; a link must fit its property's domain and range."""
-    one, other = names.classes[row].iri, names.classes[column].iri
-    allows = names.ontology.allows
-    links = [names.properties[name].iri for name in properties if name in names.properties]
-    return not links or any(allows(one, link, other) or allows(other, link, one) for link in links)
+def _allowed(names: Names, pairs: Iterable[Pair], directed: Set[Directed]) -> set[Pair]:
+    """Any two classes may share a paper; a link must fit its domain and range, and the axioms."""
+    links = [(names.properties[p].iri, way) for p, way in directed if p in names.properties]
+    if not links:
+        return set(pairs)
+    from dileo_ontology.reasoning.realisation import ruled_out
+
+    fitting: dict[Triple, list[Pair]] = defaultdict(list)
+    for pair in pairs:
+        ends = [names.classes[name].iri for name in pair]
+        for link, forwards in links:
+            s, o = ends if forwards else ends[::-1]
+            if names.ontology.allows(s, link, o):
+                fitting[f"<{s}>", f"<{link}>", f"<{o}>"].append(pair)
+    possible = fitting.keys() - ruled_out(names.ontology.logic, fitting)
+    return {pair for link in possible for pair in fitting[link]}

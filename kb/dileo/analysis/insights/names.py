@@ -22,6 +22,7 @@ class Names:
     def __init__(self, ontology: Ontology, inferred: Collection[str] = ()) -> None:
         self.ontology = ontology
         self.inferred = set(map(ontology.name, inferred))  # what is mostly the reasoner's
+        self._inferred_iris = inferred
         self.classes = ontology.class_named
         self.properties = ontology.property_named
         self.facets = [self.of(iri) for iri in ontology.facets]
@@ -31,6 +32,30 @@ class Names:
         """Without those about the review or the publication, such as who read the paper."""
         facets = self.ontology.facets
         return [self.of(iri) for iri in facets if not is_bookkeeping(self.ontology, iri)]
+
+    @cached_property
+    def conditions(self) -> dict[str, set[str]]:
+        """The classes that each inferred class is defined by, other than its own parents."""
+        if not self.inferred:
+            return {}
+        from dileo_ontology.reasoning.dependencies import conditions
+
+        found = conditions(self.ontology, self._inferred_iris)
+        return {self.of(iri): set(map(self.of, others)) for iri, others in found.items()}
+
+    def follows_from(self, name: str, other: str) -> bool:
+        """Whether a class is inferred from the other."""
+        return name in self.conditions and not self.conditions[name].isdisjoint(self.lineage(other))
+
+    def tied(self, one: str, other: str) -> bool:
+        """Whether a definition may decide how often two classes meet.
+
+        It also keeps a class from the alternatives to its conditions, so whole facets count.
+        """
+        if not self.conditions:
+            return False
+        first, second = ({*map(self.facet, self.conditions.get(n, ()))} for n in (one, other))
+        return self.facet(other) in first or self.facet(one) in second or bool(first & second)
 
     def of(self, iri: str) -> str:
         return self.ontology.classes[iri].name

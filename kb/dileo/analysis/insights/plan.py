@@ -23,6 +23,7 @@ class Choice:
     share: float  # of the similar papers
     overall: float  # the share among all coded papers
     papers: tuple[str, ...]  # the newest few
+    inferred: bool = False
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,10 @@ def plan(coded: CodedPapers, classes: Sequence[str]) -> Plan:
     matched, similar = _similar(coded, wanted)
     names = coded.names
     implied = {above for name in wanted for above in names.lineage(name)}
+    conditions = {each for name in wanted for each in names.conditions.get(name, ())}
+    restating = {above for name in conditions for above in names.lineage(name)}
+    restating |= {n for n in names.conditions if any(names.follows_from(n, w) for w in wanted)}
+    restating -= implied
     given_facets = set(map(names.facet, wanted))
     used: dict[tuple[str, ...], Set[str]] = {}
 
@@ -53,14 +58,21 @@ def plan(coded: CodedPapers, classes: Sequence[str]) -> Plan:
             papers = coded.in_one_group(papers, (*wanted, *steps[::2]))
         used[steps] = papers
         shares = len(papers) / (len(similar) or 1), len(everyone) / (len(coded) or 1)
-        return Choice(steps, len(papers), *shares, tuple(coded.newest(papers, _READING)))
+        newest = tuple(coded.newest(papers, _READING))
+        return Choice(steps, len(papers), *shares, newest, not names.inferred.isdisjoint(steps))
+
+    def is_news(start: str, end: str) -> bool:
+        by_definition = names.follows_from(start, end) or names.follows_from(end, start)
+        return not by_definition and restating.isdisjoint((start, end))
 
     facets = {}
     for facet in sorted(names.facets, key=given_facets.__contains__):  # open questions first
-        others = (name for name in names.members(facet) if name not in implied)
+        others = (n for n in names.members(facet) if n not in implied and n not in restating)
         if ranked := _ranked([choice((name,), coded.having(name)) for name in others]):
             facets[facet] = ranked
-    links = _ranked([choice(link, papers) for link, papers in coded.links.items()])
+    links = _ranked(
+        [choice(link, papers) for link, papers in coded.links.items() if is_news(*link[::2])]
+    )
     common = (papers for papers in used.values() if len(papers) >= _TYPICAL_SHARE * len(similar))
     typical = Counter(chain.from_iterable(common))
     reading = sorted(coded.newest(similar), key=lambda paper: -typical[paper])[:_READING]

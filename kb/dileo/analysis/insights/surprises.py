@@ -41,6 +41,8 @@ def surprising_gaps(coded: CodedPapers) -> list[Surprise]:
     among = (answers @ answers.T).astype(int)[np.ix_(facet, facet)]
     within = (has @ answers.T).astype(int)[:, facet]  # with the row's class and the column's facet
     pairs = np.argwhere(facet[:, None] < facet)
+    if names.conditions:
+        pairs = pairs[[not names.tied(classes[a], classes[b]) for a, b in pairs.tolist()]]
     n, a, b, both = (m[pairs[:, 0], pairs[:, 1]] for m in (among, within, within.T, has @ has.T))
 
     log_factorial = np.concatenate([[0.0], np.log(np.arange(1, len(coded) + 1)).cumsum()])

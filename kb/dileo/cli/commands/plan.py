@@ -28,7 +28,11 @@ def command(classes: tuple[str, ...]) -> None:
             output.table(
                 (title, "Papers", "Share", "In all papers"),
                 (
-                    (names.phrase(c.steps), c.support, *map(percent, (c.share, c.overall)))
+                    (
+                        names.phrase(c.steps, inferred=c.inferred),
+                        c.support,
+                        *map(percent, (c.share, c.overall)),
+                    )
                     for c in choices[:_SHOWN]
                 ),
             )

@@ -102,7 +102,7 @@ def _cell(cell: Cell, largest: int) -> list[Markup]:
         both = f"({cell.co_occurring})" if cell.both else ""
         return [frame, svg.text(side / 2, 20, both, "middle", font_size=12 if len(both) < 5 else 9)]
     if not cell.papers:
-        return [svg.text(side / 2, 20, "×", "middle", fill=svg.MUTED)]
+        return [svg.text(side / 2, 20, "0" if cell.allowed else "×", "middle", fill=svg.MUTED)]
     shade = _HEATS[heat(cell, largest) - 1]
     count = str(len(cell.papers))
     ink = "#fff" if shade == svg.ACCENT else svg.INK

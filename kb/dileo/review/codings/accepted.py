@@ -51,10 +51,11 @@ def _mostly_inferred(ontology: Ontology, table: CodingTable, more: Inferred) -> 
         held.update(dict.fromkeys(ontology.stated_ancestors(iri), count))
     for kind, nodes in more.members.items():
         added.update(dict.fromkeys(ontology.stated_ancestors(kind[1:-1]), len(nodes)))
+    held.update(dict(zip(table.iris, np.bincount(table.links[:, 1]).tolist(), strict=False)))
+    added.update({link[1:-1]: len(pairs) for link, pairs in more.pairs.items()})
     marked = {iri for iri, count in added.items() if 2 * count > held[iri] > 0}
     marked |= {kind[1:-1] for kind in more.members.keys() & ontology.logic.defined}
-    marked -= {*ontology.facets, *ontology.paper_classes}
-    return frozenset(marked | {link[1:-1] for link in more.pairs})
+    return frozenset(marked - {*ontology.facets, *ontology.paper_classes})
 
 
 def _encode(table: CodingTable) -> tuple[object, dict[str, Any]]:
