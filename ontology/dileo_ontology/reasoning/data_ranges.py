@@ -2,6 +2,7 @@
 
 import operator
 import re
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 
 from dileo_ontology.reasoning.expressions import THING, Concept
@@ -20,6 +21,7 @@ for _name, _bits in (("byte", 8), ("short", 16), ("int", 32), ("long", 64)):
 
 _INTEGERS = {XSD + "integer": (None, None), **INTEGER_BOUNDS}
 _NUMBER = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?")
+_DOUBLE = re.compile(r"[-+]?[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?")
 _COMPARISONS = {
     f"<{XSD}minInclusive>": operator.ge,
     f"<{XSD}minExclusive>": operator.gt,
@@ -70,6 +72,8 @@ def _in_datatype(literal: str, term: str, *facets: str) -> bool | None:
     datatype, value = term[1:-1], _value(literal)
     if not facets and datatype in (RDFS + "Literal", _split(literal)[1]):
         return True
+    if datatype == XSD + "double":
+        return _within(_double(literal), facets, _double)
     numeric = datatype in _INTEGERS or datatype == XSD + "decimal"
     if value is None or not numeric:
         return None
@@ -78,8 +82,22 @@ def _in_datatype(literal: str, term: str, *facets: str) -> bool | None:
     low, high = _INTEGERS.get(datatype, (None, None))
     verdicts = [low is None or value >= low, high is None or value <= high]
     verdicts.append(datatype not in _INTEGERS or value == int(value))
-    for facet, bound in zip(facets[::2], map(_value, facets[1::2]), strict=True):
-        if facet not in _COMPARISONS or not isinstance(bound, Decimal):
+    return all(verdicts) and _within(value, facets, _value)
+
+
+def _double(literal: str) -> Decimal | None:
+    """Rounded as a double is. Its two zeros are left to HermiT."""
+    text, datatype = _split(literal)
+    value = float(text) if datatype == XSD + "double" and _DOUBLE.fullmatch(text) else None
+    return None if value is None or (not value and text.startswith("-")) else Decimal(value)
+
+
+def _within(
+    value: Decimal | None, facets: Sequence[str], read: Callable[[str], object]
+) -> bool | None:
+    verdicts = []
+    for facet, bound in zip(facets[::2], map(read, facets[1::2]), strict=True):
+        if value is None or facet not in _COMPARISONS or not isinstance(bound, Decimal):
             return None
         verdicts.append(_COMPARISONS[facet](value, bound))
-    return all(verdicts)
+    return None if value is None else all(verdicts)

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import islice
 
 from dileo_ontology import reasoner
 from dileo_ontology.reasoner import Statement
@@ -13,6 +14,9 @@ from dileo_ontology.vocabulary import CLASS, OWL
 
 Premise = Statement | LogicalAxiom
 _PROBE = "<urn:dileo:probe>"
+# The search for a shorter argument stops after about a second.
+_MOST_BRANCHES = 2_000
+_MOST_WORK = 40_000  # premises handed to the rules
 
 
 def justify_type(
@@ -50,15 +54,41 @@ def _justify(
     if not by_rules(everything):
         by_text = {_text(premise): premise for premise in everything}
         return [by_text[text] for text in reasoner.minimal_clash(background, list(by_text))]
-    found = _minimal([], everything, by_rules)
-    others = ([each for each in everything if each != avoided] for avoided in found)
-    found = min(found, *(_minimal([], o, by_rules) for o in others if by_rules(o)), found, key=len)
+    found = _smallest(everything, by_rules)
     while True:
         fewer = [found[:n] + found[n + 1 :] for n in range(len(found))]
         spare = reasoner.first_inconsistent(background, ["".join(map(_text, f)) for f in fewer])
         if spare is None:
             return found
         found = fewer[spare]
+
+
+def _smallest(premises: list[Premise], suffices: Callable[[list[Premise]], bool]) -> list[Premise]:
+    """Reiter's hitting-set tree (1987): any other argument avoids a premise of each known one."""
+    arguments: list[list[Premise]] = []
+    waiting, dead_ends = [frozenset[Premise]()], list[frozenset[Premise]]()
+    seen, work = set(waiting), 0
+
+    def counted(some: list[Premise]) -> bool:
+        nonlocal work
+        work += len(some) + 10
+        return suffices(some)
+
+    for avoided in islice(waiting, _MOST_BRANCHES):
+        if work > _MOST_WORK:
+            break
+        if any(map(avoided.issuperset, dead_ends)):
+            continue
+        argument = next(filter(avoided.isdisjoint, arguments), None)
+        if argument is None:
+            if not counted(left := [each for each in premises if each not in avoided]):
+                dead_ends.append(avoided)
+                continue
+            arguments.append(argument := _minimal([], left, counted))
+        branches = [wider for each in argument if (wider := avoided | {each}) not in seen]
+        seen.update(branches)
+        waiting += branches
+    return min(arguments, key=len)
 
 
 def _minimal(
