@@ -101,3 +101,13 @@ def test_a_mistyped_parent_is_refused_and_makes_no_facet(parent, tmp_path):
     (tmp_path / "scheme.csv").write_text(f"{SCHEME}\r\nSurvey;{parent};", encoding="utf-8")
     with pytest.raises(OntologyError, match=r"row 5.*did you mean 'Method'"):
         Study.create(tmp_path / "study", tmp_path / "scheme.csv")
+
+
+@pytest.mark.parametrize("separator", ",;")
+def test_a_scheme_gains_a_column_for_its_first_definition(separator, dileo, tmp_path):
+    scheme = "class,parent\nMethod,\nSurvey,Method\n".replace(",", separator)
+    (tmp_path / "scheme.csv").write_text(scheme, encoding="utf-8")
+    study = Study.create(tmp_path / "study", tmp_path / "scheme.csv")
+    dileo("-C", study.folder, "ontology", "split", "Survey", "Online=On the web", "Postal")
+    terms = Study(study.folder).ontology.class_named
+    assert (terms["Online"].definition, terms["Postal"].definition) == ("On the web", None)

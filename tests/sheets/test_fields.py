@@ -223,3 +223,20 @@ def test_a_spreadsheets_numbers_for_days_are_dates_under_such_a_heading(save):
     dates = {("pubdate", "2020-01-01"), ("pubdate", "2020-02-03")}
     assert values == dates | {("candidates", 43831), ("candidates", 44000)}
     assert "2020-01-01" in sheet.guesses["pubDate"]
+
+
+def test_a_heading_does_not_overrule_what_its_cells_are(save):
+    rows = [(f"p{n}", ("direct", "indirect")[n % 2], n % 2) for n in range(8)]
+    mapping = read_sheet(save([("id", "Link", "Number of datasets"), *rows])).mapping
+    assert list(mapping.values) == ["Link"]
+    assert mapping.fields["Number of datasets"].type == "number"
+
+
+def test_a_value_beside_two_classes_that_may_have_it_is_asked_about(save, dileo, tmp_path):
+    scheme = "class,parent,type\nMethod,,\nSurvey,Method,\nDiary,Method,\nsize,Method,count\n"
+    study = Study.create(tmp_path / "study", save(scheme, "scheme.csv"))
+    sheet = save("id,Method,size\np1,Survey; Diary,40\np2,Survey,9\n")
+    refusal = dileo("-C", study.folder, "import", sheet, code=1).output
+    assert "C2" in refusal and "which of the paper's classes has the size 40" in refusal
+    dileo("-C", study.folder, "import", save("id,Method,size\np1,Survey,40\np1,Diary,9\n"))
+    assert {(v.subject, v.value) for v in study.codings.values()} == {("Survey", 40), ("Diary", 9)}

@@ -99,6 +99,10 @@ def names_a_venue_type(name: str) -> bool:
     return bool(_VENUE_TYPE.fullmatch(column_key(name)))
 
 
+def names_a_quantity(name: str) -> bool:
+    return bool(re.match(r"((number|no\.?|nr\.?|num) of|how many)\b", name, re.IGNORECASE))
+
+
 def names_a_date(name: str) -> bool:
     return bool(re.search(r"(?:(?<![^\W_])(?i:date|datum)|Date)(?![a-z])", name))
 

@@ -81,20 +81,29 @@ def _unused(
 
 
 def _with_rows(path: Path, parent: OntologyClass, classes: Sequence[NewClass]) -> bytes:
-    """Rows at the end of a scheme sheet, with the separator that makes them read as meant."""
+    """Rows at the end of a scheme sheet, with the separator that makes them read as meant.
+
+    The sheet gains a column for definitions if it needs one.
+    """
     table, (name_at, parent_at, _, definition_at, *_) = scheme_table(path)
-    if parent_at is None or (definition_at is None and any(new.definition for new in classes)):
-        raise UneditableError(f"it has no {'parent' if parent_at is None else 'definition'} column")
+    if parent_at is None:
+        raise UneditableError("it has no parent column")
+    header = table.header
+    if widened := definition_at is None and any(new.definition for new in classes):
+        definition_at, header = len(header), (*header, "definition")
     source = Source(path.read_bytes(), partial(read_scheme, path.name))
     expected, rows = list(source.read(source.text).triples), []
     for label, definition in classes:
         expected += class_triples(scheme_iri(label), parent.iri, None, definition)
         cells = {name_at: label, parent_at: parent.name, definition_at: definition or ""}
-        rows.append([spreadsheets.guard(cells.get(at, "")) for at in range(len(table.header))])
+        rows.append([spreadsheets.guard(cells.get(at, "")) for at in range(len(header))])
     newline = (re.search("\r\n?|\n", source.text) or "\n")[0]
     for separator in ",;\t|":
+        lines = source.text.rstrip("\r\n").split(newline)
+        if widened and table.header_number <= len(lines):
+            lines[table.header_number - 1] += f"{separator}definition"
         text = io.StringIO()
         csv.writer(text, delimiter=separator, lineterminator=newline).writerows(rows)
         with contextlib.suppress(UneditableError):
-            return source.verified(source.text.rstrip("\r\n") + newline + text.getvalue(), expected)
+            return source.verified(newline.join([*lines, text.getvalue()]), expected)
     raise UneditableError("a row at its end would not be read as this class")

@@ -81,6 +81,7 @@ class Editor:
             replace = "annotations" if of_classes else "answered"
         if answered and held and replace == "answered":
             given, quoted = _in_held_groups(given, quoted, coding)
+        self._drop_ownerless(given)
         self._drop_contradicted(given)
         dropped = self._superseded(coding, given, answered, replace) if held else set()
         self._change.remove(coding.remove(dropped, self._db))
@@ -125,6 +126,17 @@ class Editor:
                 end = each.property if isinstance(each, Value) else each.object
                 found |= self._questions_of(end) if end else set()
         return found
+
+    def _drop_ownerless(self, given: dict[Statement, str]) -> None:
+        """Refuse a value that is some class's, if neither its row nor the study says whose."""
+        for each in [each for each in given if isinstance(each, Value) and not each.subject]:
+            if (field := self._fields.get(each.property)) and not field.of_paper:
+                message = (
+                    f"say which of the paper's classes has the {each.property} "
+                    f"{shown(each.value)}: give each class a row of its own, or name it as the "
+                    "subject, as in `dileo annotate PAPER CLASS FIELD VALUE`"
+                )
+                self.resolve.problems.append(Problem(given.pop(each), message, paper=each.paper))
 
     def _drop_contradicted(self, given: dict[Statement, str]) -> None:
         """Of a paper's several rows one may answer what another leaves empty; the answer counts."""

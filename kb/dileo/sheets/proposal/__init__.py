@@ -39,6 +39,7 @@ _DECIDES = re.compile(
 _LEFT_OUT = re.compile(r"(excluded?|duplicated?)(\s*[^\w\s].*)?", re.IGNORECASE)
 _ANSWERS = ("0", "1", "include", "included", "exclude", "excluded")
 _YEAR = re.compile(r"(19|20)\d\d")
+_ADDRESS_LIKE = re.compile(r".*\w[./].*", re.DOTALL)
 _OWN_WORDS = ("tags", "manualtags", "type", "label")  # what people fill in, within an export
 _SENTENCE = re.compile(r"(\S+\s+){4}.*", re.DOTALL)
 _TYPES = {"number": "number", "any": "number", "date": "date"}
@@ -119,6 +120,8 @@ def _roles(columns: list[Column]) -> dict[str, int]:
             fits = sum(answers) > 0.6 * column.cells.total() and not column.group
         elif role == "authors":  # one name throughout is the coder's
             fits = not column.is_marks and (len(column.cells) != 1 or column.cells.total() < 10)
+        elif role == "url":  # "Link" may also be a facet, with "direct" and "indirect"
+            fits = not column.cells or column.share(_ADDRESS_LIKE) > 0
         elif role == "label":
             fits = len(column.cells) >= 0.9 * column.cells.total()
         else:

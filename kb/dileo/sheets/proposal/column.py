@@ -41,7 +41,8 @@ class Column:
     @cached_property
     def is_marks(self) -> bool:
         """Whether the cells say yes or no. Any third answer that recurs makes them classes."""
-        if len(self.cells) > _MOST_SPELLINGS_OF_A_MARK:
+        quantity = headings.names_a_quantity(self.heading) and self.is_counts
+        if quantity or len(self.cells) > _MOST_SPELLINGS_OF_A_MARK:
             return False
         label = key(found[1] if (found := headings.prefixed(self.heading)) else self.heading)
         bare = {cell for cell in self.cells if key(cell) == label or is_bare_mark(cell)}
