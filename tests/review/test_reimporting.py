@@ -2,7 +2,10 @@
 
 import pytest
 
+from dileo import Study
 from dileo.model.errors import InvalidDataError
+from dileo.model.vocabulary import paper_iri
+from dileo.readers.bibliographies import read_bibliography
 
 
 def ris(**tags):
@@ -193,6 +196,75 @@ def test_asreviews_own_columns_are_no_coding(study, load):
     load("done.csv", f"record_id,title,asreview_prior,included,asreview_ranking\n{rows}")
     assert counts(study) == (2, 2)
     assert [word for _, _, _, word, _ in decisions(study)] == ["exclude", "include"]
+
+
+def test_asreviews_table_of_a_ris_file_keeps_titles_and_decisions(study, load):
+    header = "record_id,type_of_reference,primary_title,custom1,included,asreview_ranking"
+    load("done.csv", f"{header}\n0,JOUR,Maps,x,1,1\n1,JOUR,Tapes,y,0,2\n2,JOUR,Boats,z,,3\n")
+    assert titles(study) == ["Boats", "Maps", "Tapes"]
+    assert study.screening.status() == {"0": "included", "1": "excluded"}
+
+
+NOTE = '"RAYYAN-INCLUSION: {""Ann""=>""Excluded""}"'
+
+
+def test_a_column_added_to_rayyans_export_hides_no_decision(study, load):
+    load("articles.csv", f"key,title,notes,Bo\nrayyan-1,Maps,{NOTE},include\n")
+    assert study.screening.status() == {"rayyan-1": "conflict"}
+
+
+@pytest.mark.parametrize("doi", ["10.5555/x.", "none "])
+def test_an_export_that_was_screened_and_coded_gives_both(tmp_path, write, fixtures, doi):
+    scheme = write("scheme.csv", "class,parent\nMethod,\nSurvey,Method\nLogs,Method\n")
+    study = Study.create(tmp_path / "own", ontology=scheme)
+    text = (fixtures / "records/scopus-own-column.csv").read_text(encoding="utf-8")
+    sheet = write("scopus.csv", text.replace("10.5555/x.", doi))
+    imported = study.import_files(sheet)
+    assert (imported.papers, imported.annotations, imported.decisions) == (3, 2, 3)
+    assert study.screening.included() == study.codings.coded()
+    assert (study.screening.flow().excluded, *counts(study)) == (1, 3, 3)
+    assert not study.import_files(sheet).changed
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("articles.csv", f"key,year,notes\nrayyan-1,2020,{NOTE}\n"),
+        ("asreview.csv", "record_id,abstract,included,asreview_ranking\n0,We counted.,1,1\n"),
+        ("list.csv", "Authors,Year,Journal,Abstract\nLee A,2020,Shelf,We counted.\n"),
+        ("papers.csv", "id,title\n"),
+        ("foreign.ttl", '<http://example.org/1> <http://purl.org/dc/terms/title> "Maps" .'),
+        ("empty.nq", ""),
+    ],
+)
+def test_a_file_without_papers_or_titles_is_refused(study, write, name, text):
+    with pytest.raises(InvalidDataError, match=name):
+        study.import_files([write("search.ris", MAPS), write(name, text)])
+    assert not study.papers.count()
+
+
+def test_rdf_may_add_to_a_stored_paper(study, load):
+    load("papers.csv", "id\np1\n")
+    assert load("more.ttl", f'{paper_iri("p1")} <http://purl.org/dc/terms/title> "Maps" .').changed
+    assert titles(study) == ["Maps"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "<refworks><reference><rt>Journal Article</rt><t1>Old maps</t1><do>10.1/m</do></reference>"
+        "</refworks>",
+        "<xml><records><record><titles><title>Old&#x2;maps</title></titles>"
+        "<electronic-resource-num>S01 [pii]&#xD;10.1/m [doi]</electronic-resource-num>"
+        "</record></records></xml>",
+        "<PubmedArticle><MedlineCitation><Article><ArticleTitle>[Not Available].</ArticleTitle>"
+        "<VernacularTitle>Old maps</VernacularTitle><ELocationID EIdType='doi'>10.1/m</ELocationID>"
+        "</Article></MedlineCitation></PubmedArticle>",
+    ],
+)
+def test_xml_as_its_makers_write_it(write, text):
+    [row] = read_bibliography(write("export.xml", text)).papers
+    assert (row.paper.title, row.paper.doi) == ("Old maps", "10.1/m")
 
 
 @pytest.mark.slow

@@ -32,6 +32,10 @@ if TYPE_CHECKING:
     from dileo.sheets import Sheet
 
 Progress = Callable[[str, int, int], None]
+_NO_PAPER = (
+    "it names no paper; join each individual to its paper with ds:hasAnnotation, "
+    "or export references as RIS or BibTeX"
+)
 
 
 @dataclass(frozen=True)
@@ -89,12 +93,16 @@ class Importer:
                 report("Importing", done, len(paths) + 1)
                 if path not in graphs:
                     found, sheet = self._read(path, mapping)
+                    if found == Batch(problems=found.problems) and not has_errors(found.problems):
+                        found.problems.append(Problem(path.name, "it gives no papers"))
                     unnamed.rename(found, path)
                     batch.extend(found)
                     sheets += [dataclasses.replace(sheet, batch=Batch())] if sheet else []
                     del found, sheet
             report("Importing", len(paths), len(paths) + 1)
             stack.enter_context(self._workspace.session())
+            strays = (path for path in self._rdf.unrelated(graphs) if path not in exports)
+            batch.problems += (Problem(str(path), _NO_PAPER) for path in strays)
             if not same_papers and (found_twice := collisions(self._papers, batch.papers)):
                 raise InvalidDataError([*batch.problems, *found_twice])
             imported = self.store(

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
+from pathlib import Path
 from urllib.parse import unquote
 
 from dileo.core.workspace import Workspace
@@ -13,7 +14,17 @@ from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import Problem
 from dileo.model.terms import DEFAULT, Quad, Term
-from dileo.model.vocabulary import BLANKS, DCTERMS, DS, GRAPHS, RDFS, TYPE, paper_id, paper_iri
+from dileo.model.vocabulary import (
+    BLANKS,
+    DCTERMS,
+    DS,
+    GRAPHS,
+    ONTOLOGY_GRAPH,
+    RDFS,
+    TYPE,
+    paper_id,
+    paper_iri,
+)
 from dileo.review.codings import Codings
 from dileo.review.codings.triples import answer_predicates
 
@@ -62,15 +73,30 @@ class RdfImport:
             if not graph.startswith(GRAPHS):
                 message = f"the annotations in the graph {graph} are kept there, and are not mined"
                 problems.append(Problem(where, message, "warning"))
-        if data and not ids:
-            message = "it names no paper; join each individual to its paper with ds:hasAnnotation"
-            problems.append(Problem(where, message, "warning"))
         return set(ids.values()), count + len(individuals - linked), problems
+
+    def unrelated(self, graphs: Mapping[Path, Collection[Quad]]) -> Iterator[Path]:
+        """The files that say nothing of a paper, or of what the study or another file has."""
+        db = self._workspace.db
+        for path, quads in graphs.items():
+            if any(_is_of_paper(q) or paper_id(q[0]) or q[3].startswith(GRAPHS) for q in quads):
+                continue
+            nodes = {node for s, _, o, _ in quads for node in (s, o) if not terms.is_literal(node)}
+            nodes -= {o for _, p, o, _ in quads if p == TYPE}
+            nodes -= {quad[0] for quad in db.describe(nodes, ONTOLOGY_GRAPH)}
+            others = (q for other, said in graphs.items() if other != path for q in said)
+            if not (
+                any(map(paper_id, nodes))
+                or any(s in nodes or o in nodes for s, _, o, _ in others)
+                or db.describe(nodes)
+                or any(quad[1] == RDFS.seeAlso for quad in db.mentions(nodes))
+            ):
+                yield path
 
     def _paper_ids(
         self, data: Collection[Quad], where: str, problems: list[Problem]
     ) -> dict[Term, str]:
-        papers = {s for s, p, o, _ in data if p in _OF_PAPERS or (p, o) == (TYPE, DS.Paper)}
+        papers = {quad[0] for quad in filter(_is_of_paper, data)}
         stated = {
             s: terms.value(o) for s, p, o, _ in data if p == DCTERMS.identifier and s in papers
         }
@@ -86,6 +112,10 @@ class RdfImport:
                 )
                 problems.append(Problem(where, message, paper=id))
         return ids
+
+
+def _is_of_paper(quad: Quad) -> bool:
+    return quad[1] in _OF_PAPERS or (quad[1] == TYPE and quad[2] == DS.Paper)
 
 
 def _own_name(node: Term) -> str:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from dileo.model.records import Paper
 
 _DOI = re.compile(r"(?<![\d.])10\.\d+(?:\.\d+)*/\S+")
+_PII = re.compile(r"(?<!\S)\S+ ?\[pii\]")  # a publisher's own id, which may look like a DOI
 _ACCENTS = re.compile(r"[\u0300-\u036f]")
 _WORD = re.compile(r"[^\W_]+")
 
@@ -16,7 +17,7 @@ _WORD = re.compile(r"[^\W_]+")
 def find_doi(text: str) -> str | None:
     """The DOI in a field or a link. Compare DOIs in lower case."""
     if "[pii]" in text:
-        return None
+        text = _PII.sub("", text)
     if "doi.org/" in text or "%2f" in text.lower():
         text = unquote(text)
     found = _DOI.search(text)

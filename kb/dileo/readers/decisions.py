@@ -10,7 +10,7 @@ from typing import NamedTuple
 from dileo.model.errors import DileoError, InvalidDataError, Problem
 from dileo.model.records import Batch, DecisionRow, Paper, PaperRow
 from dileo.readers.bibliographies import sheets
-from dileo.readers.bibliographies.entries import to_paper
+from dileo.readers.bibliographies.entries import decisions_of, to_paper, with_titles
 from dileo.readers.headers import column_key
 from dileo.readers.ratings import RATER_NAMES, RATING_NAMES, is_consensus, rating
 from dileo.readers.tables import Table
@@ -50,7 +50,8 @@ def read_decisions(table: Table) -> Batch | None:
         return None
     details = _details(table, taken)
     unknown = sheets.unknown_columns(details)
-    if unknown and who is None and len(columns) == 1 and not sheets.is_export(details):
+    exported = sheets.is_export(details) or sheets.is_screened(table)
+    if unknown and who is None and len(columns) == 1 and not exported:
         return None  # a coding sheet with a column for inclusion
 
     batch = Batch(problems=list(map(table.unread, unknown)))
@@ -74,7 +75,8 @@ def read_decisions(table: Table) -> Batch | None:
             at = stage or ("full text" if later else "abstract")
             draft = DecisionRow(paper, rater, True, "", reason, at, record=place)
             _add_decision(batch, table, index, column, draft)
-    return batch
+    only_named = all(row.paper.doi for row in batch.papers)
+    return with_titles(batch, table.name) if exported and not only_named else batch
 
 
 def read_review(table: Table, label: str) -> Review:
@@ -150,6 +152,8 @@ def _papers(details: Table, batch: Batch) -> list[str]:
             paper = Paper("")
         elif paper != Paper(paper.id):
             batch.papers.append(PaperRow(paper, entry.where, proposed_id=not named, screened=True))
+        if paper.id:  # someone may have added a column to Rayyan's export
+            batch.decisions += decisions_of(entry, paper.id, entry.where, details.name)
         ids.append(paper.id)
     return ids
 

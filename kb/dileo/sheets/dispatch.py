@@ -5,7 +5,13 @@ from pathlib import Path
 from dileo.model.errors import Problem
 from dileo.model.records import Batch
 from dileo.readers.bibliographies import read_bibliography
-from dileo.readers.bibliographies.sheets import is_tools, read_bibliography_table, unknown_columns
+from dileo.readers.bibliographies.sheets import (
+    is_export,
+    is_screened,
+    is_tools,
+    read_bibliography_table,
+    unknown_columns,
+)
 from dileo.readers.decisions import read_decisions
 from dileo.readers.tables import Table, read_tables
 from dileo.sheets import sidecars
@@ -14,6 +20,7 @@ from dileo.sheets.mapping import column_names
 from dileo.sheets.ontology_matching import Matcher
 from dileo.sheets.proposal import propose
 from dileo.sheets.reading import Sheet, read_sheet
+from dileo.sheets.row_owners import LEFT_OUT
 from dileo_ontology import Ontology
 
 _ROWS_TO_RECOGNISE = 500
@@ -37,7 +44,23 @@ def read_records(
         screening.extend(sheet.batch)
         return screening, sheet
     sheet = read_sheet(tables, ontology, mapping)
+    if sheet.mapping and (is_export(tables[0]) or is_screened(tables[0])):
+        _add_screening(sheet.batch, batch or _without_codes(tables[:1]) or Batch())
     return sheet.batch, sheet
+
+
+def _add_screening(coded: Batch, screened: Batch) -> None:
+    """Give an export's coding its decisions too, with the papers whose rows it left out."""
+    ids = {row.where: row.paper.id for row in coded.papers}
+    decided = {row.record for row in screened.decisions}
+    coded.papers = [row._replace(screened=row.where in decided) for row in coded.papers]
+    left_out = decided - ids.keys()
+    coded.papers += (r._replace(proposed_id=False) for r in screened.papers if r.where in left_out)
+    coded.decisions += (
+        row._replace(paper=ids.get(row.record, row.paper)) for row in screened.decisions
+    )
+    if decided:
+        coded.problems = [problem for problem in coded.problems if LEFT_OUT not in problem.message]
 
 
 def _without_codes(tables: list[Table]) -> Batch | None:

@@ -15,6 +15,8 @@ from dileo.sheets.cells import DECISION, is_blank, mark
 from dileo.sheets.paper_ids import paper_ids
 from dileo.sheets.spelling import key
 
+LEFT_OUT = "the row is marked as excluded, and is left out"
+
 
 class Owner(NamedTuple):
     paper: str  # empty for a row that is left out
@@ -52,7 +54,7 @@ def _leave_out(table: Table, ids: list[str], column: int, answer: bool) -> list[
     rows = rows_with(table, column, excludes)
     for row in rows:
         ids[row] = ""
-    return warning_at(table, rows, column, "the row is marked as excluded, and is left out")
+    return warning_at(table, rows, column, LEFT_OUT)
 
 
 def _papers(table: Table, ids: list[str], fields: dict[str, int]) -> Batch:

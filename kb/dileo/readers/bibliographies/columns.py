@@ -25,12 +25,13 @@ SOURCES: Sources = {
     "authors": _keys(
         "authors, author, author names, author full names, contributors, af, au,"
         "authors primary, authorships.author.display_name, authorships.raw_author_name,"
-        "autoren, autores, auteurs"
+        "first authors, autoren, autores, auteurs"
     ),
     "venue": _keys(
         "venue, source title, publication title, journal, journal/book, journal title, pub title,"
         "journal name, source title/anthology title, booktitle, proceedings title,"
         "periodical full, secondary title, title secondary, publication, periodical abbrev,"
+        "alternate title3,"
         "primary_location.source.display_name, primary_location_display_name, source, so"
     ),
     "volume": _keys("volume, journal volume, biblio.volume, vl"),
@@ -46,7 +47,8 @@ SOURCES: Sources = {
         "links, primary_location.landing_page_url"
     ),
     "kind": _keys(
-        "kind, item type, document type, content type, publication type, reference type, type"
+        "kind, item type, document type, content type, publication type, reference type,"
+        "type of reference, type"
     ),
     "keywords": _keys("author keywords, keywords, manual tags, de"),
     "notes": _keys("notes, note"),
@@ -76,7 +78,8 @@ OTHERS = frozenset(
         "page count, database, decided at, remark, remarks,"
         "num pages, funding details, references, publication stage, openalex id, date added,"
         "duplicate record id, label abstract screening, tags, entry type, file, copyright,"
-        "published month, pmc id,"
+        "published month, pmc id, name of database, author address, place published, access date,"
+        "alternate title1, alternate title2, short title, file attachments1, research notes,"
         "library catalog, automatic tags, journal abbreviation, conference name, rights, archive,"
         "language of original document, abbreviated source title, conference location"
     )

@@ -123,6 +123,7 @@ REFWORKS = Dialect(
     {
         **_RIS_SOURCES,
         **_sources(year="YR FD", volume="VO", last_page="OP", kind="RT", keywords="K1", notes="NO"),
+        "url": ["UL", "LK"],
     },
 )
 

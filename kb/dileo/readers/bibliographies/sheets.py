@@ -9,7 +9,7 @@ from dileo.readers.bibliographies import columns, dialects
 from dileo.readers.bibliographies.entries import Entry, pick, to_batch, with_titles
 from dileo.readers.headers import column_key
 from dileo.readers.tables import Table, python_list
-from dileo.readers.tidy import PAPER_FIELDS
+from dileo.readers.tidy import ID_NAMES, PAPER_FIELDS
 
 WEB_OF_SCIENCE = re.compile(r"\s*PT\t(?:[A-Z][A-Z0-9]\t){3}")
 EMBASE = re.compile(r'^"?TITLE"?,.*\n(?:.*\n){0,2}"?AUTHOR NAMES"?,', re.MULTILINE)
@@ -22,15 +22,21 @@ def read_bibliography_table(table: Table) -> Batch | None:
     """The papers of a CSV or Excel export; None for a tidy sheet, or one that may hold a coding."""
     keys = {column_key(name) for name in table.header} - {""}
     tidy = "id" in keys and keys <= {"id", *PAPER_FIELDS}
-    if tidy or not (has(table, "title") or keys == {"doi"} or is_export(table)):
+    if tidy:
         return None
-    unknown = unknown_columns(table)
+    unknown, screened = unknown_columns(table), is_screened(table)
+    cited = has(table, "authors") and (has(table, "abstract") or has(table, "pages"))
+    lost_its_titles = cited and not unknown and table.find(*ID_NAMES) is None
+    if not (
+        has(table, "title") or keys == {"doi"} or is_export(table) or screened or lost_its_titles
+    ):
+        return None
     mostly_known = len(keys) - len(unknown) >= max(8, 3 * len(unknown))
     # With no ids of its own, a list of references gains nothing from being read as a sheet.
     listed = (
         not has(table, "id") and 0 not in unknown and (has(table, "doi") or has(table, "abstract"))
     )
-    if unknown and not (mostly_known or listed):
+    if unknown and not (mostly_known or listed or screened):
         return None
     batch = to_batch(entries(table), table.name, covidence=table.find("covidence #") is not None)
     if keys != {"doi"} and (table.rows or not table.worksheet):
@@ -50,6 +56,14 @@ def is_known(heading: str) -> bool:
 def is_tools(heading: str) -> bool:
     """Whether a screening tool wrote the column, whose numbers may look like a coder's marks."""
     return column_key(heading).startswith(("asreview", "recordid", "exportednotes"))
+
+
+def is_screened(table: Table) -> bool:
+    """Whether ASReview or Rayyan wrote the table. Its other columns may be any database's."""
+    notes = table.find(*columns.SOURCES["notes"])
+    return any(column_key(heading).startswith("asreview") for heading in table.header) or (
+        notes is not None and any("RAYYAN-INCLUSION" in row[notes] for row in table.rows)
+    )
 
 
 def is_export(table: Table) -> bool:
@@ -86,6 +100,8 @@ def entries(table: Table) -> Iterator[Entry]:
             fields["keywords"] = words
         for field in ("volume", "issue", "pages", "last_page"):  # saved as decimal numbers
             fields[field] = [cell.removesuffix(".0") for cell in fields[field]]
+        if not fields["pages"]:  # RefWorks has a single page under "Other Pages"
+            fields["pages"], fields["last_page"] = fields["last_page"], []
         fields["authors"] = _names(fields["authors"][0]) if fields["authors"] else []
         overflows = row[-1] and not table.header[-1]
         yield Entry(table.where(index), fields, _OVERFLOW if overflows else None)

@@ -1,4 +1,4 @@
-"""EndNote XML, PubMed XML and Zotero RDF."""
+"""The XML of EndNote, PubMed and RefWorks, and Zotero RDF."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -6,17 +6,22 @@ from pathlib import Path
 from typing import Any
 
 from dileo.model.errors import DileoError
-from dileo.readers.bibliographies.entries import Entry
+from dileo.readers.bibliographies.dialects import REFWORKS
+from dileo.readers.bibliographies.entries import Entry, pick
 
 Element = Any  # of lxml
 
 _PROLOGUE = r"\s*(?:<[?!][^>]{0,2000}>\s*){0,9}"
 START = re.compile(
     rf"{_PROLOGUE}<(?:(?P<endnote>(?:xml>\s*<)?records\b)|(?P<pubmed>Pubmed(?:Book)?Article)"
-    r"|(?P<zotero>rdf:RDF[^>]{0,5000}zotero\.org/namespaces/export))"
+    r"|(?P<refworks>refworks\b)|(?P<zotero>rdf:RDF[^>]{0,5000}zotero\.org/namespaces/export))"
 )
 _DECLARATION = re.compile(r"^(\s*)<\?xml[^>]*>")
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")  # EndNote writes them, though XML has none
+# EndNote writes control characters, raw or by number, though XML has none.
+_CONTROL = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f]|&#(?:x0{0,3}(?:[0-8bcef]|1[\da-f])|[0-8]|1[124-9]|2\d|3[01]);",
+    re.IGNORECASE,
+)
 _PIECE = 1_000_000
 _RDF = "{http://www.w3.org/1999/02/22-rdf-syntax-ns#}"
 
@@ -33,13 +38,16 @@ def entries(text: str, file: str, kind: str | None) -> Iterator[Entry]:
     from lxml import etree
 
     text = _CONTROL.sub(" ", _DECLARATION.sub(r"\1", text))
-    tags = ["record"] if kind == "endnote" else ["PubmedArticle", "PubmedBookArticle"]
+    tags, read = {
+        "endnote": (["record"], _endnote),
+        "refworks": (["{*}reference"], _refworks),
+    }.get(kind or "", (["PubmedArticle", "PubmedBookArticle"], _pubmed))
     parser = etree.XMLPullParser(tag=tags, resolve_entities=False, no_network=True)
     try:
         for start in range(0, len(text), _PIECE):
             parser.feed(text[start : start + _PIECE])
             for _, record in parser.read_events():
-                yield _entry(file, record, (_endnote if kind == "endnote" else _pubmed)(record))
+                yield _entry(file, record, read(record))
                 record.clear()
         root = parser.close()
     except etree.XMLSyntaxError as error:
@@ -90,6 +98,11 @@ def _endnote(record: Element) -> dict[str, Sequence[str]]:
     }
 
 
+def _refworks(record: Element) -> dict[str, Sequence[str]]:
+    tags = {tag for tags in REFWORKS.sources.values() for tag in tags}
+    return pick({tag: _texts(record, f"{{*}}{tag.lower()}") for tag in tags}, REFWORKS.sources)
+
+
 def _pubmed(record: Element) -> dict[str, Sequence[str]]:
     """The paths are exact, since a record also holds the ids and titles of what it cites."""
     work = next(record.iterfind("MedlineCitation/Article"), record.find("BookDocument"))
@@ -98,9 +111,12 @@ def _pubmed(record: Element) -> dict[str, Sequence[str]]:
         (node.get("Label"), _first(node, ".")) for node in work.iterfind("Abstract/AbstractText")
     )
     chapter = "chapter" if _texts(work, "ArticleTitle") else "book"
+    title = _texts(work, "ArticleTitle", "VernacularTitle", "Book/BookTitle")
+    if title == ["[Not Available]."]:  # in English
+        title = _texts(work, "VernacularTitle") or title
     return {
         "id": _texts(record, "*/PMID"),
-        "title": _texts(work, "ArticleTitle", "VernacularTitle", "Book/BookTitle"),
+        "title": title,
         "year": _texts(work, ".//PubDate/Year", ".//PubDate/MedlineDate", "ArticleDate/Year"),
         "abstract": [f"{label}: {text}" if label else text for label, text in sections],
         "doi": _texts(
