@@ -172,6 +172,8 @@ def test_the_protocol_is_kept_and_names_the_sources(study, load, run, tmp_path):
     flow = study.screening.flow()
     assert (flow.databases.sources, flow.other_methods.sources) == ({"Scopus": 1}, {"Citations": 2})
     assert (flow.databases.duplicates, flow.other_methods.duplicates) == (0, 1)
+    run("screen", "diagram", tmp_path / "flow.pdf")
+    assert (tmp_path / "flow.pdf").read_bytes().startswith(b"%PDF")
     run("screen", "diagram", tmp_path / "flow.svg")
     assert "via other methods" in (tmp_path / "flow.svg").read_text(encoding="utf-8")
     with pytest.raises(DileoError, match="has no criterion"):
@@ -281,12 +283,15 @@ def test_an_export_of_the_included_papers(study, papers, load, run, tmp_path, na
 
 
 @pytest.mark.slow
-def test_all_papers_go_out_with_their_decisions_and_come_back(study, papers, load, run, tmp_path):
+@pytest.mark.parametrize("name", ["all.csv", "again.ris", "all.bib"])
+def test_all_papers_go_out_with_their_decisions_and_come_back(
+    study, papers, load, run, tmp_path, name
+):
     load("both.csv", BOTH)
     run("export", tmp_path / "all.ris", "--decisions")
     assert "N1  - Screening: exclude, abstract, Off topic" in (tmp_path / "all.ris").read_text()
-    run("export", tmp_path / "all.csv", "--decisions")
+    run("export", tmp_path / name, "--decisions")
     copy = Study.create(tmp_path / "copy")
-    assert copy.import_files(tmp_path / "all.csv").problems == []
+    assert copy.import_files(tmp_path / name).problems == []
     assert (copy.papers.count(), copy.screening.included()) == (7, {"p1", "p3"})
     assert copy.screening.flow().reasons == study.screening.flow().reasons

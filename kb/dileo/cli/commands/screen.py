@@ -173,12 +173,12 @@ def status(recall: float) -> None:
 @click.option("--curve", is_flag=True, help="Draw the recall curve instead.")
 @output.json_option
 def diagram(file: Path, curve: bool) -> None:
-    """Draw the PRISMA 2020 flow diagram in an SVG FILE."""
+    """Draw the PRISMA 2020 flow diagram in an SVG, PDF or PNG FILE."""
     from dileo.model import files
     from dileo.report.figures import prisma
 
-    if file.suffix.lower() != ".svg":
-        raise click.UsageError("FILE must end in .svg")
+    if (suffix := file.suffix.lower()) not in (".svg", ".pdf", ".png"):
+        raise click.UsageError("FILE must end in .svg, .pdf or .png")
     study = output.current_study()
     with study.session():
         if curve:
@@ -186,7 +186,15 @@ def diagram(file: Path, curve: bool) -> None:
         else:
             coded = study.codings.coded() - study.screening.excluded()
             drawing = prisma.flow_diagram(study.screening.flow(), coded)
-    files.write_text(file, drawing)
+    if suffix == ".svg":
+        files.write_text(file, drawing)
+    else:
+        from dileo.report.figures.formats import rendered
+
+        figure = rendered(drawing)
+        files.write_bytes(file, figure.pdf if suffix == ".pdf" else figure.png)
+        if figure.lacking:
+            output.note(f"The font lacks {''.join(sorted(figure.lacking))}; an SVG file has them.")
     output.result({"file": file}, f"Wrote {file}.")
 
 

@@ -1,11 +1,11 @@
-"""The screening decisions that ASReview, Rayyan and Covidence leave in their exports."""
+"""The screening decisions that ASReview, Rayyan, Covidence and dileo leave in their exports."""
 
 import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
 from dileo.model.records import Stage
-from dileo.readers.votes import EXCLUDE, INCLUDE, Vote, parse_vote
+from dileo.readers.votes import EXCLUDE, INCLUDE, Vote, parse_stage, parse_vote
 
 _ASREVIEW = re.compile(r"ASReview_(relevant|irrelevant)\b")
 _RAYYAN = re.compile(r"RAYYAN-INCLUSION:([^|]{0,5000})")
@@ -21,6 +21,10 @@ _COVIDENCE_LISTS: dict[str, tuple[Vote, Stage]] = {
     "excluded": (EXCLUDE, "full text"),
     "included": (INCLUDE, "full text"),
 }
+_OWN = re.compile(
+    r"\bScreening: (include|exclude|not retrieved), (abstract|full text)(?:, (.{1,500}?))?"
+    r" \((?:[^()]|\([^()]{0,50}\)){1,100}?, (?:abstract|full text): "
+)
 _FULL_TEXT = re.compile(r"full[\s_-]?text", re.IGNORECASE)
 
 
@@ -37,12 +41,15 @@ def covidence_list(file: str, *, certain: bool = False) -> str | None:
 
 
 def noted_decisions(notes: str, file: str, listed: str | None) -> Iterator[Noted]:
-    """`listed` is the file's `covidence_list`. The other two tools know no stages."""
+    """`listed` is the file's `covidence_list`. ASReview and Rayyan know no stages."""
     reason = _COVIDENCE_REASON.search(notes)
     if listed in _COVIDENCE_LISTS or (reason and not listed):
         vote, at = _COVIDENCE_LISTS[listed or "excluded"]
         why = reason[1].strip() if reason and not vote.include else None
         yield Noted("consensus", vote._replace(reason=why), at)
+    for word, name, why in _OWN.findall(notes)[-1:]:
+        if (given := parse_vote(word)) and (own_stage := parse_stage(name)):
+            yield Noted("final decision", given._replace(reason=why or None), own_stage)
     if "ASReview_" not in notes and "RAYYAN-" not in notes:
         return
     stage: Stage = "full text" if _FULL_TEXT.search(file) else "abstract"
