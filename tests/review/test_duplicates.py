@@ -116,6 +116,11 @@ def test_an_abstracts_number_or_section_hides_nothing(title):
     assert verdict(one, replace(one, id="b", title=title)) == ["certain"]
 
 
+def test_a_numbered_article_is_known_by_its_doi_without_its_subtitle():
+    one = replace(ARTICLE, pages="113438", doi="10.1/a")
+    assert verdict(one, replace(one, id="b", title=f"{TITLE}: a survey")) == ["certain"]
+
+
 def test_abstracts_that_share_a_page_and_a_doi_are_not_certain():
     one = replace(ARTICLE, pages="S7", doi="10.1/supplement")
     assert verdict(one, replace(one, id="b", title="Fines and the loss of maps")) == ["listed"]

@@ -254,11 +254,14 @@ class Evidence:
         if "chapter" in kinds and (self.pages is False or "book" in kinds):
             return False
         short, long = sorted((self.one.letters, self.other.letters), key=len)
-        shareable = {"chapter", "book"} & {*kinds} or self.of_a_meeting or self.on_a_shared_page
-        if shareable and self.titled and not self.own_range:
+        collected = {"chapter", "book"} & {*kinds} or self.of_a_meeting
+        if (collected or self.on_a_shared_page) and self.titled and not self.own_range:
             if self.authors is False or self.other_qualifier:  # as with letters on one article
                 return False
-            if self.title < Title.MISSPELT and short not in self.one.unheaded | self.other.unheaded:
+            # A lone page may be an article's number, and databases drop articles' subtitles.
+            cut = not collected and long.startswith(short)
+            headed = short in self.one.unheaded | self.other.unheaded
+            if not (self.title >= Title.MISSPELT or cut or headed):
                 return False
         if self.title >= Title.CUT or long.startswith(short):
             doubts = (self.authors is False, self.pages is False, not self.distinctive)
