@@ -17,6 +17,7 @@ from dileo.report.figures import svg
 from dileo.report.figures.charts import ticks
 from dileo.report.figures.formats import rendered
 from dileo.report.publishing.sections import sections
+from dileo.report.publishing.studies import for_print
 
 
 def rows(path):
@@ -207,13 +208,14 @@ def test_a_figure_spells_out_its_features(demo):
 
 
 def test_a_bare_sheets_results_claim_no_search_and_summarise_its_numbers(tmp_path):
-    lines = (f"p{n},{'ab'[n % 2]},{'Al Bo'.split()[n % 2]},{n * 7}\n" for n in range(21))
-    (tmp_path / "s.csv").write_text("id,Method,Assigned to,Size\n" + "".join(lines), "utf-8")
+    lines = (f"p{n},{'ab'[n % 2]},{'Al Bo'.split()[n % 2]},{n * 7},{n + 9}\n" for n in range(21))
+    (tmp_path / "s.csv").write_text("id,Method,Assigned to,Size,cov_ID\n" + "".join(lines), "utf-8")
     study, *_ = Study.from_sheet(tmp_path / "s.csv", tmp_path / "study")
     parts = {part.title: part for part in sections(study, study.describe(), None, ())}
     exhibits = {each.name: each for part in parts.values() for each in part.exhibits}
     assert not exhibits["selection"].printed
     assert not exhibits["field-Assigned_to"].printed
+    assert for_print(study.study_table()).rows[0][1] == "Method: a. Size: 0"
     assert parts["Size"].paragraphs == [
         "Size, in 21 papers: median 70 (quartiles 35 and 105, range 0 to 140) of 21 values."
     ]

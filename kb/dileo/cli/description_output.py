@@ -29,7 +29,8 @@ def show(description: Description) -> None:
         output.say()
         show_table(summaries)
     drawn = {id(found) for found in charted}
-    if rest := [f for f in (*description.facets, *description.fields) if id(f) not in drawn]:
+    asked = (found for found in (*description.facets, *description.fields) if found.of)
+    if rest := [found for found in asked if id(found) not in drawn]:
         output.say()
         for found in rest:
             output.say(described.sentence(found))

@@ -22,7 +22,9 @@ def overview(description: Description) -> str:
         text += f", published from {first} to {last}" if years[1:] else f", published in {first}"
     if venues:
         text += f"{'' if years else ','} in {counted(len(venues), 'venue')}"
-    if coded < total:
+    if total and not coded:
+        text += ". None has an accepted class yet"
+    elif coded < total:
         rest = counted(total - coded, "is", "are")
         text += f". {rest} not yet coded, so the shares of classes are of the other {coded:,}"
     return f"{text}. {model_note(description)}".rstrip()

@@ -99,6 +99,11 @@ def names_a_venue_type(name: str) -> bool:
     return bool(_VENUE_TYPE.fullmatch(column_key(name)))
 
 
+def names_an_id(name: str) -> bool:
+    """Of a paper or of anything else, as "cov_ID" does."""
+    return role(name) == "id" or bool(re.search(r"([_ ](?i:id)|[a-z]I[Dd])$", name))
+
+
 def names_a_quantity(name: str) -> bool:
     return bool(re.match(r"((number|no\.?|nr\.?|num) of|how many)\b", name, re.IGNORECASE))
 

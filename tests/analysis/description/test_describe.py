@@ -123,3 +123,11 @@ def test_every_number_is_in_one_range_and_the_summary_is_that_of_pandas(values):
     names = {"min": "min", "q1": "25%", "median": "50%", "q3": "75%", "max": "max", "mean": "mean"}
     for ours, theirs in names.items():
         assert found.summary[ours] == pytest.approx(expected[theirs], abs=1e-6)
+
+
+def test_work_that_awaits_acceptance_is_pointed_out(dileo, tmp_path):
+    study = Study.create(tmp_path)
+    study.codings.add([Annotation("p1", "Design")], coder="a")
+    shown = dileo("-C", study.folder, "describe")
+    assert shown.stdout.strip() == "The study includes 1 paper. None has an accepted class yet."
+    assert "work on 1 paper counts once it is accepted" in shown.stderr

@@ -80,4 +80,4 @@ class Describer:
             return table
         coders = ([models[paper.id]] if paper.id in models else [] for paper in papers)
         entries = [[*row, coder] for row, coder in zip(table.entries, coders, strict=True)]
-        return StudyTable(papers, [*table.questions, "Coder"], entries)
+        return replace(table, questions=[*table.questions, "Coder"], entries=entries)

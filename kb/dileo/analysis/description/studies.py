@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from dileo.analysis.insights.names import Names
+from dileo.model.answers import is_bookkeeping
 from dileo.model.fields import Field, shown
 from dileo.model.records import Annotation, Paper, Statement, Value
 from dileo.sheets.spelling import key
@@ -20,6 +21,7 @@ class StudyTable:
     papers: Sequence[Paper] = field(repr=False)
     questions: Sequence[str]
     entries: Sequence[Sequence[Sequence[Entry]]] = field(repr=False)
+    bookkeeping: Collection[str] = ()  # the questions that are fields about the review itself
 
 
 def study_table(
@@ -50,8 +52,9 @@ def study_table(
                 found[said.question].add(said.reason)
         return [sorted(found[name], key=_in_order) for name in labels]
 
-    questions = list(_words(labels, labels.__getitem__).values())
-    return StudyTable(papers, questions, list(map(entries, papers)))
+    questions = _words(labels, labels.__getitem__)
+    aside = {questions[name] for name, f in fields.items() if is_bookkeeping(names.ontology, f.iri)}
+    return StudyTable(papers, list(questions.values()), list(map(entries, papers)), aside)
 
 
 def _words(terms: Collection[str], label: Callable[[str], str]) -> dict[str, str]:

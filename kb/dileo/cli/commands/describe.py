@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 from dileo.cli import output
+from dileo.model.prose import counted
 
 
 @click.command()
@@ -64,6 +65,11 @@ def command(
         shown.show_cross(crosses[0])
     else:
         shown.show(description)
+    if not sheet and description.uncoded:
+        begun = (study.codings.coded(coder) for coder in study.codings.coders())
+        if waiting := description.uncoded & set[str]().union(*begun):
+            papers = counted(len(waiting), "paper")
+            output.note(f"Coders' work on {papers} counts once it is accepted; see `dileo coders`.")
     if report:
         output.note(f"The report is {report.resolve().as_uri()}")
     if folder:

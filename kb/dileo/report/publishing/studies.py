@@ -68,7 +68,7 @@ def for_print(studies: StudyTable) -> Table:
             ". ".join(
                 f"{question}: {_shortened('; '.join(map(str, found)))}"
                 for question, found in zip(studies.questions, entries, strict=True)
-                if found
+                if found and question not in studies.bookkeeping
             ),
         )
         for paper, entries in zip(studies.papers, studies.entries, strict=True)

@@ -78,7 +78,8 @@ def propose(table: Table, matcher: Matcher | None, ids: Sequence[int] = ()) -> M
         del mapping.fields[name]
         mapping.ignore[name] = "no class or field of the ontology"
     for column in columns:
-        if column.name in mapping.fields and is_bookkeeping(column):
+        aside = is_bookkeeping(column) or headings.names_an_id(column.heading)
+        if column.name in mapping.fields and aside:
             mapping.bookkeeping.append(column.name)
         elif column.name in mapping.values and headings.names_a_venue_type(column.heading):
             mapping.bookkeeping.append(mapping.values[column.name].facet)

@@ -137,7 +137,7 @@ def as_field(column: Column) -> Coded:
         return Coded(type="date")
     digits = [cell for cell in column.cells if not cell[0].isalpha()]
     numbers = sum(column.cells[cell] for cell in readable(digits, "number"))
-    codes = headings.role(column.heading) == "id" or column.share(_PADDED) > 0
+    codes = headings.names_an_id(column.heading) or column.share(_PADDED) > 0
     if numbers * 2 > column.cells.total() and not codes:
         return Coded(type="number")
     dated = column.share(_DATE) == 1 and readable(column.cells, "date") == set(column.cells)
