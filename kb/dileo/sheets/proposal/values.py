@@ -59,28 +59,28 @@ def value_facets(columns: list[Column]) -> dict[int, str]:
     families = defaultdict(list)
     for column in columns:
         families[key(stems[column.index]).removesuffix("s")].append(column)
-    lists = {family for family, members in families.items() if _continue_a_list(members)}
+    shared = {
+        column.index: name[:1].upper() + name[1:]
+        for members in filter(_continue_a_list, families.values())
+        for name in [min((stems[member.index] for member in reversed(members)), key=len)]
+        for column in members
+        if {"yes", "no"}.isdisjoint(map(key, column.cells))  # these need their own question
+    }
     plain = Counter(key(headings.plain(column.heading)) for column in columns)
     headed = Counter(key(column.heading) for column in columns)
     facets: dict[int, str] = {}
-    shortest = {
-        key(stem).removesuffix("s"): stem for stem in sorted(stems.values(), key=len, reverse=True)
-    }
     for column in columns:
-        stem = stems[column.index]
-        family = key(stem).removesuffix("s")
         if not column.heading and column.index - 1 in facets and _shares_values(column, columns):
             facets[column.index] = facets[column.index - 1]
         elif column.group and headed[key(column.heading)] > 1 and headings.unranked(column.heading):
-            facets[column.index] = f"{headings.plain(column.group)} {stem}"
+            facets[column.index] = f"{headings.plain(column.group)} {stems[column.index]}"
         elif headings.numbers_a_question(column.heading) and (
             plain[key(headings.plain(column.heading))] > headed[key(column.heading)]
         ):
             facets[column.index] = column.heading  # "RQ1 answer" beside "RQ2 answer"
-        elif family in lists and not _are_answers(column):
-            facets[column.index] = shortest[family][:1].upper() + shortest[family][1:]
         else:
-            facets[column.index] = headings.plain(column.heading or column.name)
+            own = headings.plain(column.heading or column.name)
+            facets[column.index] = shared.get(column.index, own)
     return facets
 
 
@@ -91,11 +91,6 @@ def _continue_a_list(columns: list[Column]) -> bool:
     filled = sorted(column.cells.total() for column in columns)
     scale = len(columns) >= max(3, len(values)) and filled[0] > 0.8 * filled[-1]
     return len(columns) > 1 and not scale
-
-
-def _are_answers(column: Column) -> bool:
-    """A yes or a no means something only beside its own question."""
-    return any(key(cell) in ("yes", "no") for cell in column.cells)
 
 
 def _shares_values(column: Column, columns: list[Column]) -> bool:
