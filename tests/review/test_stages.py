@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dileo import Study
+from dileo.core.history.migration import adopt_store
 from dileo.model.errors import DileoError, InvalidDataError
 from dileo.model.records import Paper
 from dileo.report.figures.prisma import flow_diagram
@@ -295,3 +296,13 @@ def test_all_papers_go_out_with_their_decisions_and_come_back(
     assert copy.import_files(tmp_path / name).problems == []
     assert (copy.papers.count(), copy.screening.included()) == (7, {"p1", "p3"})
     assert copy.screening.flow().reasons == study.screening.flow().reasons
+
+
+@pytest.mark.parametrize(("second", "status"), [(2, "pending"), (1, "excluded")])
+def test_an_old_studys_papers_still_wait_unless_it_had_a_cross_check(study, load, second, status):
+    rows = (f"p{n},exclude,{'exclude' * (n < second)}\n" for n in range(3))
+    load("old.csv", "paper,a,b\n" + "".join(rows))
+    workspace = study.screening._workspace
+    with workspace.session():
+        adopt_store(workspace.db, workspace.journal)
+        assert study.screening.status()["p2"] == status

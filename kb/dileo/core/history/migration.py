@@ -8,6 +8,7 @@ import contextlib
 import os
 import shutil
 import uuid
+from collections import defaultdict
 from pathlib import Path
 
 from dileo.core.history.git import prepare_for_git
@@ -20,7 +21,18 @@ from dileo.core.store.lock import lock_for
 from dileo.model import files, terms
 from dileo.model.errors import Problem, StoreError
 from dileo.model.terms import DEFAULT, XSD, Quad
-from dileo.model.vocabulary import DS, FORMAT, PRIVATE_GRAPHS
+from dileo.model.vocabulary import (
+    DS,
+    FORMAT,
+    PRIVATE_GRAPHS,
+    PROV,
+    RDFS,
+    TYPE,
+    last_part,
+    mint,
+    paper_id,
+)
+from dileo.readers.ratings import is_consensus
 
 
 def has_old_store(study: Path) -> bool:
@@ -70,10 +82,38 @@ def adopt_store(db: Database, journal: Journal) -> None:
         for s, o in db.select(terms.scan(p, graph))
         if graph or (s, p, o) not in ontology
     ]
+    if rule := _two_raters(quads):
+        db.write(rule, [], {})
+        quads += rule
     patch = Patch(added=sorted(quads))
     summary = f"The study as it was before it had a history: {describe(patch)}"
     journal.adopt(Header(_last_time(quads), "dileo", summary, added=len(quads)), patch)
     db.record({DS.formatVersion: str(FORMAT)})
+
+
+def _two_raters(quads: list[Quad]) -> list[Quad]:
+    """The protocol's rule that keeps papers waiting for their second rater, as format 1 did.
+
+    Where most papers have only one rater, the second was a cross-check, and nothing need wait.
+    """
+    screening, protocol = mint("graph", "screening"), mint("graph", "protocol")
+    raters: dict[str | None, list[str]] = defaultdict(list)
+    for s, p, o, graph in quads:
+        if graph == protocol:  # a server's migration was interrupted
+            return []
+        if graph == screening and p == PROV.wasAttributedTo:
+            raters[paper_id(s)].append(last_part(o))
+    waiting = sum(len(names) == 1 and not is_consensus(names[0]) for names in raters.values())
+    twice = sum(sum(not is_consensus(name) for name in names) > 1 for names in raters.values())
+    if not 0 < waiting <= twice:
+        return []
+    said = {
+        TYPE: DS.RaterRule,
+        RDFS.label: terms.text("abstract"),
+        DS.crossChecked: terms.literal(1.0),
+        PROV.generatedAtTime: f'"{_last_time(quads)[:19]}Z"^^<{XSD}dateTime>',
+    }
+    return [(mint("protocol", "raters", "abstract"), p, o, protocol) for p, o in said.items()]
 
 
 def _last_time(quads: list[Quad]) -> str:
