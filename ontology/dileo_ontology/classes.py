@@ -72,7 +72,8 @@ def class_iris(index: TripleIndex, object_properties: Iterable[str]) -> set[str]
 
 def paper_class_iris(index: TripleIndex) -> set[str]:
     """The classes of whole papers. One that is placed in a facet is mined like any other."""
-    on_papers = {node for node, link in index.pairs(OWL + "onProperty") if link == HAS_ANNOTATION}
+    of_papers = {HAS_ANNOTATION, *(link for link, domain in index.pairs(DOMAIN) if domain == PAPER)}
+    on_papers = {node for node, link in index.pairs(OWL + "onProperty") if link in of_papers}
     if not on_papers:
         return set()
     parents: dict[Node, set[Node]] = defaultdict(set)

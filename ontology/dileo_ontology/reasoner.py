@@ -199,6 +199,8 @@ def _failure(output: str) -> Exception:
     noise = ("\tat ", "\t...", "NOTE: Picked up", "Picked up", "Java error message")
     reasons = [line for line in output.splitlines() if line and not line.startswith(noise)]
     cause = " ".join(reasons[:3]).split("Exception: ", 1)[-1]
+    if datatype := re.search(r"datatype '(\S+)' is not part of the OWL 2 datatype map", cause):
+        cause = f"OWL 2 has no bounds on {datatype[1]}; use xsd:dateTime or a number"
     if "\tat org.semanticweb.HermiT" in output and not re.search(r"java\.lang\.\w+Error", output):
         return OntologyError(f"the reasoner cannot handle this: {cause}")
     return ReasonerError(f"the reasoner gave no answer: {cause or 'it did not read its input'}")

@@ -8,7 +8,7 @@ import urllib.request
 import pyoxigraph as ox
 import pytest
 
-from dileo import Annotation, Study
+from dileo import Annotation, Study, Value
 from dileo.analysis.query_terms import visible
 from dileo.review.codings.accepted import accepted_table
 from dileo_ontology import load
@@ -201,6 +201,19 @@ def test_an_inferred_class_is_no_finding_beside_its_premises(study):
     assert "Numbers" not in planned("Quantitative")[0] >= {"Interview", "Old"}
     assert "Quantitative" not in planned("Numbers")[0] >= {"Interview", "yields"}
     assert [each.steps for each in planned("Old")[1] if each.inferred] == [("Quantitative",)]
+
+
+def test_a_class_defined_by_a_papers_field_is_no_facet(study):
+    facets = study.ontology.facets
+    with study.settings.ontology.open("a", encoding="utf-8") as file:
+        file.write("""
+            :sites a owl:DatatypeProperty ; rdfs:range xsd:integer ;
+                rdfs:domain <https://w3id.org/dileo/study#Paper> .
+            :SingleSite a owl:Class ; owl:equivalentClass
+                [ a owl:Restriction ; owl:onProperty :sites ; owl:hasValue 1 ] .""")
+    study.codings.add([Value("p1", None, "sites", 1), Value("p2", None, "sites", 2)])
+    assert study.ontology.facets == facets
+    assert [row[0] for row in study.query("papers-with", **{"class": "SingleSite"}).rows] == ["p1"]
 
 
 def test_a_link_is_marked_once_it_is_mostly_inferred(study):
