@@ -94,7 +94,7 @@ class Importer:
                 if path not in graphs:
                     found, sheet = self._read(path, mapping)
                     if found == Batch(problems=found.problems) and not has_errors(found.problems):
-                        found.problems.append(Problem(path.name, "it gives no papers"))
+                        found.problems.append(_no_papers(path, sheet))
                     unnamed.rename(found, path)
                     batch.extend(found)
                     sheets += [dataclasses.replace(sheet, batch=Batch())] if sheet else []
@@ -167,6 +167,12 @@ class Importer:
         if path.suffix.lower() in documents.SUFFIXES:
             raise DileoError(f"{path}: this is a document; give it to a paper with `dileo attach`")
         return read_records(path, self._workspace.ontology, mapping)
+
+
+def _no_papers(path: Path, sheet: Sheet | None) -> Problem:
+    """A coding sheet that is still blank is the right file; any other is likely a wrong one."""
+    blank = sheet and sheet.mapping and sheet.mapping.values
+    return Problem(path.name, "it gives no papers", "warning" if blank else "error")
 
 
 def _take_study_files(graphs: dict[Path, list[Quad]]) -> dict[Path, list[Quad]]:
