@@ -248,7 +248,8 @@ class Study:
         write_state(self.workspace, id, folder)
         past = Study(folder)
         past.workspace.as_of = tag
-        weakref.finalize(past.workspace, shutil.rmtree, folder, ignore_errors=True)
+        for each in (folder, past.workspace.local):
+            weakref.finalize(past.workspace, shutil.rmtree, each, ignore_errors=True)
         return past
 
     def validate(self, *, full: bool = False) -> Report:

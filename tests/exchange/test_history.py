@@ -1,5 +1,9 @@
 """History, undo, tags and publishing."""
 
+import gc
+import os
+import shutil
+
 import pytest
 
 from copies import clone, quads
@@ -107,6 +111,30 @@ def test_undoing_a_rename_keeps_later_edits_to_the_file(small):
 
 
 @pytest.mark.slow
+def test_undoing_a_restore_brings_back_the_ontology_and_settings(small, tmp_path):
+    small.export(backup := tmp_path / "backup.nq")
+    other = Study.create(tmp_path / "other", title="Mine")
+    with other.settings.ontology.open("a", encoding="utf-8") as file:
+        file.write("# my own note\n")
+    before = {path: path.read_bytes() for path in other.workspace.own_files()}
+    other.import_files(backup)
+    assert (other.settings.title, quads(other)) == (small.settings.title, quads(small))
+    other.history.undo()
+    assert ({path: path.read_bytes() for path in before}, quads(other)) == (before, set())
+
+
+def test_no_data_of_a_deleted_or_temporary_study_is_kept(small, tmp_path):
+    deleted, past = clone(small, tmp_path / "deleted"), small.as_of(small.history.list()[0].id)
+    kept = [study.workspace.local for study in (deleted, past) if study.papers.count()]
+    shutil.rmtree(deleted.folder)
+    del past
+    gc.collect()
+    assert [folder.exists() for folder in kept] == [True, False]
+    os.utime(small.workspace.local / "study-path", (0, 0))
+    Study(small.folder)
+    assert not kept[0].exists()
+
+
 def test_a_tag_keeps_the_data_and_the_ontology(demo, dileo, tmp_path):
     demo.export(tmp_path / "then.nq")
     patterns = [len(pattern.papers) for pattern in demo.runs.get().patterns]

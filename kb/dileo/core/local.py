@@ -7,17 +7,20 @@ import atexit
 import contextlib
 import os
 import shutil
+import time
 from pathlib import Path
 
 from dileo.core.settings import FILE_NAME
 from dileo.model import files
 
 _OWNER = "study-path"
+_SWEEP_EVERY_NS = 3600 * 10**9  # not each time: a study may be on a slow drive
 
 
 def local_folder(study: Path) -> Path:
     folder = files.study_cache(study)
-    if not (folder / _OWNER).exists():
+    noted = files.stat_signature(folder / _OWNER)
+    if noted is None or time.time_ns() - noted[1] > _SWEEP_EVERY_NS:
         for other in folder.parent.glob("*"):
             _remove_if_orphaned(other)
         folder.mkdir(parents=True, exist_ok=True)

@@ -63,8 +63,13 @@ def keep_mapping(workspace: Workspace, mapping: Path) -> None:
     folder, content = workspace.folder / "mappings", mapping.read_bytes()
     carried = (*_edited_mappings(workspace), *filter(Path.is_file, folder.glob("*")))
     if all(path.read_bytes() != content for path in carried):
-        names = (f"{prefix}{mapping.name}" for prefix in chain([""], (f"{n}-" for n in count(2))))
-        _write(next(folder / name for name in names if not (folder / name).exists()), content)
+        _keep(content, folder / mapping.name)
+
+
+def _keep(content: bytes, path: Path) -> None:
+    """Write under this name, or a numbered one if it is taken."""
+    paths = chain([path], (path.with_name(f"{n}-{path.name}") for n in count(2)))
+    _write(next(each for each in paths if not each.exists()), content)
 
 
 def _edited_mappings(workspace: Workspace) -> list[Path]:
@@ -80,21 +85,29 @@ def _edited_mappings(workspace: Workspace) -> list[Path]:
 
 @contextmanager
 def restored(workspace: Workspace, carried: Collection[Quad], where: str) -> Iterator[None]:
-    """Put the files in place, and put the old ones back if the block fails."""
-    contents = _contents(carried, where)
-    store = workspace.settings.section("store")
+    """Put the files in place, and put the old ones back if the block fails.
+
+    What this does to the ontology, shapes and settings is part of the change, and undone with it.
+    """
+    contents, own = _contents(carried, where), workspace.own_files()
+    store, edits = workspace.settings.section("store"), {}
     before: dict[Path, bytes | None] = {}
     try:
         # The settings come last: they name the ontology, which must be there by then.
         for name in sorted(contents, key=lambda name: name == FILE_NAME):
             path, content = workspace.folder / name, contents[name]
-            old = before[path] = path.read_bytes() if path.exists() else None
+            old = path.read_bytes() if path.exists() else None
             if name == FILE_NAME:
                 content = _with_store(content, store)
             elif old is not None and old not in (content, DILEO.read_bytes()):
-                _write(path.with_name(f"{path.name}.before-restore"), old)
-            _write(path, content)
-        yield
+                _keep(old, path.with_name(f"{path.name}.before-restore"))
+            if path in own:
+                edits[path] = content
+            else:
+                before[path] = old
+                _write(path, content)
+        with workspace.editing(edits):
+            yield
     except BaseException:
         for path, old in reversed(before.items()):
             path.unlink(missing_ok=True) if old is None else _write(path, old)
