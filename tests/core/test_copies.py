@@ -10,6 +10,8 @@ import pytest
 
 from copies import change_files, clone, quads, send, sync
 from dileo import Annotation, ConflictError, DileoError, InvalidDataError, Paper, Study
+from dileo.core.history.summary import is_bookkeeping
+from dileo.model.records import Quote
 
 CLASSES = ("Design", "Record", "FieldStudies", "SurveyStudies")
 
@@ -189,7 +191,7 @@ def test_clashing_codings_are_both_kept_until_someone_decides(pair, dileo, choic
     assert classes(a) == {"FieldStudies", "ExpertStudies"}
     assert "1 clash" in dileo("-C", a.folder, "papers").stderr
     [clash] = dileo("-C", a.folder, "clashes", "--json")
-    assert (clash["paper"], clash["about"]) == ("p1", "the accepted coding")
+    assert (clash["paper"], clash["about"]) == ("p1", "the accepted coding of Means")
     assert [version["who"] for version in clash["versions"]] == ["a", "b"]
     dileo("-C", a.folder, "clashes", clash["id"], *choice)
     sync(a, b)
@@ -204,11 +206,65 @@ def test_two_papers_under_one_id_are_not_mined_as_one(pair):
         study.papers.add(Paper("S1", title))
     theirs = b.history.list()[0]
     sync(a, b)
-    assert [(clash.paper, clash.about) for clash in a.history.clashes()] == [("S1", "its title")]
+    assert [clash.about for clash in a.history.clashes()] == ["which of two papers has this id"]
     with pytest.raises(InvalidDataError):
         a.runs.mine()
     a.history.undo(theirs.id)
     assert (a.papers.get("S1").title, a.validate().violations) == ("Cats", [])
+
+
+@pytest.mark.parametrize("keep", ["a", None])
+def test_two_papers_under_one_id_never_share_their_work(pair, keep, monkeypatch):
+    a, b = pair
+    for who, study, title, coded in (("a", a, "Cats", CLASSES[:1]), ("b", b, "Dogs", CLASSES[::2])):
+        monkeypatch.setenv("DILEO_USER", who)
+        study.papers.add(Paper("S1", title))
+        study.codings.add([Annotation("S1", name) for name in coded])
+    b.screening.decide("S1", "b", True)
+    sync(a, b)
+    a.keywords.add("S1", "pets")
+    a.history.settle(keep)
+    assert (a.papers.get("S1").title, classes(a, "S1")) == ("Cats", {"Design"})
+    assert decisions(a) == [("S1-2", "b", True)] * (keep is None)
+    if keep is None:
+        assert (a.papers.get("S1-2").title, classes(a, "S1-2")) == ("Dogs", {*CLASSES[::2]})
+    assert (a.history.clashes(), a.validate().violations) == ([], [])
+
+
+def test_a_title_spelt_in_two_ways_is_still_one_paper(pair):
+    for study, title in zip(pair, ("Cats in libraries", "Cats in librarys"), strict=True):
+        study.papers.add(Paper("S1", title))
+    sync(*pair)
+    assert [clash.about for clash in pair[0].history.clashes()] == ["its title"]
+
+
+def test_other_facets_keywords_and_quotes_do_not_clash(pair):
+    for study, name in zip(pair, ("Design", "FieldStudies"), strict=True):
+        study.codings.add([Annotation("p2", name), Quote(Annotation("p1", "SurveyStudies"), name)])
+        study.keywords.add("p2", name)
+    sync(*pair)
+    assert pair[0].history.clashes() == []
+    assert classes(pair[0], "p2") == {"Design", "FieldStudies"}
+
+
+def test_no_result_comes_of_a_clash_and_other_work_does_not_settle_it(pair, tmp_path, monkeypatch):
+    a, b = pair
+    for who, study, name in (("a", a, "FieldStudies"), ("b", b, "ExpertStudies")):
+        monkeypatch.setenv("DILEO_USER", who)
+        study.codings.add([Annotation("p2", name)])
+    link = Annotation("p2", "Record", "hasPerformed", "ExpertStudies")
+    b.codings.add([link, Quote(Annotation("p2", "ExpertStudies"), "we asked experts")])
+    sync(a, b)
+    a.codings.add([Annotation("p2", "Design")])
+    for result in (a.describe, a.runs.mine, a.adjudication.agreement, lambda: a.publish(tmp_path)):
+        with pytest.raises(InvalidDataError, match="clash"):
+            result()
+    a.history.settle("a")
+    assert {each[1:4] for each in a.codings.get("p2")} == {
+        (name, None, None) for name in ("FieldStudies", "Record", "Design")
+    }
+    assert not any("experts" in quad[2] for quad in quads(a))
+    assert len(a.describe().papers) == 2
 
 
 def test_work_on_a_paper_that_another_copy_removed_is_kept(pair):
@@ -221,6 +277,23 @@ def test_work_on_a_paper_that_another_copy_removed_is_kept(pair):
     a.history.settle("b")
     assert (a.papers.get("p1").title, classes(a)) == ("One", {"SurveyStudies"})
     assert decisions(a) == [("p1", "b", True)]
+
+
+@pytest.mark.parametrize("keep", ["b", None])
+def test_keeping_a_paper_that_another_copy_merged_takes_the_merge_back(pair, keep):
+    a, b = pair
+    a.papers.duplicates.merge("p2", "p1", by="a")
+    b.screening.decide("p1", "b", True)
+    theirs = quads(b)
+    sync(a, b)
+    a.history.settle(keep)
+    assert {q for q in quads(a) ^ theirs if not is_bookkeeping(q)} == set()
+
+
+def test_changes_that_vanish_are_told_of(pair, dileo):
+    a, _ = pair
+    change_files(a)[-1].unlink()
+    assert "no longer in history" in dileo("-C", a.folder, "papers").stderr
 
 
 def test_a_server_sees_files_arrive(pair, serve):

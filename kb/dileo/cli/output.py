@@ -67,7 +67,7 @@ def report_on_history(study: Study | None) -> None:
     from dileo.model.failures import FAILURES
 
     for entry in study.history.written():
-        counts = f"{entry.added:,} statements added, {entry.removed:,} removed"
+        counts = f"{counted(entry.added, 'statement')} added, {entry.removed:,} removed"
         note(f"Change {entry.id[:8]}, {counts}. {entry.summary}.")
     with suppress(*FAILURES):  # which the command has met and told of
         problems(study.history.problems() if study.history.may_have_problems() else [])

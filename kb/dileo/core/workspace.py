@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dileo.core import writing
-from dileo.core.history import migration, ontologies
+from dileo.core.history import clashes, migration, ontologies
 from dileo.core.history.file_edits import PendingEdits
 from dileo.core.history.git import prepare_for_git
 from dileo.core.history.journal import Journal
@@ -23,7 +23,7 @@ from dileo.core.store.database import Database
 from dileo.core.store.opening import open_backend
 from dileo.model import files
 from dileo.model.change import Change
-from dileo.model.errors import DileoError, ForbiddenError, Problem, has_errors
+from dileo.model.errors import DileoError, ForbiddenError, InvalidDataError, Problem, has_errors
 from dileo.model.vocabulary import DS, FORMAT, RUNS
 from dileo.readers.ontology import read_ontology
 from dileo_ontology import Ontology
@@ -81,6 +81,28 @@ class Workspace:
             self.validator.start()
             if not self.db.backend.shared:
                 self._saved_ontology()
+
+    def has_clashes(self) -> bool:
+        """Looking means reading all that copies did, so the store remembers that there are none."""
+        with self.session():
+            if not self.journal.may_clash:
+                return False
+            if any(clashes.find(self.journal.log, self.journal.timeline(), self.ontology)):
+                return True
+            with suppress(DileoError):
+                self.db.record({DS.mayClash: ""})
+        return False
+
+    def require_settled(self) -> None:
+        """Before working out a result: both versions together are what neither person said."""
+        if self.has_clashes():
+            message = "copies of the study clash; settle that first, with `dileo clashes`"
+            raise InvalidDataError([Problem("", message)])
+
+    def require_sound(self) -> None:
+        """Settled and valid."""
+        self.require_settled()
+        self.validator.require_valid()
 
     def commit(self, change: Change, problems: Sequence[Problem] = ()) -> list[Problem]:
         """Validate and store a change, and return the warnings.

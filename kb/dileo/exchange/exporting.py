@@ -91,6 +91,7 @@ class Exporter:
             self._workspace.check_not_own_file(path)
             files.check_replaceable(path)
         with self._workspace.session():
+            self._workspace.require_settled()
             self._write_rdf(paths[0], ox.RdfFormat.N_QUADS, without=_UNPUBLISHED)
             self.export(paths[1])
             self.export(paths[2], annotations=True)

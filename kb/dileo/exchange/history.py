@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import builtins
-import contextlib
+import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from dileo.core import writing
-from dileo.core.history import clashes, file_edits, patch, summary, undoing
-from dileo.core.history.clashes import Clash
+from dileo.core.history import clashes, file_edits, patch, summary, topics, undoing
+from dileo.core.history.clashes import ByChange, Clash, Effects
 from dileo.core.history.patch import Header
 from dileo.core.history.timeline import Timeline
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.exchange import tags
+from dileo.exchange.id_collisions import are_different
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import ConflictError, DileoError, InvalidDataError, Problem
 from dileo.model.notebook import Listing
 from dileo.model.prose import counted, some
-from dileo.model.terms import Term
-from dileo.model.vocabulary import DS, paper_iri
+from dileo.model.terms import DEFAULT, Term
+from dileo.model.vocabulary import DS, TYPE, paper_iri
 from dileo_ontology import Ontology
 
 SHORT_ID = 8
@@ -126,22 +127,24 @@ class History(Listing[Entry]):
     def clashes(self) -> builtins.list[Clash]:
         """The things that two copies changed differently. The study holds both versions."""
         with self._workspace.session():
-            return [clash for clash, _ in clashes.find(self._log, self._timeline())]
+            return [clash for clash, _ in self._clashes()]
 
     def settle(self, keep: str | None, clash: str | None = None) -> Entry:
         """Decide clashes.
 
         Args:
             keep: The version that stays, by its change's id or its author; None keeps both.
+                Of two papers under one id, the second then gets a new id.
             clash: The clash's id. By default it is every clash that has such a version.
         """
         change, keys = Change(), []
         with self._workspace.session():
-            for found, sides in clashes.find(self._log, self._timeline()):
+            for found, sides in self._clashes():
                 kept = [v.change for v in found.versions if keep and _is_named(v, keep)]
                 if clash in (None, found.id) and (keep is None or len(kept) == 1):
                     keys.append(found.id)
-                    for quad, there in clashes.keeping(sides, kept[0]).items() if kept else ():
+                    effects = clashes.keeping(sides, kept[0]) if kept else self._both(found, sides)
+                    for quad, there in effects.items():
                         change.add(*quad) if there else change.remove([quad])
             if not keys:
                 raise DileoError("no open clash has that id, or just one such version")
@@ -162,13 +165,10 @@ class History(Listing[Entry]):
             if thorough:
                 self._log.mend()
             found = self._log.problems()
-            if self._workspace.journal.may_clash:
-                if count := len(self.clashes()):
-                    message = f"copies of the study have {counted(count, 'clash', 'clashes')}"
-                    found.append(Problem("", f"{message}; see `dileo clashes`", "warning"))
-                else:
-                    with contextlib.suppress(DileoError):
-                        self._workspace.db.record({DS.mayClash: ""})
+            if self._workspace.has_clashes():
+                count = counted(len(self.clashes()), "clash", "clashes")
+                message = f"copies of the study have {count}; see `dileo clashes`"
+                found.append(Problem("", message, "warning"))
         return found
 
     def may_have_problems(self) -> bool:
@@ -178,6 +178,25 @@ class History(Listing[Entry]):
     def written(self) -> builtins.list[Entry]:
         """The last changes that were made through this object's study, oldest first."""
         return [Entry.of(id, header) for id, header in self._workspace.journal.written]
+
+    def _clashes(self) -> Iterator[tuple[Clash, ByChange]]:
+        return clashes.find(self._log, self._timeline(), self._workspace.ontology, are_different)
+
+    def _both(self, clash: Clash, sides: ByChange) -> Effects:
+        """Both are there already, but a paper must stay for its work, and two must part."""
+        if clash.about == topics.STAYS:
+            is_paper = (paper_iri(clash.paper or ""), TYPE, DS.Paper, DEFAULT)
+            removals = (side for side in sides.values() if side.get(is_paper) is False)
+            return {quad: not there for side in removals for quad, there in side.items()}
+        if clash.about != topics.ID or clash.paper is None:
+            return {}
+        first, *others = sides
+        names = (f"{clash.paper}-{n}" for n in itertools.count(2))
+        free = (name for name in names if not self._papers.existing([name]))
+        effects = clashes.keeping(sides, first)
+        for other in others:
+            effects |= clashes.renamed(sides[other], clash.paper, next(free))
+        return effects
 
     def _undo(self, timeline: Timeline, id: str, paper: str | None) -> str:
         workspace, header = self._workspace, timeline.headers[id]

@@ -4,10 +4,13 @@ import dataclasses
 import hashlib
 import itertools
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from pathlib import Path
+from typing import Any
 
+from dileo.core.history.clashes import Effects
 from dileo.core.store.database import Database
+from dileo.corpus.details import FIELD_NAMES, fill
 from dileo.corpus.origins import GRAPH
 from dileo.corpus.papers import Papers
 from dileo.model import terms
@@ -49,6 +52,18 @@ def collisions(papers: Papers, rows: Sequence[PaperRow]) -> list[Problem]:
             holder.paper, row.paper, same_list=same_list and row.paper.title not in titles
         )
     ]
+
+
+def are_different(versions: Collection[Effects]) -> bool:
+    """Whether the papers that copies of a study have added under one id are not all one."""
+    papers = []
+    for version in versions:
+        details: dict[str, Any] = {}
+        for (s, p, o, graph), there in version.items():
+            if there and p in FIELD_NAMES and not graph and "/" not in s:
+                fill(details, FIELD_NAMES[p], o)
+        papers.append(Paper("", **details))
+    return not all(_may_be_one(*two, same_list=False) for two in itertools.combinations(papers, 2))
 
 
 def _may_be_one(old: Paper, new: Paper, *, same_list: bool) -> bool:

@@ -98,7 +98,7 @@ class Insights:
         An invalid study is refused, since a class that an edit took away would count as unused.
         """
         with self._workspace.session():
-            self._workspace.validator.require_valid()
+            self._workspace.require_sound()
             names, revision = self.names, self._workspace.db.revision()
             if self._coded is None or self._coded.names.ontology is not names.ontology:
                 self._read(None)

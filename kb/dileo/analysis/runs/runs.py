@@ -96,7 +96,7 @@ class Runs(Listing[Run]):
             method, features, k, weighting, seed, min_papers, text, given, bookkeeping
         )
         with self._workspace.session():
-            self._workspace.validator.require_valid()
+            self._workspace.require_sound()
             ontology, table = self._workspace.ontology, accepted_table(self._workspace)
             excluded = self._screening.excluded()
             cells = self._matrix(ontology, table, settings, excluded)
@@ -163,7 +163,7 @@ class Runs(Listing[Run]):
         """
         settings = Settings(features=features, min_papers=min_papers)
         with self._workspace.session():
-            self._workspace.validator.require_valid()
+            self._workspace.require_sound()
             ontology, table = self._workspace.ontology, accepted_table(self._workspace)
             found = self._matrix(ontology, table, settings, self._screening.excluded())
         cells = found.cells.copy()

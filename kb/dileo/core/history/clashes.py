@@ -3,43 +3,22 @@
 The study holds both versions until a later change to that thing, or a decision, settles it.
 """
 
-import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from dileo.core.history.log import Log
 from dileo.core.history.patch import Patch
-from dileo.core.history.summary import describe, is_bookkeeping, short_name
+from dileo.core.history.summary import describe
 from dileo.core.history.timeline import Timeline
-from dileo.model.terms import Quad, Term
-from dileo.model.vocabulary import (
-    CODER_GRAPHS,
-    DS,
-    PAPERS,
-    PROV,
-    RUNS,
-    TYPE,
-    holds_annotations,
-    last_part,
-    mint,
-    paper_id,
-    paper_iri,
-)
+from dileo.core.history.topics import ID, STAYS, SUGGESTIONS, Thing, Topics
+from dileo.model import terms
+from dileo.model.terms import DEFAULT, Quad, Term
+from dileo.model.vocabulary import DCTERMS, DS, TYPE, paper_id, paper_iri
+from dileo_ontology import Ontology
 
-_SUGGESTIONS = mint("graph", "suggestions")
-_WHOLE, _CODING = "whole", "coding"
 Effects = dict[Quad, bool]  # whether each is there afterwards
-
-
-class Thing(NamedTuple):
-    subject: Term
-    aspect: str  # a property, _WHOLE or _CODING
-    graph: Term = ""
-
-    def key(self) -> str:
-        return hashlib.sha256(" ".join(self).encode()).hexdigest()[:8]
+ByChange = dict[str, Effects]
 
 
 @dataclass(frozen=True)
@@ -58,106 +37,172 @@ class Clash:
     versions: list[Version]
 
 
-def find(log: Log, timeline: Timeline) -> Iterator[tuple[Clash, dict[str, Effects]]]:
-    """Each open clash, with what each of its versions did."""
-    if not (forked := dict.fromkeys(timeline.forked())):
+def find(
+    log: Log,
+    timeline: Timeline,
+    ontology: Ontology,
+    differ: Callable[[Collection[Effects]], bool] = lambda _: False,
+) -> Iterator[tuple[Clash, ByChange]]:
+    """Each open clash, with what each of its versions did.
+
+    `differ` says whether what copies have added under one id are different papers.
+    """
+    if not (patches := _since_the_fork(log, timeline)):
         return
+    topics = Topics(ontology, (quad for patch in patches.values() for quad in patch.quads()))
+    touches, carried = _grouped(patches, topics.of), _grouped(patches, topics.carrying)
+    open_ = {
+        thing: _with_carried(timeline, sides, carried.get(thing, {}))
+        for thing, by_change in touches.items()
+        if len(by_change) > 1 and _disagree(thing, sides := _sides(timeline, by_change))
+    }
+    open_ |= _of_whole_papers(timeline, patches, open_, differ)
+    for id in filter(timeline.in_force, patches):
+        if keys := set(timeline.headers[id].settles):
+            for thing, sides in list(open_.items()):
+                if thing.key() in keys and all(timeline.knew(id, side) for side in sides):
+                    del open_[thing]
+    whole = {paper_id(thing.subject) for thing in open_ if thing.aspect in (STAYS, ID)}
+    for thing, sides in sorted(open_.items()):
+        if thing.aspect in (STAYS, ID) or paper_id(thing.subject) not in whole:
+            versions = [_version(timeline, id, effects) for id, effects in sides.items()]
+            yield Clash(thing.key(), paper_id(thing.subject), str(thing), versions), sides
+
+
+def keeping(sides: ByChange, kept: str) -> Effects:
+    """What must be there, and what not, for one version to stand alone."""
+    others = {q: not there for id, side in sides.items() if id != kept for q, there in side.items()}
+    return others | sides[kept]
+
+
+def renamed(side: Effects, old: str, new: str) -> Effects:
+    """One copy's paper, with all its work, under another id."""
+    start, other = paper_iri(old)[:-1], paper_iri(new)[:-1]
+
+    def moved(term: Term) -> Term:
+        return other + term[len(start) :] if paper_id(term) == old else term
+
+    return {
+        (moved(s), p, terms.text(new) if p == DCTERMS.identifier else moved(o), graph): True
+        for (s, p, o, graph), there in side.items()
+        if there
+    }
+
+
+def _since_the_fork(log: Log, timeline: Timeline) -> dict[str, Patch]:
+    if not (forked := dict.fromkeys(timeline.forked())):
+        return {}
     ids = list(timeline.headers)
     patches = {id: log.patch(id) for id in ids[ids.index(next(iter(forked))) :]}
     for id in patches.keys() - forked:  # a decision that was undone has decided nothing
         root = timeline.root[id]
         if root in patches and root not in forked and not timeline.in_force(root):
             patches[id] = Patch()
-    removed = {q[0] for id in forked for q in patches[id].removed if q[1:3] == (TYPE, DS.Paper)}
-    gone = {paper_id(paper) for paper in removed} - {None}
-    touches: dict[Thing, dict[str, Effects]] = defaultdict(lambda: defaultdict(dict))
+    return patches
+
+
+def _grouped(
+    patches: Mapping[str, Patch], things: Callable[[Quad], list[Thing]]
+) -> dict[Thing, ByChange]:
+    found: dict[Thing, ByChange] = defaultdict(lambda: defaultdict(dict))
     for id, patch in patches.items():
         for present, quads in ((False, patch.removed), (True, patch.added)):
             for quad in quads:
-                if thing := _thing(quad):
-                    touches[thing][id][quad] = present
-                if gone and (paper := paper_id(quad[0])) in gone and quad[3] != _SUGGESTIONS:
-                    touches[Thing(paper_iri(paper or ""), _WHOLE)][id][quad] = present
-    settled = defaultdict(list)
-    for id in patches:
-        for key in timeline.headers[id].settles if timeline.in_force(id) else ():
-            settled[key].append(id)
-    open_ = {}
-    for thing, by_change in touches.items():
-        sides = _sides(timeline, by_change) if len(by_change) > 1 else {}
-        decided = (all(timeline.knew(d, id) for id in sides) for d in settled.get(thing.key(), ()))
-        if sides and _disagree(thing, list(sides.values())) and not any(decided):
-            open_[thing] = sides
-    for thing, sides in sorted(open_.items()):
-        whole = Thing(paper_iri(paper_id(thing.subject) or ""), _WHOLE)
-        if thing == whole or whole not in open_:
-            versions = [_version(timeline, id, effects) for id, effects in sides.items()]
-            yield Clash(thing.key(), paper_id(thing.subject), _about(thing), versions), sides
+                for thing in things(quad):
+                    found[thing][id][quad] = present
+    return found
 
 
-def keeping(sides: dict[str, Effects], kept: str) -> Effects:
-    """What must be there, and what not, for one version to stand alone."""
-    others = {q: not there for id, side in sides.items() if id != kept for q, there in side.items()}
-    return others | sides[kept]
+def _of_whole_papers(
+    timeline: Timeline,
+    patches: Mapping[str, Patch],
+    details: Mapping[Thing, ByChange],
+    differ: Callable[[Collection[Effects]], bool],
+) -> dict[Thing, ByChange]:
+    """A paper that one copy removed and another worked on, and two papers under one id."""
+    gone = {
+        paper_id(q[0]) for p in patches.values() for q in p.removed if q[1:3] == (TYPE, DS.Paper)
+    }
+    titles = {paper_id(t.subject): sides for t, sides in details.items() if t[1] == DCTERMS.title}
+    if not (wanted := (gone | titles.keys()) - {None}):
+        return {}
+
+    def whole(quad: Quad) -> list[Thing]:
+        paper = paper_id(quad[0])
+        return [Thing(paper_iri(paper or ""), STAYS)] * (paper in wanted and quad[3] != SUGGESTIONS)
+
+    found, inherited = {}, _inherited(patches)
+    for thing, by_change in _grouped(patches, whole).items():
+        is_paper, sides = (thing.subject, TYPE, DS.Paper, DEFAULT), _sides(timeline, by_change)
+        stay = [side for side in sides.values() if side.get(is_paper) is not False]
+        if len(stay) < len(sides) and any(any(side.values()) for side in stay):
+            found[thing] = _with_carried(timeline, sides, inherited.get(thing.subject, {}))
+        elif titled := titles.get(paper_id(thing.subject)):
+            # What was done to the paper after the copies met does not say which of them it is.
+            apart = (id for id in by_change if not all(timeline.knew(id, t) for t in titled))
+            sides = _sides(timeline, {id: by_change[id] for id in apart})
+            if all(side.get(is_paper) for side in sides.values()) and differ(sides.values()):
+                found[thing._replace(aspect=ID)] = sides
+    return found
 
 
-def _thing(quad: Quad) -> Thing | None:
-    s, p, _, graph = quad
-    if is_bookkeeping(quad) or s.startswith(RUNS) or p == PROV.generatedAtTime:
-        return None
-    is_paper = s.startswith(PAPERS) and "/" not in s
-    if not holds_annotations(graph):
-        return None if is_paper or graph == _SUGGESTIONS else Thing(s, "", graph)
-    if s.startswith(PAPERS) and (p == DS.hasAnnotation or not is_paper):
-        return Thing(paper_iri(paper_id(s) or ""), _CODING, graph)
-    return Thing(s, p, graph)
+def _inherited(patches: Mapping[str, Patch]) -> dict[Term, ByChange]:
+    """For each paper that was merged away, what that did to the one that was kept.
+
+    If that one took in several, their shares cannot be told apart.
+    """
+    found: dict[Term, ByChange] = defaultdict(dict)
+    for id, patch in patches.items():
+        gone = {quad[0] for quad in patch.removed if quad[1:3] == (TYPE, DS.Paper)}
+        taken = defaultdict(list)
+        for s, p, o, _ in patch.added if gone else ():
+            if p == DS.formerId and (paper := paper_iri(terms.value(o))) in gone:
+                taken[paper_id(s)].append(paper)
+        for present, quads in ((False, patch.removed), (True, patch.added)) if taken else ():
+            for quad in quads:
+                if len(papers := taken.get(paper_id(quad[0]), [])) == 1:
+                    found[papers[0]].setdefault(id, {})[quad] = present
+    return found
 
 
-def _sides(timeline: Timeline, by_change: dict[str, Effects]) -> dict[str, Effects]:
+def _sides(timeline: Timeline, by_change: ByChange) -> ByChange:
     """For each last word on a thing, all that its copy did and the others did not know of."""
     tips: list[str] = []
     for id in by_change:
         tips = [tip for tip in tips if not timeline.knew(id, tip)] + [id]
-    sides: dict[str, Effects] = {}
-    for tip in tips:
-        side = sides[tip] = {}
+    sides: ByChange = {tip: {} for tip in tips}
+    for tip, side in sides.items():
         for id, effects in by_change.items():
             if timeline.knew(tip, id) and not all(timeline.knew(other, id) for other in tips):
-                for quad, present in effects.items():
-                    if side.pop(quad, present) == present:  # otherwise it cancels out
-                        side[quad] = present
+                _follow(side, effects)
     return {tip: side for tip, side in sides.items() if side}
 
 
-def _disagree(thing: Thing, sides: Collection[Effects]) -> bool:
-    if thing.aspect == _WHOLE:
-        is_paper = (thing.subject, TYPE, DS.Paper, "")
-        removals = [side.get(is_paper) is False for side in sides]
-        worked = (
-            any(side.values()) for side, gone in zip(sides, removals, strict=True) if not gone
-        )
-        return any(removals) and any(worked)
-    largest = max(sides, key=len)
-    if not all(side.items() <= largest.items() for side in sides):
+def _with_carried(timeline: Timeline, sides: ByChange, carried: ByChange) -> ByChange:
+    for id, effects in carried.items():
+        own = [tip for tip in sides if not timeline.concurrent(id, tip)]
+        for tip in own if len(own) < len(sides) else ():
+            _follow(sides[tip], effects)
+    return sides
+
+
+def _follow(side: Effects, effects: Effects) -> None:
+    for quad, present in effects.items():
+        if side.pop(quad, present) == present:  # otherwise it cancels out
+            side[quad] = present
+
+
+def _disagree(thing: Thing, sides: ByChange) -> bool:
+    largest = max(sides.values(), key=len, default={})
+    if not all(side.items() <= largest.items() for side in sides.values()):
         return True
     # Of a coding, one copy may just have done more. A detail or a record is one answer.
-    return thing.aspect != _CODING and any(side != largest for side in sides)
+    return not thing.coded and any(side != largest for side in sides.values())
 
 
 def _version(timeline: Timeline, id: str, effects: Effects) -> Version:
     removed, added = ([q for q in effects if effects[q] == there] for there in (False, True))
-    header = timeline.headers[id]
-    return Version(id, header.who, header.when, describe(Patch(removed, added), papers=False))
-
-
-def _about(thing: Thing) -> str:
-    subject, aspect, graph = thing
-    if aspect == _WHOLE:
-        return "whether the paper stays"
-    if aspect == _CODING:
-        whose = f"{last_part(graph)}'s" if graph.startswith(CODER_GRAPHS) else "the accepted"
-        return f"{whose} coding"
-    if paper_id(subject) is None:
-        return f"{subject} {aspect}".strip()
-    parts = subject[:-1].split("/")[1:]
-    return " ".join(short_name(f"{part}>") for part in parts) or f"its {short_name(aspect)}"
+    header, what = timeline.headers[id], describe(Patch(removed, added), papers=False)
+    if any(quad[1:3] == (TYPE, DS.Paper) for quad in added):
+        what += "".join(f", titled “{terms.value(q[2])}”" for q in added if q[1] == DCTERMS.title)
+    return Version(id, header.who, header.when, what)

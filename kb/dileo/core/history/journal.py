@@ -18,7 +18,7 @@ from dileo.core.history.timeline import Timeline
 from dileo.core.store.database import Database
 from dileo.core.store.embedded import EmbeddedStore
 from dileo.model import terms
-from dileo.model.errors import DileoError, ForbiddenError, StoreError
+from dileo.model.errors import DileoError, ForbiddenError, Problem, StoreError
 from dileo.model.terms import Quad, Term
 from dileo.model.vocabulary import DS, HISTORY_GRAPH, last_part, mint
 
@@ -104,6 +104,9 @@ class Journal:
                 raise StoreError(f"the server lacks part of the history that {heads[0]} follows")
             assert isinstance(self._db.backend, EmbeddedStore)
             self._db.backend.replace_with(None)
+            lost = ", ".join(id[:8] for id in heads if id not in timeline.headers)
+            message = f"work up to {lost} is no longer in history/, and is left out of the study"
+            self.log.notices.append(Problem("", message, "warning"))
             heads = []
         applied = set(timeline.ancestry(heads))
         if not (new := [id for id in timeline.headers if id not in applied]):

@@ -245,6 +245,7 @@ class Adjudication:
         from dileo.review.adjudication.agreement import coding_agreement
 
         with self._workspace.session():
+            self._workspace.require_settled()
             papers = list(self._compared(None, coders).values())
         return coding_agreement(papers, self._workspace.ontology)
 
