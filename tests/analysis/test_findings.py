@@ -101,6 +101,33 @@ def test_bookkeeping_is_mined_only_on_request(tmp_path, write):
     assert not any(run.stale for run in study.runs.list())
 
 
+def test_marks_for_the_kind_of_venue_are_bookkeeping(tmp_path, write):
+    rows = [f"S{n},{'x,,,x,' if n % 2 else ',x,,,x' if n % 3 else ',,x,,x'}" for n in range(60)]
+    sheet = write("sheet.csv", "\n".join(["id,Journal,conference,workshop,survey,trial", *rows]))
+    run = Study.from_sheet(sheet, tmp_path / "study")[0].runs.mine()
+    assert (run.structure, run.notes[0].kind, run.feature_count) == ("none", "bookkeeping", 2)
+
+
+@pytest.mark.parametrize(
+    ("answer", "gate", "missing"),
+    [
+        ("Study did not conduct a user test", "Tested", True),
+        ("Not applicable (no user test)", "Open", True),
+        ("Study did not conduct a user test", "Open", False),
+        ("Simulation", "Tested", False),
+    ],
+)
+def test_the_answer_to_a_skipped_question_is_missing(tmp_path, write, answer, gate, missing):
+    rows = [
+        f"S{n},{(answer, 'Lab', 'Field')[n % 3]},{'yes' if n % (2 + (gate == 'Tested')) else 'no'}"
+        for n in range(60)
+    ]
+    sheet = write("sheet.csv", "\n".join([f"id,Setting,{gate}", *rows]))
+    run = Study.from_sheet(sheet, tmp_path / "study")[0].runs.mine()
+    assert ("missing" in [note.kind for note in run.notes]) == missing
+    assert run.structure == "none"
+
+
 def test_one_group_that_was_asked_for_is_no_evidence_against_groups(demo):
     text = " ".join(summary(demo, demo.runs.mine(k=1)).split())
     assert "distinct types" in text

@@ -25,6 +25,11 @@ _UNCLEAR = re.compile(
     r"unclear|unknown|unsure|uncertain|missing|not clear|not known|no information"
     r"|(unable to|cannot|can't|could not) (tell|establish|determine|be determined)"
 )
+_REMARK = re.compile(r" ?[(,;]| [-–—] ")
+_NOT_DONE = re.compile(
+    r"\b(did|does|do|was|were)( not|n['’]t)\b|\bskipped\b"
+    r"|\b(no|not|none|never)\b.{0,60}\b(done|conducted|performed|used|asked|applied|undertaken)\b"
+)
 
 
 def _folded(text: str) -> str:
@@ -42,7 +47,16 @@ def no_answer_reason(text: str) -> Reason | None:
 def means_missing(label: str) -> bool:
     """Whether a class, such as "Software: Unclear", says only that the answer is not known."""
     text = _folded(label.rpartition(": ")[2])
-    return text in _REASONS or bool(_UNCLEAR.fullmatch(text))
+    if text in _REASONS or _UNCLEAR.fullmatch(text):
+        return True
+    # "Not applicable (no user study)" gives a reason, but "Missing, at random" is an answer.
+    opening = _folded(_REMARK.split(text)[0])
+    return opening in _REASONS or (opening != "missing" and bool(_UNCLEAR.fullmatch(opening)))
+
+
+def says_not_done(label: str) -> bool:
+    """Whether a class is worded like the answer to a skipped question: "No test was conducted"."""
+    return bool(_NOT_DONE.search(_folded(label.rpartition(": ")[2])))
 
 
 def is_bookkeeping(ontology: Ontology, iri: str) -> bool:

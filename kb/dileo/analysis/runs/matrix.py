@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dileo.analysis.runs.model import Settings
-from dileo.model.answers import is_bookkeeping, means_missing
+from dileo.analysis.runs.non_answers import non_answers
+from dileo.model.answers import is_bookkeeping
 from dileo.model.errors import DileoError
 from dileo.review.codings.table import CodingTable
 from dileo_ontology import Ontology
@@ -62,7 +63,7 @@ def build(
     asked = settings.bookkeeping or chosen is not None
     aside = {f for f in set(facet_of.values()) if not asked and is_bookkeeping(ontology, f)}
     having = {steps: rows for steps, rows in having.items() if facet_of[steps[0]] not in aside}
-    unclear = sorted(iri for (iri,) in having if means_missing(ontology.classes[iri].label))
+    unclear = non_answers(ontology, {iri: rows for (iri,), rows in having.items()})
     unanswered = [(papers[row], facet_of[iri]) for iri in unclear for row in having.pop((iri,))]
     if settings.features == "links":
         having = _links(table, having, settings.min_papers)

@@ -83,6 +83,8 @@ def propose(table: Table, matcher: Matcher | None, ids: Sequence[int] = ()) -> M
             mapping.bookkeeping.append(column.name)
         elif column.name in mapping.values and headings.names_a_venue_type(column.heading):
             mapping.bookkeeping.append(mapping.values[column.name].facet)
+    marked = dict.fromkeys(coded.facet for coded in mapping.marks.values())
+    mapping.bookkeeping += filter(headings.names_a_venue_type, marked)
     coded = mapping.values | mapping.marks | mapping.fields
     _list_blanks(mapping, table, [column.index for column in columns if column.name in coded])
     return mapping

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 
+from dileo.readers.headers import column_key
 from dileo.sheets import headings
 from dileo.sheets.mapping import DEFAULT_FACET, Coded
 from dileo.sheets.ontology_matching import Matcher
@@ -11,6 +12,10 @@ from dileo.sheets.spelling import key
 
 _ZERO = re.compile(r"0([.,]0+)?")
 _FEW = re.compile(r"\d")
+_VENUE = re.compile(
+    r"(journal|conference|workshop|symposium|magazine|book|bookchapter|chapter|thesis|preprint"
+    r"|tech(nical)?report)(papers?|articles?|proceedings|s)?"
+)
 
 
 def mark_columns(columns: list[Column]) -> dict[int, Coded]:
@@ -28,6 +33,15 @@ def mark_columns(columns: list[Column]) -> dict[int, Coded]:
             named[column.index] = Coded(split[0], headings.plain(split[1]))
         else:
             named[column.index] = Coded(DEFAULT_FACET)
+    # A workshop may be a method, but not in a list that also has journals and conferences.
+    venues = {
+        column.index: kind[1]
+        for column in candidates
+        if named[column.index].facet == DEFAULT_FACET
+        and (kind := _VENUE.fullmatch(column_key(column.heading)))
+    }
+    if {"journal", "conference"} <= set(venues.values()):
+        named |= dict.fromkeys(venues, Coded("Venue type"))
     # Counts of coded passages are marks too, in a sheet or a facet of little else. Unlike
     # scores and measurements, they are often 0.
     with_zeros = [c for c in candidates if c.is_counts and "0" in map(key, c.cells)]
