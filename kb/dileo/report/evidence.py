@@ -20,16 +20,29 @@ def fit_name(fit: Fit) -> str:
     return f"{fit.k or ''} {STRUCTURES[fit.structure]}".strip()
 
 
-def clarity(run: Run) -> str:
-    """How clear the choice of structure was."""
+def _closest_rival(run: Run) -> tuple[Fit, float] | None:
+    """With the chosen structure's lead over it."""
     chosen = next((fit for fit in run.fits if fit.structure == run.structure), None)
     rivals = [fit for fit in run.fits if fit.structure not in ("none", run.structure)]
     if not chosen or not rivals:
-        return "No larger structure is in sight, as these pairs do not join up."
+        return None
     rival = min(rivals, key=lambda fit: (chosen.gain - fit.gain) / (fit.error or 1e-9))
-    lead, name = chosen.gain - rival.gain, STRUCTURES[rival.structure]
+    return rival, chosen.gain - rival.gain
+
+
+def is_clear(run: Run) -> bool:
+    closest = _closest_rival(run)
+    return closest is None or closest[1] >= CLEAR * closest[0].error
+
+
+def clarity(run: Run) -> str:
+    """How clear the choice of structure was."""
+    if not (closest := _closest_rival(run)):
+        return "No larger structure is in sight, as these pairs do not join up."
+    rival, lead = closest
+    name = STRUCTURES[rival.structure]
     by = f"{abs(lead):.2f} bits a paper (standard error {rival.error:.2f})"
-    if lead >= CLEAR * rival.error:
+    if is_clear(run):
         return f"The choice is clear: it predicts held-out papers better than {name}, by {by}."
     if abs(lead) < 0.01:
         return f"The choice is close: a model of {name} predicts held-out papers about as well."
@@ -81,7 +94,8 @@ def association_figures(association: Association) -> str:
     (inside, outside), first = shares(association), oriented(association)[2]
     return (
         f"{association.both:,} of {first:,} ({percent(inside)}, against {percent(outside)} of the "
-        f"rest); odds ratio {odds(association)}; {p_text(association.p_value)}"
+        f"other {association.answered - first:,}); odds ratio {odds(association)}; "
+        f"{p_text(association.p_value)}"
     )
 
 

@@ -70,13 +70,15 @@ def _structure(run: Run) -> tuple[str, str]:
             f"{counted(run.mined, 'paper')}. More papers may reveal what these cannot.",
         )
     if run.structure == "associations":
+        groups = "no groups of papers" if evidence.is_clear(run) else "no firm sign of groups"
         return (
-            f"{counted(pairs, 'association')} between {what}, but no groups of papers",
+            f"{counted(pairs, 'association')} between {what}, but {groups}",
             f"Some {what} go together, or avoid each other, beyond chance.",
         )
     if run.structure == "gradient":
+        groups = "and form no" if evidence.is_clear(run) else "with no firm sign of"
         return (
-            "The papers lie along a gradient, and form no distinct groups",
+            f"The papers lie along a gradient, {groups} distinct groups",
             "They differ by degree, with many between the two ends.",
         )
     if run.structure == "types":
