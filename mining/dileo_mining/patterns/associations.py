@@ -84,10 +84,13 @@ def pair_tests(corpus: Corpus, variables: Variables, seed: int, progress: Progre
         # These pairs get their share of the error rate, and the exact test spends the rest.
         shuffled = _ranks(observed, np.abs(scores).max(axis=1)) / max(checked.mean(), 0.2)
         p_values[checked] = np.maximum(p_values[checked], np.minimum(shuffled, 1))
-    # Where one of a facet's two classes is required, to lack one is to have the other.
+    # Where one of a facet's two classes is required, to lack one is to have the other. So it is
+    # with a choice and the other classes of its facet.
     sizes = np.bincount(variables.block, variables.used & variables.mark)[variables.block]
     two = variables.mark & (sizes < FEWEST)
-    p_values[two[a] & two[b] & (variables.block[a] == variables.block[b]) & ~positive] = 1
+    partial_choice = np.isin(variables.variable, list(variables.partial))
+    either = (two[a] & two[b]) | partial_choice[a] | partial_choice[b]
+    p_values[either & (variables.block[a] == variables.block[b]) & ~positive] = 1
 
     passed = np.flatnonzero(p_values <= LEVEL)
     passed = passed[np.lexsort((~positive[passed], np.log(exact[passed]).round(6)))]

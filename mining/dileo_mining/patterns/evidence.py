@@ -132,13 +132,15 @@ class Evidence:
         columns = [*pairs.leaning, *(column for pair in pairs.found for column in pair[:2])]
         names = sample.variables.variable[sample.features.sources[columns].any(axis=0)]
         linked = np.isin(sample.answers.variable, names) | (not forest.linked and diffuse)
+        # Links also join up through the classes that they share, which no pair shows.
+        joined = forest.linked or (corpus.links is not None and len(pairs.found) > 1)
         found = structure.candidates(
             sample.corpus,
             sample.answers,
             sample.folds,
             forest,
             linked,
-            forest.linked or diffuse,
+            joined or diffuse,
             seed,
             progress,
         )

@@ -15,14 +15,17 @@ from dileo_mining.patterns.models import (
     fit,
     softmax,
 )
+from dileo_mining.patterns.sparsity import occam_cost
 
 MOST_TYPES = 10
 MOST_PRACTICES = 8
 STARTS = 6  # fresh ones for each number of types, beside a split of each type so far
-ROUNDS = 4
+ROUNDS = 8
+PATIENCE = 3  # rounds without a higher peak
 # The log-likelihood that each parameter of a type must gain. In a small study the prior takes up
 # some of their freedom; in a large one the search finds more to fit in noise.
 TYPE_COST, LARGE_TYPE_COST, LARGE = 0.95, 1.1, 500
+TYPE_ODDS = 1.0  # makes up for the bound on the marginal likelihood, which loosens with each type
 
 Scores = list[tuple[int, float]]
 
@@ -34,14 +37,16 @@ def best_types(answers: Answers, random: np.random.Generator) -> tuple[Types, Sc
     cost = TYPE_COST if answers.papers <= LARGE else LARGE_TYPE_COST
 
     def keep(k: int, model: Types) -> None:
-        fits[k], scores[k] = model, _penalised(model, answers, cost * k * parameters(answers))
+        # AIC expects types to differ a little everywhere, and the other in a few columns.
+        costs = cost * k * parameters(answers), occam_cost(model, answers) - TYPE_ODDS * k
+        fits[k], scores[k] = model, _penalised(model, answers, sum(costs) / 2)
 
     for k, model in enumerate(grown_types(answers, random), start=1):
         keep(k, model)
         if k - max(scores, key=scores.__getitem__) == 2:
             break
     # The likelihood has many peaks, so the closest rivals get a longer search.
-    for k in sorted(list(scores)[1:], key=lambda k: -scores[k])[:2]:
+    for k in sorted(list(scores)[1:], key=lambda k: -scores[k])[:3]:
         if scores[k] > max(scores.values()) - parameters(answers) / 2:
             keep(k, _polished(fits[k], answers, random))
     return fits[max(list(scores)[1:], key=scores.__getitem__)], list(scores.items())
@@ -49,12 +54,12 @@ def best_types(answers: Answers, random: np.random.Generator) -> tuple[Types, Sc
 
 def _polished(model: Types, answers: Answers, random: np.random.Generator) -> Types:
     """Move some or all papers to fresh types, and climb, while that finds a higher peak."""
-    k, best = model.sizes.shape[1], -np.inf
+    k, peaks = model.sizes.shape[1], [-np.inf] * PATIENCE
     for _ in range(ROUNDS):
         states, likelihoods = model.posterior(answers)
-        if likelihoods.sum() < best + 0.05:
+        if likelihoods.sum() < peaks[-PATIENCE] + 0.05:
             break
-        best = likelihoods.sum()
+        peaks.append(likelihoods.sum())
         fresh = seeded_types(answers, k, 3 * STARTS, random).posterior(answers)[0]
         blur = np.linspace(0.3, 1, len(fresh))[:, None, None] > random.random(
             (len(fresh), 1, answers.papers)
@@ -163,10 +168,9 @@ def _best(model: Fitted, likelihoods: Array, count: int = 1) -> Fitted:
     return model.take(np.argsort(-totals, kind="stable")[:count])
 
 
-def _penalised(model: Model, answers: Answers, count: float) -> float:
-    """The log-likelihood less one for each parameter (AIC), which estimates the held-out one."""
+def _penalised(model: Model, answers: Answers, cost: float) -> float:
     total = model.posterior(answers)[1].sum(dtype=np.float64)
-    return round(float(total - count), 1)
+    return round(float(total - cost), 1)
 
 
 def parameters(answers: Answers) -> float:

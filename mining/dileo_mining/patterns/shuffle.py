@@ -7,7 +7,9 @@ import numpy as np
 from dileo_mining.patterns.result import Binary, Integers
 from dileo_mining.patterns.variables import Mask
 
-ROUNDS = 4  # trades that each class takes part in
+# Trades that each class takes part in. With fewer, a common class may meet only rare ones, which
+# hardly move it; the shuffles then keep its associations, and the test misses them.
+ROUNDS = 10
 FEWEST = 3  # classes among which trades can undo an association
 
 

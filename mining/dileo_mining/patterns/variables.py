@@ -31,6 +31,7 @@ class Variables:
     block: Integers  # of each mark: equal for those whose number on a paper is taken as given
     facets: Integers
     gates: dict[int, int] = field(default_factory=dict)  # by mark: the column that it depends on
+    partial: set[int] = field(default_factory=set)  # choices among some of a facet's classes
     notes: list[Note] = field(default_factory=list)
 
     @classmethod
@@ -48,6 +49,8 @@ class Variables:
                 found._join(columns)
             elif corpus.links is None:
                 found._join_exclusive(corpus, columns, np.ones(len(X), bool))
+                if declared and 2 * len(columns) <= used.sum():
+                    found._find_partial(corpus, columns)
         if corpus.links is None:
             found._drop_restated(corpus)
             found._find_gates(corpus)
@@ -59,7 +62,9 @@ class Variables:
         for mark, gate in self.gates.items():
             known[:, mark] &= corpus.asserted[:, gate] > 0
         for columns in self.choices():
-            known[:, columns] = corpus.asserted[:, columns].any(axis=1, keepdims=True)
+            partial = self.variable[columns[0]] in self.partial
+            answers = self.facets == self.facets[columns[0]] if partial else columns
+            known[:, columns] = corpus.asserted[:, answers].any(axis=1, keepdims=True)
         return known | (corpus.asserted > 0)
 
     def choices(self) -> list[Integers]:
@@ -75,6 +80,17 @@ class Variables:
             self._join(columns[places])
             if not corpus.hierarchy.descendants:
                 self.notes.append(Note("one choice", tuple(columns[places].tolist())))
+
+    def _find_partial(self, corpus: Corpus, columns: Integers) -> None:
+        """A paper with another class of the facet did answer, unless a skip rule spared it."""
+        choice = columns[~self.mark[columns]]
+        if len(np.unique(self.variable[choice])) == 1:
+            others = np.delete(corpus.asserted, choice, axis=1)
+            answered = corpus.asserted[:, choice].any(axis=1)
+            both = others[answered].sum(axis=0)
+            gates = both >= np.maximum((1 - SLIPS) * answered.sum(), COVERED * others.sum(axis=0))
+            if not (gates & (2 * others[~answered].sum(axis=0) < (~answered).sum())).any():
+                self.partial.add(int(choice[0]))
 
     def _drop_restated(self, corpus: Corpus) -> None:
         """Leave out each column that a finer variable, or an earlier one as fine, determines."""

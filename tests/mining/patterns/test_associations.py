@@ -160,3 +160,12 @@ def test_an_arbitrary_grouping_of_structured_data_is_chance(planted):
     X, truth, _ = planted
     assert not mine(X, facets=data.FACETS, groups=np.arange(len(X)) % 4).significant
     assert mine(X, facets=data.FACETS, groups=truth).significant
+
+
+def test_a_common_mark_in_a_small_facet_is_not_hidden_by_slow_shuffles():
+    random = np.random.default_rng(0)
+    choice = np.eye(3, dtype=int)[random.integers(3, size=150)]
+    marks = random.random((150, 3)) < [0, 0.05, 0.4]
+    marks[:, 0] = choice[:, 0] ^ (random.random(150) < 0.1)
+    runs = (mine(np.c_[choice, marks], facets=[0, 0, 0, 1, 1, 1], seed=s) for s in range(20))
+    assert all([each.columns for each in run.associations] == [(0, 3)] for run in runs)

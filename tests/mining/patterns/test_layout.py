@@ -105,3 +105,26 @@ def test_two_kinds_of_row_and_one_odd_paper_are_types_and_no_restatement():
     rows = [[1, 0, 1, 1, 0, 1, 0, 0], [0, 1, 0, 0, 1, 0, 1, 0]] * 15 + [[1, 0, 0, 1, 0, 0, 0, 1]]
     result = mine(rows, facets="ggdaammm")
     assert (result.structure, result.k, noted(result, "restated")) == ("types", 2, [])
+
+
+def facet_with_a_choice():
+    """Three classes of the third facet exclude one another, and 40% of papers have none of them."""
+    random = np.random.default_rng(2)
+    X = data.independent(random, 300)
+    X[:, 8:11] = np.eye(5, 3, dtype=int)[random.integers(5, size=300)]
+    X[:, 11] |= X[:, 8:15].sum(axis=1) == 0
+    return X, random
+
+
+def test_a_paper_with_another_class_of_the_facet_is_counted():
+    X, random = facet_with_a_choice()
+    X[:, 0] = X[:, 8] ^ (random.random(300) < 0.1)
+    result = mine(X, facets=FACETS)
+    assert noted(result, "one choice") == [Note("one choice", (8, 9, 10))]
+    assert [(each.columns, each.answered) for each in result.associations] == [((0, 8), 300)]
+
+
+def test_a_choice_behind_a_gate_is_missing_for_the_other_papers():
+    X, _ = facet_with_a_choice()
+    X[:, 0] = X[:, 8:11].any(axis=1)
+    assert mine(X, facets=FACETS).structure == "none"

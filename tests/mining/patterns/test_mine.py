@@ -136,7 +136,7 @@ def test_a_large_study_is_tested_on_a_sample_and_clustered_whole():
 def assert_seeds_agree(sheet):
     runs = [mine(sheet.X, facets=sheet.facets, ancestors=sheet.ancestors, seed=s) for s in range(3)]
     assert all(run.significant for run in runs)
-    assert min(adjusted_rand_score(a.labels, b.labels) for a, b in combinations(runs, 2)) >= 0.85
+    assert min(adjusted_rand_score(a.labels, b.labels) for a, b in combinations(runs, 2)) >= 0.9
 
 
 def test_seeds_agree_on_the_example():
