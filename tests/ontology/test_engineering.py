@@ -66,6 +66,7 @@ def test_diff_names_the_annotations_and_runs_that_an_edit_breaks(dileo, study):
     assert [(c["term"], c["successor"]) for c in impact["changes"]] == [
         ("FieldStudies", "FieldWork"),
         ("FieldWork", None),
+        ("MixedMethodsEvaluation", None),  # whose definition names it
     ]
     assert {violation["paper"] for violation in impact["violations"]} == {"p1", "p2", "p4"}
     assert impact["stale_runs"] == [study.runs.get().id]
@@ -117,6 +118,13 @@ def test_annotations_move_even_if_the_old_ontology_is_forgotten(study):
     assert study.workspace.db.previous_ontology() is None
     assert study.engineering.rename("hasPerformed", "uses").violations == []
     assert everything(study) == expected
+
+
+def test_a_new_copy_knows_what_the_last_edit_did(study, tmp_path):
+    edit(study, "dileo:ServiceQuality", "dileo:Quality")
+    study.codings.add([("p3", "Quality")])
+    copy = Study(shutil.copytree(study.folder, tmp_path / "copy"))
+    assert copy.engineering.diff().changes == study.engineering.diff().changes != []
 
 
 def test_a_refused_move_changes_nothing(study):

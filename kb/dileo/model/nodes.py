@@ -58,9 +58,19 @@ def stored_spellings(given: Iterable[Term]) -> dict[Term, Term]:
 
 @functools.lru_cache(maxsize=4)
 def ontology_triples(ontology: Ontology) -> frozenset[Triple]:
-    """The ontology as queries see it, with its facets marked however they were chosen."""
+    """The ontology as queries see it, with its facets marked however they were chosen.
+
+    Blank nodes are numbered in order, so that every reading of one file gives the same triples.
+    """
+    numbers: dict[object, int] = {}
+
+    def numbered(node: object) -> Term:
+        if isinstance(node, ox.BlankNode):
+            node = ox.BlankNode(str(numbers.setdefault(node, len(numbers))))
+        return term(node, "ontology")
+
     quads = as_stored(ox.Quad(*triple) for triple in ontology.triples)
     facets = enumerate(map(terms.iri, ontology.facets), start=1)
-    return frozenset(quad(statement, "ontology")[:3] for statement in quads).union(
+    return frozenset((numbered(s), term(p), numbered(o)) for s, p, o, _ in quads).union(
         (facet, DS.facetPosition, terms.literal(position)) for position, facet in facets
     )
