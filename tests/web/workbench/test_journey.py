@@ -88,7 +88,7 @@ def test_from_an_empty_study_to_patterns(tmp_path, serve, open_page):
     upload(page, "coding.csv", SHEET)
     activate(page, "link", "Patterns")
     press(page, "m")
-    expect(page.locator(".verdict")).to_contain_text("more than chance allows")
+    expect(page.locator(".verdict")).to_contain_text("2 distinct types")
     expect(page.locator("#pattern-1")).to_contain_text("Design")
     with page.expect_download() as download:
         page.get_by_text("Download the report").press("Enter")
