@@ -290,6 +290,14 @@ def test_keeping_a_paper_that_another_copy_merged_takes_the_merge_back(pair, kee
     assert {q for q in quads(a) ^ theirs if not is_bookkeeping(q)} == set()
 
 
+def test_a_file_that_both_import_under_different_names_counts_once(pair, write):
+    for study, name in zip(pair, ("scopus.ris", "scopus (1).ris"), strict=True):
+        study.import_files(write(name, "TY  - JOUR\nTI  - Cats in libraries\nER  - \n"))
+    flow = pair[1].screening.flow()
+    sync(*pair)
+    assert pair[0].screening.flow() == flow
+
+
 def test_changes_that_vanish_are_told_of(pair, dileo):
     a, _ = pair
     change_files(a)[-1].unlink()

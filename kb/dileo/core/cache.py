@@ -7,8 +7,6 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
-import numpy as np
-
 from dileo.core.workspace import Workspace
 from dileo.model import files
 from dileo.model.errors import DileoError
@@ -63,6 +61,8 @@ class Derived(Generic[T]):
 
 def save(path: Path, header: object, arrays: Mapping[str, Any]) -> None:
     """`header` is any JSON value. A new layout of either takes a new file name."""
+    import numpy as np  # not for values that are only kept in memory
+
     text = np.frombuffer(json.dumps(header).encode(), np.uint8)
     with contextlib.suppress(DileoError), files.replacing(path) as scratch:
         np.savez(scratch, text=text, **arrays)
@@ -70,6 +70,8 @@ def save(path: Path, header: object, arrays: Mapping[str, Any]) -> None:
 
 def load(path: Path) -> tuple[Any, dict[str, Any]] | None:
     """The header and the arrays; None if the file is missing or damaged."""
+    import numpy as np
+
     unusable = contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile)
     with unusable, np.load(path) as kept:
         arrays = dict(kept)

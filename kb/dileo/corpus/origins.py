@@ -101,9 +101,15 @@ class Origins:
         """For every paper, the file of each record that it came from."""
         with self._db.session():
             records, ids = self._papers_by(DS.record), self._papers.ids()
-        files = defaultdict(list)
-        for record, id_ in records.items():
-            files[id_].append(record.split(" ", 2)[-1])
+        by_file, files = defaultdict(set), defaultdict(list)
+        for text, id_ in records.items():
+            record = _record(id_, text, False)
+            by_file[record.file or text].add((id_, record.mark, record.copy))
+        # Two copies of the study may each have imported one file, under different names.
+        named = {frozenset(by_file[file]): file for file in sorted(by_file, reverse=True)}
+        for found, file in named.items():
+            for id_, _, _ in found:
+                files[id_].append(file)
         return {id_: files.get(id_, [OTHER_SOURCES]) for id_ in ids}
 
     def _papers_by(self, predicate: Term) -> dict[str, str]:

@@ -10,6 +10,7 @@ from dileo.analysis.insights.names import Names
 from dileo.analysis.insights.plan import Plan, plan
 from dileo.analysis.insights.surprises import Surprise, surprising_gaps
 from dileo.analysis.insights.trends import Trend, trends
+from dileo.core.cache import Derived
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.review.codings import Codings
@@ -34,9 +35,10 @@ class Insights:
         self._papers = papers
         self._screening = screening
         self._names: Names | None = None
-        self._revision: str | None = None
-        self._cited: dict[str, Paper] = {}
-        self._coded: CodedPapers | None = None
+        self._cited: Derived[dict[str, Paper]] = Derived(
+            workspace, lambda: {paper.id: paper for paper in papers.list(_CITED)}, self._cite_again
+        )
+        self._coded = Derived(workspace, self._read)
 
     def plan(self, *classes: str) -> Plan:
         """What the papers with all these classes also did, ranked by support.
@@ -99,32 +101,22 @@ class Insights:
         """
         with self._workspace.session():
             self._workspace.require_sound()
-            names, revision = self.names, self._workspace.db.revision()
-            if self._coded is None or self._coded.names.ontology is not names.ontology:
-                self._read(None)
-            elif revision != self._revision:
-                self._read(self._workspace.db.changed_since(self._revision or ""))
-            else:
-                return self._coded
-            table = accepted_table(self._workspace)
-            # A paper with no class of any facet would count as having done none of them.
-            classes = {name for facet in names.facets for name in names.members(facet)}
-            left_out = set(table.papers)
-            for kind, rows in table.papers_by_class().items():
-                if names.ontology.name(table.iris[kind]) in classes:
-                    left_out.difference_update(map(table.papers.__getitem__, rows.tolist()))
-            excluded = self._screening.excluded()
-            read = {no.paper for no in self._codings.no_answers() if no.question in names.facets}
-            kept = table.without((left_out - read) | excluded)
-            marked = Names(names.ontology, table.inferred)
-            self._coded = CodedPapers(marked, kept, dict(self._cited), sorted(read - excluded))
-            self._revision = revision
-            return self._coded
+            return self._coded.get()
 
-    def _read(self, changed: set[str] | None) -> None:
-        if changed is None:
-            self._cited = {paper.id: paper for paper in self._papers.list(_CITED)}
-            return
-        for paper in changed:
-            self._cited.pop(paper, None)
-        self._cited |= self._papers.get_many(changed)
+    def _read(self) -> CodedPapers:
+        names, table = self.names, accepted_table(self._workspace)
+        # A paper with no class of any facet would count as having done none of them.
+        classes = {name for facet in names.facets for name in names.members(facet)}
+        left_out = set(table.papers)
+        for kind, rows in table.papers_by_class().items():
+            if names.ontology.name(table.iris[kind]) in classes:
+                left_out.difference_update(map(table.papers.__getitem__, rows.tolist()))
+        excluded = self._screening.excluded()
+        read = {no.paper for no in self._codings.no_answers() if no.question in names.facets}
+        kept = table.without((left_out - read) | excluded)
+        marked = Names(names.ontology, table.inferred)
+        return CodedPapers(marked, kept, self._cited.get(), sorted(read - excluded))
+
+    def _cite_again(self, cited: dict[str, Paper], changed: set[str]) -> dict[str, Paper]:
+        kept = {id: paper for id, paper in cited.items() if id not in changed}
+        return kept | self._papers.get_many(changed)

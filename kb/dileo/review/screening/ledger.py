@@ -9,6 +9,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import get_args
 
+from dileo.core.cache import Derived
 from dileo.core.workspace import Workspace
 from dileo.model.change import Change
 from dileo.model.provenance import stage_record
@@ -29,27 +30,23 @@ _SELECT = f"""SELECT ?paper ?rater ?include ?time ?reason ?stage ?qualifier ?tur
 _QUALIFIERS = {literal(word): word for word in get_args(Qualifier)}
 _FULL_TEXT = literal("full text")  # a decision that names no stage is on the abstract
 
+ByPaper = dict[str, list[Decision]]
+
 
 class Ledger:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._revision = ""
-        self._papers: dict[str, list[Decision]] = {}
+        self._papers: Derived[ByPaper] = Derived(
+            workspace, lambda: _grouped(workspace.db.select(_SELECT % "")), self._updated
+        )
 
     def by_paper(self) -> dict[str, list[Decision]]:
         """Each screened paper's decisions, oldest first. The result is never changed afterwards."""
-        db = self._workspace.db
-        with self._workspace.session():
-            revision = db.revision()
-            if revision != self._revision:
-                changed = db.changed_since(self._revision) if self._revision else None
-                if changed is None:
-                    self._papers = _grouped(db.select(_SELECT % ""))
-                else:
-                    kept = {id_: found for id_, found in self._papers.items() if id_ not in changed}
-                    self._papers = kept | self.of(changed)
-                self._revision = revision
-            return self._papers
+        return self._papers.get()
+
+    def _updated(self, papers: ByPaper, changed: set[str]) -> ByPaper:
+        kept = {id_: found for id_, found in papers.items() if id_ not in changed}
+        return kept | self.of(changed)
 
     def of(self, papers: Iterable[str]) -> dict[str, list[Decision]]:
         query = _SELECT % "VALUES ?paper { %s }"
