@@ -11,6 +11,7 @@ MOST_COPIES = 4  # more papers than this that are coded alike show a common way 
 RARE = 0.5  # a coding is rare if fewer other papers than this are expected to have it
 PENALTY = 1.4  # for each parameter; above AIC, as repeats make any fit look better
 LEVEL = 0.02
+EXCESS = 0.04  # of the papers
 
 
 def repeated(answers: Answers, blocks: Integers, row_of: Integers, seed: int) -> list[Integers]:
@@ -51,7 +52,10 @@ def _beyond_chance(expected: Floats, twins: np.ndarray) -> np.ndarray:
     for limit in RARE, RARE / 200:
         rare = expected < limit
         pairs, mean = (twins & rare).sum() // 2, -np.expm1(-expected[rare]).sum() / 2 + 1e-12
+        # No mixture fits a real study exactly, so a modest excess of twins shows only that.
+        if pairs - mean < min(2 * mean, EXCESS * len(twins)):
+            continue
         fewer = np.cumsum(np.log(mean / np.arange(1, max(pairs, 1))))
-        if pairs and 1 - np.exp(np.r_[0, fewer] - mean).sum() < LEVEL:  # the Poisson tail
+        if 1 - np.exp(np.r_[0, fewer] - mean).sum() < LEVEL:  # the Poisson tail
             return np.asarray(twins & rare)
     return np.zeros_like(twins)

@@ -128,3 +128,8 @@ def test_a_choice_behind_a_gate_is_missing_for_the_other_papers():
     X, _ = facet_with_a_choice()
     X[:, 0] = X[:, 8:11].any(axis=1)
     assert mine(X, facets=FACETS).structure == "none"
+
+
+def test_papers_that_are_alike_in_a_real_study_are_not_taken_for_repeats(request):
+    sheet = data.study(request.getfixturevalue("data") / "studies/acl21_square_one")
+    assert len(noted(mine(sheet.X, facets=sheet.facets), "repeated")) <= 3
