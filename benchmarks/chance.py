@@ -18,7 +18,7 @@ from measure import data_folder, table
 # isort: split
 import pattern_data as data
 
-FRESH = 2028
+FRESH = 2029
 SETS = 100
 LINK_SETS = 10
 

@@ -5,16 +5,19 @@ from pathlib import Path
 
 from dileo.analysis.runs.model import Pattern, Run
 from dileo.cli import output
-from dileo.report import summary, write_report
 from dileo.study import Study
 
 
 def show(study: Study, run: Run, report: Path | None = None) -> None:
     if report:
+        from dileo.report import write_report
+
         write_report(study, run, report)
     if output.wants_json():
         output.print_json(as_json(run) | {"report": report})
     else:
+        from dileo.report import summary
+
         output.say(summary(study, run))
     if report:
         output.note(f"The report is {report.resolve().as_uri()}")

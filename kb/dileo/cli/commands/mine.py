@@ -51,12 +51,13 @@ def command(
 ) -> None:
     """Find associations, a gradient, types or practices in the study, or in a coding SHEET."""
     from dileo.cli import run_output
-    from dileo.report.html import check_report_name
     from dileo_mining.parallel import on_scheduler
 
     if not sheet and (ontology or mapping):
         raise click.UsageError("--ontology and --mapping go with a SHEET; a study has its own")
     if report:
+        from dileo.report.html import check_report_name
+
         check_report_name(report)
     if clusters:
         from dileo.readers.tidy import read_clusters
