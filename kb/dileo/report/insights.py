@@ -36,6 +36,8 @@ def gap_basis(grid: GapMap, names: Names) -> str:
             basis += f" {papers} wherever both classes are coded."
     if grid.grouped:
         basis += " In a paper with several groups or rows, the two must be in the same one."
+    if any(cell.tied and cell.allowed and not cell.papers for row in grid.cells for cell in row):
+        basis += " A 0 that an inferred class's definition may explain is not counted as a gap."
     if grid.left_out:
         basis += f" {counted(grid.left_out, 'rarer class is', 'rarer classes are')} not shown."
     return basis
