@@ -216,6 +216,14 @@ def test_a_class_defined_by_a_papers_field_is_no_facet(study):
     assert [row[0] for row in study.query("papers-with", **{"class": "SingleSite"}).rows] == ["p1"]
 
 
+def test_the_workbench_marks_an_inferred_class(study, serve):
+    served = serve(study.folder)
+    url = f"{served.url}/gaps?rows=Method&columns=Data"
+    request = urllib.request.Request(url, headers={"Authorization": f"Bearer {served.token}"})
+    with urllib.request.urlopen(request) as response:
+        assert "Quantitative (inferred)" in response.read().decode()
+
+
 def test_a_link_is_marked_once_it_is_mostly_inferred(study):
     assert study.query("link-counts").inferred == {M + "Quantitative"}
     study.codings.add([("p4", "Interview", "mainlyYields", "Numbers")])

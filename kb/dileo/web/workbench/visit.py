@@ -117,7 +117,7 @@ class Visit:
             visit=self, notice=notice, title=settings.title, description=settings.description
         )
         if template != "error.html":  # which must work while the ontology file is broken
-            context["names"] = self.study.insights.names
+            context.setdefault("names", self.study.insights.names)
         text = _templates.get_template(template).render(context)
         response = HTMLResponse(text, status, {"Cache-Control": "no-store"})
         if notice:

@@ -24,14 +24,17 @@ def gaps(visit: Visit) -> Response:
     ids = visit.window(coded.newest(listed, visit.offset + PAGE_SIZE))
     papers = visit.study.papers.get_many(ids)
     shown = [papers[id] for id in ids if id in papers]
-    return visit.page("gaps.html", grid=grid, chosen=chosen, total=len(listed), papers=shown)
+    return visit.page(
+        "gaps.html", grid=grid, chosen=chosen, total=len(listed), papers=shown, names=coded.names
+    )
 
 
 def trends(visit: Visit) -> Response:
     insights = visit.study.insights
     found = worth_drawing(insights.trends(*visit.values("facet")))
     shown = found[visit.offset : visit.offset + PAGE_SIZE]
-    return visit.page("trends.html", trends=shown, total=len(found), coded=insights.coded())
+    coded = insights.coded()
+    return visit.page("trends.html", trends=shown, total=len(found), coded=coded, names=coded.names)
 
 
 def plan(visit: Visit) -> Response:
