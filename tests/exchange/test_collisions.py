@@ -74,6 +74,13 @@ def test_sheets_without_ids_are_kept_apart_and_still_correct(study, write):
     assert found["b row 2"] == {"ExpertStudies", "Design"}
 
 
+def test_a_facet_whose_answers_all_differ_is_no_id(study, write):
+    for name, second in (("a.csv", "Field"), ("b.csv", "Expert")):
+        text = f"Means,Goals\nSurvey studies,Design\n{second} studies,Design\n"
+        study.import_files(write(name, text))
+    assert sorted(map(len, classes(study).values())) == [2, 2, 2, 2]
+
+
 @pytest.mark.parametrize("place", ["", "study/"])
 def test_an_export_carries_an_edited_mapping(study, write, dileo, tmp_path, place):
     sheet = write(f"{place}a.csv", "id,Means\nS1,Survey studies\nS2,Field studies\n")

@@ -16,13 +16,13 @@ from dileo.sheets.spelling import key
 _SIMILARITY_OF_ONE_TITLE = 85
 
 
-def id_columns(table: Table, roles: dict[str, int], marks: set[int]) -> list[int]:
+def id_columns(table: Table, roles: dict[str, int], answers: set[int]) -> list[int]:
     """The columns that best tell one paper from another."""
     table = _without_stray_rows(table)
     named = [[c] for c, name in enumerate(table.header) if headings.role(name) == "id"]
-    named = [columns for columns in named if columns[0] not in marks]
+    named = [columns for columns in named if columns[0] not in answers]
     named.sort(key=lambda columns: not key(table.header[columns[0]]).endswith("id"))
-    first = [[0]] if 0 not in {*roles.values(), *marks} and _looks_like_ids(table, 0) else []
+    first = [[0]] if 0 not in {*roles.values(), *answers} and _looks_like_ids(table, 0) else []
     cited = [[roles["authors"], roles["year"]]] if {"authors", "year"} <= roles.keys() else []
     others = [[roles[role]] for role in ("doi", "title", "url") if role in roles]
     alone = [[roles["authors"]]] if "authors" in roles else []

@@ -51,7 +51,11 @@ def propose(table: Table, matcher: Matcher | None, ids: Sequence[int] = ()) -> M
     """Give every column a use, or a reason to ignore it. `matcher` knows the ontology, if any."""
     columns = [_column(table, index, name) for index, name in enumerate(column_names(table))]
     roles = _roles(columns)
-    ids = ids or id_columns(table, roles, {column.index for column in columns if column.is_marks})
+    answers = {column.index for column in columns if column.is_marks}
+    if matcher and columns and matcher.facet(columns[0].heading):
+        # In a short sheet, a facet's classes may all differ, as ids do.
+        answers |= {0} if any(map(matcher.knows, table.column(0))) else set()
+    ids = ids or id_columns(table, roles, answers)
     papers, _ = paper_ids(table, ids, None, [True] * len(table.rows))
     mapping = Mapping(id=[columns[index].name for index in ids])
     if "coder" in roles and not _double_coded(papers, table.column(roles["coder"])):
