@@ -107,6 +107,8 @@ def types():
         (k, share(named), share(right), ari.mean()) for k, (named, right, ari) in columns.items()
     )
     table(["Types", "Named rightly", "True K", "Mean ARI"], rows)
+    named = (as_marks(X).structure == "types" for X in draws("two", data.two_types_of_choices))
+    table(["Types", "Named rightly"], [("two, in single-choice questions", share(named))])
 
 
 def practices():

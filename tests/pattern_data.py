@@ -129,6 +129,17 @@ def planted(random, k, papers=None, features=24):
     return (random.random((len(truth), features)) < rates[truth]).astype(np.uint8), truth, typical
 
 
+def two_types_of_choices(random, papers=120):
+    """Six single-choice questions. A paper gives its type's answer to 70%, and any to the rest."""
+    truth = random.integers(2, size=papers)
+    questions = []
+    for size in 4, 5, 6, 5, 4, 6:
+        typical, other = random.integers(size, size=2)[truth], random.integers(size, size=papers)
+        answers = np.where(random.random(papers) < 0.7, typical, other)
+        questions.append(np.eye(size, dtype=np.uint8)[answers])
+    return np.hstack(questions)
+
+
 def copied_coin(random, papers=150, make=independent):
     """Noise in which two classes copy one coin, each wrongly in 7% of the papers; and the two."""
     X, pair = make(random, papers), np.sort(random.choice(24, 2, replace=False))

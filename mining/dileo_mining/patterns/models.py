@@ -196,7 +196,7 @@ class Gradient(Model):
         slope_error = NODES @ errors - moment / size * level_error
         step = self._slope_step(answers, slope_error, square - moment**2 / size)
         levels = self.levels + np.clip((level_error - moment * step) / size, -1, 1)[:, None]
-        return type(self)(levels, self.slopes + step[:, None])
+        return replace(self, levels=levels, slopes=self.slopes + step[:, None])
 
     def _slope_step(self, answers: Answers, errors: Array, curves: Array) -> Array:
         return np.clip((errors - RIDGE * self.slopes[:, 0]) / (curves + RIDGE), -1, 1)

@@ -19,6 +19,7 @@ from dileo_mining.patterns.models import (
     Types,
     fit,
 )
+from dileo_mining.patterns.poles import Poles
 from dileo_mining.patterns.result import Integers, Progress
 from dileo_mining.patterns.seeds import stream
 from dileo_mining.patterns.variables import Mask, Variables
@@ -26,6 +27,7 @@ from dileo_mining.patterns.variables import Mask, Variables
 FOLDS = 10
 ERRORS = 1.0  # standard errors by which a structure must beat a simpler one
 SHARE = 0.04  # and the share of its gain over independence, which decides in a large study
+TWO = 1 / 3  # of that margin, for two types against a gradient, which has as many parameters
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +147,10 @@ def candidates(
         progress("Comparing structures", 1, 3)
         types, scores = search.best_types(answers, random)
         found.append(candidate("types", types, judged, scores))
+        if len(types.profiles()) == 2:
+            poles = fit(Poles.like(types, answers), answers, 30)[0]
+            held_out = found[-1].held_out, without_each_fold(poles, judged, folds)[1]
+            found[-1] = replace(found[-1], held_out=max(held_out, key=np.sum))
         progress("Comparing structures", 2, 3)
         practices, scores = search.best_practices(judged, random)
         practices = fit(practices, answers, 10)[0]
@@ -185,8 +191,16 @@ def choose(found: list[Candidate]) -> Candidate:
     independent, *others = found
     best = max(others, key=lambda candidate: candidate.held_out.mean())
     gain = max(_lead(best, independent)[0], 0)
-    leads = ((candidate, *_lead(best, candidate)) for candidate in others)
-    return next(c for c, lead, error in leads if lead <= max(ERRORS * error, SHARE * gain))
+
+    def beats(first: Candidate, second: Candidate, part: float = 1) -> bool:
+        lead, error = _lead(first, second)
+        return lead > part * max(ERRORS * error, SHARE * gain)
+
+    chosen = next(candidate for candidate in others if not beats(best, candidate))
+    two = (c for c in others if c.structure == "types" and len(c.model.profiles()) == 2)
+    return next(
+        (c for c in two if chosen.structure == "gradient" and beats(c, chosen, TWO)), chosen
+    )
 
 
 def comparison(found: list[Candidate], chosen: Candidate) -> list[Fit]:

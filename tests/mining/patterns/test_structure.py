@@ -70,3 +70,8 @@ def test_clusters_that_are_asked_for_are_never_solid_on_a_gradient(given):
     assert result.structure == "gradient"
     assert {cluster.status for cluster in result.clusters} <= {"tentative", "leftover"}
     assert sorted(row for c in result.clusters for row in c.members) == list(range(200))
+
+
+def test_two_types_in_single_choice_questions_are_seldom_called_a_gradient():
+    sheets = (data.two_types_of_choices(np.random.default_rng(seed)) for seed in range(10))
+    assert sum(mine(X).structure == "types" for X in sheets) >= 7
