@@ -97,7 +97,7 @@ def virtuoso(tmp_path_factory):
         yield url
 
 
-@pytest.fixture(params=["embedded", "oxigraph", "virtuoso"])
+@pytest.fixture(params=["embedded", "oxigraph", pytest.param("virtuoso", marks=pytest.mark.slow)])
 def store(request):
     """Each kind of store, as `Study.create` takes it."""
     return None if request.param == "embedded" else request.getfixturevalue(request.param)

@@ -22,6 +22,7 @@ def examples(page):
     return re.findall(r"^```(sh|python)\n(.*?)^```$", text, re.MULTILINE | re.DOTALL)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("page", [p for p in PAGES if examples(p)], ids=lambda page: page.name)
 def test_the_examples_run(page, demo):
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"

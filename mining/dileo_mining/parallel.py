@@ -99,7 +99,7 @@ def _on_workers(
     calls = [partial(function, item) for item in items]  # or Dask would look inside the items
     try:
         yield from client.get_executor(pure=False).map(call, calls)
-    except (CancelledError, KilledWorker) as error:
+    except (CancelledError, KilledWorker, OSError) as error:
         raise MiningError(f"The Dask cluster at {address} lost the work: {error}") from None
 
 

@@ -86,7 +86,8 @@ def test_removing_a_paper_leaves_no_trace_but_its_runs(demo, tmp_path):
     demo.export(tmp_path / "all.nq")
     lines = (tmp_path / "all.nq").read_text().splitlines()
     left = [line for line in lines if f"paper:{paper.replace('/', '%2F')}" in line]
-    assert [line.split()[1] for line in left] == ["<https://w3id.org/dileo/study#member>"]
+    assert {line.split()[1] for line in left} == {"<https://w3id.org/dileo/study#member>"}
+    assert all(line.startswith("<urn:dileo:run:") for line in left)
     assert demo.validate(full=True).conforms
     assert demo.runs.get().stale
 

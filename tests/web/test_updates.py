@@ -41,6 +41,7 @@ OPERATIONS = [
 ]
 
 
+@pytest.mark.slow
 @settings(max_examples=150)
 @given(st.lists(st.sampled_from(OPERATIONS[1:]), min_size=1, max_size=3))
 @example([OPERATIONS[1], ""])

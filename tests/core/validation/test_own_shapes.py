@@ -162,6 +162,7 @@ def through_the_store(study, data, shapes):
     )
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore")
 def test_the_w3c_suite_passes_wherever_plain_pyshacl_does(data, tmp_path, caplog):
     caplog.set_level(logging.CRITICAL)

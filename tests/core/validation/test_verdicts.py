@@ -103,6 +103,7 @@ def plainly_valid(study, triples):
     return conforms and plain.consistent(study.ontology, graph(triples))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("faults", [False, True])
 @pytest.mark.parametrize("kind", AXIOMS)
 def test_a_random_study_gets_the_plain_verdict(tmp_path, kind, faults):
@@ -117,6 +118,7 @@ def test_a_random_study_gets_the_plain_verdict(tmp_path, kind, faults):
     assert bool(report.violations) == (not report.conforms or not report.consistent)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["only", "functional", "asymmetric", "shared"])
 def test_each_random_write_gets_the_plain_verdict(tmp_path, kind):
     study, rng, stored = make(tmp_path, AXIOMS[kind]), random.Random(kind), []
