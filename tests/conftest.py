@@ -97,7 +97,7 @@ def virtuoso(tmp_path_factory):
         yield url
 
 
-@pytest.fixture(params=["embedded", "oxigraph", pytest.param("virtuoso", marks=pytest.mark.slow)])
+@pytest.fixture(params=["embedded", "oxigraph", "virtuoso"])
 def store(request):
     """Each kind of store, as `Study.create` takes it."""
     return None if request.param == "embedded" else request.getfixturevalue(request.param)
@@ -129,6 +129,16 @@ def _demo(tmp_path_factory):
 def demo(_demo, tmp_path):
     """A fresh copy of the demo study, with one run."""
     return copies.with_caches(_demo, tmp_path / "demo")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A test is slow if it needs a browser, a cluster or a SPARQL server."""
+    for item in items:
+        params = getattr(getattr(item, "callspec", None), "params", {})
+        needs = {*item.fixturenames, *(params.get(name) for name in ("store", "url"))}
+        if needs & {"browser", "cluster", "oxigraph", "virtuoso"}:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(wrapper=True)

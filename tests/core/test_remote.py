@@ -19,7 +19,7 @@ from dileo.core.store.remote import RemoteStore, lease, staging, transport
 from dileo.core.store.remote.client import Client
 
 
-@pytest.fixture(params=["oxigraph", pytest.param("virtuoso", marks=pytest.mark.slow)])
+@pytest.fixture(params=["oxigraph", "virtuoso"])
 def url(request):
     return request.getfixturevalue(request.param)
 

@@ -10,6 +10,8 @@ from dileo.model.records import Annotation, Paper
 from dileo.model.vocabulary import DS
 from dileo.study import Study
 
+pytestmark = pytest.mark.slow  # nearly every test starts Java several times
+
 LINKS = """paper,coder,group,subject,property,object
 p1,,,Effectiveness,hasConstituent,Record
 p1,,,Measure,hasPerformed,FieldStudies

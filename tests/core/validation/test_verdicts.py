@@ -13,6 +13,8 @@ from dileo.model.vocabulary import DCTERMS, DS, OWL, TYPE, paper_id, paper_iri
 from dileo_ontology import ReasonerError
 from ontology import random_ontologies as generated
 
+pytestmark = pytest.mark.slow  # nearly every test starts Java several times
+
 HEAD = """
 @prefix : <http://example.org/> . @prefix owl: <http://www.w3.org/2002/07/owl#> .
 @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
@@ -103,7 +105,6 @@ def plainly_valid(study, triples):
     return conforms and plain.consistent(study.ontology, graph(triples))
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("faults", [False, True])
 @pytest.mark.parametrize("kind", AXIOMS)
 def test_a_random_study_gets_the_plain_verdict(tmp_path, kind, faults):
@@ -118,7 +119,6 @@ def test_a_random_study_gets_the_plain_verdict(tmp_path, kind, faults):
     assert bool(report.violations) == (not report.conforms or not report.consistent)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("kind", ["only", "functional", "asymmetric", "shared"])
 def test_each_random_write_gets_the_plain_verdict(tmp_path, kind):
     study, rng, stored = make(tmp_path, AXIOMS[kind]), random.Random(kind), []

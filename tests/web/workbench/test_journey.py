@@ -1,6 +1,5 @@
 """A new user's way from an empty study to patterns, by keyboard."""
 
-import pytest
 from playwright.sync_api import expect
 
 from dileo.model.records import Annotation
@@ -46,7 +45,6 @@ def annotate(page, *classes):
     expect(page.get_by_text("No paper is waiting")).to_be_visible()
 
 
-@pytest.mark.slow
 def test_from_an_empty_study_to_patterns(tmp_path, serve, open_page):
     study = Study.create(tmp_path / "study")
     served = serve(study.folder, "--coder", "b")

@@ -1,6 +1,5 @@
 """Screening in the browser, through both stages."""
 
-import pytest
 from playwright.sync_api import expect
 
 from browsing import PHONE, overflow
@@ -11,7 +10,6 @@ def press(page, key):
         page.keyboard.press(key)
 
 
-@pytest.mark.slow
 def test_a_rater_goes_from_abstracts_to_full_texts(study, serve, open_page):
     study.protocol.set_raters(1, "full text")
     study.protocol.add("inclusion", "Has <b>users</b>")
