@@ -58,3 +58,15 @@ def test_a_damaged_cache_is_rebuilt(demo):
         file.write_bytes(file.read_bytes()[:50])
     assert Study(demo.folder).runs.get() == before
     assert Study(demo.folder).validate().conforms
+
+
+def test_a_store_whose_write_was_cut_short_is_built_again(demo):
+    before = kills.contents(demo.folder)
+    backend, torn = demo.workspace.db.backend, demo.workspace.db.quads("")[:100]
+    with backend.lock():
+        backend.apply([], torn)
+    (data,) = demo.workspace.local.rglob("data-*")
+    assert kills.contents(demo.folder) != before
+    (data / "unfinished-write").touch()
+    assert kills.contents(demo.folder) == before
+    assert len(demo.papers) == 243

@@ -26,6 +26,9 @@ from dileo.model.terms import Quad, Term
 _LARGEST_TRANSACTION = 5_000
 _QUADS_IN_A_LOAD = 70_000  # the loader needs over a kilobyte for each
 _LOADS_AT_ONCE = 2
+# pyoxigraph flushes its indexes one by one, so a kill can leave them out of step. A store that
+# still holds this file is dropped, and built again from the history.
+_UNFINISHED = "unfinished-write"
 
 
 class EmbeddedStore:
@@ -39,6 +42,8 @@ class EmbeddedStore:
     @contextlib.contextmanager
     def lock(self) -> Iterator[None]:
         with self._lock.turn():
+            if (self._data() / _UNFINISHED).exists():
+                self.replace_with(None)
             try:
                 self._reader()
             except StoreError:
@@ -90,12 +95,15 @@ class EmbeddedStore:
         update = (
             f"DELETE DATA {backend.data_block(removed)}; INSERT DATA {backend.data_block(added)}"
         )
+        marker = self._data() / _UNFINISHED
         store = ox.Store(self._data())
         try:
+            marker.touch()
             store.update(update)
             store.flush()
         finally:
             del store  # there is no close(), and a traceback would keep it open
+            marker.unlink(missing_ok=True)
 
     def _load_into_copy(self, added: Collection[Quad], removed: Collection[Quad]) -> None:
         """The bulk loader is quick and frugal but not atomic; switching to its copy is."""
