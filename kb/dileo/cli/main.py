@@ -96,5 +96,7 @@ class Commands(click.Group):
 def main(ctx: click.Context, folder: Path, as_json: bool) -> None:
     """Screen and annotate papers with an ontology, and find the practices that recur."""
     ctx.meta.update(folder=folder, json=as_json)
+    if ctx.invoked_subcommand != "serve":  # whose work is for its visitors
+        ctx.with_resource(output.progress())
     if output.has_study():
         ctx.meta["outputs"].study = folder

@@ -6,13 +6,15 @@ import dataclasses
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from dileo.cli.progress_bars import Bars
+from dileo.model.progress import Listener, listening
 from dileo.model.prose import counted, listed
 
 if TYPE_CHECKING:
@@ -147,20 +149,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str, int, int], None]]:
-    """Yield `report(stage, done, total)`, which draws a bar for each stage on a terminal."""
-    if not sys.stderr.isatty():
-        yield lambda stage, done, total: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress, TaskID
-
-    with Progress(console=Console(stderr=True), transient=True, redirect_stdout=False) as bars:
-        tasks: dict[str, TaskID] = {}
-
-        def report(stage: str, done: int, total: int) -> None:
-            if stage not in tasks:
-                tasks[stage] = bars.add_task(stage)
-            bars.update(tasks[stage], completed=done, total=total)
-
-        yield report
+def progress() -> Iterator[Listener]:
+    """Draw the stages of the work inside on a terminal. This also yields their listener."""
+    meta = click.get_current_context().meta
+    bars = meta.setdefault("bars", Bars(lambda: sys.stderr.isatty() and not meta.get("json")))
+    try:
+        with listening(bars):
+            yield bars
+    finally:
+        bars.clear()
