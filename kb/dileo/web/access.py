@@ -6,7 +6,6 @@ import hmac
 import ipaddress
 import secrets
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
 from starlette.datastructures import URL, MutableHeaders
 from starlette.exceptions import HTTPException
@@ -15,6 +14,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dileo.model import limits
+from dileo.web.permissions import User, Who, required
 
 _PROTOCOLS = ("/sparql", "/store")
 _SAFE_METHODS = ("GET", "HEAD")
@@ -30,12 +30,6 @@ _HEADERS = {
 }
 
 
-@dataclass(frozen=True)
-class User:
-    coder: str | None = None  # set when the token is a coder's own
-    may_write: bool = False
-
-
 class Tokens:
     """A coder's token follows from the owner's, so fixing that one keeps all links working."""
 
@@ -49,7 +43,7 @@ class Tokens:
     def user(self, given: str) -> User:
         for coder, token in ((None, self.owner), *self.coders.items()):
             if hmac.compare_digest(given.encode(), token.encode()):
-                return User(coder, may_write=True)
+                return User(coder, may_write=True, blind=bool(coder))
         return User()
 
 
@@ -118,8 +112,12 @@ class Gate:
         linked, path = request.query_params.get("token"), request.scope["path"]
         token = linked or _authorization(headers) or request.cookies.get(cookie, "")
         user = request.state.user = self._tokens.user(token)
-        if not user.may_write and not self._open_reads:
+        request.state.study = request.app.state.study
+        who = required(request.app.routes, request.scope)
+        if who is not Who.ANYONE and not user.may_write and not self._open_reads:
             raise _needs_token(request, "reading")
+        if not user.may_use(who):
+            raise HTTPException(403, "only the study's owner can do this, not a coder")
         if request.method not in _SAFE_METHODS and path != "/sparql":  # a query may be posted
             require_writer(request)
         if linked and request.method == "GET" and path not in _PROTOCOLS:

@@ -11,6 +11,7 @@ from dileo.model.errors import InvalidDataError
 from dileo.study import Study
 from dileo.web import graph_store, sparql, workbench
 from dileo.web.access import Gate, Tokens
+from dileo.web.permissions import Who, allow
 from dileo.web.refusals import FAILURES, status_of
 
 _QUERY_THREADS = 200  # running, or waiting for a worker
@@ -21,8 +22,11 @@ def create_app(
 ) -> Starlette:
     app = Starlette(
         routes=[
-            Route("/sparql", sparql.endpoint, methods=["GET", "POST"]),
-            Route("/store", graph_store.endpoint, methods=["GET", "PUT", "POST", "DELETE"]),
+            allow(Who.CODERS, Route("/sparql", sparql.endpoint, methods=["GET", "POST"])),
+            allow(
+                Who.CODERS,
+                Route("/store", graph_store.endpoint, methods=["GET", "PUT", "POST", "DELETE"]),
+            ),
             *workbench.routes,
         ],
         middleware=[Middleware(Gate, tokens=tokens, open_reads=open_reads)],

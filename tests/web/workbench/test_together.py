@@ -116,7 +116,7 @@ def test_a_coder_acts_only_as_themselves_and_is_blind(study, serve):
     for path in ("/keywords", "/glossary", "/glossary/candidates", "/annotate/reject"):
         assert coder.post(path).status_code == 403
     assert "data-reject" not in coder.get("/annotate/suggestions?paper=p2").text
-    assert "only its owner" in coder.get("/glossary/candidates").text
+    assert coder.get("/glossary/candidates").status_code == 403
     assert coder.get("/adjudicate?paper=p1").status_code == 403
 
     form = {"paper": "p1", "version": study.codings.version("p1", "a"), "class": "Measure"}

@@ -6,6 +6,7 @@ from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
 from dileo.report.templating import STATIC
+from dileo.web.permissions import Who, allow
 from dileo.web.workbench.pages import (
     adjudicate,
     annotate,
@@ -32,6 +33,6 @@ routes: list[BaseRoute] = [
     *patterns.routes,
     *insights.routes,
     *query.routes,
-    Mount("/design", StaticFiles(directory=STATIC)),
-    Mount("/static", StaticFiles(directory=Path(__file__).parent / "static")),
+    allow(Who.ANYONE, Mount("/design", StaticFiles(directory=STATIC))),
+    allow(Who.ANYONE, Mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))),
 ]

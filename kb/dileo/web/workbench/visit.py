@@ -14,8 +14,9 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from dileo.model.errors import DileoError, ForbiddenError, InvalidDataError
+from dileo.model.errors import DileoError, InvalidDataError
 from dileo.report.templating import environment
+from dileo.web.permissions import Who, allow, required
 from dileo.web.refusals import FAILURES, status_of
 from dileo.web.workbench.marks import marked
 
@@ -46,7 +47,8 @@ class Visit:
 
     @property
     def study(self) -> Study:
-        study: Study = self.request.app.state.study
+        """For a blind coder, a view that holds only the papers, the scheme and their own work."""
+        study: Study = self.request.state.study
         return study
 
     @property
@@ -74,9 +76,14 @@ class Visit:
         own = self.signed_in_coder or self.request.cookies.get(OWN_CODING_COOKIE)
         return self.name if own else None
 
-    def require_owner(self) -> None:
-        if self.signed_in_coder:
-            raise ForbiddenError("only the study's owner can do this, not a coder")
+    @property
+    def blind(self) -> bool:
+        return bool(self.request.state.user.blind)
+
+    def may(self, path: str, method: str = "GET") -> bool:
+        """Whether this visitor may use a route, so that no link leads to a refusal."""
+        scope = {"type": "http", "path": path.partition("?")[0], "method": method}
+        return bool(self.request.state.user.may_use(required(self.request.app.routes, scope)))
 
     def full_text(self, paper: str) -> str | None:
         attached = self.study.documents.attached([paper]).get(paper)
@@ -133,12 +140,12 @@ def redirect(address: str, notice: str = "") -> Response:
     return response
 
 
-def get(path: str, handler: Callable[[Visit], Response]) -> Route:
-    return _route(path, handler, "GET")
+def get(path: str, handler: Callable[[Visit], Response], who: Who = Who.OWNER) -> Route:
+    return allow(who, _route(path, handler, "GET"))
 
 
-def post(path: str, handler: Callable[[Visit], Response]) -> Route:
-    return _route(path, handler, "POST")
+def post(path: str, handler: Callable[[Visit], Response], who: Who = Who.OWNER) -> Route:
+    return allow(who, _route(path, handler, "POST"))
 
 
 def _route(path: str, handler: Callable[[Visit], Response], method: str) -> Route:

@@ -21,7 +21,6 @@ _OWNER = "owner"  # who adjudicates before choosing a name
 
 
 def adjudicate(visit: Visit) -> Response:
-    visit.require_owner()
     if paper := visit.value("paper"):
         return _side_by_side(visit, paper)
     study = visit.study
@@ -101,13 +100,11 @@ def _version(visit: Visit, paper: str) -> str:
 
 
 def changed(visit: Visit) -> Response:
-    visit.require_owner()
     stale = visit.value("version") != _version(visit, visit.value("paper"))
     return visit.page("annotate/changed.html", changed=stale)
 
 
 def settle(visit: Visit) -> Response:
-    visit.require_owner()
     study, paper = visit.study, visit.value("paper")
     with study.session():
         if visit.value("version") != _version(visit, paper):
@@ -121,7 +118,6 @@ def settle(visit: Visit) -> Response:
 
 def accept(visit: Visit) -> Response:
     """Take the codings on which all agree, or those that only one coder has made."""
-    visit.require_owner()
     adjudication = visit.study.adjudication
     with visit.study.session():
         waiting = adjudication.waiting()
@@ -135,7 +131,6 @@ def accept(visit: Visit) -> Response:
 
 
 def break_tie(visit: Visit) -> Response:
-    visit.require_owner()
     study, include = visit.study, visit.value("decision") == "include"
     paper = study.papers.get(visit.value("paper"))
     with study.session():
@@ -147,7 +142,6 @@ def break_tie(visit: Visit) -> Response:
 
 
 def agreement(visit: Visit) -> Response:
-    visit.require_owner()
     return visit.page(
         "agreement.html",
         screening=_measured(visit.study.screening.agreement),

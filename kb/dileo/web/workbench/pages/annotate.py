@@ -8,6 +8,7 @@ from starlette.responses import Response
 from dileo.model.errors import ConflictError, ForbiddenError, InvalidDataError, Problem
 from dileo.model.records import Annotation
 from dileo.report.narrative import citation
+from dileo.web.permissions import Who
 from dileo.web.workbench.coding_form import CodingForm, class_trees, decode, encode, reading_order
 from dileo.web.workbench.visit import Visit, get, post, redirect, url
 
@@ -140,11 +141,11 @@ def reject(visit: Visit) -> Response:
 
 
 routes = [
-    get("/annotate", annotate),
-    post("/annotate", save),
-    post("/annotate/links", links),
-    post("/annotate/check", check),
-    get("/annotate/changed", changed),
-    get("/annotate/suggestions", suggestions),
-    post("/annotate/reject", reject),
+    get("/annotate", annotate, Who.CODERS),
+    post("/annotate", save, Who.CODERS),
+    post("/annotate/links", links, Who.CODERS),
+    post("/annotate/check", check, Who.CODERS),
+    get("/annotate/changed", changed, Who.CODERS),
+    get("/annotate/suggestions", suggestions, Who.CODERS),
+    post("/annotate/reject", reject, Who.CODERS),
 ]

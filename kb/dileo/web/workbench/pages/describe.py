@@ -3,6 +3,7 @@
 from starlette.responses import Response
 
 from dileo.report.paper_lists import PaperLists
+from dileo.web.permissions import Who
 from dileo.web.workbench.visit import Visit, get
 
 
@@ -14,4 +15,4 @@ def describe(visit: Visit) -> Response:
     return visit.page("describe.html", found=description, crosses=crosses[:1], lists=lists)
 
 
-routes = [get("/describe", describe)]
+routes = [get("/describe", describe, Who.UNBLINDED)]

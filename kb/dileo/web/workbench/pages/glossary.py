@@ -3,6 +3,7 @@
 from starlette.responses import Response
 
 from dileo.model.errors import ConflictError
+from dileo.web.permissions import Who
 from dileo.web.workbench.visit import PAGE_SIZE, Visit, get, post, redirect
 
 _PAPERS_SEARCHED = 25
@@ -30,7 +31,6 @@ def candidates(visit: Visit) -> Response:
 
 
 def change(visit: Visit) -> Response:
-    visit.require_owner()
     part, id, action = visit.study.glossary, visit.value("id"), visit.value("action")
     term, text = visit.value("term").strip(), " ".join(visit.value("text").split())
     with visit.study.session():
@@ -54,8 +54,8 @@ def _refuse_if_reworded(visit: Visit, id: str) -> None:
 
 
 routes = [
-    get("/glossary", glossary),
+    get("/glossary", glossary, Who.UNBLINDED),
     post("/glossary", change),
-    get("/glossary/candidates", candidates),
+    get("/glossary/candidates", candidates, Who.UNBLINDED),
     post("/glossary/candidates", change),
 ]

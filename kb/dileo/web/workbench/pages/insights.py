@@ -5,6 +5,7 @@ from itertools import chain
 from starlette.responses import Response
 
 from dileo.report.contents import worth_drawing
+from dileo.web.permissions import Who
 from dileo.web.workbench.visit import PAGE_SIZE, Visit, get
 
 _AXIS = 80
@@ -49,4 +50,8 @@ def plan(visit: Visit) -> Response:
     return visit.page("plan.html", plan=made, coded=coded, choice=choice, reading=reading)
 
 
-routes = [get("/gaps", gaps), get("/trends", trends), get("/plan", plan)]
+routes = [
+    get("/gaps", gaps, Who.UNBLINDED),
+    get("/trends", trends, Who.UNBLINDED),
+    get("/plan", plan, Who.UNBLINDED),
+]

@@ -4,6 +4,7 @@ from bisect import bisect_right
 
 from starlette.responses import Response
 
+from dileo.web.permissions import Who
 from dileo.web.workbench.visit import Visit, get, post, redirect, url
 
 
@@ -28,7 +29,6 @@ def keywords(visit: Visit) -> Response:
 
 
 def change(visit: Visit) -> Response:
-    visit.require_owner()
     part, paper = visit.study.keywords, visit.value("paper")
     old, text = visit.value("old"), " ".join(visit.value("text").split())
     if visit.value("action") == "reject":
@@ -43,4 +43,4 @@ def change(visit: Visit) -> Response:
     return redirect(url("/keywords", paper=paper), f"Kept “{text}”.")
 
 
-routes = [get("/keywords", keywords), post("/keywords", change)]
+routes = [get("/keywords", keywords, Who.UNBLINDED), post("/keywords", change)]

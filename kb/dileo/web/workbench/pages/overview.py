@@ -6,6 +6,7 @@ from starlette.datastructures import UploadFile
 from starlette.responses import PlainTextResponse, Response
 
 from dileo.model.errors import DileoError
+from dileo.web.permissions import Who
 from dileo.web.workbench.uploads import Outcome, add_files
 from dileo.web.workbench.visit import NAME_COOKIE, OWN_CODING_COOKIE, Visit, get, post, redirect
 
@@ -37,18 +38,15 @@ def _overview(visit: Visit, outcome: Outcome) -> Response:
 
 
 def upload(visit: Visit) -> Response:
-    visit.require_owner()
     files = [file for file in visit.form.getlist("files") if isinstance(file, UploadFile)]
     return _overview(visit, add_files(visit.study, files, visit.value("coder").strip() or None))
 
 
 def name_form(visit: Visit) -> Response:
-    visit.require_owner()
     return visit.page("name.html", back=visit.value("back"))
 
 
 def choose_name(visit: Visit) -> Response:
-    visit.require_owner()
     name = " ".join(visit.value("name").split())
     if not 0 < len(name) <= _NAME_LENGTH:
         raise DileoError(f"a name has from 1 to {_NAME_LENGTH} characters")
@@ -65,9 +63,9 @@ def revision(visit: Visit) -> Response:
 
 
 routes = [
-    get("/", overview),
+    get("/", overview, Who.CODERS),
     post("/", upload),
     get("/name", name_form),
     post("/name", choose_name),
-    get("/revision", revision),
+    get("/revision", revision, Who.CODERS),
 ]

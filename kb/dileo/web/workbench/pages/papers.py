@@ -3,6 +3,7 @@
 from starlette.responses import Response
 
 from dileo.model.errors import DileoError
+from dileo.web.permissions import Who
 from dileo.web.workbench.visit import PAGE_SIZE, Visit, get
 
 
@@ -39,4 +40,4 @@ def _members(visit: Visit) -> list[str]:
     raise DileoError(f"run {run.id} has no pattern {visit.value('pattern')}")
 
 
-routes = [get("/papers", papers)]
+routes = [get("/papers", papers, Who.CODERS)]

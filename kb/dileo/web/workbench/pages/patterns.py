@@ -9,6 +9,7 @@ from starlette.responses import Response
 from dileo.model.errors import DileoError
 from dileo.report import report_html
 from dileo.report.publishing.writeup import write_up_files
+from dileo.web.permissions import Who
 from dileo.web.workbench.mining_job import MiningJob
 from dileo.web.workbench.visit import Visit, get, post, redirect
 
@@ -34,7 +35,6 @@ def patterns(visit: Visit) -> Response:
 
 
 def mine(visit: Visit) -> Response:
-    visit.require_owner()
     choices = {key: visit.value(key) or allowed[0] for key, allowed in _CHOICES.items()}
     for key, allowed in _CHOICES.items():
         if choices[key] not in allowed:
@@ -68,8 +68,8 @@ def _download(name: str, content: bytes, media_type: str) -> Response:
 
 
 routes = [
-    get("/patterns", patterns),
+    get("/patterns", patterns, Who.UNBLINDED),
     post("/patterns", mine),
-    get("/patterns/report", report),
-    get("/patterns/write-up", write_up),
+    get("/patterns/report", report, Who.UNBLINDED),
+    get("/patterns/write-up", write_up, Who.UNBLINDED),
 ]

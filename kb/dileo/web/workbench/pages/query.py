@@ -3,6 +3,7 @@
 from starlette.responses import Response
 
 from dileo.model.errors import DileoError
+from dileo.web.permissions import Who
 from dileo.web.workbench.visit import Visit, get
 from dileo_queries import shipped
 
@@ -22,4 +23,4 @@ def editor(visit: Visit) -> Response:
     return visit.page("query.html", queries=queries, query=query, text=text, wanted=wanted)
 
 
-routes = [get("/query", editor)]
+routes = [get("/query", editor, Who.CODERS)]

@@ -4,6 +4,7 @@ from starlette.responses import Response
 
 from dileo.model.errors import DileoError
 from dileo.report.narrative import citation
+from dileo.web.permissions import Who
 from dileo.web.workbench.visit import Visit, get, post, redirect, url
 
 _DONE = {
@@ -64,4 +65,8 @@ def _rater(visit: Visit) -> str:
     return visit.name
 
 
-routes = [get("/screen", screen), post("/screen", decide), post("/screen/undo", undo)]
+routes = [
+    get("/screen", screen, Who.CODERS),
+    post("/screen", decide, Who.CODERS),
+    post("/screen/undo", undo, Who.CODERS),
+]
