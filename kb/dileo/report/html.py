@@ -12,7 +12,7 @@ from dileo.analysis.insights.surprises import surprising_gaps
 from dileo.model import files
 from dileo.model.errors import DileoError
 from dileo.report import contents
-from dileo.report.paper_lists import PaperLists
+from dileo.report.paper_lists import EmbeddedLists
 from dileo.report.pattern_papers import PatternPapers
 from dileo.report.templating import environment, static_text, style_sheet
 
@@ -48,8 +48,8 @@ def report_html(study: Source, run: Run | None, crosses: Sequence[tuple[str, str
         description, flow = study.describe(), study.screening.flow()
         trends, stopping = study.insights.trends(), study.screening.stopping()
     coded = description.coded
-    lists = PaperLists(coded.papers)
-    page = environment().get_template("report.html", globals={"paper_link": lists.link})
+    lists = EmbeddedLists(coded.papers)
+    page = environment().get_template("report.html")
     return page.render(
         settings=study.settings,
         run=run,

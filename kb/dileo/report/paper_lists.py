@@ -1,9 +1,11 @@
-"""The papers behind each number of a page, which its script lists when the number is chosen."""
+"""Every count of papers on a page is a link to those papers, and `PaperLists.link` makes it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Collection, Mapping
 
 from markupsafe import Markup
 
+from dileo.model.prose import counted
 from dileo.model.records import Paper
 from dileo.report.narrative import citation
 from dileo.report.templating import address
@@ -12,8 +14,35 @@ _WHOLE_STUDY = 2_000  # up to so many papers, every list is whole
 _NEWEST = 30
 
 
-class PaperLists:
-    """The page holds each paper and each list once."""
+class PaperLists(ABC):
+    """A link is made from the papers themselves, so its number and its list cannot differ."""
+
+    def link(
+        self, papers: Collection[str], heading: str, content: str | None = None, total: int = 0
+    ) -> Markup:
+        """A link, in HTML or SVG, around `content`, which by default is the number of papers.
+
+        `total` is how many there are, if `papers` is only some of them. Zero is no link.
+        """
+        ids = frozenset(papers)
+        total = total or len(ids)
+        content = f"{total:,}" if content is None else content
+        if not ids:
+            return Markup.escape(content)
+        target = self._target(ids, str(heading), total)
+        return Markup('<a {} data-count="{}">{}</a>').format(target, total, content)
+
+    def papers(self, papers: Collection[str], heading: str) -> Markup:
+        """A link that reads "12 papers"."""
+        return self.link(papers, heading, counted(len(frozenset(papers)), "paper"))
+
+    @abstractmethod
+    def _target(self, ids: frozenset[str], heading: str, total: int) -> Markup:
+        """Keep the list, and return the attributes of a link that leads to it."""
+
+
+class EmbeddedLists(PaperLists):
+    """For a page that is one file. It holds each paper and each list once, for its script."""
 
     def __init__(self, papers: Mapping[str, Paper]) -> None:
         self._papers = papers
@@ -23,20 +52,11 @@ class PaperLists:
         self._numbers: dict[str, int] = {}
         self._lists: dict[tuple[str, int, tuple[int, ...]], int] = {}
 
-    def link(
-        self, papers: Collection[str], heading: str, content: str | None = None, total: int = 0
-    ) -> Markup:
-        """A link, in HTML or SVG, around `content`, which by default is the number of papers.
-
-        `total` is how many there are, if `papers` is only some of them.
-        """
-        content = f"{len(papers):,}" if content is None else content
-        if not papers:
-            return Markup.escape(content)
-        known = sorted(self._rank.keys() & papers, key=self._rank.__getitem__)[: self._most]
+    def _target(self, ids: frozenset[str], heading: str, total: int) -> Markup:
+        known = sorted(self._rank.keys() & ids, key=self._rank.__getitem__)[: self._most]
         numbers = tuple(self._numbers.setdefault(id, len(self._numbers)) for id in known)
-        place = self._lists.setdefault((heading, total or len(papers), numbers), len(self._lists))
-        return Markup('<a href="#paper-list" data-list="{}">{}</a>').format(place, content)
+        place = self._lists.setdefault((heading, total, numbers), len(self._lists))
+        return Markup('href="#paper-list" data-list="{}"').format(place)
 
     def data(self) -> dict[str, object]:
         papers = (self._papers[id] for id in self._numbers)

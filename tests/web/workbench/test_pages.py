@@ -68,9 +68,9 @@ def test_insights_lead_to_their_papers_and_queries_run(demo, serve, open_page):
     page.get_by_role("button", name="Show").click()
     expect(page.locator(".cross figcaption")).to_contain_text("by Year")
     bubble = page.locator(".cross a").first
+    count = bubble.text_content()
     bubble.click()
-    expect(page.locator("dialog li")).to_have_count(int(bubble.text_content()))
-    page.keyboard.press("Escape")
+    expect(page.locator("#total")).to_have_attribute("data-total", count)
 
     page.get_by_role("link", name="Trends").click()
     page.get_by_role("link", name="Design").click()

@@ -150,7 +150,7 @@ def test_bad_input_gets_its_reason_and_stores_nothing(study, serve):
     for path, reason in {
         "/annotate?paper=nope": "no paper",
         "/papers?from=-1": "whole number",
-        "/papers?pattern=1": "no run yet",
+        "/papers?list=1": "choose the count again",
         "/plan?class=Desing": "Design",
         "/query?name=nope": "no query",
     }.items():

@@ -30,14 +30,15 @@ _FILTER = """
     AND (:classes IS NULL OR number IN (SELECT rowid FROM terms WHERE terms MATCH :classes))
 """
 _RANKED = f"""
-SELECT number, (number IN (SELECT rowid FROM terms WHERE terms MATCH :literal))
+SELECT number, paper, (number IN (SELECT rowid FROM terms WHERE terms MATCH :literal))
     + 1 - 1 / (1 + {_RELEVANCE}) AS score
 FROM terms CROSS JOIN papers ON number = terms.rowid
 WHERE terms MATCH :wide AND {_FILTER.replace("number IN", "+number IN")}
 ORDER BY score DESC, paper LIMIT :limit OFFSET :offset
 """
 _LISTED = f"""
-SELECT number, 0.0 FROM papers WHERE {_FILTER} ORDER BY year DESC, paper LIMIT :limit OFFSET :offset
+SELECT number, paper, 0.0 FROM papers WHERE {_FILTER}
+ORDER BY year DESC, paper LIMIT :limit OFFSET :offset
 """
 _ENTRY = """
 SELECT paper, year, lang, classes, title, text, keywords, definitions, source
@@ -131,11 +132,16 @@ class Index:
                 self._count(lang, -1)
 
     def select(self, selection: Selection) -> list[tuple[Entry, float]]:
+        self._db.execute("BEGIN")  # so that no row vanishes between the two steps
+        return [(self._entry(number), score) for number, _, score in self._rows(selection)]
+
+    def ids(self, selection: Selection) -> list[str]:
+        return [paper for _, paper, _ in self._rows(selection)]
+
+    def _rows(self, selection: Selection) -> list[tuple[int, str, float]]:
         papers = None if selection.papers is None else json.dumps(list(selection.papers))
         values = selection._asdict() | {"papers": papers}
-        self._db.execute("BEGIN")  # so that no row vanishes between the two steps
-        found = self._db.execute(_RANKED if selection.wide else _LISTED, values).fetchall()
-        return [(self._entry(number), score) for number, score in found]
+        return self._db.execute(_RANKED if selection.wide else _LISTED, values).fetchall()
 
     def _entry(self, number: int) -> Entry:
         paper, year, lang, classes, *texts = self._db.execute(_ENTRY, [number]).fetchone()

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import sqlite3
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from typing import TypeVar
 
 from dileo.analysis.runs.runs import Runs
 from dileo.assistance.search import snippets
@@ -20,6 +21,7 @@ from dileo.model.arguments import several
 from dileo.model.errors import DileoError
 
 _LARGEST = 2**63 - 1  # of SQLite's integers
+_Found = TypeVar("_Found")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,6 +51,7 @@ class Search:
         classes: Iterable[str] = (),
         years: tuple[int | None, int | None] = (None, None),
         pattern: int | None = None,
+        papers: Iterable[str] | None = None,
         limit: int = 20,
         offset: int = 0,
     ) -> list[Hit]:
@@ -59,21 +62,37 @@ class Search:
             classes: Only papers that have each of these, or a subclass of it.
             years: The first and the last year; None leaves that end open.
             pattern: Only the papers of the pattern with this number in the latest run.
+            papers: Only the papers with these ids.
             limit: How many papers at most.
             offset: How many of the best to skip, for paging.
         """
         if not (0 <= limit <= _LARGEST and 0 <= offset <= _LARGEST):
             raise DileoError("the limit and the offset must be counts of papers")
-        first, last = (year and max(-_LARGEST, min(year, _LARGEST)) for year in years)
-        wanted = self._class_filter(several(classes))
-        selection = Selection(
-            None, None, wanted, first, last, self._members(pattern), limit, offset
+        among = self._members(pattern)
+        if papers is not None:
+            named = set(several(papers))
+            among = tuple(named if among is None else named.intersection(among))
+        selection = self._selection(classes, years)._replace(
+            papers=among, limit=limit, offset=offset
         )
-        try:
-            return self._find(text, selection)
-        except sqlite3.DatabaseError:  # the file is damaged, or of an earlier form
-            self.rebuild()
-            return self._find(text, selection)
+        query, found = self._search(text, selection, Index.select)
+        return [self._hit(entry, score, query) for entry, score in found]
+
+    def ids(
+        self,
+        text: str = "",
+        *,
+        classes: Iterable[str] = (),
+        years: tuple[int | None, int | None] = (None, None),
+    ) -> list[str]:
+        """The id of every paper that matches, in the order of `find`.
+
+        Args:
+            text: Words, or phrases in double quotes, that a paper's text or annotations must have.
+            classes: Only papers that have each of these, or a subclass of it.
+            years: The first and the last year; None leaves that end open.
+        """
+        return self._search(text, self._selection(classes, years), Index.ids)[1]
 
     def rebuild(self) -> None:
         """Index the whole study again. Searches and writes can go on meanwhile."""
@@ -90,15 +109,30 @@ class Search:
         except sqlite3.OperationalError as error:
             raise DileoError(f"cannot write {self._path}: {error}") from error
 
-    def _find(self, text: str, selection: Selection) -> list[Hit]:
-        if not self._catch_up():
+    def _selection(self, classes: Iterable[str], years: tuple[int | None, int | None]) -> Selection:
+        first, last = (year and max(-_LARGEST, min(year, _LARGEST)) for year in years)
+        wanted = self._class_filter(several(classes))
+        return Selection(None, None, wanted, first, last, None, _LARGEST, 0)
+
+    def _search(
+        self, text: str, selection: Selection, read: Callable[[Index, Selection], list[_Found]]
+    ) -> tuple[Query, list[_Found]]:
+        def attempt() -> tuple[Query, list[_Found]]:
+            if not self._catch_up():
+                self.rebuild()
+            with Index.open(self._path) as index:
+                thesaurus = thesaurus_of(self._workspace.ontology)
+                query = Query(text, thesaurus, index.languages() or ["en"])
+                if text.strip() and not query.conditions:
+                    return query, []
+                asked = selection._replace(wide=query.wide, literal=query.literal)
+                return query, read(index, asked)
+
+        try:
+            return attempt()
+        except sqlite3.DatabaseError:  # the file is damaged, or of an earlier form
             self.rebuild()
-        with Index.open(self._path) as index:
-            query = Query(text, thesaurus_of(self._workspace.ontology), index.languages() or ["en"])
-            if text.strip() and not query.conditions:
-                return []
-            found = index.select(selection._replace(wide=query.wide, literal=query.literal))
-        return [self._hit(entry, score, query) for entry, score in found]
+            return attempt()
 
     def _catch_up(self) -> bool:
         """Index the papers that have changed. False if the change log cannot say which."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, urlencode
@@ -19,6 +20,7 @@ from dileo.report.templating import environment
 from dileo.web.permissions import Who, allow, required
 from dileo.web.refusals import FAILURES, status_of
 from dileo.web.workbench.marks import marked
+from dileo.web.workbench.saved_lists import SavedLists
 
 if TYPE_CHECKING:
     from dileo.study import Study
@@ -85,6 +87,11 @@ class Visit:
         scope = {"type": "http", "path": path.partition("?")[0], "method": method}
         return bool(self.request.state.user.may_use(required(self.request.app.routes, scope)))
 
+    @cached_property
+    def lists(self) -> SavedLists:
+        """Makes each count of papers on this page a link to them."""
+        return SavedLists(self.study.workspace.cache, self.signed_in_coder)
+
     def full_text(self, paper: str) -> str | None:
         attached = self.study.documents.attached([paper]).get(paper)
         return attached.text if attached else None
@@ -125,7 +132,8 @@ class Visit:
         )
         if template != "error.html":  # which must work while the ontology file is broken
             context.setdefault("names", self.study.insights.names)
-        text = _templates.get_template(template).render(context)
+        text = _templates.get_template(template).render(context, lists=self.lists)
+        self.lists.save()
         response = HTMLResponse(text, status, {"Cache-Control": "no-store"})
         if notice:
             response.delete_cookie(_NOTICE_COOKIE)

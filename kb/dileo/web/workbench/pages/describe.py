@@ -2,7 +2,6 @@
 
 from starlette.responses import Response
 
-from dileo.report.paper_lists import PaperLists
 from dileo.web.permissions import Who
 from dileo.web.workbench.visit import Visit, get
 
@@ -11,8 +10,7 @@ def describe(visit: Visit) -> Response:
     description = visit.study.describe()
     rows, columns = visit.value("rows"), visit.value("columns")
     crosses = description.crosses([(rows, columns)] if rows and columns else ())
-    lists = PaperLists(description.papers)
-    return visit.page("describe.html", found=description, crosses=crosses[:1], lists=lists)
+    return visit.page("describe.html", found=description, crosses=crosses[:1])
 
 
 routes = [get("/describe", describe, Who.UNBLINDED)]

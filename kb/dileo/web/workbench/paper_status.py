@@ -1,0 +1,58 @@
+"""How far each paper has come: its screening, its coding and its full text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from dileo.study import Study
+
+_SCREENED = {
+    "included": "included",
+    "excluded": "excluded",
+    "not retrieved": "not retrieved",
+    "pending": "undecided",
+    "conflict": "in conflict",
+}
+_DECIDED = {
+    "include": "included",
+    "exclude": "excluded",
+    "not retrieved": "not retrieved",
+    "maybe": "undecided",
+}
+
+
+class Status(NamedTuple):
+    """One column of the list of papers, which is also a filter."""
+
+    title: str
+    words: tuple[str, ...]  # the last is that of a paper that `known` lacks
+    known: Mapping[str, str]
+
+    def of(self, paper: str) -> str:
+        return self.known.get(paper, self.words[-1])
+
+
+def statuses(study: Study, only_of: str | None) -> dict[str, Status]:
+    """By the name of its filter. With `only_of`, that person's work is all that counts."""
+    with study.session():
+        coding = dict.fromkeys(study.codings.coded(only_of), "coded")
+        if only_of:
+            own = sorted(study.screening.decisions(rater=only_of), key=lambda d: d.stage)
+            screening = {d.paper: _DECIDED[d.word] for d in own}
+        else:
+            screening = {
+                paper: _SCREENED["not retrieved" if standing.not_retrieved else standing.status]
+                for paper, standing in study.screening.standings().items()
+            }
+            offered = set().union(*map(study.codings.coded, study.codings.coders()))
+            coding = dict.fromkeys(offered, "to adjudicate") | coding
+        texts = {each.paper: "full text" for each in study.documents.list() if not each.supplement}
+    decided = (_DECIDED if only_of else _SCREENED).values()
+    coded = ("coded",) if only_of else ("coded", "to adjudicate")
+    return {
+        "screening": Status("Screening", (*decided, "not screened"), screening),
+        "coding": Status("Coding", (*coded, "not coded"), coding),
+        "text": Status("Full text", ("full text", "no full text"), texts),
+    }
