@@ -1,7 +1,7 @@
 """Every count of papers is a link to exactly those papers."""
 
-from html import unescape
 from re import findall
+from urllib.parse import unquote
 
 import httpx
 from lxml import html
@@ -30,7 +30,7 @@ def test_a_count_outlasts_a_restart_and_filters_stay_within_it(demo, serve):
     matching = design.intersection(demo.search.ids("questionnaire"))
     assert 0 < len(matching) < len(design)
     found = client.get(f"{address}&q=questionnaire").text
-    assert set(map(unescape, findall(r'\?paper=([^"]+)"', found))) == matching
+    assert set(map(unquote, findall(r'\?paper=([^"]+)"', found))) == matching
     assert f"{len(matching)} of {len(design)} papers" in found
     assert total(client, f"{address}&screening=excluded") == 0
     assert total(client, "/papers?screening=excluded") == demo.screening.flow().excluded
