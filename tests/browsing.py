@@ -27,11 +27,15 @@ def open_page(browser):
     faults, contexts = [], []
 
     def visit(address, viewport=LAPTOP, refusals=()):
-        """`refusals` are statuses that the test expects, which Chromium logs as errors."""
+        """`refusals` are statuses that the test expects, which Chromium logs as errors.
+
+        "net::" expects a cut connection.
+        """
+        expected = [f"of {n} " if isinstance(n, int) else n for n in refusals]
         home = "file:" if address.startswith("file:") else "/".join(address.split("/")[:3]) + "/"
 
         def logged(message):
-            if message.type == "error" and not any(f"of {n} " in message.text for n in refusals):
+            if message.type == "error" and not any(sign in message.text for sign in expected):
                 faults.append(message.text)
 
         def outside(route):
@@ -50,7 +54,7 @@ def open_page(browser):
     yield visit
     for context in contexts:
         context.close()
-    assert not faults
+    assert not faults, faults
 
 
 def overflow(page):

@@ -13,6 +13,7 @@ from dileo.web import graph_store, sparql, workbench
 from dileo.web.access import Gate, Tokens
 from dileo.web.permissions import Who, allow
 from dileo.web.refusals import FAILURES, status_of
+from dileo.web.workbench.submissions import Submissions
 
 _QUERY_THREADS = 200  # running, or waiting for a worker
 
@@ -33,6 +34,7 @@ def create_app(
         exception_handlers=dict.fromkeys(FAILURES, _refusal),
     )
     app.state.study = study
+    app.state.submissions = Submissions()
     app.state.query_seconds = query_seconds
     app.state.query_threads = CapacityLimiter(_QUERY_THREADS)
     return app

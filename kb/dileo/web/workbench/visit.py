@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,12 +16,16 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 
-from dileo.model.errors import DileoError, InvalidDataError
+from dileo.model import limits
+from dileo.model.errors import ConflictError, DileoError, InvalidDataError
 from dileo.report.templating import environment
 from dileo.web.permissions import Who, allow, required
 from dileo.web.refusals import FAILURES, status_of
+from dileo.web.workbench.error_page import heading_and_advice
 from dileo.web.workbench.marks import marked
+from dileo.web.workbench.menu import MENU
 from dileo.web.workbench.saved_lists import SavedLists
+from dileo.web.workbench.submissions import REFUSAL_HEADER, Submissions
 
 if TYPE_CHECKING:
     from dileo.study import Study
@@ -38,7 +43,7 @@ def url(path: str, **query: object) -> str:
 
 
 _templates = environment(Path(__file__).parent / "templates")
-_templates.globals.update(url=url, marked=marked, PAGE_SIZE=PAGE_SIZE)
+_templates.globals.update(url=url, marked=marked, PAGE_SIZE=PAGE_SIZE, limits=limits)
 
 
 @dataclass(frozen=True)
@@ -92,6 +97,22 @@ class Visit:
         """Makes each count of papers on this page a link to them."""
         return SavedLists(self.study.workspace.cache, self.signed_in_coder)
 
+    @property
+    def person(self) -> str:
+        """Stands for one person at one study, whose drafts and open pages are theirs alone."""
+        study = self.request.app.state.study.folder.resolve()
+        who = (str(study), self.signed_in_coder, self.name, self.coder)
+        return hashlib.sha256(repr(who).encode()).hexdigest()[:16]
+
+    @property
+    def menu(self) -> dict[str, dict[str, str]]:
+        served = {getattr(route, "path", None) for route in self.request.app.routes}
+        groups = {
+            group: {path: pages[path] for path in pages if path in served and self.may(path)}
+            for group, pages in MENU.items()
+        }
+        return {group: pages for group, pages in groups.items() if pages}
+
     def full_text(self, paper: str) -> str | None:
         attached = self.study.documents.attached([paper]).get(paper)
         return attached.text if attached else None
@@ -121,7 +142,7 @@ class Visit:
 
     def here(self, **changes: object) -> str:
         """This page's address, with some parameters changed."""
-        query = self.request.query_params
+        query, changes = self.request.query_params, {"answer": None, **changes}
         return url(self.request.url.path, **{key: query.getlist(key) for key in query} | changes)
 
     def page(self, template: str, status: int = 200, **context: object) -> Response:
@@ -130,6 +151,7 @@ class Visit:
         context.update(
             visit=self, notice=notice, title=settings.title, description=settings.description
         )
+        context["refused"] = status >= 400
         if template != "error.html":  # which must work while the ontology file is broken
             context.setdefault("names", self.study.insights.names)
         text = _templates.get_template(template).render(context, lists=self.lists)
@@ -137,6 +159,21 @@ class Visit:
         response = HTMLResponse(text, status, {"Cache-Control": "no-store"})
         if notice:
             response.delete_cookie(_NOTICE_COOKIE)
+        return response
+
+    def refusal(self, error: Exception) -> Response:
+        status = status_of(error)
+        heading, advice = heading_and_advice(status)
+        response = self.page(
+            "error.html",
+            status,
+            error=error,
+            problems=error.problems if isinstance(error, InvalidDataError) else [],
+            heading=heading,
+            advice=advice,
+            unchanged=status < 500,
+        )
+        response.headers[REFUSAL_HEADER] = "1"
         return response
 
 
@@ -159,19 +196,27 @@ def post(path: str, handler: Callable[[Visit], Response], who: Who = Who.OWNER) 
 def _route(path: str, handler: Callable[[Visit], Response], method: str) -> Route:
     def answer(visit: Visit) -> Response:
         try:
+            if visit.request.headers.get("dileo-person", visit.person) != visit.person:
+                raise ConflictError(
+                    "this browser has changed to another link, name or coding since the page "
+                    "opened. Change back to go on with it"
+                )
             if method == "GET":
                 study = visit.study
                 visit = replace(visit, revision=study.revision())
             return handler(visit)
         except FAILURES as error:
-            problems = error.problems if isinstance(error, InvalidDataError) else []
-            status = status_of(error)
-            return visit.page(
-                "error.html", status, error=error, problems=problems, unchanged=status < 500
-            )
+            return visit.refusal(error)
 
     async def endpoint(request: Request) -> Response:
+        submissions: Submissions = request.app.state.submissions
         async with request.form(max_fields=_FORM_FIELDS) as form:
-            return await run_in_threadpool(answer, Visit(request, form))
+            visit = Visit(request, form)
+            if method == "POST" and (key := request.headers.get("idempotency-key")):
+                return await submissions.once(
+                    visit.person, key, lambda: run_in_threadpool(answer, visit)
+                )
+            held = submissions.held_page(visit.person, request.query_params.get("answer", ""))
+            return held or await run_in_threadpool(answer, visit)
 
     return Route(path, endpoint, methods=[method])

@@ -1,4 +1,7 @@
 // What every page does: keyboard shortcuts, and showing what others change.
+import { isEdited } from "./drafts.js";
+import { request } from "./submit.js";
+
 const IDLE_MS = 2000;
 const BUSY_MS = 400;
 const TYPING = "textarea, select, input:not([type=checkbox], [type=radio], [type=file])";
@@ -6,10 +9,8 @@ const CONTROLS = "a, button, input:not([type=hidden]), select, textarea, summary
 
 /** The page or part at an address, as a document. A refusal throws its reason. */
 export async function fetched(address, options) {
-  const response = await fetch(address, options);
-  const page = new DOMParser().parseFromString(await response.text(), "text/html");
-  if (!response.ok) throw new Error((page.querySelector("[role=alert]") ?? page.body).textContent);
-  return page;
+  const response = await request(address, options);
+  return new DOMParser().parseFromString(await response.text(), "text/html");
 }
 
 /** Put a part in the place of the one with its id, keeping the focus and what is unfolded. */
@@ -62,17 +63,8 @@ let revision = document.body.dataset.revision;
 
 function hasTyping(part) {
   const fields = [...part.querySelectorAll("input, textarea")];
-  return fields.some((field) => field.value !== field.defaultValue);
+  return isEdited(part) || fields.some((field) => field.value !== field.defaultValue);
 }
-
-// Each row of a list is a form of its own, so sending one would drop what is typed in another.
-let sent;
-document.addEventListener("submit", ({ target }) => (sent = target));
-addEventListener("beforeunload", (event) => {
-  const rows = [...document.querySelectorAll("[data-keep-place] form")];
-  if (rows.some((row) => row !== sent && hasTyping(row))) event.preventDefault();
-  sent = undefined;
-});
 
 async function refresh() {
   const latest = (await fetched("/revision")).body.textContent;
@@ -93,12 +85,11 @@ async function watch(took = 0) {
   await new Promise((wake) => setTimeout(wake, pause));
   const start = performance.now();
   const warning = document.getElementById("offline");
-  if (!document.hidden) {
+  if (!document.hidden && !document.querySelector("form[aria-busy]")) {
     await refresh().then(
       () => (warning.hidden = true),
       (error) => {
-        const reason = error instanceof TypeError ? "The server is not answering." : error.message;
-        warning.textContent = `This page may be out of date. ${reason}`;
+        warning.textContent = `This page may be out of date. ${error.message}`;
         warning.hidden = false;
       },
     );

@@ -1,0 +1,31 @@
+"""The pages of the menu, in the order of a review. Each visitor sees those that they may use."""
+
+MENU = {
+    "Study": {
+        "/": "Overview",
+        "/papers": "Papers",
+        "/duplicates": "Duplicates",
+        "/protocol": "Protocol",
+        "/scheme": "Scheme",
+        "/team": "Team",
+        "/history": "History",
+    },
+    "Code": {
+        "/screen": "Screen",
+        "/screen/conflicts": "Conflicts",
+        "/annotate": "Annotate",
+        "/adjudicate": "Adjudicate",
+        "/agreement": "Agreement",
+        "/keywords": "Keywords",
+        "/glossary": "Glossary",
+    },
+    "Explore": {
+        "/describe": "Map",
+        "/patterns": "Patterns",
+        "/gaps": "Gap map",
+        "/trends": "Trends",
+        "/plan": "Planner",
+        "/report": "Write-up",
+        "/query": "SPARQL",
+    },
+}
