@@ -76,6 +76,10 @@ def _prepare(folder, kind, n):
         with tarfile.open(Path(__file__).parent / "data" / "format-1.tar.xz") as archive:
             archive.extractall(folder.parent, filter="data")
         return folder.with_name("format-1")
+    if kind == "restore":
+        empty = Study.create(folder.with_name(f"empty{n}")).folder
+        Study(folder).export(empty / "backup.nq")
+        return empty
     if kind == "undo rename":
         _rename(Study(folder), n)
     if kind == "undo":
@@ -113,6 +117,7 @@ WRITES = {
     "undo": _undo,
     "merge": lambda study, n: study.papers.count(),  # with another copy's changes just arrived
     "migrate": lambda study, n: study.papers.count(),
+    "restore": lambda study, n: study.import_files(study.folder / "backup.nq"),
 }
 KINDS = list(WRITES)
 
@@ -156,7 +161,12 @@ def one_round(folder, kind, n, rng):
 def run(scratch, rounds, seed):
     rng, folder = random.Random(seed), scratch / "study"
     Study.demo(folder).runs.mine()
-    outcomes = Counter(one_round(folder, KINDS[n % len(KINDS)], n, rng) for n in range(rounds))
+    outcomes = Counter()
+    for n in range(rounds):
+        kind = KINDS[n % len(KINDS)]
+        outcome = one_round(folder, kind, n, rng)
+        print(n, kind, outcome, sep="\t", file=sys.stderr)
+        outcomes[outcome] += 1
     outcomes["invalid"] = len(Study(folder).validate(full=True).violations)
     return outcomes
 

@@ -26,8 +26,8 @@ from dileo.model.terms import Quad, Term
 _LARGEST_TRANSACTION = 5_000
 _QUADS_IN_A_LOAD = 70_000  # the loader needs over a kilobyte for each
 _LOADS_AT_ONCE = 2
-# pyoxigraph flushes its indexes one by one, so a kill can leave them out of step. A store that
-# still holds this file is dropped, and built again from the history.
+# pyoxigraph flushes its indexes one by one, so a kill, a power cut or a full disk can leave them
+# out of step. A store that still holds this file is dropped, and built again from the history.
 _UNFINISHED = "unfinished-write"
 
 
@@ -99,11 +99,16 @@ class EmbeddedStore:
         store = ox.Store(self._data())
         try:
             marker.touch()
-            store.update(update)
+            files.sync_folder(marker.parent)
+            try:
+                store.update(update)
+            except OSError:  # nothing was stored, and a full disk has no room for a new store
+                marker.unlink()
+                raise
             store.flush()
         finally:
             del store  # there is no close(), and a traceback would keep it open
-            marker.unlink(missing_ok=True)
+        marker.unlink()
 
     def _load_into_copy(self, added: Collection[Quad], removed: Collection[Quad]) -> None:
         """The bulk loader is quick and frugal but not atomic; switching to its copy is."""
