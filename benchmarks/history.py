@@ -1,6 +1,7 @@
 """What a history costs. Times are CPU seconds, a server's included.
 
 python benchmarks/history.py import PAPERS DILEO_0_2_0
+python benchmarks/history.py export PAPERS
 python benchmarks/history.py saving
 python benchmarks/history.py oxigraph|virtuoso PAPERS
 """
@@ -39,8 +40,22 @@ def importing(scratch, papers, released):
             study = scratch / f"{name}-{abstracts}"
             process(program, "init", study)
             used = process(program, "-C", study, "import", *sheets)
-            rows.append((abstracts, name, used.cpu, round(used.peak_mb), megabytes(study / shared)))
-    table(("Abstracts", "Version", "Import (s)", "Peak MB", "MB to share"), rows)
+            rows.append((abstracts, name, *used[:3], megabytes(study / shared)))
+    table(("Abstracts", "Version", "Wall (s)", "CPU (s)", "Peak MB", "MB to share"), rows)
+
+
+def exporting(scratch, papers):
+    """Beside pyoxigraph's dump of the study's own store."""
+    study = scratch / "study"
+    process(DILEO, "init", study)
+    process(DILEO, "-C", study, "import", *write_sheets(scratch, int(papers), with_abstracts=True))
+    Study(study).workspace.db.backend.snapshot(scratch / "store")
+    dump = "import sys, pyoxigraph as ox; ox.Store.read_only(sys.argv[1]).dump(sys.argv[2])"
+    used = {
+        "dileo": process(DILEO, "-C", study, "export", scratch / "ours.nq"),
+        "pyoxigraph": process(sys.executable, "-c", dump, scratch / "store", scratch / "dump.nq"),
+    }
+    table(("Export", "Wall (s)", "CPU (s)", "Peak MB"), ((k, *u[:3]) for k, u in used.items()))
 
 
 def add_changes(study, total):
@@ -142,4 +157,5 @@ if __name__ == "__main__":
         if what in ("oxigraph", "virtuoso"):
             to_a_server(Path(folder), what, *options)
         else:
-            {"import": importing, "saving": saving}[what](Path(folder), *options)
+            parts = {"import": importing, "export": exporting, "saving": saving}
+            parts[what](Path(folder), *options)

@@ -84,6 +84,8 @@ def test_any_writes_undos_and_syncs_leave_all_copies_equal(tmp_path, seed, steps
         assert quads(study) == quads(first)
         assert study.history.list() == first.history.list()
         assert study.history.clashes() == first.history.clashes()
+    lines = {f"{' '.join(filter(None, quad))} .".encode() for quad in quads(first)}
+    assert set(first.workspace.journal.nquads()) == lines  # from which exports are written
     while standing := [e for e in first.history if not e.undone and not e.undoes]:
         for entry in standing:  # a redo counts as later work, so the newest may have to wait
             try:

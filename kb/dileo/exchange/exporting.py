@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -14,11 +14,11 @@ from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.exchange import study_files
 from dileo.exchange.declarations import declarations
-from dileo.model import files, nodes, terms
+from dileo.model import files, nodes, progress, terms
 from dileo.model.errors import DileoError
 from dileo.model.prose import fit_for_xml
-from dileo.model.terms import DEFAULT, Quad, Term, Triple
-from dileo.model.vocabulary import PREFIXES, PRIVATE_GRAPHS, mint
+from dileo.model.terms import DEFAULT, Quad, Term
+from dileo.model.vocabulary import FILES_GRAPH, PREFIXES, PRIVATE_GRAPHS, mint
 from dileo.review.codings import Codings
 from dileo.review.codings.tidy_table import tidy_table
 from dileo.review.screening import Screening
@@ -35,6 +35,7 @@ _RDF = {
 }
 _WHOLE = (ox.RdfFormat.N_QUADS, ox.RdfFormat.TRIG)
 _LINES = (ox.RdfFormat.N_QUADS, ox.RdfFormat.N_TRIPLES)
+_LINES_AT_ONCE = 20_000
 _BIBLIOGRAPHIES = (".bib", ".ris", ".csv")
 _SHEETS = (".tsv", ".xlsx")
 _UNPUBLISHED = (mint("graph", "documents"), mint("graph", "suggestions"))  # which quote them
@@ -121,12 +122,9 @@ class Exporter:
             files.replacing(path) as scratch,
             scratch.open("wb") as file,
         ):
-            texts = self._nquads(
-                without, hidden, whole=syntax in _WHOLE, by_subject=syntax not in _LINES
-            )
+            chunks = self._nquads(without, hidden, syntax)
             if syntax == ox.RdfFormat.RDF_XML:
-                texts = (fit_for_xml(text) for text in texts)
-            chunks = (text.encode() for text in texts)
+                chunks = (fit_for_xml(chunk.decode()).encode() for chunk in chunks)
             if syntax in _LINES:
                 file.writelines(chunks)
             else:
@@ -138,40 +136,50 @@ class Exporter:
                 )
 
     def _nquads(
-        self, without: Sequence[Term], hidden: Set[Quad], *, whole: bool, by_subject: bool
-    ) -> Iterator[str]:
-        yield _ontology_lines(self._workspace.ontology)
-        if not whole:
-            yield terms.lines(declarations(self._workspace.db, self._workspace.ontology))
-        stored = self._workspace.db.ontology_triples()
-        named = (
-            [
-                graph
-                for graph in self._workspace.db.graphs()
-                if graph not in (*PRIVATE_GRAPHS, *without)
-            ]
-            if whole
-            else []
-        )
-        for graph in (DEFAULT, *named):
-            for triples in _sorted_parts(self._workspace.db, graph, by_subject=by_subject):
-                quads = [(*triple, graph) for triple in triples if graph or triple not in stored]
-                quads = [quad for quad in quads if quad not in hidden] if hidden else quads
-                for start in range(0, len(quads), 100_000):
-                    # After two spaces, owlready2 misreads an IRI, and its HermiT loads nothing.
-                    some = quads[start : start + 100_000]
-                    yield terms.lines(some if graph else (quad[:3] for quad in some))
-        if whole:
-            yield terms.lines(study_files.quads(self._workspace))
+        self, without: Sequence[Term], hidden: Set[Quad], syntax: ox.RdfFormat
+    ) -> Iterator[bytes]:
+        """Sorted, so that equal studies give equal files."""
+        db, ontology = self._workspace.db, self._workspace.ontology
+        yield _ontology_lines(ontology).encode()
+        if syntax not in _WHOLE:
+            yield terms.lines(declarations(db, ontology)).encode()
+        graphs = [graph for graph in db.graphs() if graph not in PRIVATE_GRAPHS]
+        left_out = {FILES_GRAPH, *(without if syntax in _WHOLE else graphs)}
+        if db.backend.shared:  # other programs may write to a server
+            lines = _stored_lines(db, [DEFAULT, *(g for g in graphs if g not in left_out)])
+        else:
+            lines = _outside(self._workspace.journal.nquads(), left_out)
+        unwanted = set(map(_line, itertools.chain(hidden, db.ontology_triples())))
+        ordered = sorted(itertools.filterfalse(unwanted.__contains__, lines))
+        if syntax == ox.RdfFormat.TRIG:
+            ordered.sort(key=_graph_of)
+        for start in progress.track(range(0, len(ordered), _LINES_AT_ONCE), "Exporting"):
+            yield b"\n".join([*ordered[start : start + _LINES_AT_ONCE], b""])
+        if syntax in _WHOLE:
+            yield terms.lines(study_files.quads(self._workspace)).encode()
 
 
-def _sorted_parts(db: Database, graph: Term, *, by_subject: bool) -> Iterator[list[Triple]]:
-    """A property at a time takes little memory; a subject at a time is for people to read."""
-    predicates = sorted(db.predicates(graph))
-    queries = (terms.scan(p, graph) for p in predicates)
-    results = zip(predicates, db.select_all(queries), strict=True)
-    parts = ([(s, p, o) for s, o in sorted(rows)] for p, rows in results)
-    return iter([sorted(itertools.chain.from_iterable(parts))]) if by_subject else parts
+def _stored_lines(db: Database, graphs: Iterable[Term]) -> Iterator[bytes]:
+    for graph in graphs:
+        predicates = db.predicates(graph)
+        results = db.select_all(terms.scan(p, graph) for p in predicates)
+        for p, rows in zip(predicates, results, strict=True):
+            yield from (_line((s, p, o, graph)) for s, o in rows)
+
+
+def _line(statement: tuple[Term, ...]) -> bytes:
+    # After two spaces, owlready2 misreads an IRI, and its HermiT loads nothing.
+    return f"{' '.join(filter(None, statement))} .".encode()
+
+
+def _graph_of(line: bytes) -> bytes:
+    object, _, last = line.split(b" ", 2)[2][:-2].rpartition(b" ")
+    return last if object and b'"' not in last else b""
+
+
+def _outside(lines: Iterable[bytes], graphs: Set[Term]) -> Iterator[bytes]:
+    endings = tuple(f" {graph} .".encode() for graph in graphs)
+    return (line for line in lines if not (line.endswith(endings) and _graph_of(line)))
 
 
 def _ontology_lines(ontology: Ontology) -> str:

@@ -50,7 +50,7 @@ def as_stored(statements: Iterable[ox.Quad]) -> Iterable[ox.Quad]:
 
 def stored_spellings(given: Iterable[Term]) -> dict[Term, Term]:
     """For each typed literal among the terms, how the store would spell it."""
-    typed = list({term for term in given if term[:1] == '"' and term[-1] == ">"})
+    typed = list({term for term in given if term[0] == '"' and term[-1] == ">"})
     lines = terms.lines((f"<n:{n}>", "<n:is>", term) for n, term in enumerate(typed))
     stored = map(quad, as_stored(ox.parse(lines, ox.RdfFormat.N_TRIPLES))) if typed else ()
     return {typed[int(s[3:-1])]: o for s, _, o, _ in stored}

@@ -19,7 +19,7 @@ Rows = Iterable[Sequence[object]]
 
 # A spreadsheet set to another separator starts a new cell after ";" or a tab, even within quotes.
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ '\"]*[=+\-@＝＋－＠])")
-_GUARD = re.compile(r"(?:^|(?<=[;\t\r\n]))'(?=[ '\"]*[=+\-@＝＋－＠])")
+_GUARD = re.compile(r"'(?<![^;\t\r\n]')(?=[ '\"]*[=+\-@＝＋－＠])")
 _NUMBER = re.compile(r"[+-]?(\d++\.?\d*|\.\d+)([eE][+-]?\d+)?")
 _NEEDS_XLSX_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4}_)")
 

@@ -62,6 +62,10 @@ class Journal:
             raise DileoError(f"files have just gone from {self.log.folder}; try again")
         return Timeline({id: timeline.headers[id] for id in timeline.ancestry(heads)})
 
+    def nquads(self) -> Collection[bytes]:
+        """All that the history holds, as lines. That is quicker than asking the store for it."""
+        return self.timeline().held(lambda id: patches.read_nquads(self.log.content(id)))
+
     def append(self, header: Header, patch: Patch) -> str:
         """Record a change that follows all that the store holds, and return its id."""
         state = self._db.state()

@@ -23,7 +23,8 @@ _ROWS_AT_ONCE = 20_000
 _RESTATED = "# restated"
 _IRI = r'<[^\x00-\x20<>"{}]*+>'
 _LITERAL = rf'"(?:[^"\\]++|\\.)*+"(?:@[\w-]++|\^\^{_IRI})?'
-_ROW = re.compile(rf"[AD] ({_IRI}) ({_IRI}) ({_IRI}|{_LITERAL}) ((?:{_IRI})?) ?\.")
+_ROW = re.compile(rf"[AD] ({_IRI}) ({_IRI}) ({_IRI}|{_LITERAL})(?: ({_IRI}))? \.")
+_REMOVED, _ADDED = re.compile(rb"\nD (.*)"), re.compile(rb"\nA (.*)")
 
 
 class DamagedError(DileoError):
@@ -130,11 +131,20 @@ def read_patch(content: bytes, subjects: Collection[Term] | None = None) -> Patc
         elif line != "TC ." and (subjects is None or line[2 : line.find(" ", 2)] in subjects):
             if not (row := _ROW.fullmatch(line)) or row[4] in PRIVATE_GRAPHS:
                 raise DamagedError(f"it has a row that no study can hold: {line[:100]}")
-            s, p, o, graph = row.groups()
+            s, p, o, graph = row.groups("")
             rows = patch.files if graph == FILES_GRAPH else added if line[0] == "A" else None
             quad = shared(s, s), shared(p, p), shared(o, o), shared(graph, graph)
             (patch.removed if rows is None else rows).append(quad)
     return patch
+
+
+def read_nquads(content: bytes) -> tuple[list[bytes], list[bytes]]:
+    """The rows that remove and those that assert, unparsed: each is a line of N-Quads."""
+    removed, added = [], []
+    for block in _blocks(content):
+        removed += _REMOVED.findall(lines := b"\n" + block)
+        added += _ADDED.findall(lines)
+    return removed, added
 
 
 def as_text(content: bytes) -> str:

@@ -6,12 +6,15 @@ never saw. This is an observed-remove set.
 """
 
 import heapq
+import itertools
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from typing import TypeVar
 
 from dileo.core.history.patch import Header, Patch
 from dileo.model.terms import Quad, Term
 
+Row = TypeVar("Row", bound=Hashable)
 ReadPatch = Callable[[str, Collection[Term] | None], Patch]
 
 
@@ -75,17 +78,26 @@ class Timeline:
     def replay(self, read: ReadPatch, among: Collection[Quad] | None = None) -> Collection[Quad]:
         """What the study holds, or which of `among` it holds."""
         subjects = None if among is None else {quad[0] for quad in among}
-        asserted: dict[Quad, tuple[str, ...]] = {}
+
+        def rows(id: str) -> tuple[Iterable[Quad], Iterable[Quad]]:
+            patch = read(id, subjects)
+            return patch.removed, itertools.chain(patch.added, patch.restated)
+
+        held = self.held(rows)
+        return held if among is None else {quad for quad in among if quad in held}
+
+    def held(self, read: Callable[[str], tuple[Iterable[Row], Iterable[Row]]]) -> Collection[Row]:
+        """`read` gives what a change removes and what it asserts, in any one form."""
+        asserted: dict[Row, tuple[str, ...]] = {}
         for id in filter(self.applies.__getitem__, self.standing()):
-            patch, alone = read(self.root[id], subjects), (id,)
-            for quad in patch.removed:
-                if unseen := self._unseen(asserted.pop(quad, ()), id):
-                    asserted[quad] = unseen
-            for quads in (patch.added, patch.restated):
-                for quad in quads:
-                    earlier = asserted.get(quad)
-                    asserted[quad] = self._unseen(earlier, id) + alone if earlier else alone
-        return asserted.keys() if among is None else {quad for quad in among if quad in asserted}
+            (removed, added), alone = read(self.root[id]), (id,)
+            for row in removed:
+                if unseen := self._unseen(asserted.pop(row, ()), id):
+                    asserted[row] = unseen
+            for row in added:
+                if (earlier := asserted.setdefault(row, alone)) is not alone:
+                    asserted[row] = self._unseen(earlier, id) + alone
+        return asserted.keys()
 
     def _unseen(self, ids: Iterable[str], by: str) -> tuple[str, ...]:
         return tuple(id for id in ids if not self.knew(by, id))
