@@ -165,7 +165,9 @@ def _traits(pattern: Pattern, names: Names) -> str:
     for feature in pattern.features[:_NAMED]:
         facet = names.facet(feature.name) if len(feature.steps) == 1 else None
         words = _words(feature.steps, names)
-        says_more = facet and names.facets[1:] and not words.startswith(names.title(facet))
+        title = names.title(facet) if facet else ""
+        said = words.startswith(title) or words.endswith(f"({title})")
+        says_more = names.facets[1:] and not said
         by_facet.setdefault(facet if says_more else None, []).append(words)
     traits = [
         listed(words) + (f" ({names.label(facet)})" if facet else "")

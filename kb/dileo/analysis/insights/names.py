@@ -1,6 +1,7 @@
 """An ontology seen by name, as runs and annotations refer to it."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from functools import cached_property
 
@@ -65,7 +66,35 @@ class Names:
         return term.label if term else name
 
     def title(self, name: str) -> str:
-        return capitalised(self.label(name))
+        """The label, and where others have it too, what it lies under: "Other (Qualitative)"."""
+        return capitalised(self.label(name)) + self._qualifiers.get(name, "")
+
+    @cached_property
+    def _qualifiers(self) -> dict[str, str]:
+        namesakes = defaultdict(list)
+        for name, term in self.classes.items():
+            namesakes[term.label.casefold()].append(name)
+        found: dict[str, str] = {}
+        for names in (names for names in namesakes.values() if names[1:]):
+            above = {name: self.path(name) for name in names}
+            for depth in range(1, max(map(len, above.values())) + 1):
+                places = {name: " › ".join(above[name][-depth:]) for name in names}
+                uses = Counter(places.values())
+                for name, place in places.items():
+                    if uses[place] == 1:
+                        found.setdefault(name, f" ({place})" if place else "")
+            found |= {name: f" ({name})" for name in names if name not in found}
+        return found
+
+    def path(self, name: str) -> list[str]:
+        """The labels from a class's facet down to its parent, by way of each first parent."""
+        way = [name]
+        while way[0] not in self.facets:
+            parents = (p for p in self.classes[way[0]].parents if p in self.ontology.classes)
+            if not (parent := next((p for p in map(self.of, parents) if p not in way), None)):
+                break
+            way.insert(0, parent)
+        return [capitalised(self.label(each)) for each in way[:-1]]
 
     def short(self, name: str) -> str:
         """The label where the facet goes without saying: "Domain: other" is "other"."""
