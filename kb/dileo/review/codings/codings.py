@@ -101,6 +101,8 @@ class Codings(CodingReader):
         coder: str | None = None,
         expected: str | None = None,
         by: str | None = None,
+        *,
+        whole: bool = False,
     ) -> list[Problem]:
         """Make these the paper's only classes and links, unless it has changed since `expected`.
 
@@ -112,16 +114,23 @@ class Codings(CodingReader):
             coder: Whose coding; by default the accepted one.
             expected: The `version` that was read.
             by: Who makes the change, for the record.
+            whole: Values, no-answers and quotes also go, unless they are given again.
         """
         change = Change()
         with self._db.session():
             if expected is not None and expected != self.version(paper, coder):
                 raise ConflictError(f"someone else has changed the coding of {paper} meanwhile")
-            self.stage_replace({paper: annotations}, change, coder, by)
+            how: Replace = "quotes too" if whole else "annotations"
+            self.stage_replace({paper: annotations}, change, coder, by, how)
             return self._workspace.commit(change)
 
     def check(
-        self, paper: str, annotations: Iterable[Statement | Quote], coder: str | None = None
+        self,
+        paper: str,
+        annotations: Iterable[Statement | Quote],
+        coder: str | None = None,
+        *,
+        whole: bool = False,
     ) -> list[Problem]:
         """The errors and warnings that `replace` would give. Nothing is stored.
 
@@ -129,11 +138,13 @@ class Codings(CodingReader):
             paper: Its id, a former id or its DOI.
             annotations: The classes and links.
             coder: Whose coding; by default the accepted one.
+            whole: As in `replace`.
         """
         change = Change()
         with self._db.session():
             try:
-                self.stage_replace({paper: annotations}, change, coder)
+                how: Replace = "quotes too" if whole else "annotations"
+                self.stage_replace({paper: annotations}, change, coder, replace=how)
                 return self._workspace.validator.check_change(change)
             except InvalidDataError as refusal:
                 return refusal.problems

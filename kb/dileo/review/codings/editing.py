@@ -38,7 +38,8 @@ _TEXTS = (DCTERMS.title, DCTERMS.abstract)
 
 Row = tuple[Statement | Quote, str, str | None]  # a record, its place, and its coder
 # What goes unless it is given again. "recoded" is "annotations" where the rows speak of classes.
-Replace = Literal["answered", "recoded", "annotations", "everything"]
+# "everything" spares the quotes of what stays, and "quotes too" does not.
+Replace = Literal["answered", "recoded", "annotations", "everything", "quotes too"]
 
 
 class Editor:
@@ -86,6 +87,11 @@ class Editor:
         dropped = self._superseded(coding, given, answered, replace) if held else set()
         self._change.remove(coding.remove(dropped, self._db))
         changed = bool(dropped)
+        if replace == "quotes too":
+            wanted = {quote for quote, _ in quoted}
+            if unwanted := [quote for quote in coding.quotes if quote not in wanted]:
+                self._change.remove(coding.remove_quotes(unwanted))
+                changed = True
         empty = any(isinstance(each, NoAnswer) for each in given)
         settled = self._answers(coding.statements) if empty else ()
         for statement, where in given.items():
@@ -172,7 +178,8 @@ class Editor:
             return asked and not held.property
 
         others = set(coding.statements).difference(*map(with_ends, given))
-        return others if replace == "everything" else set(filter(is_replaced, others))
+        whole = replace in ("everything", "quotes too")
+        return others if whole else set(filter(is_replaced, others))
 
     def _add_quote(self, coding: Coding, quote: Quote, where: str) -> bool:
         text, note = ((part or "").strip() or None for part in (quote.text, quote.note))

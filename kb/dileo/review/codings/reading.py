@@ -174,8 +174,19 @@ class CodingReader(Listing[Annotation]):
             paper: Its id, a former id or its DOI.
             coder: Whose coding; by default the accepted one.
         """
-        text = "\n".join(sorted(map(repr, set().union(*self.statements([paper], coder).values()))))
+        text = "\n".join(sorted(map(repr, self.records(paper, coder))))
         return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    def records(self, paper: str, coder: str | None = None) -> set[Statement | Quote]:
+        """All of one paper's coding: classes, links, values, no-answers, quotes and notes.
+
+        Args:
+            paper: Its id, a former id or its DOI.
+            coder: Whose coding; by default the accepted one.
+        """
+        with self._db.session():
+            [(_, coding)] = self._read(coder, self._papers.resolve([paper], new=True))
+        return {*coding.statements, *coding.quotes}
 
     def _scan(self, predicates: Iterable[Term], graph: Term) -> list[tuple[Term, ...]]:
         pattern = terms.in_graph(graph, "VALUES ?p { %s } ?s ?p ?o")
