@@ -167,7 +167,7 @@ class Workspace:
         return settings.path, settings.ontology, *self.ontology.files, *settings.shapes
 
     def check_not_own_file(self, path: Path) -> None:
-        folders = (self.folder / "history", self.folder / "store", self.local)
+        folders = (*(self.folder / name for name in ("history", "originals", "store")), self.local)
         inside = any(path.resolve().is_relative_to(folder.resolve()) for folder in folders)
         if inside or (path.exists() and any(path.samefile(file) for file in self.own_files())):
             raise DileoError(f"{path} is one of the study's own files; write to another")

@@ -6,6 +6,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from itertools import chain, count
+from pathlib import PurePath
 
 from dileo.model import terms
 from dileo.model.change import Change
@@ -28,6 +30,7 @@ class Attachment:
     matched_by: str  # "given", "id", "doi", "title" or "new"
     lang: str
     supplement: bool = False  # another document is the paper's full text
+    original: str = ""  # the kept file's name in the study's folder `originals`
 
 
 Held = tuple[Attachment, Document]
@@ -40,14 +43,22 @@ def arranged(held: list[Held], arriving: list[Held]) -> list[Held]:
         versions = (n for n, old in enumerate(result) if _is_version(old[1], new[1]))
         if (place := next(versions, None)) is None:
             result.append(new)
-        elif result[place] not in arriving:
+        elif result[place] not in arriving or new[0].original.endswith(".pdf"):
             result[place] = new
-    result.sort(
-        key=lambda each: bool(_SUPPLEMENTARY.search(f"{each[0].file} {each[1].text[:_OPENING]}"))
-    )
+    result.sort(key=lambda each: is_supplement(each[0].file, each[1]))
+    names: list[str] = []
+    for each, _ in result:  # a name tells a paper's documents apart
+        path = PurePath(each.file)
+        numbered = (f"{path.stem} ({n}){path.suffix}" for n in count(2))
+        names.append(next(name for name in chain([each.file], numbered) if name not in names))
     return [
-        (replace(each, supplement=n > 0), document) for n, (each, document) in enumerate(result)
+        (replace(each, file=names[n], supplement=n > 0), document)
+        for n, (each, document) in enumerate(result)
     ]
+
+
+def is_supplement(file: str, document: Document) -> bool:
+    return bool(_SUPPLEMENTARY.search(f"{file} {document.text[:_OPENING]}"))
 
 
 def _is_version(one: Document, other: Document) -> bool:
@@ -61,9 +72,9 @@ def full_text_iri(paper: str) -> Term:
     return paper_iri(paper, "document")
 
 
-def described(node: Term, file: str, matched_by: str, lang: str) -> Attachment:
+def described(node: Term, file: str, matched_by: str, lang: str, original: str) -> Attachment:
     paper = paper_id(node) or ""
-    return Attachment(paper, file, matched_by, lang, node != full_text_iri(paper))
+    return Attachment(paper, file, matched_by, lang, node != full_text_iri(paper), original)
 
 
 def read(quads: Iterable[Quad]) -> dict[str, list[Held]]:
@@ -74,10 +85,8 @@ def read(quads: Iterable[Quad]) -> dict[str, list[Held]]:
     held = defaultdict(list)
     for node, values in fields.items():
         if DS.text in values:
-            details = (
-                values.get(name, "") for name in (DS.fileName, DS.matchedBy, DCTERMS.language)
-            )
-            attachment = described(node, *details)
+            details = (DS.fileName, DS.matchedBy, DCTERMS.language, DS.original)
+            attachment = described(node, *(values.get(name, "") for name in details))
             held[attachment.paper].append((attachment, _document(attachment.paper, values)))
     return held
 
@@ -96,6 +105,7 @@ def stage(document: Document, attachment: Attachment, change: Change) -> None:
         (DS.tagged, json.dumps(document.tagged, ensure_ascii=False) if document.tagged else ""),
         (DS.fileName, attachment.file),
         (DS.matchedBy, attachment.matched_by),
+        (DS.original, attachment.original),
         (DCTERMS.language, attachment.lang),
     ):
         if value:

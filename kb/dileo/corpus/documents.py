@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import builtins
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from dileo.core.workspace import Workspace
-from dileo.corpus import attachments
+from dileo.corpus import attachments, originals
 from dileo.corpus.attachments import GRAPH, Attachment, Held
 from dileo.corpus.papers import Papers
 from dileo.model import terms
@@ -19,12 +19,14 @@ from dileo.model.errors import DileoError, Problem
 from dileo.model.notebook import Listing
 from dileo.model.records import Paper, PaperRow
 from dileo.model.terms import Quad
-from dileo.model.vocabulary import DS, paper_iri
+from dileo.model.vocabulary import DCTERMS, DS, TYPE, paper_iri
 from dileo_mining.text.chain import with_language
 from dileo_mining.text.document import LANGUAGES, Document, Span
 
 __all__ = ["Attached", "Attachment", "Documents", "summary"]
-_SUPPLEMENT = "it is kept as a supplement; to make it the full text, attach it with --replace"
+_SUPPLEMENT = "it is kept as a supplement, since the paper has a full text"
+_SAME = "another of these files has the same text"
+_COLLECTIONS = ("jsonl", "conllu")  # of many papers' texts, each with its id
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +36,7 @@ class Attached:
 
 
 class Documents(Listing[Attachment]):
-    """A paper has a full text, and any supplements. Text and layout are stored, but no file."""
+    """A paper has a full text, and any supplements. Each is kept as text, and as its file."""
 
     def __init__(
         self,
@@ -47,6 +49,7 @@ class Documents(Listing[Attachment]):
         self._workspace = workspace
         self._papers = papers
         self._db = workspace.db
+        self._originals = originals.Originals(workspace.folder)
 
     def attach(
         self,
@@ -71,53 +74,49 @@ class Documents(Listing[Attachment]):
         """
         from dileo.corpus.document_matching import Match, Matcher
         from dileo.readers.documents import convert
+        from dileo.readers.documents.sources import format_of
 
         read, problems = convert(paths, "document", lang, scheduler=scheduler)
         documents = [(each.file, with_language(each.value)) for each in read]
+        own_files = (each.file for each in read if format_of(each.file) not in _COLLECTIONS)
+        names = {file: originals.name_for(file) for file in own_files}
         change, new_papers = Change(), []
         arriving: dict[str, builtins.list[Held]] = defaultdict(builtins.list)
-        attached = []
-        texts: dict[str, Document] = {}
         with self._db.session():
             given = None if paper is None else Match(self._papers.get(paper), "given")
-            matcher = Matcher(self._papers)
+            unmatched = {each.paper for each in self.list() if each.matched_by == "new"}
+            matcher = Matcher(self._papers, unmatched)
             for file, document in documents:
-                match = given or matcher.match(document)
+                match = given or matcher.match(document, file, by_id=file not in names)
                 id = match.paper.id
                 if not document.text:
                     problems.append(Problem(str(file), "the document has no text", paper=id))
                     continue
-                arriving[id].append(
-                    (Attachment(id, file.name, match.by, document.lang or ""), document)
-                )
+                details = (id, file.name, match.by, document.lang or "")
+                arriving[id].append((Attachment(*details, original=names.get(file, "")), document))
                 problems += _language_warning(file, document)
+                if match.doubt:
+                    problems.append(Problem(str(file), match.doubt, "warning", id))
                 if match.by == "new" and len(arriving[id]) == 1:
                     new_papers.append(PaperRow(match.paper, str(file)))
-            stored = self._stored(arriving)
-            change.remove(stored)
-            held = {} if replace else attachments.read(stored)
+            held = self._stage_removal(arriving, change)
+            wanted = {
+                id: attachments.arranged([] if replace else held.get(id, []), new)
+                for id, new in arriving.items()
+            }
+            self._stage(wanted, change)
+            attached = []
             for id, new in arriving.items():
-                for attachment, document in attachments.arranged(held.get(id, []), new):
-                    attachments.stage(document, attachment, change)
-                    if not attachment.supplement:
-                        texts[id] = document
-                    if any(document is each for _, each in new):
-                        attached.append(attachment)
-            self._on_new_text(texts, change)
-            kept = {(each.paper, each.file) for each in attached}
-            problems += [
-                Problem(
-                    each.file, "another of these files has the same text", "warning", each.paper
-                )
-                for new in arriving.values()
-                for each, _ in new
-                if (each.paper, each.file) not in kept
-            ]
-            problems += [
-                Problem(each.file, _SUPPLEMENT, "warning", each.paper)
-                for each in attached
-                if each.supplement
-            ]
+                for first, document in new:
+                    found = [each for each, other in wanted[id] if other is document]
+                    attached += found
+                    if not found or found[0].supplement:
+                        message = _SUPPLEMENT if found else _SAME
+                        problems.append(Problem(first.file, message, "warning", id))
+            kept = {each.original for each in attached}
+            for file, name in names.items():
+                if name in kept:
+                    self._originals.keep(file, name)
             problems += self._workspace.commit(change, self._papers.stage(new_papers, change)[1])
         return Attached(attached, problems)
 
@@ -130,24 +129,63 @@ class Documents(Listing[Attachment]):
         """
         change = Change()
         with self._db.session():
-            found = self._papers.get(paper)
-            change.remove(stored := self._stored([found.id]))
-            held = attachments.read(stored).get(found.id, [])
-            left = [each for each in held if file not in (None, each[0].file)]
-            if len(left) == len(held):
-                raise DileoError(f"the paper {paper!r} has no document {file or ''}".rstrip())
-            for attachment, document in (left := attachments.arranged(left, [])):
-                attachments.stage(document, attachment, change)
-            self._on_new_text({found.id: left[0][1] if left else summary(found)}, change)
+            id = self._papers.get(paper).id
+            _, left = _parted(self._stage_removal([id], change).get(id, []), paper, file)
+            self._stage({id: left}, change)
             self._workspace.commit(change)
+
+    def move(self, paper: str, to: str, file: str | None = None) -> None:
+        """Give a paper's documents to another. A paper that they alone made goes too.
+
+        Args:
+            paper: The paper that has them.
+            to: The paper that they belong to.
+            file: The name of the one document to move; by default all move.
+        """
+        with self._db.session():
+            source, target = self._papers.resolve([paper, to])
+            if source == target:
+                raise DileoError(f"the document belongs to {target} already")
+            change = Change(summary=f"Move {file or 'the documents'} from {source} to {target}")
+            held = self._stage_removal([source, target], change)
+            taken, left = _parted(held.get(source, []), paper, file)
+            moved = [(replace(a, paper=target, matched_by="given"), text) for a, text in taken]
+            self._stage(
+                {source: left, target: attachments.arranged(held.get(target, []), moved)}, change
+            )
+            if not left and any(each.matched_by == "new" for each, _ in taken):
+                rest = [quad for quad in self._papers.belongings([source]) if quad[3] != GRAPH]
+                if all(p in (TYPE, DCTERMS.identifier, DCTERMS.title) for _, p, _, _ in rest):
+                    change.remove(rest)
+            self._workspace.commit(change)
+
+    def original(self, paper: str, file: str | None = None) -> Path | None:
+        """Where the study keeps a document's file; None if this copy of the study lacks it.
+
+        Args:
+            paper: The paper.
+            file: The name under which it was attached; by default that of the full text.
+        """
+        found = [each for each in self.list([paper]) if file in (None, each.file)]
+        return self._originals.find(found[0].original) if found else None
 
     def __iter__(self) -> Iterator[Attachment]:
         return iter(self.list())
 
-    def list(self) -> builtins.list[Attachment]:
-        """What is attached, by paper, with its full text first."""
-        pattern = "?d ds:fileName ?file ; ds:matchedBy ?by ; dcterms:language ?lang"
-        rows = self._db.select(f"SELECT ?d ?file ?by ?lang {{ GRAPH {GRAPH} {{ {pattern} }} }}")
+    def list(self, papers: Iterable[str] | None = None) -> builtins.list[Attachment]:
+        """What is attached, by paper, with its full text first.
+
+        Args:
+            papers: Only to these.
+        """
+        pattern = """%s ?d ds:fileName ?file ; ds:matchedBy ?by ; dcterms:language ?lang
+            OPTIONAL { ?d ds:original ?original }"""
+        query = f"SELECT ?d ?file ?by ?lang ?original {{ GRAPH {GRAPH} {{ {pattern} }} }}"
+        if papers is None:
+            rows = self._db.select(query % "")
+        else:
+            nodes = (link[2] for link in self._links(self._papers.resolve(papers)))
+            rows = self._db.select_each(query % "VALUES ?d { %s }", nodes)
         found = (attachments.described(d, *map(terms.value, rest)) for d, *rest in rows)
         return sorted(found, key=lambda each: (each.paper, each.supplement, each.file))
 
@@ -172,10 +210,26 @@ class Documents(Listing[Attachment]):
         )
         return {paper: [document for _, document in found] for paper, found in held.items()}
 
-    def _stored(self, papers: Iterable[str]) -> builtins.list[Quad]:
-        links = self._db.describe(map(paper_iri, papers), GRAPH)
-        links = [quad for quad in links if quad[1] in (DS.document, DS.supplement)]
-        return links + self._db.describe((quad[2] for quad in links), GRAPH)
+    def _links(self, papers: Iterable[str]) -> builtins.list[Quad]:
+        stated = self._db.describe(map(paper_iri, papers), GRAPH)
+        return [quad for quad in stated if quad[1] in (DS.document, DS.supplement)]
+
+    def _stage_removal(
+        self, papers: Iterable[str], change: Change
+    ) -> dict[str, builtins.list[Held]]:
+        """Returns what the papers had."""
+        stored = self._links(papers)
+        stored += self._db.describe([quad[2] for quad in stored], GRAPH)
+        change.remove(stored)
+        return attachments.read(stored)
+
+    def _stage(self, wanted: Mapping[str, Sequence[Held]], change: Change) -> None:
+        texts = {}
+        for id, held in wanted.items():
+            for attachment, document in held:
+                attachments.stage(document, attachment, change)
+            texts[id] = held[0][1] if held else summary(self._papers.get(id))
+        self._on_new_text(texts, change)
 
     def get(self, paper: str) -> Document:
         """The paper's document, or else its title and abstract.
@@ -199,6 +253,13 @@ class Documents(Listing[Attachment]):
             attached = self.attached(paper.id for paper in found)
         documents = (attached.get(paper.id) or summary(paper) for paper in found)
         return [document for document in documents if document.text]
+
+
+def _parted(held: list[Held], paper: str, file: str | None) -> tuple[list[Held], list[Held]]:
+    """The documents that are meant, and those that stay."""
+    if not (taken := [each for each in held if file in (None, each[0].file)]):
+        raise DileoError(f"the paper {paper!r} has no document {file or ''}".rstrip())
+    return taken, attachments.arranged([each for each in held if each not in taken], [])
 
 
 def _language_warning(file: Path, document: Document) -> Iterator[Problem]:

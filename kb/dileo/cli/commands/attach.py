@@ -13,7 +13,8 @@ from dileo.cli import output, text_input
 @text_input.lang_option
 @click.option("--replace", is_flag=True, help="Drop the documents that the papers had.")
 @click.option("--remove", metavar="ID", help="Take this paper's documents away instead.")
-@click.option("--file", metavar="NAME", help="With --remove, only the document of this name.")
+@click.option("--move", metavar="ID", help="Give this paper's documents to --paper instead.")
+@click.option("--file", metavar="NAME", help="With --remove or --move, only this document.")
 @text_input.scheduler_option
 @output.json_option
 def command(
@@ -22,6 +23,7 @@ def command(
     lang: str | None,
     replace: bool,
     remove: str | None,
+    move: str | None,
     file: str | None,
     scheduler: str | None,
 ) -> None:
@@ -31,9 +33,15 @@ def command(
     """
     from dileo.corpus.documents import Attached
 
-    if remove and files:
-        raise click.UsageError("give FILES or --remove, not both")
+    if sum(map(bool, (files, remove, move))) > 1:
+        raise click.UsageError("give only one of FILES, --remove and --move")
     documents = output.current_study().documents
+    if move:
+        if not paper:
+            raise click.UsageError("--move needs the --paper that gets the documents")
+        documents.move(move, paper, file)
+        output.result({"moved": move, "to": paper}, f"Moved {file or 'the documents'} to {paper}.")
+        return
     if remove:
         documents.detach(remove, file)
         output.result({"removed": remove}, f"Removed {file or 'the documents'} of {remove}.")
