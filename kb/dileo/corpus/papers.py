@@ -17,7 +17,7 @@ from dileo.model.arguments import several
 from dileo.model.change import Change
 from dileo.model.errors import DileoError, Problem
 from dileo.model.notebook import Listing, data_frame
-from dileo.model.prose import some
+from dileo.model.prose import listed, some
 from dileo.model.records import Paper, PaperRow
 from dileo.model.terms import DEFAULT, Quad, Term
 from dileo.model.vocabulary import (
@@ -132,6 +132,24 @@ class Papers(Listing[Paper]):
         with self._db.session():
             _, problems = self.stage([PaperRow(paper, "") for paper in papers], change)
             self._workspace.commit(change, problems)
+
+    def correct(self, id: str, **details: object) -> None:
+        """Replace some of a paper's details. Unlike `add`, this can also take one away.
+
+        Args:
+            id: Its id, a former id or its DOI.
+            details: The new value of each, such as `year=2020`; None removes the detail.
+        """
+        if unknown := sorted(details.keys() - FIELDS.keys()):
+            raise DileoError(f"a paper has no {some(unknown)}; it has {', '.join(FIELDS)}")
+        with self._db.session():
+            id = self.get(id).id
+            change = Change(summary=f"Correct the {listed(details)} of {id}")
+            change.remove(q for q in self._described([id]) if FIELD_NAMES.get(q[1]) in details)
+            for name, value in details.items():
+                for term in as_terms(name, value) if value not in (None, "", (), []) else ():
+                    change.add(paper_iri(id), FIELDS[name], term)
+            self._workspace.commit(change)
 
     def remove(self, *ids: str) -> None:
         """Remove papers with all that belongs to them. Runs keep them as members, and go stale.

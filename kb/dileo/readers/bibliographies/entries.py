@@ -146,7 +146,7 @@ def to_paper(fields: Mapping[str, Sequence[str]]) -> Paper:
         paper,
         id=(first("id") or "").removeprefix("https://openalex.org/")
         or paper.doi
-        or _invented_id(paper),
+        or invented_id(paper),
     )
 
 
@@ -200,7 +200,7 @@ def _kind(spellings: list[str]) -> str | None:
     )
 
 
-def _invented_id(paper: Paper) -> str:
+def invented_id(paper: Paper) -> str:
     """Such as "Lee2020-3fa2": the same in every import, whatever else is imported."""
     name = surname(paper.authors[0]) if paper.authors else folded(paper.title or "")
     return f"{''.join(name.title().split()[:2])[:20]}{paper.year or ''}-{fingerprint(paper)[:4]}"

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
+from dileo.core.cache import Derived
 from dileo.core.workspace import Workspace
 from dileo.corpus.documents import Documents
 from dileo.corpus.origins import GRAPH
@@ -56,6 +57,8 @@ class Duplicates(Listing[Duplicate]):
         self._papers = papers
         self._documents = documents
         self._screening = screening
+        self._compared = Derived(workspace, self._read, self._read_again)
+        self._found: tuple[object, builtins.list[Duplicate]] = None, []
 
     def __iter__(self) -> Iterator[Duplicate]:
         return iter(self.list())
@@ -64,11 +67,14 @@ class Duplicates(Listing[Duplicate]):
         """The pairs that wait for a decision: the certain ones, then the likeliest."""
         pattern = terms.in_graph(GRAPH, "?decision ds:paper ?one ; ds:distinctFrom ?other")
         with self._workspace.session():
-            papers, linked = self._papers.list(_COMPARED), self.linked()
+            papers, linked = self._compared.get(), self.linked()
             rows = self._workspace.db.select(f"SELECT ?one ?other {{ {pattern} }}")
         apart = {frozenset(paper_id(paper) or "" for paper in row) for row in rows}
         apart.update(frozenset(pair) for reports in linked for pair in combinations(reports, 2))
-        return near_duplicates(papers, apart)
+        if (found := self._found)[0] != (papers, apart):
+            pairs = near_duplicates(map(papers.__getitem__, sorted(papers)), apart)
+            found = self._found = (papers, apart), pairs
+        return found[1].copy()
 
     def waiting(self) -> Waiting:
         """How many pairs `list` has, and how many of them are certain."""
@@ -174,6 +180,15 @@ class Duplicates(Listing[Duplicate]):
             Merge(paper_id(k) or "", terms.value(d), terms.value(r) or None) for k, d, r in rows
         ]
 
+    def _read(self) -> dict[str, Paper]:
+        return {paper.id: paper for paper in self._papers.list(_COMPARED)}
+
+    def _read_again(self, papers: dict[str, Paper], changed: set[str]) -> dict[str, Paper]:
+        kept = {id: paper for id, paper in papers.items() if id not in changed}
+        for id, paper in self._papers.get_many(changed).items():
+            kept[id] = Paper(id, **{name: getattr(paper, name) for name in _COMPARED})
+        return kept
+
     def _stage_links(
         self, change: Change, old: Iterable[str], main: str, study: Iterable[str], by: str | None
     ) -> None:
@@ -206,7 +221,7 @@ class Duplicates(Listing[Duplicate]):
             if (first := decided.setdefault((keep, d.rater, d.stage), d)).word != d.word:
                 obstacles[keep] = (
                     f"{d.rater} decided differently on {first.paper} and {d.paper}; "
-                    "withdraw one decision with `dileo screen undo`, then merge"
+                    "withdraw one of the two decisions, then merge"
                 )
         texts: dict[str, tuple[str, str]] = {}
         for id_, document in sorted(self._documents.attached({*kept, *kept.values()}).items()):
