@@ -33,15 +33,19 @@ def megabytes(folder):
 
 
 def importing(scratch, papers, released):
+    """The medians of five imports by each version, in turns."""
     rows = []
-    for abstracts in (False, True):
-        sheets = write_sheets(scratch, int(papers), with_abstracts=abstracts)
-        for name, program, shared in (("0.2.0", released, "store"), ("now", DILEO, "")):
-            study = scratch / f"{name}-{abstracts}"
+    for name, abstracts, files in (("No abstracts", 0, 2), ("Abstracts", 1, 2), ("No codes", 1, 1)):
+        sheets = write_sheets(scratch, int(papers), with_abstracts=abstracts)[:files]
+        used = {released: [], DILEO: []}
+        for turn, program in enumerate([released, DILEO] * 5):
+            study = scratch / f"{name}-{turn}"
             process(program, "init", study)
-            used = process(program, "-C", study, "import", *sheets)
-            rows.append((abstracts, name, *used[:3], megabytes(study / shared)))
-    table(("Abstracts", "Version", "Wall (s)", "CPU (s)", "Peak MB", "MB to share"), rows)
+            used[program].append(process(program, "-C", study, "import", *sheets).cpu)
+        old, new = map(statistics.median, used.values())
+        sizes = megabytes(scratch / f"{name}-0" / "store"), megabytes(scratch / f"{name}-1")
+        rows.append((name, *sizes, sizes[0] / sizes[1], old, new, new / old))
+    table(("Papers", "0.2.0 (MB)", "Now (MB)", "Smaller", "0.2.0 (s)", "Now (s)", "Ratio"), rows)
 
 
 def exporting(scratch, papers):

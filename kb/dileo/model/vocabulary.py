@@ -1,5 +1,6 @@
 """The IRIs that a study uses, and how it makes new ones."""
 
+import functools
 import re
 from urllib.parse import quote, unquote
 
@@ -72,6 +73,7 @@ PRIVATE_GRAPHS = (STATE_GRAPH, ONTOLOGY_GRAPH, PREVIOUS_ONTOLOGY_GRAPH, HISTORY_
 _NEEDS_QUOTING = re.compile(r"[^A-Za-z0-9_.~-]")
 
 
+@functools.lru_cache(4096)
 def _quoted(part: str) -> str:
     return quote(part, safe="") if _NEEDS_QUOTING.search(part) else part
 

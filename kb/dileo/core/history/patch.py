@@ -1,17 +1,17 @@
 """A change as a file, in RDF Patch. docs/history.md describes the format."""
 
-import gzip
 import hashlib
 import io
 import itertools
 import json
 import operator
 import re
-import zlib
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field, fields
 from datetime import UTC, datetime
 from typing import Any
+
+from zlib_ng import gzip_ng, zlib_ng
 
 from dileo.model import limits, terms
 from dileo.model.errors import DileoError
@@ -77,7 +77,7 @@ def encode(header: Header, patch: Patch) -> tuple[str, bytes]:
     if len(start) <= _LARGEST_PLAIN:
         return checksum.hexdigest()[:16], start
     packed = io.BytesIO()
-    with gzip.GzipFile("", "wb", 5, packed, mtime=0) as file:
+    with gzip_ng.GzipNGFile("", "wb", 4, packed, mtime=0) as file:
         file.write(start)
         for chunk in chunks:
             checksum.update(chunk)
@@ -188,13 +188,13 @@ def _rows(verb: str, quads: list[Quad]) -> Iterator[str]:
 def _blocks(content: bytes, size: int = limits.MB) -> Iterator[bytes]:
     """Whole lines, with any line ends. A carriage return within a term is always escaped."""
     packed, total = io.BytesIO(content), 0
-    file = gzip.GzipFile(fileobj=packed) if is_compressed(content) else packed
+    file = gzip_ng.GzipNGFile(fileobj=packed) if is_compressed(content) else packed
     try:
         while block := file.read(size) + file.readline(limits.DOCUMENT_BYTES):
             if (total := total + len(block)) > limits.CHANGE_BYTES:
                 raise DamagedError(f"it unpacks to over {limits.CHANGE_BYTES // limits.MB} MB")
             yield block.replace(b"\r", b"")
-    except (OSError, EOFError, zlib.error):
+    except (OSError, EOFError, zlib_ng.error):
         raise DamagedError("it is incomplete or damaged") from None
 
 
