@@ -14,7 +14,6 @@ from starlette.testclient import TestClient
 from dileo import Study
 from dileo.model.spreadsheets import write_table
 from dileo.report import write_report
-from dileo.web.access import Tokens
 from dileo.web.app import create_app
 from dileo.web.workbench.coding_form import encode
 from measure import cpu_seconds, table
@@ -55,10 +54,9 @@ def save(client, study):
 
 def measure(study):
     """By page, milliseconds at its first visit, and at a later one just after a save."""
-    tokens = Tokens(None, ())
-    app = create_app(Study(study.folder), tokens, open_reads=True, query_seconds=30)
+    app = create_app(Study(study.folder))
     client = TestClient(app, "http://127.0.0.1", cookies={"dileo-name": "a"})
-    client.headers["Authorization"] = f"Bearer {tokens.owner}"
+    client.headers["Authorization"] = f"Bearer {study.team.owner_token()}"
 
     def visit(page):
         return cpu_seconds(lambda: client.get(page).raise_for_status())[0]

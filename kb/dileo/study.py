@@ -17,7 +17,7 @@ from dileo.core.workspace import Workspace
 from dileo.corpus import papers
 from dileo.model import files
 from dileo.model.arguments import several
-from dileo.model.errors import DileoError
+from dileo.model.errors import DileoError, ForbiddenError
 from dileo.review.codings import Codings
 from dileo.review.people import People
 from dileo_ontology import Ontology
@@ -54,6 +54,7 @@ if TYPE_CHECKING:
     from dileo.review.duplicates.duplicates import Duplicates
     from dileo.review.protocol import Protocol
     from dileo.review.screening import Screening
+    from dileo.review.team import Team
     from dileo.sheets import Sheet
 
 StrPath = str | os.PathLike[str]
@@ -75,8 +76,10 @@ class Study:
     """Threads and processes may use one study at once; each takes its turn at the store."""
 
     def __init__(self, folder: StrPath = ".") -> None:
-        self.folder = Path(os.path.abspath(folder))
-        self.workspace = Workspace(self.folder)
+        self._join(Workspace(Path(os.path.abspath(folder))))
+
+    def _join(self, workspace: Workspace) -> None:
+        self.folder, self.workspace = workspace.folder, workspace
         self.settings = self.workspace.settings
         self.people = People(self.workspace)
         self.papers = Papers(self.workspace, self._duplicates)
@@ -252,6 +255,22 @@ class Study:
             weakref.finalize(past.workspace, shutil.rmtree, each, ignore_errors=True)
         return past
 
+    def seen_by(self, coder: str) -> Study:
+        """The study as a blind coder has it: the papers, the scheme and their own work.
+
+        It follows this study, and takes changes to that work only.
+
+        Args:
+            coder: Their name.
+        """
+        from dileo.exchange.own_history import OwnHistory
+        from dileo.review.blinding import projection
+
+        view, workspace = Study.__new__(Study), projection(self.workspace, coder, self.team)
+        view._join(workspace)
+        view.history = OwnHistory(workspace, view.papers, self.history)
+        return view
+
     def validate(self, *, full: bool = False) -> Report:
         """Check the whole study with SHACL and the reasoner.
 
@@ -319,6 +338,14 @@ class Study:
         from dileo.corpus.documents import Documents
 
         return Documents(self.workspace, self.papers, self.codings.stage_anchors)
+
+    @cached_property
+    def team(self) -> Team:
+        from dileo.review.team import Team
+
+        if self.workspace.coder:
+            raise ForbiddenError("only the study's owner can do this, not a coder")
+        return Team(self.workspace, self.people, lambda: self.screening)
 
     @cached_property
     def protocol(self) -> Protocol:

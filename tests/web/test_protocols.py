@@ -31,7 +31,7 @@ TURTLE = (
 
 @pytest.fixture
 def server(demo, serve):
-    return serve(demo.folder, "--coder", "a")
+    return serve(demo.folder)
 
 
 @pytest.fixture
@@ -176,7 +176,7 @@ def test_writes_need_a_token_and_a_coders_token_only_reaches_their_graph(server,
     assert httpx.delete(f"{server.url}/store?default").status_code == 401
     assert httpx.get(f"{server.url}/sparql", params={"update": "CLEAR ALL"}).status_code == 400
     assert httpx.get(f"{server.url}/sparql", params={"query": COUNT}).status_code == 200
-    own = server.coders["a"].partition("token=")[2]
+    own = demo.team.invite("a")
     note = "INSERT DATA { GRAPH <urn:dileo:graph:coder/%s> { <urn:x> rdfs:label 'x' } }"
     assert [
         post(f"INSERT DATA {{ {NEW} }}", own),
@@ -211,13 +211,16 @@ def test_the_link_trades_its_token_for_a_cookie(server):
 def test_off_loopback_reading_needs_a_token_too(demo):
     from starlette.testclient import TestClient
 
-    from dileo.web.access import Tokens, is_loopback
+    from dileo.web.access import is_loopback
     from dileo.web.app import create_app
 
     assert [is_loopback(host) for host in ("0.0.0.0", "::", "::1")] == [False, False, True]
-    client = TestClient(create_app(demo, Tokens("secret"), open_reads=False, query_seconds=30))
+    client = TestClient(create_app(demo, loopback=False))
     assert {client.get(path).status_code for path in ("/", "/sparql", "/store?default")} == {401}
-    assert count(client.get("/sparql", params={"query": COUNT, "token": "secret"})) == 243
+    assert (
+        count(client.get("/sparql", params={"query": COUNT, "token": demo.team.owner_token()}))
+        == 243
+    )
 
 
 def test_a_runaway_query_is_stopped_and_stalls_nobody(demo, serve):

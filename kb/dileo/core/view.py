@@ -13,8 +13,8 @@ class View:
         watched = (workspace.settings.path, workspace.settings.ontology, *workspace.ontology.files)
         self._files = set(map(str, watched))
         self._marks = self._file_marks()
-        self._log = workspace.journal.log
-        self._history = self._log.signature()
+        self._signature = workspace.signature
+        self._history = self._signature()
         with workspace.session():
             self._stamp = self._db.backend.stamp()
             self._copy = Snapshot(workspace.local, self._db.backend.snapshot)
@@ -23,7 +23,7 @@ class View:
     def is_current(self) -> bool:
         """It takes microseconds, and waits for nobody."""
         try:
-            now = self._file_marks(), self._log.signature(), self._db.backend.stamp()
+            now = self._file_marks(), self._signature(), self._db.backend.stamp()
             return now == (self._marks, self._history, self._stamp)
         except OSError:
             return False

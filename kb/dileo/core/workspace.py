@@ -35,6 +35,8 @@ if TYPE_CHECKING:
 class Workspace:
     """Parts read through `db`, collect statements in a `Change`, and `commit` it."""
 
+    coder: str | None = None  # in a projection, the one person whose work it holds
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.settings = Settings(folder)
@@ -48,7 +50,7 @@ class Workspace:
         self.db = Database(
             open_backend(self.local, server),
             self._catch_up,
-            lambda: log.signature() + self.ontology.digest,
+            lambda: self.signature() + self.ontology.digest,
         )
         self.journal = Journal(log, self.db)
         self._pending = PendingEdits(folder, self.local / "pending-edits.json")
@@ -70,6 +72,10 @@ class Workspace:
         from dileo.core.validation.validator import Validator
 
         return Validator(self.db, lambda: self.ontology, self.settings, self.cache)
+
+    def signature(self) -> str:
+        """Differs when the store has changes to catch up with. It waits for nobody."""
+        return self.journal.log.signature()
 
     def session(self) -> AbstractContextManager[None]:
         """Hold the store, so that nobody else writes between the calls inside."""

@@ -63,6 +63,9 @@ class Updates:
         dataset += [f"USING NAMED {terms.iri(graph)}" for graph in several(using_named)]
         with offline.explained(text, "update"):
             steps = workers.call(seconds, updates.steps, text, dataset)
+            if coder:  # by what it names, so that the answer says nothing of what is there
+                quads = (q for step in steps for q in (*step.delete.quads, *step.insert.quads))
+                self._check_allowed([("", "", "", q[3]) for q in quads if q[3][:1] != "?"], coder)
             # The first try leaves the store free, so that a runaway update holds nobody up.
             revision = self._workspace.db.revision() if any(step.select for step in steps) else None
             change = self._effect(steps, seconds)

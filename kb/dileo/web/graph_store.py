@@ -18,9 +18,12 @@ from dileo.web.access import require_writer
 
 
 async def endpoint(request: Request) -> Response:
-    study: Study = request.app.state.study
+    study: Study = request.state.study
     graph, writes = _graph(request), request.method in ("PUT", "POST")
     existed = not graph or await run_in_threadpool(study.queries.has_graph, graph)
+    coder = request.state.user.coder
+    if coder and request.method == "DELETE" and graph != study.codings.graph(coder):
+        raise HTTPException(403, f"{coder} may write only to their own graph")
     if not existed and not writes:
         raise HTTPException(404, f"the study has no graph {graph}")
     if request.method in ("GET", "HEAD"):

@@ -27,7 +27,7 @@ _DIRECT = {"application/sparql-query": "query", "application/sparql-update": "up
 _DESCRIPTION = """
 @prefix sd: <http://www.w3.org/ns/sparql-service-description#> .
 @prefix formats: <http://www.w3.org/ns/formats/> .
-[] a sd:Service ;
+_:service a sd:Service ;
     sd:endpoint %s ;
     sd:supportedLanguage sd:SPARQL11Query, sd:SPARQL11Update ;
     sd:defaultEntailmentRegime <http://www.w3.org/ns/entailment/Simple> ;
@@ -77,7 +77,7 @@ async def _posted(request: Request) -> list[tuple[str, str]]:
 async def answer(
     request: Request, query: str, default: list[str], named: list[str], *, inferred: bool = False
 ) -> Response:
-    study: Study = request.app.state.study
+    study: Study = request.state.study
     results, graph = negotiation.choose(request)
     asked = Query(
         query,
@@ -103,7 +103,7 @@ async def _in_query_thread(request: Request, work: Callable[[], T]) -> T:
 
 
 def _update(request: Request, parameters: Parameters) -> Response:
-    study: Study = request.app.state.study
+    study: Study = request.state.study
     study.updates.run(
         parameters["update"][0],
         using=parameters["using-graph-uri"],

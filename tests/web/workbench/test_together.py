@@ -110,7 +110,6 @@ def test_a_coder_acts_only_as_themselves_and_is_blind(study, serve):
     coder.cookies["dileo-name"] = "other-coder"
     assert not re.search("their reason|other-coder", coder.get("/screen?paper=p1").text)
     assert " checked" not in coder.get("/annotate?paper=p1").text
-    assert "cross-checking" in coder.get("/annotate/suggestions?paper=p1").text
     for path in ("/", "/name", "/patterns", "/adjudicate", "/adjudicate/accept", "/adjudicate/tie"):
         assert coder.post(path).status_code == 403
     for path in ("/keywords", "/glossary", "/glossary/candidates", "/annotate/reject"):

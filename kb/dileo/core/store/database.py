@@ -68,7 +68,7 @@ class Database:
 
     def stamp(self) -> str:
         """A value that differs after every write, sync or edit. It waits for nobody."""
-        return self.backend.stamp() + self._sources()
+        return self._sources() + self.backend.stamp()
 
     def select(self, query: str) -> list[Row]:
         with self.session():

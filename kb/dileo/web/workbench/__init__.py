@@ -21,6 +21,7 @@ from dileo.web.workbench.pages import (
     patterns,
     query,
     screen,
+    team,
 )
 
 routes: list[BaseRoute] = [
@@ -29,6 +30,7 @@ routes: list[BaseRoute] = [
     *paper.routes,
     *duplicates.routes,
     *screen.routes,
+    *team.routes,
     *annotate.routes,
     *adjudicate.routes,
     *keywords.routes,

@@ -100,7 +100,7 @@ class Visit:
     @property
     def person(self) -> str:
         """Stands for one person at one study, whose drafts and open pages are theirs alone."""
-        study = self.request.app.state.study.folder.resolve()
+        study = self.study.folder.resolve()
         who = (str(study), self.signed_in_coder, self.name, self.coder)
         return hashlib.sha256(repr(who).encode()).hexdigest()[:16]
 

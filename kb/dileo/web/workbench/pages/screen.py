@@ -47,7 +47,9 @@ def decide(visit: Visit) -> Response:
 
 def undo(visit: Visit) -> Response:
     stage = _stage(visit)
-    withdrawn = visit.study.screening.undo(_rater(visit), stage=stage or "abstract")
+    withdrawn = visit.study.screening.undo(
+        _rater(visit), visit.value("paper") or None, stage or "abstract"
+    )
     what = f"“{withdrawn.word}” on" if withdrawn.qualifier else f"decision to {withdrawn.word}"
     return redirect(
         url("/screen", paper=withdrawn.paper, stage=stage), f"Withdrew your {what} this."
