@@ -18,9 +18,9 @@ from measure import data_folder, table
 # isort: split
 import pattern_data as data
 
-FRESH = 2029
+FRESH = 2030
 SETS = 100
-LINK_SETS = 10
+LINK_SETS = 20
 
 
 def draws(name, make, sets=SETS):
@@ -56,16 +56,26 @@ def noise():
 
 
 def links():
-    def planted_links(random, papers):
-        return data.linked(random, data.planted(random, 4, papers)[0], 0.8)
+    def of_classes(make, rate):
+        return lambda random, papers: data.linked(random, make(random, papers=papers)[0], rate)
 
-    def row(name, make):
+    def row(name, make, k=None):
         matrices = draws(name, partial(make, papers=150), LINK_SETS)
-        found = (mine(X, facets=data.LINK_FACETS, links=data.LINKS) for X in matrices)
-        return name, f"{sum(result.significant for result in found)} of {LINK_SETS}"
+        found = [mine(X, facets=data.LINK_FACETS, links=data.LINKS) for X in matrices]
+        types = [result.k for result in found if result.structure == "types"]
+        grouped = sum(result.structure in ("types", "practices") for result in found)
+        return name, sum(r.significant for r in found), grouped, types.count(k) if k else ""
 
-    kinds = data.LINK_NOISES | {"four planted types": planted_links}
-    table(["Links of 150 papers", "Some finding"], (row(*kind) for kind in kinds.items()))
+    kinds = [
+        *data.LINK_NOISES.items(),
+        ("two classes copy a coin, all linked", of_classes(data.copied_coin, 1)),
+        ("one chain, where a choice fixes another", of_classes(data.fixed_choice, 1)),
+        ("a gradient, 80% linked", of_classes(data.gradient, 0.8)),
+        ("four types, 80% linked", of_classes(partial(data.planted, k=4), 0.8), 4),
+        ("three types of chains", lambda random, papers: data.typed_chains(random, papers)[0], 3),
+    ]
+    header = [f"Links of 150 papers, {LINK_SETS} sets", "Some finding", "Groups", "True K"]
+    table(header, (row(*kind) for kind in kinds))
 
 
 def associations():

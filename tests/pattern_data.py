@@ -199,6 +199,20 @@ def chains(random, papers, most):
     return (links & kept[:, :, None]).any(axis=1)
 
 
+def typed_chains(random, papers=200, k=3, most=3):
+    """Each paper has up to `most` chains, whose classes are its type's in 75%; and the types."""
+    truth = random.integers(k, size=papers)
+    classes = one_per_facet(random, papers * most).reshape(papers, most, -1)
+    for facet in range(4):
+        columns = np.flatnonzero(facet == FACETS)
+        typical = np.eye(len(columns), dtype=np.uint8)[random.permutation(len(columns))[truth]]
+        usual = random.random((papers, most, 1)) < 0.75
+        classes[..., columns] = np.where(usual, typical[:, None], classes[..., columns])
+    links = linked(random, classes.reshape(papers * most, -1)).reshape(papers, most, -1)
+    kept = np.arange(most) <= random.integers(most, size=(papers, 1))
+    return (links & kept[:, :, None]).any(axis=1), truth
+
+
 LINK_NOISES = {
     "independent links": independent_links,
     "independent classes, all linked": lambda random, papers: linked(

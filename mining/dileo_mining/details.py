@@ -6,7 +6,15 @@ from typing import Literal
 Status = Literal["solid", "tentative", "leftover", "chance"]
 Structure = Literal["none", "associations", "gradient", "types", "practices"]
 NoteKind = Literal[
-    "one choice", "restated", "skip logic", "missing", "missing together", "repeated", "bookkeeping"
+    "one choice",
+    "restated",
+    "skip logic",
+    "implied",
+    "ranked",
+    "missing",
+    "missing together",
+    "repeated",
+    "bookkeeping",
 ]
 
 

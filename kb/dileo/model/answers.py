@@ -46,7 +46,7 @@ def no_answer_reason(text: str) -> Reason | None:
 
 def means_missing(label: str) -> bool:
     """Whether a class, such as "Software: Unclear", says only that the answer is not known."""
-    text = _folded(label.rpartition(": ")[2])
+    text = answer_of(label)
     if text in _REASONS or _UNCLEAR.fullmatch(text):
         return True
     # "Not applicable (no user study)" gives a reason, but "Missing, at random" is an answer.
@@ -56,7 +56,17 @@ def means_missing(label: str) -> bool:
 
 def says_not_done(label: str) -> bool:
     """Whether a class is worded like the answer to a skipped question: "No test was conducted"."""
-    return bool(_NOT_DONE.search(_folded(label.rpartition(": ")[2])))
+    return bool(_NOT_DONE.search(answer_of(label)))
+
+
+def is_negative(label: str) -> bool:
+    """Whether a class says that something is absent: "No", "None", "No statement was given"."""
+    return answer_of(label).partition(" ")[0].rstrip(",") in ("no", "none") or says_not_done(label)
+
+
+def answer_of(label: str) -> str:
+    """A label without its question, for comparing: "Software: R" is "r"."""
+    return _folded(label.rpartition(": ")[2])
 
 
 def is_bookkeeping(ontology: Ontology, iri: str) -> bool:

@@ -142,7 +142,12 @@ def _note(note: Note, names: Names) -> str:
         "missing together": f"{classes} tend to go unreported in the same papers.",
         "one choice": f"{classes} exclude one another, and are read as one choice.",
         "restated": f"{classes} only restate{'s' * one} {sources}, and {verb} not mined again.",
-        "skip logic": f"{classes} apply only with {sources}, and are compared only there.",
+        "skip logic": f"{classes} appl{'ies' if one else 'y'} only with {sources}, and {verb} "
+        "compared only there.",
+        "implied": f"{classes} come{'s' * one} with {sources} without one exception, as if by "
+        "definition.",
+        "ranked": f"{classes} offer the same answers and never take the same one, as a first and "
+        "a second choice do, so those answers are not compared.",
     }[note.kind]
 
 

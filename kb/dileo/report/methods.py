@@ -40,6 +40,8 @@ def _layout(run: Run) -> str:
         "one choice": "treated classes that exclude one another as one choice",
         "restated": "left out classes that only restate others",
         "skip logic": "compared follow-up questions only where they applied",
+        "implied": "took an implication without exception in 75 papers or more for a definition",
+        "ranked": "did not compare a first choice with the second among the same answers",
         "repeated": "counted papers with the same rare coding once",
     }
     kinds = {note.kind for note in run.notes}
@@ -67,7 +69,12 @@ def _structure(run: Run) -> str:
     if not run.fits[2:] or not run.structure:
         return ""
     gains = (f"{STRUCTURES[fit.structure]} {fit.gain:.2f}" for fit in run.fits[1:])
-    return (
+    links = (
+        "Links that share a class go together even in noise, so the models were given the classes "
+        "that each paper links or, where those formed no groups, each link only for the papers "
+        "with both of its classes. "
+    )
+    return links * (run.settings.features == "links") + (
         "We then compared a forest of these associations, a logistic model of one latent trait "
         "(a gradient), a latent class model (types) and a noisy-OR model (practices) by ten-fold "
         "cross-validated likelihood, with the numbers of types and practices set by penalised "
@@ -110,6 +117,8 @@ def _description(run: Run) -> str:
         "that held-out papers confirmed when they were placed without the feature's own facet "
         "(Fisher's exact test, Bonferroni's bound)."
     )
+    if run.settings.features == "links" and not was_asked_for(run):
+        confirmed = f"that have a class, or are links, {confirmed}"
     if run.settings.method == "paper":
         text += (
             f"Features with an FI of at least α = {run.alpha:g} represent a group "

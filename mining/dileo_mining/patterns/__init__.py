@@ -1,7 +1,7 @@
 """Recurring patterns in a matrix of papers by features. The entry point is `mine`."""
 
 from dileo_mining.patterns.kmeans import Clustering, kmeans_sweep
-from dileo_mining.patterns.mining import mine
+from dileo_mining.patterns.mining import layout, mine
 from dileo_mining.patterns.result import Association, Cluster, Feature, Note, Result
 
 __all__ = [
@@ -12,5 +12,6 @@ __all__ = [
     "Note",
     "Result",
     "kmeans_sweep",
+    "layout",
     "mine",
 ]

@@ -5,7 +5,9 @@ classes. By itself the first mistakes thorough coding for association, and under
 pair pushes other counts about.
 """
 
+from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -15,7 +17,7 @@ from dileo_mining.parallel import parallel_map
 from dileo_mining.patterns.corpus import Corpus, Hierarchy
 from dileo_mining.patterns.fisher import Family, Tables
 from dileo_mining.patterns.link_shuffles import Relabelling, Relinking
-from dileo_mining.patterns.result import Association, Binary, Floats, Integers, Progress
+from dileo_mining.patterns.result import Association, Binary, Floats, Integers, Note, Progress
 from dileo_mining.patterns.seeds import stream
 from dileo_mining.patterns.shuffle import FEWEST, Curveball
 from dileo_mining.patterns.variables import Mask, Variables
@@ -27,7 +29,9 @@ SHUFFLES = 199
 BATCH = 20  # shuffles in one task
 FEWEST_PAPERS = 3  # that have a class, for it to be tested
 MOST_COLUMNS = 400  # the commonest are tested
+ALWAYS = 75  # papers without an exception; were one in 25 an exception, it would show
 
+Pair = tuple[int, int]
 Shuffle = Curveball | Relinking | Relabelling
 
 
@@ -63,6 +67,8 @@ class PairTests(NamedTuple):
     p_value: float  # of the strongest pair, found or not, by the weaker of its tests
     diffuse_p: float  # that the pairs of the other columns, taken together, are chance
     leaning: Integers  # the columns that go with another by the exact test alone
+    rules: Sequence[Pair] = ()  # pairs that hold by design, and so are no findings
+    notes: Sequence[Note] = ()
 
 
 def pair_tests(corpus: Corpus, variables: Variables, seed: int, progress: Progress) -> PairTests:
@@ -95,15 +101,35 @@ def pair_tests(corpus: Corpus, variables: Variables, seed: int, progress: Progre
     passed = np.flatnonzero(p_values <= LEVEL)
     passed = passed[np.lexsort((~positive[passed], np.log(exact[passed]).round(6)))]
     candidates = [(int(a[i]), int(b[i]), float(exact[i]), bool(positive[i])) for i in passed]
-    found = _without_echoes(candidates, features, variables, family)
+    implied = _implied(tables.take(passed), a[passed], b[passed]) if corpus.links is None else []
+    rules = [rule for rule in (*corpus.rules, *implied) if features.usable[list(rule)].all()]
+    found = _without_echoes(candidates, rules, features, variables, family)
+    if not found:
+        p_values[passed] = 1
 
     tied = related(features, variables, np.arange(len(marked)), corpus)
-    rest = tied[[column for pair in found for column in pair[:2]]].sum(axis=0) == 0
+    rest = tied[[*chain(*rules), *chain(*(pair[:2] for pair in found))]].sum(axis=0) == 0
     sums = [(scores[:, (rest[a] & rest[b])[checked]] ** 2).sum(axis=1) for scores in samples]
     diffuse = max((float(_ranks(squares[:1], squares)[0]) for squares in sums), default=1.0)
     leaning = np.unique(np.array([a, b])[:, positive & (exact <= LEVEL)])
     p_value = max(float(p_values.min()), 1 / (SHUFFLES + 1))
-    return PairTests(found, len(a), p_value, min(round(diffuse / (1 - SPENT), 6), 1), leaning)
+    diffuse = min(round(diffuse / (1 - SPENT), 6), 1)
+    notes = [
+        Note("implied", tuple(own for own, other in implied if other == column), (column,))
+        for column in sorted({other for _, other in implied})
+    ]
+    return PairTests(found, len(a), p_value, diffuse, leaning, rules, notes)
+
+
+def _implied(tables: Tables, a: Integers, b: Integers) -> list[Pair]:
+    """Each class that never lacks a commoner one, with that one.
+
+    Practice has exceptions. What has none in many papers is so by definition, or by the form.
+    """
+    rarer = np.minimum(tables.first, tables.second)
+    always = (tables.both == rarer) & (rarer >= ALWAYS) & (tables.first != tables.second)
+    ordered = np.where(tables.first < tables.second, [a, b], [b, a])
+    return [(int(own), int(other)) for own, other in ordered.T[always]]
 
 
 def associations(tests: PairTests, features: Features) -> tuple[Association, ...]:
@@ -202,11 +228,12 @@ def _ranks(values: NDArray[np.float32], largest: NDArray[np.float32]) -> Floats:
 
 def _without_echoes(
     candidates: list[tuple[int, int, float, bool]],
+    rules: Sequence[Pair],
     features: Features,
     variables: Variables,
     family: Family,
 ) -> list[tuple[int, int, float]]:
-    """Drop the pairs that only repeat a stronger one.
+    """Drop the pairs that only repeat a rule, or a stronger pair.
 
     If surveys go with students, they avoid all other subjects, and so do the parents and children
     of the two. Such a pair is tested again, on the papers that the stronger one says nothing of.
@@ -214,11 +241,22 @@ def _without_echoes(
     X, sources, counts = features.X > 0, features.sources, features.X.sum(axis=0)
     units = {
         column: set(variables.variable[sources[column]].tolist())
-        for column in {column for pair in candidates for column in pair[:2]}
+        for column in {*chain(*rules), *chain(*(pair[:2] for pair in candidates))}
     }
     kept: list[tuple[int, int, float]] = []
     partners: dict[int, list[tuple[int, int]]] = {}  # by variable: kept pairs, that end first
+
+    def remember(a: int, b: int) -> None:
+        for pair in (a, b), (b, a):
+            for unit in units[pair[0]]:
+                partners.setdefault(unit, []).append(pair)
+
+    for rule in rules:
+        remember(*rule)
+    ruled = {*rules, *(rule[::-1] for rule in rules)}
     for a, b, p, positive in candidates:
+        if (a, b) in ruled:
+            continue
         stronger = {pair for unit in units[a] for pair in partners.get(unit, ())}
         if stronger := {pair for pair in stronger if units[pair[1]] & units[b]}:
             papers = features.known[:, a] & features.known[:, b]
@@ -231,10 +269,11 @@ def _without_echoes(
             again = Tables(*np.array(sizes)[:, None]).turned(not positive)
             # With nothing left to compare, it is the other corner of the same table.
             corner = positive and first.all() and second.all() and papers.any()
-            if not corner and family.adjusted(again.log_p())[0] > LEVEL:
+            if (
+                not (corner and ruled.isdisjoint(stronger))
+                and family.adjusted(again.log_p())[0] > LEVEL
+            ):
                 continue
         kept.append((a, b, p))
-        for pair in (a, b), (b, a):
-            for unit in units[pair[0]]:
-                partners.setdefault(unit, []).append(pair)
+        remember(a, b)
     return kept

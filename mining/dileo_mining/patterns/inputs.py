@@ -49,6 +49,13 @@ def one_each(name: str, values: Sized | None, count: int, unit: str) -> None:
         raise MiningError(f"{name} has {len(values)} entries, but the matrix has {count} {unit}.")
 
 
+def pairs(name: str, values: Iterable[tuple[int, int]], columns: int) -> list[tuple[int, int]]:
+    found = [(int(a), int(b)) for a, b in values]
+    if not all(0 <= column < columns for pair in found for column in pair):
+        raise MiningError(f"{name} names a column that the matrix does not have.")
+    return found
+
+
 def one_of(name: str, value: object, choices: Any) -> None:
     if value not in get_args(choices):
         raise MiningError(f"The {name} is {' or '.join(get_args(choices))}, not {value!r}.")

@@ -3,7 +3,6 @@
 No one shuffle keeps all that goes without saying about links, so a pair must stand out from each.
 """
 
-from collections.abc import Hashable
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -25,7 +24,7 @@ class Relinking(NamedTuple):
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
-        X, ends, facets, _ = _linked_classes(corpus)
+        X, facets, ends = corpus.ends.asserted, corpus.ends.facets, corpus.link_ends
         both = X[:, ends].all(axis=2).sum(axis=0)
         classes = Curveball.of(X, np.ones(X.shape, bool), facets, np.ones(len(facets), bool))
         return cls(classes, ends, corpus.asserted.sum(axis=0) / np.maximum(both, 1))
@@ -64,7 +63,8 @@ class Relabelling(NamedTuple):
 
     @classmethod
     def of(cls, corpus: Corpus) -> Self:
-        X, ends, facets, kinds = _linked_classes(corpus)
+        X, facets = corpus.ends.asserted, corpus.ends.facets
+        ends, kinds = corpus.link_ends, corpus.link_kinds
         owners, classes = np.nonzero(X)
         keys, hands = np.unique(facets[classes] * len(X) + owners, return_inverse=True)
         places = np.zeros(X.shape, np.int64)
@@ -97,20 +97,3 @@ class Relabelling(NamedTuple):
         turns = self.peers * len(self.peers) + random.permutation(len(self.peers))
         blurred = self.standing + ALIKE * random.random(len(self.hands))
         return np.lexsort((blurred, turns[self.hands]))
-
-
-def _linked_classes(corpus: Corpus) -> tuple[Binary, Integers, Integers, Integers]:
-    """The classes that each paper links, each link's classes, each class's facet, each link's kind.
-
-    Classes that can stand at the same end of the same kind of link form a facet.
-    """
-    links, ends = list(corpus.links or ()), corpus.link_ends
-    kinds = inputs.codes(zip(corpus.facets.tolist(), (link[1] for link in links), strict=True))
-    X = np.zeros((len(corpus.asserted), ends.max() + 1), np.uint8)
-    facets = np.arange(X.shape[1])
-    first_at: dict[Hashable, int] = {}
-    for (column, side), end in np.ndenumerate(ends):
-        X[:, end] |= corpus.asserted[:, column]
-        first = first_at.setdefault((int(kinds[column]), side), int(end))
-        facets[facets == facets[end]] = facets[first]
-    return X, ends, facets, kinds

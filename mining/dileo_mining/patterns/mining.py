@@ -14,8 +14,9 @@ from dileo_mining.patterns.describe import ALPHA, Groups
 from dileo_mining.patterns.evidence import Evidence
 from dileo_mining.patterns.frequency import increase_in, most_specific, quality, reaches
 from dileo_mining.patterns.preparation import checked_k, prepare
-from dileo_mining.patterns.result import Integers, Method, Progress, Result, Trait, Weighting
+from dileo_mining.patterns.result import Integers, Method, Note, Progress, Result, Trait, Weighting
 from dileo_mining.patterns.stability import SAMPLE, Stability
+from dileo_mining.patterns.variables import Variables
 
 
 def mine(
@@ -26,6 +27,7 @@ def mine(
     inferred: Mapping[int, Iterable[int]] | None = None,
     missing: Any = None,
     links: Sequence[Link] | None = None,
+    rules: Sequence[tuple[int, int]] = (),
     groups: Sequence[int] | None = None,
     method: Method = "stable",
     k: int | None = None,
@@ -44,6 +46,8 @@ def mine(
             describes a pattern only where none of them does.
         missing: A 0/1 matrix like `X`, of the cells for which a paper gave no answer.
         links: When whole links are mined, the subject, property and object of each column.
+        rules: Pairs of columns that exclude one another by design. Neither they nor the pairs
+            that follow from them are findings.
         groups: A group for each paper, to be described in place of those that would be found.
         method: "stable" is ours, and "paper" that of the 2012 study.
         k: Make so many clusters, by k-means.
@@ -55,15 +59,24 @@ def mine(
     inputs.one_of("weighting", weighting or "binary", Weighting)
     seed, progress = inputs.seed(seed), progress or (lambda stage, done, total: None)
     corpus, labels, rows = prepare(X, facets, ancestors, inferred or {}, missing, links, groups)
+    corpus = replace(corpus, rules=inputs.pairs("rules", rules, corpus.asserted.shape[1]))
     k = checked_k(k, corpus, labels)
     # The matrices are small: more threads would only spin, and could change the last digits.
     with threadpool_limits(1, "blas"):
         evidence = Evidence.of(corpus, seed, progress)
         if weighting and evidence.chosen and evidence.structure == "types" and method == "stable":
-            k = k or len(evidence.chosen.model.profiles())
+            k = k or len(evidence.chosen.candidate.model.profiles())
         if method == "stable" and k is None:
             return _as_found(corpus, rows, evidence, progress)
         return _as_asked(corpus, rows, evidence, labels, method, k, weighting, progress)
+
+
+def layout(
+    X: Any, *, facets: Sequence[Hashable], ancestors: Sequence[Iterable[int]]
+) -> tuple[Note, ...]:
+    """The choices, restated columns and skip logic of a matrix, as `mine` would note them."""
+    corpus = prepare(X, facets, ancestors, {}, None, None, None)[0]
+    return tuple(Variables.of(corpus).notes)
 
 
 def _as_found(corpus: Corpus, rows: Integers, evidence: Evidence, progress: Progress) -> Result:
@@ -72,8 +85,10 @@ def _as_found(corpus: Corpus, rows: Integers, evidence: Evidence, progress: Prog
     groups = Groups(np.zeros((0, len(rows)), bool), empty > 0, Stability(np.zeros(0), empty, 0))
     scores = np.zeros((0, len(rows)), np.float32)
     if evidence.chosen:
-        found, belonging = stable.found_groups(corpus, evidence, progress)
-        ranked = sorted(evidence.chosen.scores, key=lambda score: (score[0] < 2, -score[1]))
+        found, belonging = stable.found_groups(corpus, evidence.chosen, progress)
+        ranked = sorted(
+            evidence.chosen.candidate.scores, key=lambda score: (score[0] < 2, -score[1])
+        )
         details = Details(
             candidates=[(k, score, None) for k, score in ranked],
             resamples=found.stability.resamples,
@@ -153,7 +168,7 @@ def _result(
         labels=labels[np.argsort(rows)],
         clusters=tuple(describe.clusters(corpus, groups, rows, best)),
         gradient=None,
-        notes=tuple(evidence.sample.notes(rows)),
+        notes=(*evidence.sample.notes(rows), *evidence.pairs.notes),
         weighting="binary",
         **quality(groups.described, alpha, feature_count)._asdict(),
         p_value=evidence.p_value,

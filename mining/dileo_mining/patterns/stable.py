@@ -5,7 +5,7 @@ import numpy as np
 from dileo_mining.patterns import describe, stability, structure
 from dileo_mining.patterns.corpus import Corpus
 from dileo_mining.patterns.describe import ALPHA, SURVIVES, Groups
-from dileo_mining.patterns.evidence import Evidence, alpha_of
+from dileo_mining.patterns.evidence import Chosen, Evidence, alpha_of
 from dileo_mining.patterns.fisher import Tables
 from dileo_mining.patterns.frequency import Descriptions, increase_in, reaches, tally
 from dileo_mining.patterns.models import Array, Types
@@ -14,21 +14,20 @@ from dileo_mining.patterns.stability import Stability
 from dileo_mining.patterns.variables import Mask
 
 
-def found_groups(corpus: Corpus, evidence: Evidence, progress: Progress) -> tuple[Groups, Array]:
+def found_groups(corpus: Corpus, found: Chosen, progress: Progress) -> tuple[Groups, Array]:
     """The chosen model's groups, largest first, and how far each paper belongs to each."""
-    sample, chosen = evidence.sample, evidence.chosen
-    assert chosen is not None and evidence.confirmed is not None
-    scores = sample.scores(chosen.model, corpus)
+    sample, chosen = found.sample, found.candidate
+    scores = sample.scores(chosen.model, found.corpus)
     members = chosen.model.members(scores[None])[0]
     stable = stability.of_model(
         chosen.model,
         sample.answers,
-        sample.features.X,
+        corpus.features[sample.papers],
         alpha_of(chosen.structure),
         sample.seed,
         progress,
     )
-    described = evidence.confirmed & (stable.features >= SURVIVES)
+    described = found.confirmed & (stable.features >= SURVIVES)
     described = describe.strongest(corpus, members, described)
     order = np.arange(len(members))
     if chosen.structure != "gradient":

@@ -78,7 +78,7 @@ class Forest(NamedTuple):
     def of(cls, tests: PairTests, features: Features, variables: Variables) -> Self:
         X, ends = features.X, set()
         between: dict[frozenset[int], set[int]] = {}
-        for a, b, _ in tests.found:
+        for a, b in (*tests.rules, *(pair[:2] for pair in tests.found)):
             first, second = (np.flatnonzero(features.sources[end]).tolist() for end in (a, b))
             ends.add(frozenset(variables.variable[[first[0], second[0]]].tolist()))
             # Copies that were not taken for restatements are a pattern, and no matter of pairs.

@@ -54,6 +54,7 @@ class Variables:
         if corpus.links is None:
             found._drop_restated(corpus)
             found._find_gates(corpus)
+            found._find_follow_ups(corpus)
         return found
 
     def known(self, corpus: Corpus) -> Mask:
@@ -166,3 +167,22 @@ class Variables:
                     self.block[columns] = self.block.max() + 1
                     self.notes.append(Note("skip logic", tuple(columns.tolist()), (int(gate),)))
                     self._join_exclusive(corpus, columns, passed)
+
+    def _find_follow_ups(self, corpus: Corpus) -> None:
+        """A class that opens a whole question is a gate for any lone mark that needs it too."""
+        X, gates = corpus.asserted > 0, set(self.gates.values())
+        for columns in self.choices():
+            answered = X[:, columns].any(axis=1) | corpus.missing[:, columns[0]]
+            if min(answered.sum(), (~answered).sum()) >= FEWEST_ASKED:
+                slips = np.not_equal(X, answered[:, None]).sum(axis=0)
+                gates.update(np.flatnonzero(self.used & (slips <= SLIPS * len(X))).tolist())
+        counts, least = X.sum(axis=0), SURPRISE + np.log(max(self.used.sum() * len(gates), 1))
+        for gate in sorted(gates, key=lambda gate: (counts[gate], gate)):
+            both = X[X[:, gate]].sum(axis=0)
+            inside = self.used & self.mark & (counts - both <= SLIPS * counts)
+            inside[[gate, *self.gates]] = False
+            marks = np.flatnonzero(inside & (counts < counts[gate]))
+            sizes = np.broadcast_arrays(len(X), counts[marks], counts[gate], both[marks])
+            if len(marks := marks[-Tables(*sizes).log_p() > least]):
+                self.gates |= dict.fromkeys(marks.tolist(), gate)
+                self.notes.append(Note("skip logic", tuple(marks.tolist()), (gate,)))

@@ -13,10 +13,11 @@ def pairs(coded):
 def test_two_common_classes_that_never_meet_are_a_surprise_and_rare_ones_are_not(code):
     lines = [f"a{n} {name}" for n in range(15) for name in ("Design", "FieldStudies")]
     lines += [f"b{n} {name}" for n in range(25) for name in ("Description", "SurveyStudies")]
-    lines += ["b0 FieldStudies", "a0 Documentation"]
+    assert not pairs(code(*lines))  # one facet restates the other
+    lines += [f"c{n} {name}" for n in range(6) for name in ("Description", "FieldStudies")]
     [gap] = surprising_gaps(code(*lines))
-    assert (gap.one, gap.other, gap.expected) == ("Design", "SurveyStudies", 15 * 25 / 40)
-    assert gap.p_value == pytest.approx(hypergeom.pmf(0, 40, 15, 25))
+    assert (gap.one, gap.other, gap.expected) == ("Design", "SurveyStudies", 15 * 25 / 46)
+    assert gap.p_value == pytest.approx(hypergeom.pmf(0, 46, 15, 25))
     assert not pairs(code(*lines, "a1 SurveyStudies @other", "a1 Design @one"))
 
 

@@ -151,6 +151,21 @@ def test_patterns_of_links_are_found():
     assert all(any(ends <= set(classes) for classes in typical) for ends in strongest)
 
 
+def test_links_that_share_a_class_do_not_split_a_type():
+    X, truth = data.typed_chains(np.random.default_rng(0))
+    result = mine(X, facets=LINK_FACETS, links=LINKS)
+    assert [cluster.status for cluster in result.clusters] == ["solid"] * 3
+    assert sum(np.bincount(truth[list(c.members)]).max() for c in result.clusters) > 180
+
+
+def test_one_association_of_classes_makes_no_types_of_links():
+    random = np.random.default_rng(0)
+    X = data.independent(random, 200)
+    X[:, [0, 9]] = (random.random((200, 1)) < 0.4) ^ (random.random((200, 2)) < 0.07)
+    result = mine(data.linked(random, X), facets=LINK_FACETS, links=LINKS)
+    assert result.structure == "associations"
+
+
 def test_a_grouping_fitted_to_noise_is_chance():
     X = data.independent(np.random.default_rng(0))
     assert not mine(X, facets=data.FACETS, groups=X[:, 0] + 2 * X[:, 9]).significant

@@ -133,3 +133,21 @@ def test_a_choice_behind_a_gate_is_missing_for_the_other_papers():
 def test_papers_that_are_alike_in_a_real_study_are_not_taken_for_repeats(request):
     sheet = data.study(request.getfixturevalue("data") / "studies/acl21_square_one")
     assert len(noted(mine(sheet.X, facets=sheet.facets), "repeated")) <= 3
+
+
+def test_a_lone_mark_behind_the_gate_of_a_question_is_a_follow_up():
+    random = np.random.default_rng(0)
+    X = data.with_skip_logic(random)
+    result = mine(np.c_[X, X[:, 0] & (random.random(200) < 0.5)], facets=[*FACETS, 4])
+    assert (result.structure, result.notes) == ("none", (Note("skip logic", (24,), (0,)),))
+
+
+def test_an_implication_is_a_rule_until_it_has_an_exception():
+    X = data.independent(np.random.default_rng(1), 250)
+    X[:, 0] = np.arange(250) < 80
+    X[:, 9] |= X[:, 0]
+    result = mine(X, facets=FACETS)
+    assert (result.structure, result.notes) == ("none", (Note("implied", (0,), (9,)),))
+    assert result.p_value > 0.05
+    X[:2, 9] = 0
+    assert [each.columns for each in mine(X, facets=FACETS).associations] == [(0, 9)]

@@ -6,10 +6,11 @@ import numpy as np
 
 from dileo.analysis.insights.coded import CodedPapers
 from dileo.analysis.insights.gaps import allowed_pair
-from dileo.model.answers import means_missing
+from dileo.model.answers import answer_of, is_negative, means_missing
 
 _LEVEL = 0.05
 _CLASSES = 1_000  # the commonest; a rarer one can hardly be surprising by its absence
+_PAPERS = 2_000  # from which the layout is read
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,12 @@ def surprising_gaps(coded: CodedPapers) -> list[Surprise]:
     has, answers = _matrix(coded, classes), _matrix(coded, names.research_facets)
     among = (answers @ answers.T).astype(int)[np.ix_(facet, facet)]
     within = (has @ answers.T).astype(int)[:, facet]  # with the row's class and the column's facet
-    pairs = np.argwhere(facet[:, None] < facet)
+    # Never to lack X is to have it, and one answer is seldom given to two questions.
+    labels = [names.label(name) for name in classes]
+    done = np.array([not is_negative(label) for label in labels], bool)
+    answer = np.unique([answer_of(label) for label in labels], return_inverse=True)[1]
+    pairs = np.argwhere((facet[:, None] < facet) & (answer[:, None] != answer))
+    pairs = pairs[done[pairs].all(axis=1)]
     if names.conditions:
         pairs = pairs[[not names.tied(classes[a], classes[b]) for a, b in pairs.tolist()]]
     n, a, b, both = (m[pairs[:, 0], pairs[:, 1]] for m in (among, within, within.T, has @ has.T))
@@ -53,6 +59,8 @@ def surprising_gaps(coded: CodedPapers) -> list[Surprise]:
     ranked, tests = np.sort(p_values), np.arange(1, len(pairs) + 2)
     enough = np.searchsorted(ranked, _LEVEL / tests, side="right") <= tests
     found = np.flatnonzero((both == 0) & (p_values <= _LEVEL / tests[enough][0]))
+    if len(found):
+        found = found[~_by_layout(coded, classes, has, facet)[pairs[found, 0], pairs[found, 1]]]
 
     gaps = [
         Surprise(classes[one], classes[other], float(a[at] * b[at] / n[at]), float(p_values[at]))
@@ -65,6 +73,24 @@ def surprising_gaps(coded: CodedPapers) -> list[Surprise]:
         for gap in gaps
         if not _inside_another(coded, gap, empty) and allowed_pair(coded, gap.one, gap.other)
     ]
+
+
+def _by_layout(
+    coded: CodedPapers, classes: list[str], has: np.ndarray, facet: np.ndarray
+) -> np.ndarray:
+    """Classes × classes: whether one only restates a column, or follows up another answer."""
+    from dileo_mining.patterns import layout
+
+    column = {name: at for at, name in enumerate(classes)}
+    above = [[column[up] for up in coded.names.lineage(n)[1:] if up in column] for n in classes]
+    papers = has.T[:: -(-len(coded) // _PAPERS)]
+    ruled = np.zeros((len(classes), len(classes)), bool)
+    for note in layout(papers, facets=facet.tolist(), ancestors=above):
+        if note.kind == "restated":
+            ruled[list(note.columns)] = True
+        elif note.kind == "skip logic":
+            ruled[list(note.columns)] |= facet == facet[note.sources[0]]
+    return ruled | ruled.T
 
 
 def _matrix(coded: CodedPapers, classes: list[str]) -> np.ndarray:

@@ -21,6 +21,7 @@ from dileo.analysis.runs.model import (
     Settings,
 )
 from dileo.analysis.runs.paths import Chain, PathFinder
+from dileo.analysis.runs.ranked_answers import ranked_answers
 from dileo.model import terms
 from dileo.model.errors import InvalidDataError, Problem
 from dileo.model.vocabulary import mint
@@ -45,6 +46,7 @@ def mine(
     progress: Progress | None,
 ) -> Run:
     links = [(f[0], f[1], f[2]) for f in matrix.features] if settings.features == "links" else None
+    ranked = ranked_answers(ontology, matrix)
     result = patterns.mine(
         matrix.cells,
         facets=_facet_numbers(ontology, matrix),
@@ -52,6 +54,7 @@ def mine(
         inferred=matrix.inferred,
         missing=matrix.missing,
         links=links,
+        rules=[pair for pairs in ranked for pair in pairs],
         groups=None if settings.clusters is None else _groups(matrix.papers, settings.clusters),
         method=settings.method,
         k=settings.k,
@@ -93,6 +96,7 @@ def mine(
         low, high = (pattern(result.k + n, end) for n, end in enumerate(result.gradient.ends, 1))
         positions = zip(matrix.papers, result.gradient.positions.tolist(), strict=True)
         gradient = Gradient((low, high), dict(positions))
+    notes = [*result.notes, *(patterns.Note("ranked", pairs[0]) for pairs in ranked)]
     id = uuid.uuid4().hex[:8]
     return Run(
         iri=terms.value(mint("run", id)),
@@ -121,7 +125,7 @@ def mine(
         fits=result.fits,
         associations=tuple(map(association, result.associations[:MOST_ASSOCIATIONS])),
         gradient=gradient,
-        notes=tuple(_notes(ontology, matrix, result.notes)),
+        notes=tuple(_notes(ontology, matrix, notes)),
     )
 
 
@@ -161,7 +165,7 @@ def _notes(ontology: Ontology, matrix: Matrix, found: Iterable[patterns.Note]) -
     if matrix.unclear:
         yield Note("missing", tuple(map(ontology.name, matrix.unclear)))
     for note in found:
-        classes = named(note.columns, whole=note.kind == "missing together")
+        classes = named(note.columns, whole=note.kind in ("missing together", "ranked"))
         papers = tuple(matrix.papers[row] for row in note.rows)
         yield Note(note.kind, classes, named(note.sources), papers)
 

@@ -19,6 +19,7 @@ from dileo.sheets.paper_ids import id_columns, paper_ids
 from dileo.sheets.proposal.blocks import numbered_blocks
 from dileo.sheets.proposal.column import Column
 from dileo.sheets.proposal.evidence import attach_evidence, evidence_part
+from dileo.sheets.proposal.follow_ups import follow_ups
 from dileo.sheets.proposal.marks import as_marks, mark_columns
 from dileo.sheets.proposal.values import (
     MOST_NUMBERED_CLASSES,
@@ -196,6 +197,8 @@ def _assign(
             c.name: as_field(c) for c in constant if not headings.names_values(c.heading)
         }
         columns = [column for column in columns if column.name not in mapping.fields]
+    for column in () if matcher else follow_ups(table, columns):
+        column.follows_up = True
     marks = mark_columns(
         [c for c in columns if not (names_classes(c, matcher) if matcher else c.is_a_question)]
     )

@@ -27,12 +27,14 @@ class Column:
     cells: Counter[str]  # those that say something
 
     has_gaps: bool = False  # whether some cell says "not reported" or "N/A"
+    follows_up: bool = False  # whether it is empty just after certain answers in another column
 
     @property
     def is_a_question(self) -> bool:
         """Whether it is a lone yes or no that some papers do not answer, which marks cannot say."""
         alone = not (self.group or headings.prefixed(self.heading))
-        return alone and self.has_gaps and not {"no", "n"}.isdisjoint(map(key, self.cells))
+        noes = not {"no", "n"}.isdisjoint(map(key, self.cells))
+        return self.follows_up or (alone and self.has_gaps and noes)
 
     def share(self, pattern: re.Pattern[str]) -> float:
         matching = sum(n for cell, n in self.cells.items() if pattern.fullmatch(cell[:_JUDGED]))
