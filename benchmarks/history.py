@@ -2,6 +2,7 @@
 
 python benchmarks/history.py import PAPERS DILEO_0_2_0
 python benchmarks/history.py export PAPERS
+python benchmarks/history.py grow PAPERS FOLDER
 python benchmarks/history.py saving
 python benchmarks/history.py oxigraph|virtuoso PAPERS
 """
@@ -60,6 +61,18 @@ def exporting(scratch, papers):
         "pyoxigraph": process(sys.executable, "-c", dump, scratch / "store", scratch / "dump.nq"),
     }
     table(("Export", "Wall (s)", "CPU (s)", "Peak MB"), ((k, *u[:3]) for k, u in used.items()))
+
+
+def growing(scratch, papers, study):
+    """Make a large study by imports of 100,000 papers each, and keep it."""
+    process(DILEO, "init", study)
+
+    def imported(start):
+        sheets = write_sheets(scratch, 100_000, seed=start, with_abstracts=True, start=start)
+        return start + 100_000, *process(DILEO, "-C", study, "import", *sheets)[:3]
+
+    rows = map(imported, range(0, int(papers), 100_000))
+    table(("Papers", "Wall (s)", "CPU (s)", "Peak MB"), rows)
 
 
 def add_changes(study, total):
@@ -156,10 +169,11 @@ def to_a_server(scratch, name, papers):
 if __name__ == "__main__":
     what, *options = sys.argv[1:]
     with tempfile.TemporaryDirectory() as folder:
-        os.environ["DILEO_CACHE"] = f"{folder}/cache"
+        if what != "grow":
+            os.environ["DILEO_CACHE"] = f"{folder}/cache"
         process(DILEO, "init", f"{folder}/warm")  # the ontology's classification is kept
         if what in ("oxigraph", "virtuoso"):
             to_a_server(Path(folder), what, *options)
         else:
-            parts = {"import": importing, "export": exporting, "saving": saving}
+            parts = {"import": importing, "export": exporting, "grow": growing, "saving": saving}
             parts[what](Path(folder), *options)

@@ -24,7 +24,7 @@ def abstracts(seed):
         yield " ".join(f"{' '.join(sentence).capitalize()}." for sentence in sentences)
 
 
-def write_sheets(folder, papers, seed=0, with_abstracts=False):
+def write_sheets(folder, papers, seed=0, with_abstracts=False, start=0):
     """Write papers.csv and links.csv, and return their paths."""
     texts = abstracts(seed) if with_abstracts else itertools.repeat("")
     ontology, rng = load(DILEO), random.Random(seed)
@@ -37,7 +37,7 @@ def write_sheets(folder, papers, seed=0, with_abstracts=False):
         listed, links = csv.writer(first), csv.writer(second)
         listed.writerow(("id", "title", "year", "abstract", "doi"))
         links.writerow(("paper", "subject", "property", "object"))
-        for number in range(papers):
+        for number in range(start, start + papers):
             id = f"p{number}"
             title, year = " ".join(rng.sample(_WORDS, 6)), rng.randint(2001, 2026)
             listed.writerow((id, title, year, next(texts), f"10.5555/{id}" * with_abstracts))
