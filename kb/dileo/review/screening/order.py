@@ -2,94 +2,87 @@
 
 from __future__ import annotations
 
-import threading
 import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from pathlib import Path
+from typing import Any
 
 from scipy import sparse
 
-from dileo.core import cache
+from dileo.core.cache import Derived, Stored
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
+from dileo.model import progress
 from dileo.model.records import Paper
 from dileo_mining.screening import Features, rank, vectorise
 
-_MATRICES = ("words", "bigrams", "word_ngrams")
-_VECTORS = ("ngram_scale", "word_shares", "brevity")
 _PARTS = ("data", "indices", "indptr")
 
 
 @dataclass(frozen=True)
 class _Index:
-    revision: str
     data_revision: str
     checksums: dict[str, int]  # of each paper's text, in the order of the rows
-    features: Features
+    features: Features | None  # None without papers
 
 
 class Order:
+    """The features depend on the texts alone. What is learnt from decisions is never kept."""
+
     def __init__(self, workspace: Workspace, papers: Papers) -> None:
         self._workspace = workspace
         self._papers = papers
-        self._file = workspace.cache / "screening-features.npz"
-        self._index: _Index | None = None
-        self._lock = threading.Lock()
+        file = Stored("screening-features-2.npz", _encode, _decode)
+        self._index = Derived(workspace, self._build, self._if_unchanged, file, slow=True)
 
     def ranked(self, decisions: Mapping[str, bool]) -> Iterator[str]:
-        with self._lock:
-            index = self._index = self._current(self._index or _load(self._file))
-        if index is None:
+        if (index := self._index.get()).features is None:
             return iter(())
         ids = list(index.checksums)
         known = {row: decisions[id_] for row, id_ in enumerate(ids) if id_ in decisions}
         return (ids[row] for row in rank(index.features, known))
 
-    def _current(self, index: _Index | None) -> _Index | None:
-        db, papers = self._workspace.db, self._papers
-        with self._workspace.session():
-            revision, data_revision = db.revision(), db.data_revision()
-            if index and index.data_revision == data_revision:
-                return replace(index, revision=revision)
-            changed = db.changed_since(index.revision) if index else None
-            if index and changed is not None:
-                now = {id_: _checksum(paper) for id_, paper in papers.get_many(changed).items()}
-                if all(now.get(id_) == index.checksums.get(id_) for id_ in changed):
-                    return replace(index, revision=revision, data_revision=data_revision)
-            listed = papers.list(("title", "abstract"))
-        if not listed:
-            return None
-        checksums = {paper.id: _checksum(paper) for paper in listed}
-        if index and index.checksums == checksums:
-            index = replace(index, revision=revision, data_revision=data_revision)
-        else:
-            features = vectorise(
-                [p.title or "" for p in listed], [p.abstract or "" for p in listed]
-            )
-            index = _Index(revision, data_revision, checksums, features)
-        _save(index, self._file)
-        return index
+    def _if_unchanged(self, index: _Index, changed: set[str]) -> _Index | None:
+        if index.data_revision == self._workspace.db.data_revision():
+            return index
+        now = {id_: _checksum(paper) for id_, paper in self._papers.get_many(changed).items()}
+        return index if all(now.get(id_) == index.checksums.get(id_) for id_ in changed) else None
+
+    def _build(self) -> _Index:
+        """After a large write the old features may still hold."""
+        last = self._index.last
+        with progress.stage("Reading titles and abstracts"):
+            with self._workspace.session():
+                data_revision = self._workspace.db.data_revision()
+                if last and last.data_revision == data_revision:
+                    return last
+                listed = self._papers.list(("title", "abstract"))
+            checksums = {paper.id: _checksum(paper) for paper in listed}
+            if last and last.checksums == checksums:
+                return replace(last, data_revision=data_revision)
+            texts = [p.title or "" for p in listed], [p.abstract or "" for p in listed]
+            return _Index(data_revision, checksums, vectorise(*texts) if listed else None)
 
 
 def _checksum(paper: Paper) -> int:
     return zlib.crc32(f"{paper.title}\n{paper.abstract}".encode())
 
 
-def _save(index: _Index, path: Path) -> None:
-    arrays = {name: getattr(index.features, name) for name in _VECTORS}
-    for name in _MATRICES:
-        matrix = getattr(index.features, name)
-        arrays |= {f"{name}.{part}": getattr(matrix, part) for part in (*_PARTS, "shape")}
-    cache.save(path, [index.revision, index.data_revision, index.checksums], arrays)
+def _encode(index: _Index) -> tuple[object, dict[str, Any]]:
+    arrays = {}
+    for name, value in index.features._asdict().items() if index.features else ():
+        if sparse.issparse(value):
+            arrays |= {f"{name}.{part}": getattr(value, part) for part in (*_PARTS, "shape")}
+        else:
+            arrays[name] = value
+    return [index.data_revision, index.checksums], arrays
 
 
-def _load(path: Path) -> _Index | None:
-    if (saved := cache.load(path)) is None:
-        return None
-    (revision, data_revision, checksums), arrays = saved
-    parts = {name: arrays[name] for name in _VECTORS}
-    for name in _MATRICES:
+def _decode(header: Any, arrays: dict[str, Any]) -> _Index:
+    def field(name: str) -> Any:
+        if name in arrays:
+            return arrays[name]
         entries = tuple(arrays[f"{name}.{part}"] for part in _PARTS)
-        parts[name] = sparse.csr_array(entries, tuple(arrays[f"{name}.shape"]))
-    return _Index(revision, data_revision, checksums, Features(**parts))
+        return sparse.csr_array(entries, tuple(arrays[f"{name}.shape"]))
+
+    return _Index(header[0], header[1], Features(*map(field, Features._fields)) if arrays else None)
