@@ -198,3 +198,26 @@ def test_a_paper_in_another_language_is_named(study, dileo, command):
     study.papers.add(Paper("p3", "Les bibliothèques numériques et leurs usagers"))
     told = dileo("-C", study.folder, command, "candidates", "p3").stderr
     assert "warning: p3: the text seems to be in the language 'fr'" in told
+
+
+@pytest.mark.parametrize(
+    "pair", [("AIDS", "aid"), ("Web 2.0", "Web 20"), ("organ", "organization"), ("GPS", "GP")]
+)
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_keyword_never_displaces_another_with_its_stem(study, pair, step):
+    first, second = pair[::step]
+    study.keywords.add("p1", [first])
+    study.keywords.add("p1", [second])
+    assert set(accepted(study)) == set(pair)
+    study.keywords.reject("p1", [first])
+    assert (list(accepted(study)), study.keywords.rejected("p1")) == ([second], [first])
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [("hiv", "HIV"), ("LMWHs", "LMWH"), ("data set", "datasets"), ("Libraries", "library")],
+)
+def test_another_form_of_a_keyword_takes_its_place(study, pair):
+    for text in pair:
+        study.keywords.add("p1", [text])
+    assert list(accepted(study)) == [pair[1]]

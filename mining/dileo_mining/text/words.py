@@ -26,5 +26,13 @@ def find_words(text: str) -> list[re.Match[str]]:
     return list(_WORD.finditer(_POSSESSIVE.sub("  ", text)))
 
 
+def singular(acronym: str) -> str:
+    """
+    >>> singular("LMWHs"), singular("QoS")
+    ('LMWH', 'QoS')
+    """
+    return acronym[:-1] if acronym[-1] == "s" and acronym[-2:-1].isupper() else acronym
+
+
 def bigrams(words: Sequence[str]) -> list[str]:
     return list(map(" ".join, pairwise(words)))
