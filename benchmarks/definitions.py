@@ -79,8 +79,8 @@ def labelled_in_papers(file):
                 yield {"text": text, "lang": document.lang, "definition": labels.pop(key)}
 
 
-def load(name):
-    labelled = list(rows(name))
+def load(name, leave_out=()):
+    labelled = [row for row in rows(name) if row["text"] not in leave_out]
     documents = [parse("", row["text"], row["lang"]) for row in labelled]
     return [
         Sentence(

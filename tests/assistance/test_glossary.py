@@ -131,3 +131,43 @@ def test_a_definition_that_opens_with_a_year_is_no_list_in_markdown(study, tmp_p
     study.glossary.add("founding", "1984. The year it began.")
     study.glossary.export(tmp_path / "g.md")
     assert "<p>1984. The year it began.</p>" in MarkdownIt().render((tmp_path / "g.md").read_text())
+
+
+@pytest.fixture
+def clinic(tmp_path):
+    study = Study.create(tmp_path / "clinic")
+    study.papers.add(
+        Paper("a", abstract="We saw pulmonary embolism (PE) and deep venous thrombosis (DVT)."),
+        Paper("b", abstract="We met patients with a Deep Venous Thrombosis (DVT) on the ward."),
+        Paper("c", abstract="We studied deep venous thromboses in the physical education (PE)."),
+    )
+    return study.glossary
+
+
+def test_repeats_are_merged_and_the_term_of_many_papers_leads(clinic):
+    first, *rest = clinic.candidates()
+    assert (first.term, first.paper, first.also_in) == ("DVT", "a", ("b",))
+    assert {entry.text for entry in rest} == {"pulmonary embolism", "physical education"}
+    assert first.score > clinic.candidates(["a"])[0].score
+    assert len(clinic.candidates(every=True)) == 4
+
+
+@pytest.mark.parametrize("decide", ["accept", "reject"])
+def test_a_decision_settles_the_repeats(clinic, decide):
+    getattr(clinic, decide)([clinic.candidates()[0].id])
+    assert [entry.term for entry in clinic.candidates()] == ["PE", "PE"]
+    assert clinic.candidates(["b"]) == []
+    assert [entry.term for entry in clinic.candidates(["b"], every=True)] == ["DVT"]
+
+
+def test_a_definition_keeps_the_long_form_until_its_term_changes(study, tmp_path):
+    text = "We used the Java Message Service (JMS). JMS is a set of interfaces that pass messages."
+    study.papers.add(Paper("p", abstract=text))
+    (found,) = study.glossary.candidates(["p"])
+    study.glossary.accept([found.id])
+    study.glossary.export(tmp_path / "g.md")
+    assert "## JMS (Java Message Service)\n\nJMS is a set" in (tmp_path / "g.md").read_text()
+    assert study.workspace.db.has_match("?entry skos:altLabel 'Java Message Service'@en")
+    assert study.glossary.edit(found.id, text="An interface.").long_form == found.long_form
+    study.glossary.edit(found.id, term="Messaging")
+    assert [entry.heading for entry in study.glossary.entries()] == ["Messaging"]

@@ -70,7 +70,7 @@ def _triples(name: str, entries: Sequence[Entry], papers: Mapping[str, Paper]) -
 def _markdown(name: str, entries: Sequence[Entry], papers: Mapping[str, Paper]) -> Iterator[str]:
     yield f"# {_escaped(_title(name))}"
     for entry in entries:
-        yield f"## {_escaped(entry.term)}"
+        yield f"## {_escaped(entry.heading)}"
         yield _escaped(entry.text)
         if entry.paper and entry.paper in papers:
             page = f", page {entry.page}" if entry.page else ""

@@ -8,7 +8,7 @@ from dileo.assistance.keywords.extractor import extract_by_language
 from dileo.model import files, spreadsheets
 from dileo.model.errors import DileoError, InvalidDataError, Problem
 from dileo.readers.tables import read_table
-from dileo_mining.text.definitions import find_all_definitions
+from dileo_mining.text.definitions import find_all_entries
 from dileo_mining.text.document import Document
 from dileo_mining.text.evaluation.adequacy import DEPTHS, SCALE, Adequacy, adequacy
 from dileo_mining.text.keywords import Ranker, Setting
@@ -30,7 +30,7 @@ def write_keyword_sheet(
 def write_definition_sheet(path: Path, documents: Sequence[Document]) -> int:
     best = (
         sorted(own, key=lambda definition: -definition.score)[: max(DEPTHS)]
-        for own in find_all_definitions(documents)
+        for own in find_all_entries(documents)
     )
     cells = [[(definition.term, definition.text) for definition in own] for own in best]
     return _write(path, ["term", "definition"], documents, cells)

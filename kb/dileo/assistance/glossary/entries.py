@@ -3,7 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from dileo.core.store.database import Database
 from dileo.model import terms
@@ -38,12 +38,29 @@ class Entry:
     end: int | None = None
     page: int | None = None
     section: str | None = None
+    long_form: str | None = None  # if the term is an abbreviation
+    also_in: tuple[str, ...] = field(default=(), compare=False)  # a candidate's other sources
+
+    @property
+    def heading(self) -> str:
+        """The term, with its long form unless the text gives it."""
+        return heading(self.term, self.long_form, self.text)
+
+
+def heading(term: str, long_form: str | None, text: str) -> str:
+    is_needed = long_form and long_form.casefold() not in " ".join(text.casefold().split())
+    return f"{term} ({long_form})" if is_needed else term
 
 
 def entry_id(paper: str | None, content: str) -> str:
     """The id names the paper, so that a candidate is found again without reading the others."""
     digest = hashlib.blake2s(" ".join(content.split()).encode(), digest_size=4).hexdigest()
     return f"{paper}:{digest}" if paper else digest
+
+
+def wording_of(id: str) -> str:
+    """Equal for the same sentence, or the same abbreviation, in any paper."""
+    return id.rpartition(":")[2]
 
 
 def paper_of(id: str) -> str | None:
@@ -76,6 +93,8 @@ def statements(entry: Entry, glossaries: Iterable[Term]) -> Iterator[Triple]:
     yield concept, TYPE, SKOS.Concept
     yield concept, SKOS.prefLabel, terms.text(entry.term, lang=entry.lang)
     yield concept, SKOS.definition, terms.text(entry.text, lang=entry.lang)
+    if entry.long_form:
+        yield concept, SKOS.altLabel, terms.text(entry.long_form, lang=entry.lang)
     yield from ((concept, SKOS.inScheme, scheme) for scheme in glossaries)
     if entry.paper:
         yield concept, DCTERMS.source, paper_iri(entry.paper)
@@ -133,4 +152,5 @@ def _entry(id: str, found: dict[Term, Term]) -> Entry:
         end=end,
         page=page,
         section=text.get(DS.section),
+        long_form=text.get(SKOS.altLabel),
     )

@@ -22,11 +22,12 @@ from dileo.model.vocabulary import DCTERMS, DS, SKOS, last_part, mint, paper_iri
 from dileo.readers.documents.blocks import clean
 from dileo_mining.parallel import on_scheduler
 from dileo_mining.text.chain import with_language
-from dileo_mining.text.document import LANGUAGES
+from dileo_mining.text.document import LANGUAGES, Document
 from dileo_mining.text.language import language
 
 MAIN = "main"
 REJECTED = mint("graph", "rejected-definitions")
+_ABBREVIATION = "abbreviation"
 _SCHEMES = rdf.scheme_iri("")[:-1]
 WriteGlossary = Callable[[Path, str, Sequence[Entry], Mapping[str, Paper]], None]
 
@@ -44,21 +45,34 @@ class Glossary(Listing[Entry]):
         self._db = workspace.db
 
     def candidates(
-        self, papers: Iterable[str] | None = None, *, scheduler: str | None = None
+        self,
+        papers: Iterable[str] | None = None,
+        *,
+        every: bool = False,
+        scheduler: str | None = None,
     ) -> list[Entry]:
-        """The definitions that nobody has accepted or rejected yet, the likeliest first.
+        """The definitions and abbreviations that await a decision, each term once, best first.
 
         Args:
             papers: Ids or DOIs; by default all papers.
+            every: Whether to list repeats, unlikely ones, and terms that a glossary has.
             scheduler: The address of a Dask scheduler that is to do the work.
         """
+        from dileo.assistance.glossary.ranking import ranked
+
+        documents = self._readable(papers)
         with on_scheduler(scheduler):
-            found = self._extract(papers)
+            found = _extract(documents, every=every).values()
         with self._db.session():
             rejected = {rdf.id_of(subject) for subject, *_ in self._db.quads(REJECTED)}
-            decided = rejected.union(self._members("?scheme"))
-        waiting = (entry for entry in found.values() if entry.id not in decided)
-        return sorted(waiting, key=lambda entry: -(entry.score or 0))
+            accepted = rdf.stored_entries(self._db, self._members("?scheme"))
+        decided = rejected.union(accepted)
+        if every:
+            waiting = (entry for entry in found if entry.id not in decided)
+            return sorted(waiting, key=lambda entry: -(entry.score or 0))
+        wordings = set(map(rdf.wording_of, decided))
+        waiting = (entry for entry in found if rdf.wording_of(entry.id) not in wordings)
+        return ranked(waiting, documents, accepted.values())
 
     def __iter__(self) -> Iterator[Entry]:
         return iter(self.entries())
@@ -120,17 +134,18 @@ class Glossary(Listing[Entry]):
 
         Args:
             id: The id of a candidate or an entry.
-            term: The new term; by default it stays.
+            term: The new term, which drops the long form; by default it stays.
             text: The new definition; by default it stays.
             glossary: The name of a glossary to put it into.
         """
         with self._db.session():
             (entry,) = self._find([id])
-            entry = replace(
-                entry,
-                term=entry.term if term is None else _tidy(term, "term"),
-                text=entry.text if text is None else _tidy(text, "definition"),
-            )
+            term = entry.term if term is None else _tidy(term, "term")
+            text = entry.text if text is None else _tidy(text, "definition")
+            # A long form that was the text itself goes with it, as does that of another term.
+            is_true = term == entry.term and (text == entry.text or entry.type != _ABBREVIATION)
+            long_form = entry.long_form if is_true else None
+            entry = replace(entry, term=term, text=text, long_form=long_form)
             is_new = not rdf.stored_entries(self._db, [id])
             self._store([entry], glossary or (MAIN if is_new else None))
         return entry
@@ -185,18 +200,9 @@ class Glossary(Listing[Entry]):
         rows = self._db.select(f"SELECT DISTINCT ?entry {{ ?entry skos:inScheme {scheme} }}")
         return [rdf.id_of(entry) for (entry,) in rows]
 
-    def _extract(self, papers: Iterable[str] | None) -> dict[str, Entry]:
-        from dileo_mining.text.definitions import find_all_definitions
-
+    def _readable(self, papers: Iterable[str] | None) -> list[Document]:
         documents = map(with_language, self._documents.all(papers))
-        readable = [document for document in documents if document.lang in LANGUAGES]
-        found: dict[str, Entry] = {}
-        for document, definitions in zip(readable, find_all_definitions(readable), strict=True):
-            for d in definitions:
-                id, text = rdf.entry_id(document.id, d.text), " ".join(d.text.split())
-                source = (document.id, d.score, d.text, d.start, d.end, d.page, d.section)
-                found.setdefault(id, Entry(id, d.term, text, d.type, document.lang, *source))
-        return found
+        return [document for document in documents if document.lang in LANGUAGES]
 
     def _find(self, ids: Iterable[str]) -> list[Entry]:
         """Stored entries, and otherwise candidates."""
@@ -204,7 +210,8 @@ class Glossary(Listing[Entry]):
         found = rdf.stored_entries(self._db, wanted)
         papers = {rdf.paper_of(id) or "" for id in wanted if id not in found}
         if papers:
-            found = self._extract(sorted(self._papers.existing(papers))) | found
+            documents = self._readable(sorted(self._papers.existing(papers)))
+            found = _extract(documents, every=True) | found
         if unknown := [id for id in wanted if id not in found]:
             raise DileoError(f"there is no definition with the id {', '.join(map(repr, unknown))}")
         return [found[id] for id in wanted]
@@ -212,7 +219,8 @@ class Glossary(Listing[Entry]):
     def _store(self, found: list[Entry], glossary: str | None) -> None:
         change = Change()
         held = rdf.stored_statements(self._db, (entry.id for entry in found))
-        change.remove(quad for quad in held if quad[1] in (SKOS.prefLabel, SKOS.definition))
+        wording = SKOS.prefLabel, SKOS.altLabel, SKOS.definition
+        change.remove(quad for quad in held if quad[1] in wording)
         change.remove(self._db.describe((rdf.entry_iri(entry.id) for entry in found), REJECTED))
         names = [] if glossary is None else [_tidy(glossary)]
         for entry in found:
@@ -222,6 +230,23 @@ class Glossary(Listing[Entry]):
             for triple in rdf.scheme_statements(name):
                 change.add(*triple)
         self._workspace.commit(change)
+
+
+def _extract(documents: Sequence[Document], *, every: bool) -> dict[str, Entry]:
+    from dileo_mining.text.definitions import find_all_entries
+    from dileo_mining.text.definitions.glossary import concept
+
+    found: dict[str, Entry] = {}
+    for document, own in zip(documents, find_all_entries(documents, every=every), strict=True):
+        for d in own:
+            wording = text = " ".join(d.text.split())
+            if d.type == _ABBREVIATION:
+                keys = concept(d.term, d.long_form, language(document.lang or "en"))
+                wording = " ".join((d.term, *keys))
+            id = rdf.entry_id(document.id, wording)
+            source = (document.id, d.score, d.text, d.start, d.end, d.page, d.section, d.long_form)
+            found.setdefault(id, Entry(id, d.term, text, d.type, document.lang, *source))
+    return found
 
 
 def _tidy(text: str, what: str = "glossary's name") -> str:

@@ -26,7 +26,7 @@ from dileo_ontology.labels import split_iri
 
 _MOST_PAPERS_READ = 2000
 _PAPERS_SEARCHED_FOR_A_DEFINITION = 100
-_SURE = 0.7  # the score from which a definition that nobody has accepted is offered
+_SURE = 0.55  # the score from which a definition that nobody has accepted is offered
 
 
 @dataclass
@@ -108,8 +108,10 @@ class UncoveredTerms:
             entry for name in self._glossary.names() for entry in self._glossary.entries(name)
         ]
         return {
-            (lang, language(lang).key(entry.term)): entry.text
+            (lang, language(lang).key(name)): entry.text
             for entry in entries
+            for name in filter(None, (entry.term, entry.long_form))
+            if name != entry.text
             for lang in [matching_language(entry.text, entry.lang)]
         }
 

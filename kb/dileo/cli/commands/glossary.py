@@ -10,11 +10,13 @@ import click
 
 from dileo.cli import output, text_input
 from dileo.cli.default_group import DefaultGroup
+from dileo.model.prose import counted
 
 if TYPE_CHECKING:
     from dileo.assistance.glossary import Entry
 
 _name = click.option("--name", default="main", show_default=True, help="The glossary.")
+_every = click.option("--all", "every", is_flag=True, help="Also show repeats and unlikely ones.")
 
 
 @click.group(cls=DefaultGroup, subcommand_metavar="FILE... | COMMAND [ARGS]...")
@@ -28,24 +30,28 @@ def command() -> None:
 @command.command()
 @text_input.files_argument
 @text_input.lang_option
+@_every
 @text_input.scheduler_option
 @output.json_option
-def find(files: tuple[Path, ...], lang: str | None, scheduler: str | None) -> None:
-    """Find the definitions in FILES, or in the study's papers, in the order of the text."""
+def find(files: tuple[Path, ...], lang: str | None, every: bool, scheduler: str | None) -> None:
+    """Find the definitions and abbreviations in FILES, or in each of the study's papers."""
+    from dileo.assistance.glossary.entries import heading
     from dileo_mining.parallel import on_scheduler
-    from dileo_mining.text.definitions import find_all_definitions
+    from dileo_mining.text.definitions import find_all_entries
 
     documents, problems = text_input.documents(files, lang, scheduler)
     with on_scheduler(scheduler):
-        found = zip((each.id for each in documents), find_all_definitions(documents), strict=True)
+        lists = find_all_entries(documents, every=every)
+    found = zip((each.id for each in documents), lists, strict=True)
     if output.wants_json():
         output.print_json([{"id": id, "definitions": definitions} for id, definitions in found])
     else:
         for id, definitions in found:
             output.say(f"{id}: {len(definitions) or 'none'} found")
-            for each in definitions:
+            for each in sorted(definitions, key=lambda each: -each.score):
                 page = f", page {each.page}" if each.page else ""
-                output.say(f"  {each.term} ({each.type}, {each.score:.2f}{page})")
+                term = heading(each.term, each.long_form, each.text)
+                output.say(f"  {term} ({each.type}, {each.score:.2f}{page})")
                 output.say(f"    {' '.join(each.text.split())}")
     text_input.finish(problems)
 
@@ -53,12 +59,15 @@ def find(files: tuple[Path, ...], lang: str | None, scheduler: str | None) -> No
 @command.command()
 @click.argument("papers", nargs=-1)
 @click.option("--top", type=click.IntRange(1), metavar="N", help="Show only the N likeliest.")
+@_every
 @text_input.scheduler_option
 @output.json_option
-def candidates(papers: tuple[str, ...], top: int | None, scheduler: str | None) -> None:
-    """Show the undecided definitions in PAPERS, or in all papers, the likeliest first."""
+def candidates(
+    papers: tuple[str, ...], top: int | None, every: bool, scheduler: str | None
+) -> None:
+    """Show the undecided entries of PAPERS, or of all papers: each term once, the best first."""
     study = output.current_study()
-    found = study.glossary.candidates(papers or None, scheduler=scheduler)
+    found = study.glossary.candidates(papers or None, every=every, scheduler=scheduler)
     _show(found[:top], "There are no candidates.")
     text_input.warn_of_unread(study.documents.all(papers or None))
 
@@ -131,5 +140,7 @@ def _show(entries: Sequence[Entry], if_none: str = "") -> None:
     lines: list[str] = []
     for entry in entries:
         details = "" if entry.score is None else f" ({entry.type}, {entry.score:.2f})"
-        lines += f"{entry.id}  {entry.term}{details}", f"    {entry.text}"
+        if entry.also_in:
+            details += f", also defined in {counted(len(entry.also_in), 'other paper')}"
+        lines += f"{entry.id}  {entry.heading}{details}", f"    {entry.text}"
     output.result(entries, "\n".join(lines) or if_none)

@@ -1,11 +1,12 @@
 """The definitions in documents: a grammar proposes them, and the filter keeps the likely ones."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from dileo_mining.parallel import parallel_map
 from dileo_mining.text.analysis import analyse_all
-from dileo_mining.text.definitions.candidates import find_candidates
+from dileo_mining.text.definitions.candidates import Candidate, find_candidates
 from dileo_mining.text.definitions.filter import THRESHOLD, shipped_filter
 from dileo_mining.text.definitions.layout import Setting
 from dileo_mining.text.document import Document
@@ -24,36 +25,44 @@ class Definition:
     end: int
     page: int | None = None
     section: str | None = None
+    long_form: str | None = None  # if the term is an abbreviation
+
+    @classmethod
+    def of(cls, candidate: Candidate, score: float, setting: Setting) -> "Definition":
+        start, end = candidate.start, candidate.end
+        text, place = setting.text[start:end], (setting.page(start), setting.section(start))
+        return cls(candidate.term, text, candidate.type, round(score, 3), start, end, *place)
+
+
+Finder = Callable[[Document], list[Definition]]
 
 
 def find_definitions(document: Document) -> list[Definition]:
-    """In the order of the text, and at most one for each sentence."""
-    setting, scorer = Setting(document), shipped_filter()
-    return [
-        Definition(
-            term=each.term,
-            text=document.text[each.start : each.end],
-            type=each.type,
-            score=round(score, 3),
-            start=each.start,
-            end=each.end,
-            page=setting.page(each.start),
-            section=setting.section(each.start),
-        )
-        for each in find_candidates(document)
-        if (score := scorer.score(each)) >= THRESHOLD
-    ]
+    """Every defining sentence, in the order of the text, with the filter's score."""
+    setting = Setting(document)
+    return [Definition.of(*found, setting) for found in scored_candidates(document)]
 
 
 def find_all_definitions(documents: Sequence[Document]) -> list[list[Definition]]:
     """One list for each document, found in parallel."""
-    chunks = parallel_map(_in_chunk, _chunks(documents), processes=True)
+    return for_each(find_definitions, documents)
+
+
+def scored_candidates(document: Document) -> Iterator[tuple[Candidate, float]]:
+    scorer = shipped_filter()
+    for each in find_candidates(document):
+        if (score := scorer.score(each)) >= THRESHOLD:
+            yield each, score
+
+
+def for_each(find: Finder, documents: Sequence[Document]) -> list[list[Definition]]:
+    chunks = parallel_map(partial(_in_chunk, find), _chunks(documents), processes=True)
     return [found for chunk in chunks for found in chunk]
 
 
-def _in_chunk(documents: list[Document]) -> list[list[Definition]]:
+def _in_chunk(find: Finder, documents: list[Document]) -> list[list[Definition]]:
     analysed = zip(documents, analyse_all(documents, lemmas=False), strict=True)
-    return [find_definitions(replace(document, tagged=tagged)) for document, tagged in analysed]
+    return [find(replace(document, tagged=tagged)) for document, tagged in analysed]
 
 
 def _chunks(documents: Sequence[Document]) -> Iterator[list[Document]]:

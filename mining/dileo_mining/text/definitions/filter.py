@@ -32,19 +32,28 @@ class Filter:
         return "".join(f"{name}\t{weight}\n" for name, weight in sorted(self.weights.items()))
 
 
+def is_explicit(candidate: Candidate) -> bool:
+    """Whether the wording says that it defines, as "is called" does and "is" does not."""
+    match = candidate.matches[0]
+    return any(unit.symbol in _EXPLICIT for unit in candidate.units[match.start : match.end])
+
+
 def _in_its_document(candidate: Candidate) -> float:
     """A term is explained when it is new. Later, "X is a ..." mostly just says more about it."""
     if candidate.marked:
         return _MARKED_BY_LAYOUT
-    match = candidate.matches[0]
-    if any(unit.symbol in _EXPLICIT for unit in candidate.units[match.start : match.end]):
+    if is_explicit(candidate):
         return 0
     doublings = math.log2(1 + min(candidate.mentions, _MOST_MENTIONS))
-    depth = min(1, candidate.start / _OPENING) * match.rule.loose
+    depth = min(1, candidate.start / _OPENING) * candidate.matches[0].rule.loose
     return _EACH_DOUBLING_OF_MENTIONS * doublings + _LOOSELY_WORDED * depth
 
 
 @functools.cache
 def shipped_filter() -> Filter:
-    rows = (line.split("\t") for line in SHIPPED.read_text(encoding="utf-8").splitlines())
-    return Filter({name: float(weight) for name, weight in rows})
+    return Filter(read_weights(SHIPPED))
+
+
+def read_weights(path: Path) -> dict[str, float]:
+    rows = (line.split("\t") for line in path.read_text(encoding="utf-8").splitlines())
+    return {name: float(weight) for name, weight in rows}

@@ -21,7 +21,7 @@ class Setting:
     """Finds the heading, page, cell or emphasis at a place in a document."""
 
     def __init__(self, document: Document) -> None:
-        self._text = document.text
+        self.text = document.text
         self._spans: dict[Layout, list[Span]] = {}
         for span in document.layout:
             self._spans.setdefault("heading" if span.kind == "title" else span.kind, []).append(
@@ -30,21 +30,21 @@ class Setting:
 
     def is_imprint(self, start: int, end: int) -> bool:
         """Whether a sentence is a licence, or stands in the credits, up to the next heading."""
-        return self._in_credits(start) or _LICENCE.search(self._text, start, end) is not None
+        return self._in_credits(start) or _LICENCE.search(self.text, start, end) is not None
 
     def _in_credits(self, place: int) -> bool:
         if not (count := bisect_right(self._credits, place, key=re.Match.start)):
             return False
         label = self._credits[count - 1].end()
-        if self._text.startswith(": ", label):  # it heads one paragraph, and may be a glossary's
-            return self._text.find("\n\n", label, place) < 0
+        if self.text.startswith(": ", label):  # it heads one paragraph, and may be a glossary's
+            return self.text.find("\n\n", label, place) < 0
         heading = self.latest("heading", place)
         return not (heading and heading.start >= label)
 
     @cached_property
     def _credits(self) -> list[re.Match[str]]:
         """Thanks at the front of a thesis are left alone, in case no heading ends them."""
-        return list(_CREDITS.finditer(self._text, len(self._text) * 2 // 3))
+        return list(_CREDITS.finditer(self.text, len(self.text) * 2 // 3))
 
     def at(self, kind: Layout, place: int) -> Span | None:
         span = self.latest(kind, place)
@@ -59,7 +59,7 @@ class Setting:
 
     def section(self, place: int) -> str | None:
         heading = self.latest("heading", place)
-        return self._text[heading.start : heading.end] if heading else None
+        return self.text[heading.start : heading.end] if heading else None
 
     def heading_above(self, place: int) -> Span | None:
         """The heading, if the sentence at `place` is the first below it."""

@@ -1,11 +1,12 @@
-"""Fitting the filter. Only this module needs scikit-learn."""
+"""Fitting the filter, and the model of usefulness. Only this module needs scikit-learn."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from sklearn.feature_extraction import DictVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import MultiLabelBinarizer
 
@@ -17,6 +18,7 @@ _FEWEST_SENTENCES = 3
 _INVERSE_PENALTY = 0.011
 _SMOOTHING = 2
 _SMALLEST_WEIGHT = 0.008
+_INVERSE_PENALTY_OF_USEFULNESS = 0.3
 
 
 class Example(NamedTuple):
@@ -42,3 +44,12 @@ def train(examples: Sequence[Example]) -> Filter:
         [BIAS, *encoder.classes_], [*model.intercept_, *model.coef_[0] * scale], strict=True
     )
     return Filter({k: round(float(w), 3) for k, w in learnt if abs(w) >= _SMALLEST_WEIGHT})
+
+
+def train_usefulness(evidence: Sequence[Mapping[str, float]], usable: Sequence[bool]) -> Filter:
+    encoder = DictVectorizer()
+    model = LogisticRegression(C=_INVERSE_PENALTY_OF_USEFULNESS, max_iter=1000)
+    model.fit(encoder.fit_transform(evidence), usable)
+    weights = dict(zip(encoder.feature_names_, model.coef_[0], strict=True))
+    weights[BIAS] += model.intercept_[0]
+    return Filter({name: round(float(weight), 3) for name, weight in weights.items()})
