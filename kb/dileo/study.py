@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from dileo.exchange.exporting import Exporter
     from dileo.exchange.history import History
     from dileo.exchange.importing import Imported, Importer
+    from dileo.exchange.sheet_preview import Sheets
     from dileo.exchange.updates import Updates
     from dileo.report.notebook import RunPresenter
     from dileo.review.adjudication import Adjudication
@@ -314,6 +315,12 @@ class Study:
     def study_table(self) -> StudyTable:
         """Each included paper, with its answer to each facet and field."""
         return self._describer.study_table()
+
+    @cached_property
+    def sheets(self) -> Sheets:
+        from dileo.exchange.sheet_preview import Sheets
+
+        return Sheets(self.workspace, self.codings, self._importer)
 
     @cached_property
     def history(self) -> History:

@@ -52,6 +52,8 @@ class Imported:
     removed: int = 0
     sheets: list[Sheet] = dataclasses.field(default_factory=list, repr=False)
     titles: int = 0  # the rows and records that give one, and so may bring a duplicate
+    ids: frozenset[str] = dataclasses.field(default=frozenset(), repr=False)  # of the papers
+    new: frozenset[str] = dataclasses.field(default=frozenset(), repr=False)  # of those it added
 
 
 class Importer:
@@ -142,6 +144,7 @@ class Importer:
                 papers, annotations = papers | named, annotations + count
                 problems += found
                 del quads
+            new = frozenset(papers - self._papers.existing(papers))
             if invalid:
                 warnings = self._restore_invalid(change, problems)
             else:
@@ -150,7 +153,8 @@ class Importer:
             last = self._workspace.journal.written[-1][1] if changed else None
         counts = len(papers), annotations, decided
         stored = (last.added, last.removed) if last else (0, 0)
-        return Imported(*counts, changed, problems, doubts + warnings, *stored, titles=titles)
+        done = Imported(*counts, changed, problems, doubts + warnings, *stored, titles=titles)
+        return dataclasses.replace(done, ids=frozenset(papers), new=new)
 
     def _restore_invalid(self, change: Change, problems: list[Problem]) -> list[Problem]:
         """It stays invalid, and mining refuses it."""

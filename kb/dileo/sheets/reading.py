@@ -33,6 +33,7 @@ class Sheet:
     turtle: str | None = None  # the ontology, if it was inferred
     fixes: dict[str, str] = field(default_factory=dict)  # likely misspellings, not applied
     guesses: dict[str, str] = field(default_factory=dict)  # by column, those that change a count
+    unknown: list[Label] = field(default_factory=list)  # the values that are no class
 
 
 def read_sheet(
@@ -131,7 +132,9 @@ def _matched(path: Path, mapping: Mapping | None, found: Codes, matcher: Matcher
         hint = "`dileo mapping` shows how the columns were read, and saves that for you to edit"
         found.batch.problems.append(Problem(path.name, hint, "warning"))
     fixes = {old: new for old, new in near.items() if new}
-    return Sheet(path, found.batch, mapping, matcher.ontology, None, fixes, found.guesses)
+    return Sheet(
+        path, found.batch, mapping, matcher.ontology, None, fixes, found.guesses, sorted(unknown)
+    )
 
 
 def _inferred(path: Path, mapping: Mapping | None, found: Codes) -> Sheet:

@@ -46,7 +46,9 @@ def command(
     output.problems(done.problems + done.warnings)
     counts = [counted(done.papers, "paper"), counted(done.annotations, "annotation")]
     counts += [counted(done.decisions, "screening decision")] * bool(done.decisions)
-    shown = {name: value for name, value in vars(done).items() if name != "sheets"}
+    shown = {
+        name: value for name, value in vars(done).items() if name not in ("sheets", "ids", "new")
+    }
     text = f"Read {', '.join(counts)}. " + ("Stored." if done.changed else "Nothing was new.")
     if done.titles:
         shown["duplicates"] = waiting = study.papers.duplicates.waiting()
