@@ -50,7 +50,7 @@ def test_from_an_empty_study_to_patterns(tmp_path, serve, open_page):
     served = serve(study.folder, "--coder", "b")
     page = open_page(served.link)
     upload(page, "export.ris", RIS)
-    expect(page.get_by_role("status").first).to_have_text("Read 2 papers.")
+    expect(page.get_by_role("status").first).to_contain_text("Read 2 papers: 2 new.")
 
     activate(page, "link", "Screen")
     page.get_by_label("A coding of my own").press("Space")

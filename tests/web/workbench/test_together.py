@@ -132,7 +132,9 @@ def test_an_upload_takes_a_wide_sheet_and_a_full_text(study, serve):
     owner = client(serve(study.folder).link)
     answer = owner.post("/", files=files).text
     assert "1 full text" in answer
-    assert "How the columns of codes.csv were read" in answer
+    assert "codes.csv is not imported yet" in answer
+    upload = answer.partition("/sheet?upload=")[2].partition('"')[0]
+    assert "Read " in owner.post("/sheet", data={"upload": upload, "action": "import"}).text
     assert classes(study, "p1") == {"Design", "FieldStudies", "SurveyStudies"}
     assert "The whole text" in owner.get("/annotate?paper=p1").text
     for coder, name in (("a", "Design"), ("b", "Record")):
@@ -142,7 +144,12 @@ def test_an_upload_takes_a_wide_sheet_and_a_full_text(study, serve):
 
 def test_bad_input_gets_its_reason_and_stores_nothing(study, serve):
     owner, revision = client(serve(study.folder).link), study.workspace.db.revision()
-    sheet = {"files": ("../codes.csv", b"paper,class\np1,Design\np2,FieldStudy Oops\n")}
+    sheet = {
+        "files": (
+            "../codes.csv",
+            b"paper,class\np1,Design\np2,Oops\np1,Record\np2,Measure\np3,Report\n",
+        )
+    }
     answer = owner.post("/", files=sheet)
     assert answer.status_code == 422
     assert "<li>codes.csv, row 3" in answer.text
@@ -171,8 +178,8 @@ def test_an_upload_matches_by_a_long_file_name_and_tells_of_new_papers(study, se
     files = [("files", (name, b"The whole text of one of the papers.")) for name in names]
     owner = client(serve(study.folder).link)
     answer = owner.post("/", files=files).text
-    assert "to p4, by its title" in answer
+    assert f">{title}</a>" in answer.partition("by its title")[0]
     owner.post("/name", data={"name": "a"})
     assert "The whole text" in owner.get("/screen?paper=p4").text  # it has no abstract
     assert answer.count("matched no paper") == 2
-    assert "0 included, 6 undecided" in answer
+    assert ">6</a> not screened" in answer

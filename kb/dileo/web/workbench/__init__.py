@@ -21,11 +21,13 @@ from dileo.web.workbench.pages import (
     patterns,
     query,
     screen,
+    sheet,
     team,
 )
 
 routes: list[BaseRoute] = [
     *overview.routes,
+    *sheet.routes,
     *papers.routes,
     *paper.routes,
     *duplicates.routes,

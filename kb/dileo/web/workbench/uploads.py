@@ -11,13 +11,16 @@ from typing import TYPE_CHECKING
 
 from starlette.datastructures import UploadFile
 
+from dileo.model import files
 from dileo.model.errors import DileoError, InvalidDataError, Problem
-from dileo.model.prose import counted
 from dileo.readers import documents
 from dileo.web.refusals import FAILURES
+from dileo.web.workbench.advice import without_commands
+from dileo.web.workbench.waiting_sheets import WaitingSheet, WaitingSheets
 
 if TYPE_CHECKING:
     from dileo.corpus.documents import Attachment
+    from dileo.exchange.importing import Imported
     from dileo.study import Study
 
 _NAME_BYTES = 255  # what file systems allow
@@ -25,39 +28,49 @@ _NAME_BYTES = 255  # what file systems allow
 
 @dataclass
 class Outcome:
-    read: list[str] = field(default_factory=list)  # such as "12 papers"
-    mappings: dict[str, str] = field(default_factory=dict)  # by sheet: how its columns were taken
+    imported: Imported | None = None
     attachments: list[Attachment] = field(default_factory=list)
+    waiting: list[WaitingSheet] = field(default_factory=list)
     problems: list[Problem] = field(default_factory=list)
 
 
-def add_files(study: Study, files: Sequence[UploadFile], coder: str | None) -> Outcome:
-    """Import the records, all or nothing, and then attach the full texts."""
+def add_files(
+    study: Study, uploads: Sequence[UploadFile], coder: str | None, *, same_papers: bool
+) -> Outcome:
+    """Import the records, all or nothing, and then attach the full texts.
+
+    A sheet whose columns have to be guessed is set aside, for a person to check.
+    """
     outcome = Outcome()
     with tempfile.TemporaryDirectory() as folder:
-        if not (paths := list(_saved(files, Path(folder)))):
+        if not (paths := list(saved(uploads, Path(folder)))):
             raise DileoError("choose at least one file to add")
         texts = [path for path in paths if path.suffix.lower() in documents.SUFFIXES]
+        others = [path for path in paths if path not in texts]
         try:
-            if records := [path for path in paths if path not in texts]:
-                _import(study, records, coder, outcome)
+            sheets = [path for path in others if study.sheets.preview(path)]
+            if records := [path for path in others if path not in sheets]:
+                done = outcome.imported = study.import_files(
+                    records, coder, same_papers=same_papers
+                )
+                outcome.problems += (*done.problems, *done.warnings)
+        except DileoError as error:
+            raise InvalidDataError(for_the_page(error, paths)) from error
+        outcome.waiting = [_set_aside(study, path) for path in sheets]
+        try:
             if texts:
                 attached = study.documents.attach(texts)
-                if attached.attachments:
-                    outcome.read.append(counted(len(attached.attachments), "full text"))
                 outcome.attachments = attached.attachments
                 outcome.problems += attached.problems
-        except InvalidDataError as error:
-            outcome.problems += error.problems
         except FAILURES as error:
-            outcome.problems.append(Problem("", str(error)))
-    outcome.problems = [_without_folders(problem, paths) for problem in outcome.problems]
+            outcome.problems += for_the_page(error, paths)
+    outcome.problems = for_the_page(outcome.problems, paths)
     return outcome
 
 
-def _saved(files: Sequence[UploadFile], folder: Path) -> Iterator[Path]:
+def saved(uploads: Sequence[UploadFile], folder: Path) -> Iterator[Path]:
     """Each file in a folder of its own, since two may have one name."""
-    for place, file in enumerate(files):
+    for place, file in enumerate(uploads):
         if file.filename:
             name = Path(file.filename.replace("\\", "/").replace("\0", "")).name
             name = name.encode()[-_NAME_BYTES:].decode(errors="ignore")
@@ -68,21 +81,25 @@ def _saved(files: Sequence[UploadFile], folder: Path) -> Iterator[Path]:
             yield path
 
 
-def _import(study: Study, paths: list[Path], coder: str | None, outcome: Outcome) -> None:
-    from dileo.sheets.saved_mapping import shown_mapping
+def for_the_page(found: Sequence[Problem] | Exception, paths: Sequence[Path]) -> list[Problem]:
+    """Problems, with each file named as its sender knows it."""
+    if isinstance(found, Exception):
+        found = found.problems if isinstance(found, InvalidDataError) else [Problem("", str(found))]
 
-    done = study.import_files(paths, coder=coder)
-    counts = {"annotation": done.annotations, "decision": done.decisions}
-    outcome.read.append(counted(done.papers, "paper"))
-    outcome.read += (counted(count, noun) for noun, count in counts.items() if count)
-    outcome.mappings = {s.path.name: shown_mapping(s) for s in done.sheets if s.mapping}
-    outcome.problems += (*done.problems, *done.warnings)
-    if done.titles and (waiting := study.papers.duplicates.waiting()).pairs:
-        outcome.problems.append(Problem("", str(waiting), "warning"))
+    def plain(text: str) -> str:
+        for path in paths:
+            text = text.replace(str(path), path.name)
+        return text
+
+    shown = (
+        replace(p, where=plain(p.where), message=without_commands(plain(p.message))) for p in found
+    )
+    return [problem for problem in shown if problem.message or problem.severity == "error"]
 
 
-def _without_folders(problem: Problem, paths: list[Path]) -> Problem:
-    for path in paths:
-        where, message = (t.replace(str(path), path.name) for t in (problem.where, problem.message))
-        problem = replace(problem, where=where, message=message)
-    return problem
+def _set_aside(study: Study, path: Path) -> WaitingSheet:
+    """A new version of a sheet starts from the corrections that were made to the last."""
+    waiting = WaitingSheets(study.workspace.cache).add(path)
+    if (kept := study.sheets.kept_mapping(path)) and not waiting.mapping(new_scheme=False):
+        files.write_bytes(waiting.mapping_path(new_scheme=False), kept.read_bytes())
+    return waiting

@@ -5,41 +5,68 @@ from urllib.parse import quote
 from starlette.datastructures import UploadFile
 from starlette.responses import PlainTextResponse, Response
 
-from dileo.model.errors import DileoError
+from dileo.model.errors import DileoError, has_errors
 from dileo.web.permissions import Who
+from dileo.web.workbench.review_steps import own_steps, steps
 from dileo.web.workbench.uploads import Outcome, add_files
-from dileo.web.workbench.visit import NAME_COOKIE, OWN_CODING_COOKIE, Visit, get, post, redirect
+from dileo.web.workbench.visit import (
+    NAME_COOKIE,
+    OWN_CODING_COOKIE,
+    Visit,
+    get,
+    post,
+    redirect,
+    url,
+)
+from dileo.web.workbench.waiting_sheets import WaitingSheets
 
+_NAMED = 10  # new papers, after an upload
 _NAME_LENGTH = 80
 _YEAR = 365 * 24 * 3600
 
 
 def overview(visit: Visit) -> Response:
-    return _overview(visit, Outcome())
+    return overview_page(visit, Outcome())
 
 
-def _overview(visit: Visit, outcome: Outcome) -> Response:
+def overview_page(visit: Visit, outcome: Outcome) -> Response:
     study = visit.study
+    if visit.blind:
+        return visit.page("overview.html", steps=own_steps(visit), outcome=None, flow=None)
     with study.session():
         flow = study.screening.flow()
         coded = study.codings.coded() - study.screening.excluded()
-        coders = {name: len(study.codings.coded(name)) for name in study.codings.coders()}
-        runs = len(study.runs)
-    failed = any(problem.severity == "error" for problem in outcome.problems)
+        screened: dict[str, set[str]] = {name: set() for name in study.screening.raters()}
+        for decision in study.screening.decisions():
+            screened.get(decision.rater, set()).add(decision.paper)
+        coders = {name: study.codings.coded(name) for name in study.codings.coders()}
+    new = sorted(outcome.imported.new)[:_NAMED] if outcome.imported else []
+    named = {*new, *(each.paper for each in outcome.attachments)}
+    named.update(problem.paper for problem in outcome.problems if problem.paper)
     return visit.page(
         "overview.html",
-        422 if failed else 200,
+        422 if has_errors(outcome.problems) else 200,
+        steps=[
+            step for step in steps(visit, flow, coded) if visit.may(step.path.partition("#")[0])
+        ],
         flow=flow,
         coded=coded,
+        screened=screened,
         coders=coders,
-        runs=runs,
         outcome=outcome,
+        new=new,
+        named=study.papers.get_many(named),
+        waiting=WaitingSheets(study.workspace.cache).all() if visit.is_owner else [],
     )
 
 
 def upload(visit: Visit) -> Response:
     files = [file for file in visit.form.getlist("files") if isinstance(file, UploadFile)]
-    return _overview(visit, add_files(visit.study, files, visit.value("coder").strip() or None))
+    coder, same_papers = visit.value("coder").strip() or None, bool(visit.value("same_papers"))
+    outcome = add_files(visit.study, files, coder, same_papers=same_papers)
+    if len(files) == len(outcome.waiting) == 1:
+        return redirect(url("/sheet", upload=outcome.waiting[0].key, coder=coder))
+    return overview_page(visit, outcome)
 
 
 def name_form(visit: Visit) -> Response:

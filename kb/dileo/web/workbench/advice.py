@@ -1,0 +1,17 @@
+"""The parts of a study word their messages for the command line too; a page leaves that out."""
+
+import re
+
+_COMMAND = re.compile(r"`dileo\b|(?<=\s)--[a-z]{3}")
+_CLAUSE_END = re.compile(r"; |(?<=\w\.) |, (?=with `|or )")
+
+
+def without_commands(message: str) -> str:
+    """Each line, up to the clause that names a command or an option. The advice comes last."""
+    lines = []
+    for line in message.splitlines():
+        if command := _COMMAND.search(line):
+            ends = [end.start() for end in _CLAUSE_END.finditer(line, 0, command.start() + 1)]
+            line = line[: max(ends, default=0)]
+        lines.append(line)
+    return "\n".join(filter(None, lines))
