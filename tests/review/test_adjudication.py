@@ -1,3 +1,5 @@
+from random import Random
+
 import pytest
 
 from dileo.model.errors import DileoError, InvalidDataError
@@ -40,7 +42,7 @@ def test_adjudicating_keeps_the_originals_and_reopens_when_they_change(part, stu
     assert (classes(study, "a"), classes(study, "b")) == before
     assert part.differences("p2") == []
     study.codings.add([Annotation("p2", "Measure")], "b")
-    assert len(part.differences("p2")) == 3
+    assert open_in(part, "p2") == [("Measure", "b added it")]
 
 
 def test_an_adjudication_is_validated(part, study):
@@ -154,3 +156,92 @@ def test_a_sheet_that_may_be_filled_in_is_not_replaced(part, run, tmp_path, comm
     sheet.write_text("my work")
     assert "exists" in run(*command, sheet, code=2).stderr
     assert sheet.read_text() == "my work"
+
+
+def open_in(part, paper=None):
+    return [(d.annotation.subject, d.news) for d in part.differences(paper)]
+
+
+def test_a_paper_settled_with_nothing_kept_stays_so(part, study):
+    part.adjudicate("p3", [], by="c")
+    assert part.unaccepted() == {"a": {"p4"}, "b": {"p5"}}
+    assert "p3" not in part.accept("a")
+    part.settle("c", prefer="a")
+    assert "p3" not in classes(study)
+    assert "p3" in part.settled()
+
+
+def test_a_dispute_with_the_accepted_coding_stays_when_two_coders_share_a_paper(study, load):
+    load("first.csv", "paper,class\np1,Design\np3,Record\n")
+    load("a.csv", "paper,class\np1,Description\np2,Design\np3,Record\n", coder="a")
+    before = study.adjudication.differences()
+    load("b.csv", "paper,class\np2,Design\n", coder="b")
+    assert study.adjudication.differences() == before != []
+    measured = study.adjudication.agreement()
+    assert study.adjudication.settle("c", prefer="a") == (["p2", "p1"], {})
+    assert classes(study)["p1"] == {"Description"}
+    assert study.adjudication.agreement() == measured
+
+
+def test_a_correction_after_acceptance_is_offered_and_the_owners_edit_is_not_undone(part, study):
+    study.codings.add([Annotation("p4", "Report")], "a")
+    part.accept("a", ["p4"])
+    study.codings.remove([Annotation("p4", "Report")])
+    assert "p4" not in part.waiting()
+    study.codings.replace("p4", [Annotation("p4", "Record"), Annotation("p4", "Report")], "a")
+    assert open_in(part, "p4") == [("Measure", "a removed it"), ("Record", "a added it")]
+    assert part.waiting()["p4"] == part.differences("p4")
+    part.settle("c", ["p4"], prefer="a")
+    assert classes(study)["p4"] == {"Record"}
+    assert "p4" not in part.waiting()
+
+
+def test_what_both_coders_chose_can_be_rejected_and_stays_rejected(part, study):
+    part.adjudicate("p2", [Annotation("p2", "Design")], "c", drop=[Annotation("p2", "Record")])
+    study.codings.add([Annotation("p2", "Measure"), Annotation("p2", "Description")], "a")
+    assert open_in(part, "p2") == [
+        ("Description", "a added it; rejected before"),
+        ("Measure", "a added it"),
+    ]
+    part.settle("c", ["p2"], prefer="a")
+    assert classes(study)["p2"] == {"Design", "Measure"}
+    part.adjudicate("p2", [Annotation("p2", "Description")], "c")  # a second thought
+    assert classes(study)["p2"] == {"Description"}
+
+
+def test_a_rejection_follows_a_class_that_is_merged(part, study, run):
+    part.adjudicate("p2", [Annotation("p2", "Design")], "c")
+    run("ontology", "merge", "Description", "Documentation")
+    assert classes(study, "b")["p2"] == {"Documentation", "Record"}
+    assert part.differences("p2") == []
+
+
+def test_groups_ignore_case_and_can_be_matched_and_renamed(study, run):
+    for coder, groups in (("a", ("Exp 1", "Exp 2")), ("b", ("exp  1", "Study B"))):
+        pairs = zip(("Design", "Record"), groups, strict=True)
+        study.codings.add([Annotation("p1", name, group=group) for name, group in pairs], coder)
+    part, own = study.adjudication, study.codings.get("p1", "b")
+    assert {d.annotation.group for d in part.differences()} == {"Exp 2", "Study B"}
+    run("coders", "groups", "p1", "study b", "Exp 2", "--coder", "B")
+    assert part.settle("c") == (["p1"], {})
+    run("coders", "groups", "p1", "Exp 2", "Follow-up")
+    accepted = {(each.subject, each.group) for each in study.codings.get("p1")}
+    assert accepted == {("Design", "Exp 1"), ("Record", "Follow-up")}
+    assert (part.waiting(), study.codings.get("p1", "b")) == ({}, own)
+    assert "has no group" in run("coders", "groups", "p1", "x", "y", code=2).stderr
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_no_run_of_corrections_brings_back_what_was_rejected(study, seed):
+    random, part = Random(seed), study.adjudication
+    pool = [Annotation("p1", name) for name in ("Design", "Record", "Measure", "Report")]
+    rejected = set()
+    for _ in range(6):
+        for coder in "ab":
+            study.codings.replace("p1", random.sample(pool, random.randint(1, 3)), coder)
+        offered = {d.annotation for d in part.differences()}
+        part.settle("c", prefer=random.choice("ab"))
+        accepted = study.codings.get("p1")
+        assert (part.waiting(), accepted & rejected) == ({}, set())
+        held = study.codings.get("p1", "a") | study.codings.get("p1", "b")
+        rejected = (rejected | offered) & held - accepted

@@ -59,13 +59,14 @@ def diff(paper: str | None, sheet: Path | None) -> None:
         output.say(f"{counted(len(found), 'difference')} to settle{where}.")
     else:
         output.table(
-            ("Paper", "Annotation", "Coded by", "Accepted now", "Quotes"),
+            ("Paper", "Annotation", "Coded by", "Accepted now", "Since settled", "Quotes"),
             [
                 (
                     d.annotation.paper,
                     spelt(d.annotation),
                     ", ".join(d.coded_by),
                     "yes" * d.accepted,
+                    d.news,
                     " ".join(map(quoted, d.quotes)),
                 )
                 for d in found
@@ -77,13 +78,14 @@ def _plain(found: Difference) -> dict[str, object]:
     from dileo.model.statements import as_dict
 
     coders = {"coded_by": found.coded_by, "missed_by": found.missed_by}
-    return {**as_dict(found.annotation, found.quotes), **coders, "accepted": found.accepted}
+    past = {"accepted": found.accepted, "changed_by": found.changed_by, "rejected": found.rejected}
+    return {**as_dict(found.annotation, found.quotes), **coders, **past}
 
 
 @command.command()
 @click.argument("coder")
 @click.argument("papers", nargs=-1, metavar="[PAPER]...")
-@click.option("--replace", is_flag=True, help="Also replace annotations that are already accepted.")
+@click.option("--replace", is_flag=True, help="Also replace what is accepted or was settled.")
 @click.option("--by", metavar="NAME", help="Who accepts it. A language model's work needs this.")
 @output.json_option
 def accept(coder: str, papers: tuple[str, ...], replace: bool, by: str | None) -> None:
@@ -91,7 +93,7 @@ def accept(coder: str, papers: tuple[str, ...], replace: bool, by: str | None) -
     study = output.current_study()
     accepted = study.adjudication.accept(coder, papers or None, replace, by)
     coder, count = min(study.people.find([coder])), counted(len(accepted), "paper")
-    rest = "" if replace else " Papers that had accepted annotations keep them."
+    rest = "" if replace else " What was accepted or settled before stays; see `dileo coders diff`."
     output.result({"papers": accepted}, f"Accepted {coder}'s coding of {count}.{rest}")
 
 
@@ -111,13 +113,47 @@ def adjudicate(papers: tuple[str, ...], by: str, prefer: str | None, sheet: Path
     for paper in () if sheet or prefer else sorted(waiting):
         output.note(f"\n{paper}  {study.papers.get(paper).title or ''}")
         try:
-            study.adjudication.adjudicate(paper, _asked(waiting[paper]), by)
+            kept = _asked(waiting[paper])
         except click.Abort:
             break
+        dropped = {found.annotation for found in waiting[paper]}.difference(kept)
+        study.adjudication.adjudicate(paper, kept, by, dropped)
         settled.append(paper)
     left = len(waiting.keys() - set(settled))
     text = f"Settled {counted(len(settled), 'paper')}; {left} left."
     output.result({"papers": settled, "waiting": left}, text)
+
+
+@command.command()
+@click.argument("paper")
+@click.argument("group", required=False)
+@click.argument("name", required=False)
+@click.option("--coder", metavar="CODER", help="Only this coder's GROUP.")
+@click.option("--by", metavar="NAME", help="Who matches them.")
+@output.json_option
+def groups(
+    paper: str, group: str | None, name: str | None, coder: str | None, by: str | None
+) -> None:
+    """List the groups in PAPER's codings, or compare and accept GROUP under NAME.
+
+    Groups with one name are one group; "" is the whole paper. Coders keep their own names.
+    """
+    from dileo.model.identity import name_key
+
+    adjudication = output.current_study().adjudication
+    if group is not None:
+        if name is None:
+            raise click.UsageError("give the NAME to compare GROUP under")
+        now = adjudication.compare(paper).groups.names
+        everyones = [each for each in now if name_key(now[each]) == name_key(group)]
+        chosen = [(coder, group)] if coder or not everyones else everyones
+        adjudication.match_groups(paper, dict.fromkeys(chosen, name), by)
+    rows = [(*each, name) for each, name in adjudication.compare(paper).groups.names.items()]
+    if output.wants_json():
+        output.print_json([dict(zip(("coder", "group", "name"), r, strict=True)) for r in rows])
+    else:
+        shown = [(owner or "(accepted)", *names) for owner, *names in rows]
+        output.table(("Coder", "Group", "Compared as"), shown)
 
 
 def _asked(differences: list[Difference]) -> list[Statement]:
@@ -130,6 +166,8 @@ def _asked(differences: list[Difference]) -> list[Statement]:
         if not dropped.isdisjoint(with_ends(found.annotation)):
             continue
         output.note(f"{spelt(found.annotation)}: {', '.join(found.coded_by) or 'accepted earlier'}")
+        if found.news:
+            output.note(f"  {found.news}")
         for quote in found.quotes:
             output.note(f"  {quoted(quote)}")
         if click.confirm("  Keep it?", found.accepted, err=True):

@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-import hashlib
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from itertools import filterfalse
-from math import ceil
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dileo.core.cache import Derived
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
-from dileo.model import terms
-from dileo.model.change import Change
 from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
-from dileo.model.prose import counted, some
-from dileo.model.provenance import stage_record
-from dileo.model.records import Annotation, Quote, Statement, of_paper
-from dileo.model.terms import Term
-from dileo.model.vocabulary import DS, PROV, TYPE, coder_graph, mint, paper_id, paper_iri
-from dileo.review.adjudication import comparison
-from dileo.review.adjudication.comparison import ByCoder, Difference
+from dileo.model.prose import some
+from dileo.model.records import Annotation, Statement, of_paper
+from dileo.review.adjudication import samples
+from dileo.review.adjudication.comparing import Comparer
+from dileo.review.adjudication.comparison import Comparison, Difference, unasked
+from dileo.review.adjudication.groups import group_key
+from dileo.review.adjudication.rulings import Ruling, Rulings
+from dileo.review.adjudication.settlement import Settlement
 from dileo.review.codings import Codings
 from dileo.review.codings.resolver import Resolver, with_ends
 from dileo.review.people import UNNAMED, People, is_model, model_name
@@ -31,8 +27,8 @@ from dileo.review.screening import Screening
 if TYPE_CHECKING:
     from dileo.review.adjudication.agreement import CodingAgreement
 
-GRAPH = mint("graph", "adjudication")
-_SAMPLE_SHARE = 0.2
+Waiting = dict[str, list[Difference]]
+Choices = Mapping[str, Iterable[Statement]]
 
 
 class Adjudication:
@@ -51,11 +47,21 @@ class Adjudication:
         self._people = people
         self._codings = codings
         self._screening = screening
+        self._rulings = Rulings(workspace)
+        self._comparer = Comparer(codings, self._rulings)
+        self._all_waiting = Derived(
+            workspace,
+            lambda: self._waiting(self._comparer.comparable()),
+            lambda old, changed: (
+                {p: old[p] for p in old.keys() - changed}
+                | self._waiting(self._papers.existing(changed))
+            ),
+        )
 
     def coders(self) -> list[str]:
         """Everyone who has a coding to compare."""
         with self._workspace.session():
-            return sorted(self._coded())
+            return sorted(self._comparer.independent())
 
     def sample(self, size: int | None = None, seed: int = 0) -> list[str]:
         """Draw coded papers for a second coder, by default a fifth, and record the draw.
@@ -67,57 +73,25 @@ class Adjudication:
             seed: The same seed draws the same papers.
         """
         with self._workspace.session():
-            coded = (
-                self._codings.coded().union(*self._coded().values()) - self._screening.excluded()
-            )
-            size = ceil(len(coded) * _SAMPLE_SHARE) if size is None else size
-            if not 0 < size <= len(coded):
-                raise DileoError(f"cannot draw {counted(size, 'paper')}: {len(coded)} are coded")
-            drawn = sorted(sorted(coded, key=lambda paper: _digest(f"{seed} {paper}"))[:size])
-            node, change = mint("sample", str(seed), _digest(repr(drawn))), Change()
-            if not self._workspace.db.describe([node], GRAPH):
-                said = [(TYPE, DS.Sample), (DS.seed, terms.literal(seed))]
-                said += [(DS.member, paper_iri(paper)) for paper in drawn]
-                for predicate, term in (*said, (PROV.generatedAtTime, terms.now())):
-                    change.add(node, predicate, term, GRAPH)
-                self._workspace.commit(change)
-        return drawn
+            coded = self._codings.coded().union(*self._comparer.started().values())
+            return samples.draw(self._workspace, coded - self._screening.excluded(), size, seed)
 
     def sampled(self) -> set[str]:
         """The papers of every sample drawn so far."""
-        pattern = terms.in_graph(GRAPH, "?sample ds:member ?paper")
-        rows = self._workspace.db.select(f"SELECT ?paper {{ {pattern} }}")
-        return {paper_id(paper) or "" for (paper,) in rows}
+        return samples.members(self._workspace)
 
     def waiting(self, papers: Iterable[str] | None = None) -> dict[str, list[Difference]]:
-        """The papers with two codings or more that have not been adjudicated as they now stand.
+        """The papers that wait for adjudication, each with its open differences, if it has any.
+
+        Of a paper that was settled or accepted, those are what coders have changed since.
 
         Args:
             papers: Only these.
         """
         with self._workspace.session():
-            papers = None if papers is None else self._papers.resolve(papers)
-            codings, settled = self._compared(papers), self._records(DS.comparedCodings)
-            waiting = [p for p, found in codings.items() if settled.get(p) != _version(found)]
-            accepted, quotes = self._codings.statements(waiting), self.quotes(waiting)
-        return {
-            p: comparison.differences(codings[p], accepted.get(p, set()), quotes.get(p, ()))
-            for p in waiting
-        }
-
-    def quotes(self, papers: Iterable[str]) -> dict[str, list[Quote]]:
-        """Everyone's quotes and notes on these papers, the accepted coding's included.
-
-        Args:
-            papers: Their ids.
-        """
-        found: dict[str, dict[Quote, None]] = defaultdict(dict)
-        with self._workspace.session():
-            papers = list(papers)
-            for coder in (*filterfalse(is_model, self._codings.coders()), None):
-                for quote in self._codings.quotes(coder, papers):
-                    found[quote.paper][quote] = None
-        return {paper: list(quotes) for paper, quotes in found.items()}
+            if papers is None:
+                return dict(sorted(self._all_waiting.get().items()))
+            return self._waiting(self._papers.resolve(papers))
 
     def differences(self, paper: str | None = None) -> list[Difference]:
         """What is left to adjudicate, in one paper or in all.
@@ -128,42 +102,75 @@ class Adjudication:
         papers = None if paper is None else [paper]
         return [difference for found in self.waiting(papers).values() for difference in found]
 
-    def adjudicate(self, paper: str, keep: Iterable[Statement], by: str) -> list[Annotation]:
+    def compare(self, paper: str) -> Comparison:
+        """A paper's codings side by side, with what is open and what was decided.
+
+        Args:
+            paper: Its id, a former id or its DOI.
+        """
+        with self._workspace.session():
+            return self._compared(self._papers.resolve([paper]))[0][0]
+
+    def settled(self) -> set[str]:
+        """The papers that were settled or accepted, and do not wait again."""
+        with self._workspace.session():
+            return self._rulings.papers() - self._all_waiting.get().keys()
+
+    def unaccepted(self) -> dict[str, set[str]]:
+        """By coder, the papers that nobody else has coded, and that were never accepted or settled.
+
+        Language models are listed too, with the papers that no person has coded.
+        """
+        with self._workspace.session():
+            people, taken = self._comparer.started(), self._comparer.comparable()
+            lone = {coder: papers - taken for coder, papers in people.items()}
+            for model in filter(is_model, self._codings.coders()):
+                others = (taken, self._codings.coded(), *people.values())
+                lone[model] = self._codings.started(model).difference(*others)
+        return {coder: papers for coder, papers in lone.items() if papers}
+
+    def adjudicate(
+        self, paper: str, keep: Iterable[Statement], by: str, drop: Iterable[Statement] = ()
+    ) -> list[Annotation]:
         """Make what all coders share, and `keep`, the paper's accepted coding, and return that.
+
+        If it waits again after it was settled, what was decided then stays.
 
         Args:
             paper: Its id, a former id or its DOI.
             keep: The disputed classes, links, values and no-answers to keep.
             by: Who adjudicates.
+            drop: What to reject although all coders share it, or it was kept before.
         """
         with self._workspace.session():
-            self.adjudicate_many({paper: keep}, by)
+            self.adjudicate_many({paper: keep}, by, {paper: drop})
             return sorted(self._codings.get(paper), key=repr)
 
-    def adjudicate_many(self, keep: Mapping[str, Iterable[Statement]], by: str) -> None:
+    def adjudicate_many(self, keep: Choices, by: str, drop: Choices | None = None) -> None:
         """The same for several papers, all or none.
 
         Args:
             keep: For each paper, what to keep of the disputed.
             by: Who adjudicates.
+            drop: For some of those papers, what to reject besides.
         """
         if not by.strip() or is_model(by):
             raise DileoError("an adjudication needs the name of the person who makes it")
-        change = Change()
         with self._workspace.session():
-            keep = dict(zip(self._papers.resolve(keep), keep.values(), strict=True))
-            codings = self._compared(keep)
-            if lone := sorted(keep.keys() - codings.keys()):
-                raise DileoError(f"two coders have not coded {some(lone)}")
-            originals = {p: found[UNNAMED] for p, found in codings.items() if UNNAMED in found}
-            first = self._codings.quotes(None, originals)
-            self._stage_copies(originals, {}, first, change, UNNAMED, None)
-            agreed = {p: set.intersection(*found.values()) for p, found in codings.items()}
-            quotes = [quote for found in self.quotes(keep).values() for quote in found]
-            kept = {p: [*agreed[p], *keep[p]] for p in keep}
-            self._stage_copies(kept, codings, quotes, change, None, by)
-            self._stage_records(codings, by, change, compared=True)
-            self._workspace.commit(change)
+            settlement = Settlement(self._codings, self._rulings, by)
+            given = dict(zip(self._papers.resolve(keep), keep, strict=True))
+            resolve, compared = Resolver(self._workspace.ontology), self._compared(given)
+            any_check = any(found.is_check for found, _ in compared)
+            independent = self._comparer.independent().get(UNNAMED, ()) if any_check else ()
+            for found, ruling in compared:
+                name = given[found.paper]
+                kept = _spelled(found, resolve, keep[name])
+                dropped = _spelled(found, resolve, (drop or {}).get(name, ()))
+                outcome = found.outcome(kept, dropped)
+                if found.is_check:
+                    found = settlement.checked(found, counts=found.paper in independent)
+                settlement.decide(found, ruling, outcome)
+            self._workspace.commit(settlement.change(by))
 
     def settle(
         self,
@@ -181,7 +188,7 @@ class Adjudication:
         Args:
             by: Who adjudicates.
             papers: Only these.
-            prefer: The coder whose choice settles each difference.
+            prefer: The coder whose choice settles each difference. What was rejected stays so.
             sheet: A sheet of differences with its column `keep` filled in.
         """
         from dileo.review.adjudication.difference_sheet import read_choices
@@ -190,12 +197,14 @@ class Adjudication:
             raise DileoError("settle as one coder did or from a sheet, not both")
         with self._workspace.session():
             waiting = self.waiting(papers)
-            keep: dict[str, list[Statement]] = {p: [] for p, found in waiting.items() if not found}
+            keep: dict[str, Collection[Statement]] = {p: () for p in waiting if not waiting[p]}
             if sheet:
                 keep |= read_choices(Path(sheet), waiting)
             elif prefer:
-                keep |= comparison.preferring(self._spelling(prefer), waiting)
-            self.adjudicate_many(keep, by)
+                coder, compared = self._spelling(prefer), self._compared(waiting.keys() - keep)
+                keep |= {c.paper: c.as_coded_by(coder) for c, _ in compared if coder in c.codings}
+            drop = {p: {d.annotation for d in waiting[p]}.difference(keep[p]) for p in keep}
+            self.adjudicate_many(keep, by, drop)
         return list(keep), {paper: found for paper, found in waiting.items() if paper not in keep}
 
     def accept(
@@ -207,15 +216,15 @@ class Adjudication:
     ) -> list[str]:
         """Copy a coder's work to the accepted coding, and return the papers that took it.
 
-        A paper that has accepted annotations is left alone, unless `replace` is set.
+        A paper that has accepted annotations, or of which something was rejected, is left alone,
+        unless `replace` is set.
 
         Args:
             coder: Whose work.
             papers: Only these.
-            replace: Also replace annotations that are already accepted.
+            replace: Also replace annotations that are already accepted, and overrule rejections.
             by: The person who accepts it. A language model's work needs one.
         """
-        change = Change()
         with self._workspace.session():
             coder = self._spelling(coder)
             by = self._codings.spelled(by) or coder
@@ -227,14 +236,42 @@ class Adjudication:
             wanted = coded if papers is None else set(self._papers.resolve(papers))
             if uncoded := sorted(wanted - coded):
                 raise DileoError(f"{coder} has not coded {some(uncoded)}")
-            taken = wanted if replace else wanted - self._codings.coded()
-            codings = self._codings.statements(taken, coder)
-            sources = {paper: {coder: coding} for paper, coding in codings.items()}
-            quotes = self._codings.quotes(coder, taken)
-            self._stage_copies(codings, sources, quotes, change, None, coder)
-            self._stage_records(sources, by, change, compared=False)
-            self._workspace.commit(change)
-        return sorted(codings)
+            settlement, taken = Settlement(self._codings, self._rulings, by), []
+            wanted = wanted if replace else wanted - self._codings.coded()
+            for found, ruling in self._comparer.compare(wanted, only=coder):
+                if replace or not (found.rejected or ruling.whole_digest):
+                    coding, own = found.codings[coder], unasked(found.codings, found.accepted)
+                    stays = {each for each in own if with_ends(each) - {each} <= coding}
+                    settlement.decide(found, ruling, coding | stays)
+                    taken.append(found.paper)
+            self._workspace.commit(settlement.change(coder))
+        return taken
+
+    def match_groups(
+        self, paper: str, names: Mapping[tuple[str | None, str], str], by: str | None = None
+    ) -> None:
+        """Say under which names a paper's groups are compared and accepted.
+
+        Groups with one name are one group. The coders' own codings keep their names.
+
+        Args:
+            paper: Its id, a former id or its DOI.
+            names: For a coder and their name for a group, the name to use. The coder None is
+                the accepted coding, and the group "" is the whole paper.
+            by: Who matches them.
+        """
+        with self._workspace.session():
+            ((found, ruling),) = self._compared(self._papers.resolve([paper]))
+            new = dict(found.groups.names)
+            for (coder, group), name in names.items():
+                owner, key = coder and self._spelling(coder), group_key(group)
+                if not (same := [g for g in new if (g[0], group_key(g[1])) == (owner, key)]):
+                    whose = owner or "the accepted coding"
+                    raise DileoError(f"{whose} has no group {group!r} in {found.paper}")
+                new |= dict.fromkeys(same, " ".join(name.split()))
+            settlement = Settlement(self._codings, self._rulings, by)
+            settlement.rename_groups(found, ruling, new)
+            self._workspace.commit(settlement.change(by))
 
     def agreement(self, coders: Sequence[str] | None = None) -> CodingAgreement:
         """On the papers that two coders or more have coded, before any adjudication.
@@ -246,96 +283,32 @@ class Adjudication:
 
         with self._workspace.session():
             self._workspace.require_settled()
-            papers = list(self._compared(None, coders).values())
-        return coding_agreement(papers, self._workspace.ontology)
+            coded = self._comparer.independent()
+            if coders is not None:
+                chosen = self._people.find(coders)
+                coded = {coder: found for coder, found in coded.items() if coder in chosen}
+                coded |= {model: self._codings.started(model) for model in filter(is_model, chosen)}
+            papers = self._comparer.for_agreement(coded)
+        return coding_agreement([*papers.values()], self._workspace.ontology, [*papers])
 
-    def _stage_copies(
-        self,
-        codings: Mapping[str, Iterable[Statement]],
-        sources: Mapping[str, ByCoder],
-        quotes: Iterable[Quote],
-        change: Change,
-        coder: str | None,
-        by: str | None,
-    ) -> None:
-        """Make these the papers' whole codings, each statement with the quotes for it.
+    def _waiting(self, papers: Collection[str]) -> Waiting:
+        return {c.paper: c.differences() for c, _ in self._comparer.compare(papers) if c.waits}
 
-        What the accepted coding says of fields that the `sources` leave open stays.
-        """
-        records: dict[str, list[Statement | Quote]] = {p: [*found] for p, found in codings.items()}
-        resolve = Resolver(self._workspace.ontology)
-        kept = {
-            end
-            for paper, found in codings.items()
-            for each in found
-            for end in with_ends(of_paper(resolve(each) or each, paper))
-        }
-        for paper, held in self._codings.statements(sources).items():
-            others = comparison.unasked(sources[paper], held)
-            records[paper] += [each for each in others if with_ends(each) - {each} <= kept]
-        for quote in quotes:
-            if quote.about in kept:
-                records[quote.paper].append(quote)
-        self._codings.stage_replace(records, change, coder, by, "everything")
+    def _compared(self, papers: Collection[str]) -> list[tuple[Comparison, Ruling]]:
+        compared = list(self._comparer.compare(papers))
+        if lone := sorted(set(papers) - {found.paper for found, _ in compared}):
+            raise DileoError(f"two coders have not coded {some(lone)}")
+        return compared
 
     def _spelling(self, coder: str) -> str:
-        known = [*self.coders(), *filter(is_model, self._codings.coders())]
-        for name in known:
+        known = self._codings.coders()
+        for name in (*known, UNNAMED):
             if name_key(name) in (name_key(coder), name_key(model_name(coder))):
                 return name
         raise DileoError(f"no coder is named {coder!r}; the study has {', '.join(known) or 'none'}")
 
-    def _coded(self) -> dict[str, set[str]]:
-        """Each coder's papers. Where named coders never overlap, they check the accepted coding."""
-        codings = self._codings
-        coded = {coder: codings.started(coder) for coder in filterfalse(is_model, codings.coders())}
-        times = Counter(p for coder, papers in coded.items() if coder != UNNAMED for p in papers)
-        if max(times.values(), default=0) == 1:
-            original = (codings.coded() & times.keys()) - self._records(TYPE).keys()
-            coded[UNNAMED] = original | coded.get(UNNAMED, set())
-        return {coder: papers for coder, papers in coded.items() if papers}
 
-    def _compared(
-        self, papers: Iterable[str] | None, coders: Sequence[str] | None = None
-    ) -> dict[str, ByCoder]:
-        coded = self._coded()
-        if coders is not None:
-            chosen = self._people.find(coders)
-            coded = {coder: found for coder, found in coded.items() if coder in chosen}
-            coded |= {model: self._codings.started(model) for model in filter(is_model, chosen)}
-        counts = Counter(paper for found in coded.values() for paper in found)
-        compared: dict[str, dict[str, set[Statement]]] = {
-            paper: {} for paper in sorted(counts if papers is None else papers) if counts[paper] > 1
-        }
-        for coder in sorted(coded):
-            wanted = coded[coder] & compared.keys()
-            found = self._codings.statements(wanted, coder)
-            found |= self._codings.statements(wanted - found.keys())
-            for paper, coding in found.items():
-                compared[paper][coder] = coding
-        return dict(compared)
-
-    def _records(self, predicate: Term) -> dict[str, str]:
-        pattern = terms.in_graph(GRAPH, f"?record ds:paper ?paper ; {predicate} ?value")
-        rows = self._workspace.db.select(f"SELECT ?paper ?value {{ {pattern} }}")
-        return {paper_id(paper) or "": terms.value(value) for paper, value in rows}
-
-    def _stage_records(
-        self, sources: Mapping[str, ByCoder], by: str, change: Change, *, compared: bool
-    ) -> None:
-        """Where each paper's accepted coding came from."""
-        nodes = {paper: paper_iri(paper, "adjudication", "record") for paper in sources}
-        change.remove(self._workspace.db.describe(nodes.values(), GRAPH))
-        for paper, codings in sources.items():
-            details = [(PROV.wasDerivedFrom, coder_graph(coder)) for coder in codings]
-            if compared:
-                details.append((DS.comparedCodings, terms.text(_version(codings))))
-            stage_record(change, nodes[paper], DS.Adjudication, GRAPH, by, details)
-
-
-def _version(codings: ByCoder) -> str:
-    return _digest(repr(sorted((c, repr(a[1:])) for c, coding in codings.items() for a in coding)))
-
-
-def _digest(text: str) -> str:
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+def _spelled(found: Comparison, resolve: Resolver, given: Iterable[Statement]) -> Set[Statement]:
+    """As the ontology and the paper's groups spell them. An unknown term is refused later."""
+    own = (of_paper(each, found.paper) for each in given)
+    return {s if s in found.everything else found.groups.spelled(resolve(s) or s) for s in own}

@@ -26,6 +26,7 @@ class ClassAgreement:
     disagreements: int  # those of them in which another did not
     confused_with: str | None  # what was chosen instead in half of the disputes or more
     agreement: Agreement
+    disputed: list[str]  # the papers of those disagreements
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,12 +37,23 @@ class CodingAgreement:
     facets: dict[str, Agreement]
     classes: list[ClassAgreement]  # the most disputed first
     fields: dict[str, Agreement]
+    compared: list[str]  # the papers
+    field_papers: dict[str, list[str]]  # those in which two coders filled in each field
 
     __repr__ = short_repr
 
 
-def coding_agreement(papers: Sequence[ByCoder], ontology: Ontology) -> CodingAgreement:
-    """An item is a paper and a class that somebody used; a coder rates it present or absent."""
+def coding_agreement(
+    papers: Sequence[ByCoder], ontology: Ontology, ids: Sequence[str] = ()
+) -> CodingAgreement:
+    """An item is a paper and a class that somebody used; a coder rates it present or absent.
+
+    With the papers' `ids`, the result also names the papers that it counts.
+    """
+
+    def named(rows: Iterable[int]) -> list[str]:
+        return [ids[row] for row in rows] if ids else []
+
     chosen = [
         {
             coder: {a.subject for a in coding if isinstance(a, Annotation) and not a.object}
@@ -60,11 +72,12 @@ def coding_agreement(papers: Sequence[ByCoder], ontology: Ontology) -> CodingAgr
     }
     confusions, classes = _confusions(chosen, facet_of), []
     for name in used:
-        found, disputed, result = grid.of_class(families[name])
+        found, rows, result = grid.of_class(families[name])
+        disputed = len(rows)
         instead = min(confusions[name], key=lambda n: (-confusions[name][n], n), default=None)
         usual = instead is not None and 2 * confusions[name][instead] >= disputed > 0
         details = (name, facet_of[name], terms[name].definition, found, disputed)
-        classes.append(ClassAgreement(*details, instead if usual else None, result))
+        classes.append(ClassAgreement(*details, instead if usual else None, result, named(rows)))
     classes.sort(key=lambda found: (-found.disagreements, found.papers, found.name))
     by_facet = {}
     for facet in (facet for facet in ontology.facets if facet in facets.values()):
@@ -74,8 +87,13 @@ def coding_agreement(papers: Sequence[ByCoder], ontology: Ontology) -> CodingAgr
             grid.pooled(own.values()), alpha_jaccard=sets.alpha_jaccard, alpha_masi=sets.alpha_masi
         )
     coders = sorted({coder for codings in papers for coder in codings})
-    overall, fields = grid.pooled(families.values()), _fields(papers, coders, ontology)
-    return CodingAgreement(coders, len(papers), overall, by_facet, classes, fields)
+    overall, ratings = grid.pooled(families.values()), _field_ratings(papers, coders, ontology)
+    fields = {name: r for name, rows in ratings.items() if (r := agreement(rows, coders)).items}
+    filled = {
+        name: named(n for n, row in enumerate(ratings[name]) if len(row) - row.count(None) > 1)
+        for name in fields
+    }
+    return CodingAgreement(coders, len(papers), overall, by_facet, classes, fields, [*ids], filled)
 
 
 def _is_of_classes(statement: Statement, ontology: Ontology) -> bool:
@@ -85,9 +103,9 @@ def _is_of_classes(statement: Statement, ontology: Ontology) -> bool:
     return isinstance(statement, Annotation)
 
 
-def _fields(
+def _field_ratings(
     papers: Sequence[ByCoder], coders: list[str], ontology: Ontology
-) -> dict[str, Agreement]:
+) -> dict[str, list[list[frozenset[Content] | None]]]:
     """An item is a paper; a coder who has not yet filled in the field gives no rating."""
     given: dict[str, dict[tuple[int, str], set[Content]]] = defaultdict(lambda: defaultdict(set))
     for row, codings in enumerate(papers):
@@ -102,8 +120,8 @@ def _fields(
         if name in given and not is_bookkeeping(ontology, field.iri):
             ratings = {place: frozenset(values) for place, values in given[name].items()}
             rows = [[ratings.get((row, coder)) for coder in coders] for row in range(len(papers))]
-            found[name] = agreement(rows, coders)
-    return {name: result for name, result in found.items() if result.items}
+            found[name] = rows
+    return found
 
 
 class _Grid:
@@ -127,11 +145,12 @@ class _Grid:
         codes.flat[[cell for name in names for cell in self._cells.get(name, ())]] = 1
         return codes
 
-    def of_class(self, names: Iterable[str]) -> tuple[int, int, Agreement]:
-        """The papers with any of `names`, those of them that are disputed, and the agreement."""
+    def of_class(self, names: Iterable[str]) -> tuple[int, list[int], Agreement]:
+        """The papers with any of `names`, the rows of the disputed ones, and the agreement."""
         codes = self._codes(names)
         found, missed = (codes == 1).any(axis=1), (codes == 0).any(axis=1)
-        return int(found.sum()), int((found & missed).sum()), agreement_of_codes(codes, self.coders)
+        disputed = np.flatnonzero(found & missed).tolist()
+        return int(found.sum()), disputed, agreement_of_codes(codes, self.coders)
 
     def pooled(self, families: Iterable[set[str]]) -> Agreement:
         codes = np.concatenate([self._blank[:0], *map(self._codes, families)])

@@ -69,23 +69,27 @@ def _part(node: Term, part: str) -> Term:
     return f"{node[:-1]}/{part}>"
 
 
-def _quote(ontology: Ontology, paper: str, node: Term, stated: list[Triple]) -> Quote | None:
-    own = {p: o for s, p, o in stated if s == node}
-    parts = {p: terms.value(o) for s, p, o in stated if s != node}
+def read_about(ontology: Ontology, paper: str, own: Mapping[Term, Term]) -> Statement | None:
+    """Undo `describe_about`."""
     subject, link, end = (
         ontology.name(terms.value(own[p])) if p in own else None
         for p in (DS.subject, DS.property, DS.object)
     )
     group = terms.value(own[DS.group]) if DS.group in own else None
-    about: Statement
     if link and RDF.value in own:
-        about = Value(paper, subject, link, fields.content(own[RDF.value]), group)
-    elif not subject:
+        return Value(paper, subject, link, fields.content(own[RDF.value]), group)
+    if not subject:
+        return None
+    if reason := next((r for r in NO_ANSWERS if terms.text(r) == own.get(DS.reason)), None):
+        return NoAnswer(paper, subject, reason)
+    return Annotation(paper, subject, link, end, group)
+
+
+def _quote(ontology: Ontology, paper: str, node: Term, stated: list[Triple]) -> Quote | None:
+    own = {p: o for s, p, o in stated if s == node}
+    parts = {p: terms.value(o) for s, p, o in stated if s != node}
+    if not (about := read_about(ontology, paper, own)):
         return None  # someone's own Web Annotation
-    elif reason := next((r for r in NO_ANSWERS if terms.text(r) == own.get(DS.reason)), None):
-        about = NoAnswer(paper, subject, reason)
-    else:
-        about = Annotation(paper, subject, link, end, group)
     page = int(parts[DS.page]) if parts.get(DS.page, "").isdecimal() else None
     by = last_part(own[DCTERMS.creator]) if DCTERMS.creator in own else None
     return Quote(about, parts.get(OA.exact), parts.get(RDF.value), page, by)
@@ -98,7 +102,7 @@ def as_triples(
     digest = hashlib.sha256(repr((quote.about[1:], *quote[1:])).encode()).hexdigest()[:16]
     node, paper = paper_iri(quote.paper, "quote", digest, "annotation"), paper_iri(quote.paper)
     note, target, exact, position = (_part(node, part) for part in _PARTS)
-    yield from ((node, p, o) for p, o in _about(quote.about, ontology, names))
+    yield from ((node, p, o) for p, o in describe_about(quote.about, ontology, names))
     yield from ((node, TYPE, OA.Annotation), (node, DS.paper, paper), (node, OA.hasTarget, target))
     yield from ((target, TYPE, OA.SpecificResource), (target, OA.hasSource, paper))
     yield node, OA.motivatedBy, OA.classifying if quote.text else OA.commenting
@@ -120,9 +124,10 @@ def as_triples(
         yield exact, OA.suffix, terms.text(anchor.suffix)
 
 
-def _about(
+def describe_about(
     about: Statement, ontology: Ontology, names: Mapping[str, Term]
 ) -> Iterator[tuple[Term, Term]]:
+    """The properties with which a node says which statement it is about."""
     if isinstance(about, NoAnswer):
         yield from ((DS.subject, names[about.question]), (DS.reason, terms.text(about.reason)))
         return
