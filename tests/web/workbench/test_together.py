@@ -88,18 +88,15 @@ def test_a_stale_adjudication_or_glossary_edit_is_refused(study, serve):
     assert [entry.text for entry in study.glossary.entries()] == ["Asking many people."]
 
 
-def test_agreed_and_lone_codings_are_accepted_and_ties_broken(study, serve):
+def test_agreed_and_lone_codings_are_accepted(study, serve):
     study.codings.add([Annotation("p1", "Design"), Annotation("p2", "Design")], "a")
     study.codings.add([Annotation("p1", "Design")], "b")
-    study.screening.decide("p3", "a", include=True)
-    study.screening.decide("p3", "b", include=False)
     owner = client(serve(study.folder).link)
-    assert "agree fully on 1 paper" in owner.get("/adjudicate").text
+    assert re.search("agree fully on <a [^>]*>1 paper", owner.get("/adjudicate").text)
     owner.post("/adjudicate/accept")
     assert study.codings.coded() == {"p1"}
     owner.post("/adjudicate/accept", data={"coder": "a"})
-    owner.post("/adjudicate/tie", data={"paper": "p3", "decision": "exclude"})
-    assert (study.codings.coded(), study.screening.excluded()) == ({"p1", "p2"}, {"p3"})
+    assert study.codings.coded() == {"p1", "p2"}
 
 
 def test_a_coder_acts_only_as_themselves_and_is_blind(study, serve):
@@ -110,7 +107,14 @@ def test_a_coder_acts_only_as_themselves_and_is_blind(study, serve):
     coder.cookies["dileo-name"] = "other-coder"
     assert not re.search("their reason|other-coder", coder.get("/screen?paper=p1").text)
     assert " checked" not in coder.get("/annotate?paper=p1").text
-    for path in ("/", "/name", "/patterns", "/adjudicate", "/adjudicate/accept", "/adjudicate/tie"):
+    for path in (
+        "/",
+        "/name",
+        "/patterns",
+        "/adjudicate",
+        "/adjudicate/accept",
+        "/adjudicate/groups",
+    ):
         assert coder.post(path).status_code == 403
     for path in ("/keywords", "/glossary", "/glossary/candidates", "/annotate/reject"):
         assert coder.post(path).status_code == 403

@@ -46,6 +46,16 @@ class Groups:
                 self.names[owner, own] = self._spellings.setdefault(group_key(name), name)
         self._differ = any(own != name for (_, own), name in self.names.items())
 
+    @property
+    def are_used(self) -> bool:
+        return any(own or name for (_, own), name in self.names.items())
+
+    @property
+    def are_matched(self) -> bool:
+        """Whether every coding has every group."""
+        held = {(owner, name) for (owner, _), name in self.names.items()}
+        return len(held) == len({owner for owner, _ in held}) * len(self._spellings)
+
     def of(self, owner: Owner, statement: Statement) -> Statement:
         own = _group_of(statement)
         return in_group(statement, self.names.get((owner, own), own) or None)

@@ -9,6 +9,7 @@ from dileo.report.templating import STATIC
 from dileo.web.permissions import Who, allow
 from dileo.web.workbench.pages import (
     adjudicate,
+    agreement,
     annotate,
     describe,
     duplicates,
@@ -35,6 +36,7 @@ routes: list[BaseRoute] = [
     *team.routes,
     *annotate.routes,
     *adjudicate.routes,
+    *agreement.routes,
     *keywords.routes,
     *glossary.routes,
     *describe.routes,

@@ -1,168 +1,132 @@
-"""Settling what raters and coders disagree on, and how far they agree. For the owner only."""
+"""Settling what coders disagree on."""
 
-import json
-from collections.abc import Callable, Set
-from typing import TypeVar
+from collections.abc import Mapping, Sequence
 
 from starlette.responses import Response
 
-from dileo.model.errors import ConflictError, DileoError
+from dileo.model.errors import DileoError
 from dileo.model.prose import counted
-from dileo.model.records import Annotation, Statement, Value
-from dileo.model.statements import as_cells, reading_order
+from dileo.model.statements import as_cells
 from dileo.report.narrative import citation
-from dileo.web.workbench.coding_form import decode, encode
+from dileo.review.adjudication import Comparison, Difference
+from dileo.review.adjudication.comparison import fingerprint
+from dileo.review.codings.resolver import with_ends
+from dileo.review.people import is_model
 from dileo.web.workbench.visit import Visit, get, post, redirect, url
-from dileo_mining.agreement import COEFFICIENTS
-from dileo_mining.errors import MiningError
 
-T = TypeVar("T")
 _OWNER = "owner"  # who adjudicates before choosing a name
 
 
 def adjudicate(visit: Visit) -> Response:
-    if paper := visit.value("paper"):
-        return _side_by_side(visit, paper)
     study = visit.study
+    if paper := visit.value("paper"):
+        return _side_by_side(visit, study.adjudication.compare(paper))
     with study.session():
-        waiting = study.adjudication.waiting()
-        differing = {paper: len(found) for paper, found in waiting.items() if found}
-        status = study.screening.status()
-        split = sorted(paper for paper, state in status.items() if state == "conflict")
+        waiting, settled = study.adjudication.waiting(), sorted(study.adjudication.settled())
+        differing = {paper: found for paper, found in waiting.items() if found}
+        listed = visit.window(settled if visit.value("settled") else list(differing))
         return visit.page(
             "adjudicate.html",
             differing=differing,
-            agreed=len(waiting) - len(differing),
-            alone=_coded_alone(visit, waiting.keys()),
-            split=split,
-            papers=study.papers.get_many([*visit.window(list(differing)), *visit.window(split)]),
+            agreed=waiting.keys() - differing.keys(),
+            corrected=_corrected(differing),
+            alone=study.adjudication.unaccepted(),
+            settled=settled,
+            sampled=study.adjudication.sampled(),
+            listed=listed,
+            papers=study.papers.get_many(listed),
+            is_model=is_model,
         )
 
 
-def _coded_alone(visit: Visit, compared: Set[str]) -> dict[str, set[str]]:
-    """By coder, the papers that have no other coding, not even an accepted one."""
-    codings = visit.study.codings
-    taken = codings.coded() | compared
-    return {name: alone for name in codings.coders() if (alone := codings.started(name) - taken)}
+def _corrected(waiting: Mapping[str, Sequence[Difference]]) -> dict[str, list[str]]:
+    """By coder, the papers that only they have coded, and have changed since."""
+    found: dict[str, list[str]] = {}
+    for paper, differences in waiting.items():
+        coders = differences[0].coded_by + differences[0].missed_by if differences else ()
+        if len(coders) == 1 and any(each.changed_by for each in differences):
+            found.setdefault(coders[0], []).append(paper)
+    return found
 
 
-def _side_by_side(visit: Visit, paper: str, conflict: bool = False) -> Response:
-    study = visit.study
-    with study.session():
-        differences, version = study.adjudication.differences(paper), _version(visit, paper)
-        coders = sorted({name for d in differences for name in d.coded_by + d.missed_by})
-        coded = {
-            each
-            for name in coders
-            for each in study.codings.statements([paper], name).get(paper, ())
-        }
-        quotes = study.adjudication.quotes([paper]).get(paper, [])
-    if not differences and not conflict:
-        return redirect("/adjudicate", "Nothing is open in that paper.")
+def _side_by_side(visit: Visit, found: Comparison, *, overtaken: bool = False) -> Response:
+    kept = found.accepted if found.seen else found.accepted | found.shared
+    ticked = {fingerprint(each) for each in kept}
+    if overtaken:  # what they ticked and unticked, on top of how it stands now
+        before, chosen = set(visit.value("old_ticks").split()), set(visit.values("keep"))
+        ticked = (ticked - (before - chosen)) | (chosen - before)
     return visit.page(
         "side_by_side.html",
-        409 if conflict else 200,
-        paper=study.papers.get(paper),
-        full_text=visit.full_text(paper),
-        coders=coders,
-        differences=sorted(differences, key=lambda found: reading_order(found.annotation)),
-        shared=sorted(coded - {found.annotation for found in differences}, key=reading_order),
-        version=version,
-        conflict=conflict,
-        quotes=quotes,
-        fields=study.codings.fields(),
+        409 if overtaken else 200,
+        paper=visit.study.papers.get(found.paper),
+        full_text=visit.full_text(found.paper),
+        found=found,
+        others=found.differences(found.everything - found.open),
+        stored_ticks=sorted(map(fingerprint, kept)),
+        ticked=ticked,
+        fields=visit.study.codings.fields(),
         cells=as_cells,
-        encode=_encode,
+        key=fingerprint,
+        ends=lambda each: sorted(map(fingerprint, with_ends(each) - {each})),
     )
-
-
-def _encode(statement: Statement) -> str:
-    if isinstance(statement, Annotation):
-        return encode(statement)
-    # Shaped like a link, so that the page ties a value to its class.
-    holder = statement.subject if isinstance(statement, Value) else None
-    group = statement.group if isinstance(statement, Value) else None
-    return json.dumps([[holder, as_cells(statement)[1:], None, group]])
-
-
-def _kept(visit: Visit, paper: str) -> list[Statement]:
-    ticked, differences = visit.values("keep"), visit.study.adjudication.differences(paper)
-    listed = {_encode(found.annotation): found.annotation for found in differences}
-    others = decode(paper, (text for text in ticked if text not in listed))
-    return [*others, *(listed[text] for text in ticked if text in listed)]
-
-
-def _version(visit: Visit, paper: str) -> str:
-    """Changes when any coding of the paper does, the accepted one included."""
-    codings = visit.study.codings
-    coders = [name for name in codings.coders() if codings.statements([paper], name)]
-    return " ".join(codings.version(paper, coder) for coder in (None, *coders))
 
 
 def changed(visit: Visit) -> Response:
-    stale = visit.value("version") != _version(visit, visit.value("paper"))
-    return visit.page("annotate/changed.html", changed=stale)
+    now = visit.study.adjudication.compare(visit.value("paper")).version
+    return visit.page("adjudicate_changed.html", changed=now != visit.value("version"))
 
 
 def settle(visit: Visit) -> Response:
-    study, paper = visit.study, visit.value("paper")
+    study, ticked = visit.study, set(visit.values("keep"))
     with study.session():
-        if visit.value("version") != _version(visit, paper):
-            return _side_by_side(visit, paper, conflict=True)
-        study.adjudication.adjudicate(paper, _kept(visit, paper), by=visit.name or _OWNER)
-    waiting = study.adjudication.waiting()
-    following = next((other for other, found in waiting.items() if found and other > paper), None)
-    notice = f"Settled {citation(study.papers.get(paper))}."
+        found = study.adjudication.compare(visit.value("paper"))
+        keep = {each for each in found.everything if fingerprint(each) in ticked}
+        if found.version == visit.value("version"):
+            drop = found.everything - keep
+            study.adjudication.adjudicate(found.paper, keep, visit.name or _OWNER, drop)
+        elif found.waits or keep != found.accepted:  # otherwise it is already as they want it
+            return _side_by_side(visit, found, overtaken=True)
+        waiting = study.adjudication.waiting()
+    following = next((other for other in waiting if waiting[other] and other > found.paper), None)
+    notice = f"Settled {citation(study.papers.get(found.paper))}."
     return redirect(url("/adjudicate", paper=following), notice)
 
 
+def match_groups(visit: Visit) -> Response:
+    adjudication, paper = visit.study.adjudication, visit.value("paper")
+    columns = (list(map(str, visit.form.getlist(key))) for key in ("coder", "group", "name"))
+    names = {(coder or None, group): name for coder, group, name in zip(*columns, strict=False)}
+    adjudication.match_groups(paper, names, visit.name or _OWNER)
+    return redirect(url("/adjudicate", paper=paper), "The groups are compared under these names.")
+
+
 def accept(visit: Visit) -> Response:
-    """Take the codings on which all agree, or those that only one coder has made."""
-    adjudication = visit.study.adjudication
+    """Take the codings on which all agree, those of one coder alone, or that coder's changes."""
+    adjudication, by = visit.study.adjudication, visit.name or _OWNER
     with visit.study.session():
-        waiting = adjudication.waiting()
         if coder := visit.value("coder"):
-            alone = _coded_alone(visit, waiting.keys()).get(coder, ())
-            papers = adjudication.accept(coder, alone, by=visit.name or _OWNER)
+            papers = adjudication.accept(coder, adjudication.unaccepted().get(coder, ()), by=by)
+        elif coder := visit.value("corrections"):
+            corrected = _corrected(adjudication.waiting()).get(coder, ())
+            papers, _ = adjudication.settle(by, corrected, prefer=coder)
         else:
-            papers = [paper for paper, differences in waiting.items() if not differences]
-            adjudication.adjudicate_many(dict.fromkeys(papers, ()), by=visit.name or _OWNER)
-    return redirect("/adjudicate", f"Accepted the coding of {counted(len(papers), 'paper')}.")
+            papers, _ = adjudication.settle(by)
+    notice = f"Accepted {counted(len(papers), 'coding')}." if papers else "None was left to accept."
+    return redirect("/adjudicate", notice)
 
 
-def break_tie(visit: Visit) -> Response:
-    study, include = visit.study, visit.value("decision") == "include"
-    paper = study.papers.get(visit.value("paper"))
-    with study.session():
-        if (state := study.screening.status().get(paper.id)) != "conflict":
-            raise ConflictError(f"someone has settled this paper meanwhile: it is {state}")
-        stage = study.screening.standings()[paper.id].stage
-        study.screening.decide(paper.id, "consensus", include, stage=stage)
-    return redirect("/adjudicate", f"{'Included' if include else 'Excluded'} {citation(paper)}.")
-
-
-def agreement(visit: Visit) -> Response:
-    return visit.page(
-        "agreement.html",
-        screening=_measured(visit.study.screening.agreement),
-        coding=_measured(visit.study.adjudication.agreement),
-        coefficients=COEFFICIENTS,
-    )
-
-
-def _measured(measure: Callable[[], T]) -> T | str:
-    """The agreement, or why there is none yet."""
-    try:
-        return measure()
-    except (DileoError, MiningError) as error:
-        return str(error)
+def sample(visit: Visit) -> Response:
+    if (size := visit.number("size")) is None:
+        raise DileoError("say how many papers to draw")
+    visit.study.adjudication.sample(size, visit.number("seed") or 0)
+    return redirect("/adjudicate", "Drew the sample. Each coder is given its papers first.")
 
 
 routes = [
     get("/adjudicate", adjudicate),
     post("/adjudicate", settle),
     get("/adjudicate/changed", changed),
+    post("/adjudicate/groups", match_groups),
     post("/adjudicate/accept", accept),
-    post("/adjudicate/tie", break_tie),
-    get("/agreement", agreement),
+    post("/adjudicate/sample", sample),
 ]

@@ -1,12 +1,7 @@
-// A kept link keeps its two classes, and a dropped class drops its links.
+// A kept link or value keeps its classes, and a dropped class drops its links and values.
 const form = document.getElementById("sides");
 const boxes = [...form.querySelectorAll("[name=keep]")];
-
-function isEndOf(end, link) {
-  const [name, isLink, , group] = JSON.parse(end.value)[0];
-  const [subject, property, object, linkGroup] = JSON.parse(link.value)[0];
-  return !isLink && property && group === linkGroup && [subject, object].includes(name);
-}
+const isEndOf = (end, link) => link.dataset.ends?.split(" ").includes(end.value);
 
 form.addEventListener("change", ({ target }) => {
   for (const box of boxes) {
