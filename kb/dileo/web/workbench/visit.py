@@ -21,6 +21,7 @@ from dileo.model.errors import ConflictError, DileoError, InvalidDataError
 from dileo.report.templating import environment
 from dileo.web.permissions import Who, allow, required
 from dileo.web.refusals import FAILURES, status_of
+from dileo.web.workbench.advice import shown
 from dileo.web.workbench.error_page import heading_and_advice
 from dileo.web.workbench.marks import marked
 from dileo.web.workbench.menu import MENU
@@ -43,6 +44,7 @@ def url(path: str, **query: object) -> str:
 
 
 _templates = environment(Path(__file__).parent / "templates")
+_templates.finalize = shown
 _templates.globals.update(url=url, marked=marked, PAGE_SIZE=PAGE_SIZE, limits=limits)
 
 
