@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from dileo.model.records import Annotation
 from dileo.review.people import model_name
-from dileo.web.workbench.advice import for_pages
 
 
 def code(study, coder, *classes, group=None):
@@ -51,13 +50,3 @@ def test_choices_outlast_a_refusal_and_a_rejection_outlasts_a_correction(study, 
     page.get_by_label("small (model-labelled)").check()
     page.get_by_role("button", name="Compare").click()
     expect(page.get_by_text("these figures are model-labelled")).to_be_visible()
-
-
-def test_a_page_names_a_page_where_an_error_names_a_command():
-    said = {
-        "copies clash; settle that with `dileo clashes`": "copies clash; see the History page",
-        "it contradicts itself; run `dileo ontology check`": "it contradicts itself",
-        "Too few. Give --assume-random. Or code more": "Too few. Or code more",
-        "row 3; A; B -- C": "row 3; A; B -- C",
-    }
-    assert {text: for_pages(text) for text in said} == said

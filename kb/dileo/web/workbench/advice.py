@@ -2,6 +2,8 @@
 
 import re
 
+from dileo.model.errors import Problem
+
 _COMMAND = re.compile(r"`dileo\b|(?<=\s)--[a-z]{3}")
 _CLAUSE_END = re.compile(r"; |(?<=\w\.) |, (?=with `|or )")
 
@@ -15,3 +17,10 @@ def without_commands(message: str) -> str:
             line = line[: max(ends, default=0)]
         lines.append(line)
     return "\n".join(filter(None, lines))
+
+
+def shown(value: object) -> object:
+    """All that a template prints passes through this. What people typed is left alone."""
+    if isinstance(value, Exception | Problem):
+        return without_commands(str(value)) or str(value)
+    return value

@@ -7,7 +7,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, Response
 
 from dileo.report.templating import environment
-from dileo.web.workbench.advice import for_pages
+from dileo.web.workbench.advice import without_commands
 
 _templates = environment(Path(__file__).parent / "templates")
 _REFUSALS = {
@@ -34,6 +34,9 @@ def error_page(
 ) -> Response:
     heading, advice = heading_and_advice(status)
     text = _templates.get_template("refused.html").render(
-        heading=heading, message=for_pages(message), advice=advice, again=request.method == "POST"
+        heading=heading,
+        message=without_commands(message),
+        advice=advice,
+        again=request.method == "POST",
     )
     return HTMLResponse(text, status, {"Cache-Control": "no-store", **(headers or {})})
