@@ -225,7 +225,7 @@ class Study:
             decisions: Write the papers, each with what screening has made of it.
             force: Overwrite a file that is not an unedited export of this study.
         """
-        with files.protecting(files.Outputs(self.folder, lambda: force)):
+        with files.writing_for(self.folder, force):
             self._exporter.export(
                 Path(path), annotations=annotations, included=included, decisions=decisions
             )
@@ -237,7 +237,7 @@ class Study:
             folder: Where the files go.
             force: Overwrite files that are not unedited exports of this study.
         """
-        with files.protecting(files.Outputs(self.folder, lambda: force)):
+        with files.writing_for(self.folder, force):
             return self._exporter.publish(Path(folder))
 
     def as_of(self, tag: str) -> Study:

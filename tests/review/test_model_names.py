@@ -3,6 +3,7 @@ import pytest
 from dileo import Study
 from dileo.model.errors import DileoError
 from dileo.model.records import Annotation
+from dileo.report import write_studies
 from dileo.review.people import model_name
 
 MODEL = model_name("small")
@@ -34,3 +35,19 @@ def test_only_a_person_accepts_a_models_work(coded):
     assert coded.adjudication.accept("small", by="Bo") == ["p1", "p2"]
     coded.adjudication.accept("Ann", ["p1"], replace=True)
     assert coded.people.model_labelled() == {"p2": MODEL}
+
+
+@pytest.mark.parametrize("name", ["codes.csv", "codes.xlsx", "codes.ttl"])
+def test_the_mark_goes_wherever_the_accepted_coding_goes(coded, tmp_path, name):
+    coded.adjudication.accept("Ann", ["p1"])
+    coded.adjudication.accept("small", by="Bo")
+    path = tmp_path / name
+    if name == "table.csv":
+        write_studies(coded, path)
+    else:
+        coded.export(path, annotations=name == "codes.csv")
+    other = Study.create(tmp_path / "other")
+    other.import_files(path)
+    assert other.people.model_labelled() == {"p2": MODEL}
+    assert (other.codings.all(), other.codings.coders()) == (coded.codings.all(), [])
+    assert not other.import_files(path).changed

@@ -100,12 +100,15 @@ class Reasoning:
                 return own
         return inference.stated(self._workspace)
 
-    def export_paths(self, path: str | os.PathLike[str], run: str = "latest") -> ExportedPaths:
+    def export_paths(
+        self, path: str | os.PathLike[str], run: str = "latest", *, force: bool = False
+    ) -> ExportedPaths:
         """Write each path of a run's patterns as an OWL class of the papers that have it.
 
         Args:
             path: The Turtle file to write.
             run: The run's id.
+            force: Overwrite a file that is not an unedited export of this study.
         """
         with self._workspace.session():
             ontology, found = self._workspace.ontology, self._runs().get(run)
@@ -129,7 +132,8 @@ class Reasoning:
             raise DileoError(f"the run {found.id} has no path that OWL can define")
         self._workspace.check_not_own_file(Path(path))
         text = path_classes.as_turtle(ontology, _PATHS, list(classes.values()), grouped)
-        files.write_text(Path(path), text)
+        with files.writing_for(self._workspace.folder, force):
+            files.write_text(Path(path), text)
         return ExportedPaths({each.label: iri for iri, each in classes.items()}, left_out)
 
     def _iri(self, name: str, *, link: bool) -> str:

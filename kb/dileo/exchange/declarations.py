@@ -1,6 +1,6 @@
 """The declarations that make an export OWL 2 DL, which Protégé and reasoners need."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import pyoxigraph as ox
 
@@ -14,12 +14,14 @@ from dileo_ontology.vocabulary import BUILT_IN, DC, OBO_IN_OWL
 _VOCABULARIES = (*PREFIXES.values(), DC, OBO_IN_OWL)
 
 
-def declarations(db: Database, ontology: Ontology) -> Iterator[Triple]:
-    """Of the standard terms that the default graph uses and the ontology does not declare."""
+def declarations(db: Database, ontology: Ontology, more: Iterable[Triple]) -> Iterator[Triple]:
+    """Of the standard terms that the default graph or `more` uses, and the ontology lacks."""
     statements = map(nodes.quad, ox.parse(path=DILEO.with_name("study.ttl")))
     own = {s: o for s, p, o, _ in statements if p == TYPE and o.endswith(("Property>", "Class>"))}
     logic, types = ontology.logic, db.select("SELECT DISTINCT ?kind { ?s a ?kind }")
-    used = dict.fromkeys(db.predicates(DEFAULT), OWL.AnnotationProperty)
+    used = dict.fromkeys(
+        [*db.predicates(DEFAULT), *(p for _, p, _ in more)], OWL.AnnotationProperty
+    )
     used |= {term: own.get(term, kind) for term, kind in used.items()}
     for some, kind in (
         (logic.object_properties, OWL.ObjectProperty),

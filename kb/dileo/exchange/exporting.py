@@ -12,7 +12,7 @@ from dileo.core.settings import FILE_NAME
 from dileo.core.store.database import Database
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
-from dileo.exchange import study_files
+from dileo.exchange import model_labels, study_files
 from dileo.exchange.declarations import declarations
 from dileo.model import files, nodes, progress, terms
 from dileo.model.errors import DileoError
@@ -21,6 +21,7 @@ from dileo.model.terms import DEFAULT, Quad, Term
 from dileo.model.vocabulary import FILES_GRAPH, PREFIXES, PRIVATE_GRAPHS, mint
 from dileo.review.codings import Codings
 from dileo.review.codings.tidy_table import tidy_table
+from dileo.review.people import People
 from dileo.review.screening import Screening
 from dileo_ontology import Ontology
 
@@ -107,7 +108,7 @@ class Exporter:
     def _write_annotations(self, path: Path, left_out: Set[str]) -> None:
         from dileo.model import spreadsheets
 
-        header, rows = tidy_table(self._codings)
+        header, rows = tidy_table(self._codings, People(self._workspace).model_labelled())
         spreadsheets.write_table(path, header, (row for row in rows if row[0] not in left_out))
 
     def _write_rdf(
@@ -142,7 +143,10 @@ class Exporter:
         db, ontology = self._workspace.db, self._workspace.ontology
         yield _ontology_lines(ontology).encode()
         if syntax not in _WHOLE:
-            yield terms.lines(declarations(db, ontology)).encode()
+            gone = {quad[0] for quad in hidden}
+            marks = model_labels.as_triples(People(self._workspace).model_labelled())
+            marks = [mark for mark in marks if mark[0] not in gone]
+            yield terms.lines([*declarations(db, ontology, marks), *marks]).encode()
         graphs = [graph for graph in db.graphs() if graph not in PRIVATE_GRAPHS]
         left_out = {FILES_GRAPH, *(without if syntax in _WHOLE else graphs)}
         if db.backend.shared:  # other programs may write to a server

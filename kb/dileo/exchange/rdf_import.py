@@ -9,6 +9,7 @@ from urllib.parse import unquote
 
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
+from dileo.exchange import model_labels
 from dileo.exchange.rdf_filter import RdfFilter
 from dileo.model import terms
 from dileo.model.change import Change
@@ -44,6 +45,8 @@ class RdfImport:
     ) -> tuple[set[str], int, list[Problem]]:
         """Returns the papers named, the number of annotations, and the problems."""
         data, problems = self._filter.apply(quads, where, coder)
+        models, data = model_labels.from_quads(data)
+        model_labels.stage(self._workspace, {} if coder else models, change)
         ids = self._paper_ids(data, where, problems)
         own_graph = self._codings.graph(coder)
         renamed = {node: paper_iri(id) for node, id in ids.items() if node != paper_iri(id)}

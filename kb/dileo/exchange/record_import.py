@@ -10,6 +10,7 @@ from typing import NamedTuple
 from dileo.core.workspace import Workspace
 from dileo.corpus.details import FIELDS
 from dileo.corpus.papers import Papers
+from dileo.exchange import model_labels
 from dileo.model.change import Change
 from dileo.model.errors import Problem
 from dileo.model.prose import some
@@ -40,6 +41,8 @@ class RecordImport:
         """The batch is emptied as it goes, to spare memory."""
         problems = list(batch.problems)
         papers, warnings = self._stage_papers(batch, change, problems)
+        models = model_labels.from_batch(batch, accepted=not coder)
+        model_labels.stage(self._workspace, models, change)
         annotations, decisions = _count(batch.annotations, coder), len(batch.decisions)
         rows = chain(_handed_over(batch.annotations, coder), _handed_over(batch.extracted, coder))
         answered = (row._replace(coder=row.coder or coder) for row in batch.answered)

@@ -28,7 +28,7 @@ class Outputs:
                 return
         raise DileoError(
             f"{path} exists, and is not as dileo wrote it for this study; "
-            "choose another name, or overwrite it with --force"
+            "choose another name, or overwrite it with --force (in Python, force=True)"
         )
 
     def remember(self, path: Path) -> None:
@@ -60,6 +60,11 @@ def protecting(outputs: Outputs) -> Iterator[Outputs]:
         yield outputs
     finally:
         _outputs.reset(previous)
+
+
+def writing_for(study: Path, force: bool) -> contextlib.AbstractContextManager[Outputs]:
+    """Around each public call that writes to a path of the caller's."""
+    return protecting(Outputs(study, lambda: force))
 
 
 def check_replaceable(path: Path) -> None:

@@ -7,6 +7,9 @@ from dileo.model.change import Change
 from dileo.model.terms import Term
 from dileo.model.vocabulary import DS, PROV, RDFS, TYPE, paper_id, paper_iri, person_iri
 
+# Before a model's name, in a sheet's column of coders: the row is accepted, and model-labelled.
+ACCEPTED_FROM = "accepted from "
+
 
 def stage_record(
     change: Change,

@@ -24,7 +24,12 @@ _TRENDS = 8
 
 
 def write_report(
-    study: Source, run: Run | None, path: Path | str, crosses: Sequence[tuple[str, str]] = ()
+    study: Source,
+    run: Run | None,
+    path: Path | str,
+    crosses: Sequence[tuple[str, str]] = (),
+    *,
+    force: bool = False,
 ) -> None:
     """Write the map of the field, a run's findings and the surprising gaps as one HTML file.
 
@@ -33,9 +38,12 @@ def write_report(
         run: One of its runs, or None for a report without findings.
         path: The file to write.
         crosses: The pairs of facets or fields to draw as bubble plots, if not the usual two.
+        force: Overwrite a file that is not an unedited report of this study.
     """
     check_report_name(Path(path))
-    files.write_text(Path(path), report_html(study, run, crosses))
+    with files.writing_for(study.folder, force):
+        files.check_replaceable(Path(path))
+        files.write_text(Path(path), report_html(study, run, crosses))
 
 
 def check_report_name(path: Path) -> None:

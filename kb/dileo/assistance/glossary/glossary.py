@@ -11,7 +11,7 @@ from dileo.assistance.glossary.entries import Entry
 from dileo.core.workspace import Workspace
 from dileo.corpus.documents import Documents
 from dileo.corpus.papers import Papers
-from dileo.model import terms
+from dileo.model import files, terms
 from dileo.model.arguments import several
 from dileo.model.change import Change
 from dileo.model.errors import DileoError
@@ -180,12 +180,13 @@ class Glossary(Listing[Entry]):
             self._store([entry], glossary)
         return entry
 
-    def export(self, path: Path | str, glossary: str = MAIN) -> None:
+    def export(self, path: Path | str, glossary: str = MAIN, *, force: bool = False) -> None:
         """Write a glossary as SKOS (.ttl, .rdf, .jsonld, .nt), Markdown (.md) or HTML (.html).
 
         Args:
             path: The file, whose extension chooses the format.
             glossary: The glossary's name.
+            force: Overwrite a file that is not an unedited export of this study.
         """
         self._workspace.check_not_own_file(Path(path))
         with self._db.session():
@@ -194,7 +195,8 @@ class Glossary(Listing[Entry]):
                 others = f"; the study has {', '.join(self.names())}" if self.names() else ""
                 raise DileoError(f"the glossary {glossary!r} has no entries{others}")
             papers = self._papers.get_many(entry.paper for entry in found if entry.paper)
-        self._write_file(Path(path), _tidy(glossary), found, papers)
+        with files.writing_for(self._workspace.folder, force):
+            self._write_file(Path(path), _tidy(glossary), found, papers)
 
     def _members(self, scheme: Term) -> list[str]:
         rows = self._db.select(f"SELECT DISTINCT ?entry {{ ?entry skos:inScheme {scheme} }}")

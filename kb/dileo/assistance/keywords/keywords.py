@@ -131,16 +131,18 @@ class Keywords(Listing[AcceptedKeyword]):
             choices = Choices(self._workspace.db, self._documents.get(paper))
             return lom_record(self._papers.get(paper), choices.lang, self.accepted(paper))
 
-    def export(self, path: str | os.PathLike[str], paper: str) -> None:
+    def export(self, path: str | os.PathLike[str], paper: str, *, force: bool = False) -> None:
         """Write the paper's accepted keywords as IEEE LOM XML.
 
         Args:
             path: An .xml or .lom file.
             paper: An id or a DOI.
+            force: Overwrite a file that is not an unedited export of this study.
         """
         if Path(path).suffix.lower() not in (".xml", ".lom"):
             raise DileoError(f"{path}: keywords are exported as IEEE LOM; name an .xml file")
-        files.write_text(Path(path), self.lom(paper))
+        with files.writing_for(self._workspace.folder, force):
+            files.write_text(Path(path), self.lom(paper))
 
     def gold(self) -> tuple[list[Document], list[list[str]]]:
         """The papers' texts, and the accepted keywords of each."""

@@ -13,6 +13,7 @@ from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.exchange.engineering import plans, previous_ontology
 from dileo.exchange.engineering.term_migration import carry
+from dileo.model import files
 from dileo.model.errors import Problem
 from dileo.readers.ontology import read_ontology
 from dileo.review.codings import Codings
@@ -110,17 +111,19 @@ class Engineering:
         name = after.name(plan.new)
         return Moved(plan.old.name, name, papers, settings + edited, changes, violations)
 
-    def write_codebook(self, path: str | os.PathLike[str]) -> None:
+    def write_codebook(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
         """Write an HTML codebook, with the number of papers that use each term.
 
         Args:
             path: The file to write.
+            force: Overwrite a file that is not an unedited codebook of this study.
         """
-
+        self._workspace.check_not_own_file(Path(path))
         with self._workspace.session():
             ontology, coding = self._workspace.ontology, accepted_table(self._workspace)
         usage = count_usage(ontology, coding, self._workspace.settings.description)
-        self._write_codebook(ontology, Path(path), usage)
+        with files.writing_for(self._workspace.folder, force):
+            self._write_codebook(ontology, Path(path), usage)
 
     def write_template(self, path: str | os.PathLike[str]) -> None:
         """Write a coding sheet, with a row for each paper that is neither coded nor excluded.

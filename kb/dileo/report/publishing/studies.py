@@ -21,26 +21,28 @@ _CITED = ("label", "authors", "year", "title", "venue", "doi")
 _PRINTED_CHARACTERS = 200  # of one entry; a row cannot break across pages
 
 
-def write_studies(study: Source, path: Path | str) -> int:
+def write_studies(study: Source, path: Path | str, *, force: bool = False) -> int:
     """Write a row for each included paper, and return how many there are.
 
     Args:
         study: The study.
         path: A .csv, .tsv or .xlsx file, which imports back, or a .docx or .tex file.
+        force: Overwrite a file that is not an unedited table of this study.
     """
     path, suffix = Path(path), Path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise DileoError(f"{path}: the extension must be one of {' '.join(SUFFIXES)}")
     study.check_not_own_file(path)
     studies = study.study_table()
-    if suffix == ".tex":
-        files.write_text(path, latex.table(*for_print(studies)))
-    elif suffix == ".docx":
-        from dileo.report.publishing.word import table_document
+    with files.writing_for(study.folder, force):
+        if suffix == ".tex":
+            files.write_text(path, latex.table(*for_print(studies)))
+        elif suffix == ".docx":
+            from dileo.report.publishing.word import table_document
 
-        files.write_bytes(path, table_document(for_print(studies)))
-    else:
-        spreadsheets.write_table(path, *as_sheet(studies)[1:])
+            files.write_bytes(path, table_document(for_print(studies)))
+        else:
+            spreadsheets.write_table(path, *as_sheet(studies)[1:])
     return len(studies.papers)
 
 

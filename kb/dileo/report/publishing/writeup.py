@@ -22,7 +22,12 @@ _FEW_CHARACTERS = 20
 
 
 def write_up(
-    study: Source, run: Run | None, folder: Path | str, crosses: Sequence[tuple[str, str]] = ()
+    study: Source,
+    run: Run | None,
+    folder: Path | str,
+    crosses: Sequence[tuple[str, str]] = (),
+    *,
+    force: bool = False,
 ) -> list[Path]:
     """Write tables, figures, methods and a draft of the results, and return the files' paths.
 
@@ -32,13 +37,15 @@ def write_up(
         folder: Where to write. With a run it is `folder`/run-ID, so that one run's figures
             cannot pass for another's.
         crosses: The pairs of facets or fields to cross, if not the usual two.
+        force: Overwrite files that are not an unedited write-up of this study.
     """
     target = Path(folder, f"run-{run.id}") if run else Path(folder)
     contents = {target / name: data for name, data in write_up_files(study, run, crosses).items()}
-    for path in contents:  # so that a refusal leaves no mixture of old and new
-        files.check_replaceable(path)
-    for path, data in contents.items():
-        files.write_bytes(path, data)
+    with files.writing_for(study.folder, force):
+        for path in contents:  # so that a refusal leaves no mixture of old and new
+            files.check_replaceable(path)
+        for path, data in contents.items():
+            files.write_bytes(path, data)
     return list(contents)
 
 

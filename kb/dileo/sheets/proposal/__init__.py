@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cache
 
 from dileo.model.answers import NO_ANSWER_WORDS, no_answer_reason
+from dileo.model.provenance import ACCEPTED_FROM
 from dileo.model.records import NOT_REPORTED, NOTHING_APPLIES
 from dileo.readers.bibliographies.sheets import is_export, is_known
 from dileo.readers.headers import column_key
@@ -59,7 +60,7 @@ def propose(table: Table, matcher: Matcher | None, ids: Sequence[int] = ()) -> M
     ids = ids or id_columns(table, roles, answers)
     papers, _ = paper_ids(table, ids, None, [True] * len(table.rows))
     mapping = Mapping(id=[columns[index].name for index in ids])
-    if "coder" in roles and not _double_coded(papers, table.column(roles["coder"])):
+    if "coder" in roles and not _has_own_codings(papers, table.column(roles["coder"])):
         del roles["coder"]
     if "group" in roles and (
         len(set(papers)) == len(papers) or not _numbered(columns[roles["group"]])
@@ -152,7 +153,10 @@ def _numbered(column: Column) -> bool:
     return column.share(re.compile(r"\D{0,12}\d+|\w")) > 0.9
 
 
-def _double_coded(papers: list[str], coders: list[str]) -> bool:
+def _has_own_codings(papers: list[str], coders: list[str]) -> bool:
+    """Whether the coders' names bear on the coding, and do not just say who read which paper."""
+    if any(coder.startswith(ACCEPTED_FROM) for coder in coders):
+        return True
     pairs = {(paper, key(coder)) for paper, coder in zip(papers, coders, strict=True) if coder}
     return len(pairs) > 1.05 * len({paper for paper, _ in pairs})
 
