@@ -62,6 +62,7 @@ class Sheets:
         batch, sheet = _attempt(path, ontology, given)
         inferred = _inferred(tables, given) if self._is_uncoded() else None
         own = inferred is not None and _has_own_codes(inferred, tables, batch)
+        own = own and not (inferred and _is_mostly_in(ontology, inferred))
         unread = not sheet and not batch.papers and not batch.decisions
         if not (own or given or unread or (sheet and sheet.mapping)):
             return None
@@ -198,6 +199,13 @@ def _has_own_codes(inferred: Sheet, tables: list[Table], read: Batch) -> bool:
         if table is not screening or table.unread(at) in read.problems
     }
     return not added.isdisjoint(mapping.values | mapping.marks)
+
+
+def _is_mostly_in(ontology: Ontology, inferred: Sheet) -> bool:
+    """Then the rest are slips or additions, and no reason for another scheme."""
+    matcher, terms = Matcher(ontology), inferred.ontology.classes
+    labels = [term.label for iri, term in terms.items() if iri not in inferred.ontology.facets]
+    return 2 * sum(map(matcher.knows, labels)) > len(labels)
 
 
 def _shaped(tables: list[Table], mapping: Mapping) -> list[Table]:

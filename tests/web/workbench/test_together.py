@@ -151,7 +151,7 @@ def test_bad_input_gets_its_reason_and_stores_nothing(study, serve):
     sheet = {
         "files": (
             "../codes.csv",
-            b"paper,class\np1,Design\np2,Oops\np1,Record\np2,Measure\np3,Report\n",
+            b"paper,class\np1,Design\np2,Oops\np1,Record\n",
         )
     }
     answer = owner.post("/", files=sheet)

@@ -82,6 +82,11 @@ class Distribution:
     def answered(self) -> set[str]:
         return set[str]().union(*(count.papers for count in self.counts))
 
+    @property
+    def everyone(self) -> set[str]:
+        """The papers that `of` counts."""
+        return self.answered.union(*(count.papers for count in self.missing.values()))
+
     def commonest(self, most: int) -> list[Count]:
         """At most so many of the counts in use, in their order.
 

@@ -9,6 +9,7 @@ from dileo.analysis.insights.coded import CodedPapers
 from dileo.analysis.insights.names import Names
 from dileo.model.notebook import short_repr
 from dileo.model.terms import Triple
+from dileo.review.screening.flow import Tally
 
 Pair = tuple[str, str]
 Directed = tuple[str, bool]  # a property, and whether it is coded from the rows to the columns
@@ -43,7 +44,7 @@ class GapMap:
     # The properties whose coded links the cells count. A paper with no such link, as when only its
     # classes were coded, counts wherever it has both classes.
     properties: tuple[str, ...]
-    unlinked: int  # such papers
+    unlinked: Tally  # such papers
     grouped: bool  # whether some paper has both of a pair only in different groups
     left_out: int  # the rarest classes, when the grid's size was limited
 
@@ -87,7 +88,7 @@ def gap_map(
 
     cells = tuple(tuple(cell(row, column) for column in columns) for row in rows)
     left_out = len({*every_row, *every_column} - {*rows, *columns})
-    unlinked = len(coded.together(row_facet, column_facet) - linking)
+    unlinked = Tally.of(coded.together(row_facet, column_facet) - linking)
     basis = tuple(sorted({link for link, _ in directed})), unlinked, bool(apart)
     return GapMap(row_facet, column_facet, rows, columns, cells, *basis, left_out)
 

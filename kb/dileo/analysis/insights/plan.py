@@ -53,10 +53,7 @@ def plan(coded: CodedPapers, classes: Sequence[str]) -> Plan:
     used: dict[tuple[str, ...], Set[str]] = {}
 
     def choice(steps: tuple[str, ...], everyone: Set[str]) -> Choice:
-        papers = similar & everyone
-        if matched == len(wanted):
-            papers = coded.in_one_group(papers, (*wanted, *steps[::2]))
-        used[steps] = papers
+        papers = used[steps] = _choosing(coded, wanted, matched, similar & everyone, steps)
         shares = len(papers) / (len(similar) or 1), len(everyone) / (len(coded) or 1)
         newest = tuple(coded.newest(papers, _READING))
         return Choice(steps, len(papers), *shares, newest, not names.inferred.isdisjoint(steps))
@@ -78,6 +75,22 @@ def plan(coded: CodedPapers, classes: Sequence[str]) -> Plan:
     reading = sorted(coded.newest(similar), key=lambda paper: -typical[paper])[:_READING]
     to_read = tuple(coded.papers[paper] for paper in reading)
     return Plan(wanted, matched, len(similar), facets, links, to_read)
+
+
+def papers_behind(coded: CodedPapers, plan: Plan, choice: Choice | None = None) -> set[str]:
+    """All the papers that a choice's `support` counts, or else those that `similar` does."""
+    matched, similar = _similar(coded, plan.classes)
+    if choice is None:
+        return similar
+    steps = choice.steps
+    everyone = coded.links[steps[0], steps[1], steps[2]] if steps[1:] else coded.having(*steps)
+    return _choosing(coded, plan.classes, matched, similar & everyone, steps)
+
+
+def _choosing(
+    coded: CodedPapers, wanted: Sequence[str], matched: int, papers: set[str], steps: Sequence[str]
+) -> set[str]:
+    return coded.in_one_group(papers, (*wanted, *steps[::2])) if matched == len(wanted) else papers
 
 
 def _similar(coded: CodedPapers, wanted: tuple[str, ...]) -> tuple[int, set[str]]:

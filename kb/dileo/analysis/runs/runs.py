@@ -15,6 +15,7 @@ from dileo.analysis.run_ids import run_iri, run_iris
 from dileo.analysis.runs import from_triples, matrix, to_triples
 from dileo.analysis.runs.matrix import Matrix
 from dileo.analysis.runs.model import Presenter, Run, Settings
+from dileo.analysis.runs.run_input import RunInput
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.model import terms
@@ -172,6 +173,22 @@ class Runs(Listing[Run]):
         names = [" ".join(map(ontology.name, steps)) for steps in found.features]
         frame = data_frame(names, cells.tolist()).set_axis(found.papers).rename_axis("paper")
         return frame if found.missing is None else frame.mask(found.missing.astype(bool))
+
+    def input(self, run: Run) -> RunInput | None:
+        """The papers behind a run's counts; None if it is stale, since it keeps only the counts.
+
+        Args:
+            run: One of the study's runs.
+        """
+        if run.stale:
+            return None
+        with self._workspace.session():
+            table, excluded = accepted_table(self._workspace), self._screening.excluded()
+            found = self._matrix(self._workspace.ontology, table, run.settings, excluded)
+            coded = table.papers if run.settings.query else found.papers
+            uncoded = set(self._papers.ids()).difference(coded, excluded)
+        current = found.digest == run.input_hash
+        return RunInput(self._workspace.ontology, found, uncoded, excluded) if current else None
 
     def would_be_stale(self, ontology: Ontology) -> builtins.list[Run]:
         """The runs whose input would differ under another ontology."""

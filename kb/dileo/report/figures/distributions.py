@@ -85,7 +85,8 @@ def _bar_chart(distribution: Distribution, link: Link) -> Markup:
     if (rest := len(distribution.used) - len(shown)) > 0:
         notes.append(f"{rest:,} rarer not shown")
     centre = min((left + right) / 2, _COLUMN - svg.text_width(notes[0], _SMALL) / 2)
-    parts += (_note(centre, y + 29 + _LINE * at, text, "middle") for at, text in enumerate(notes))
+    base, *more = (_note(centre, y + 29 + _LINE * at, t, "middle") for at, t in enumerate(notes))
+    parts += [link(distribution.everyone, f"Counted by {distribution.title}", base), *more]
     foot = y + 22 + _LINE * len(notes)
     return svg.drawing(_COLUMN, foot, f"Papers by {distribution.title}", [*parts, *rows], link)
 
@@ -121,7 +122,8 @@ def _year_chart(distribution: Distribution, link: Link) -> Markup:
     undated = distribution.of - len(distribution.answered)
     basis = counted(distribution.of, "paper") + (f", {undated:,} without one" if undated else "")
     name = svg.clip(distribution.title, width / 2.4, _SIZE)
-    parts.append(_text((left + width) / 2, bottom + 31, f"{name} ({basis})", "middle"))
+    caption = _text((left + width) / 2, bottom + 31, f"{name} ({basis})", "middle")
+    parts.append(link(distribution.everyone, f"Counted by {distribution.title}", caption))
     return svg.drawing(width, bottom + 37, f"Papers by {distribution.title}", parts, link)
 
 

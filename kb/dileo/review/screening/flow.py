@@ -1,8 +1,9 @@
 """The counts of a PRISMA 2020 flow diagram."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from operator import itemgetter
 
 from dileo.corpus.origins import OTHER_SOURCES
 from dileo.model.records import Stage
@@ -97,13 +98,17 @@ def count_flow(
     def column(of_others: bool) -> Column:
         """A paper that both routes found goes down that of the databases."""
         papers = [paper for paper, found in files.items() if other.issuperset(found) == of_others]
-        records = sum((file in other) == of_others for found in files.values() for file in found)
-        named: Counter[str] = Counter()
-        for file, count in sources.items():
-            if (file in other) == of_others:
-                named[searches[file].database if file in searches else file] += count
+        own = [(f, p) for p, found in files.items() for f in found if (f in other) == of_others]
+        named: dict[str, list[str]] = defaultdict(list)
+        for file, paper in sorted(own, key=itemgetter(0)):
+            if file in sources:
+                named[searches[file].database if file in searches else file].append(paper)
+        ranked = sorted(named.items(), key=lambda source: -len(source[1]))
+        counts = {name: _records(found) for name, found in ranked}
         stages, unscreened = _stages(papers, outcomes), Tally.of(papers - standings.keys())
-        return Column(records, records - len(papers), unscreened, dict(named.most_common()), stages)
+        return Column(
+            _records([p for _, p in own]), len(own) - len(papers), unscreened, counts, stages
+        )
 
     identified = sum(map(len, files.values()))
     stages = _stages(files, outcomes)
@@ -127,6 +132,11 @@ def count_flow(
         other_methods=column(True),
         unscreened_coded=Tally.of(set(coded).difference(standings, further_reports)),
     )
+
+
+def _records(papers: Sequence[str]) -> int:
+    """A count of records is one of papers too, unless some paper has several."""
+    return distinct if (distinct := Tally.of(papers)) == len(papers) else len(papers)
 
 
 def _stages(papers: Collection[str], outcomes: Outcomes) -> dict[Stage, StageCounts]:

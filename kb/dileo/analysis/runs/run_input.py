@@ -1,0 +1,53 @@
+"""What a run was given, for finding the papers behind its counts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from dileo.analysis.runs.matrix import Matrix
+from dileo.model.notebook import short_repr
+from dileo_ontology import Ontology
+
+
+@dataclass(frozen=True)
+class RunInput:
+    ontology: Ontology
+    matrix: Matrix
+    uncoded: set[str]
+    excluded: set[str]
+
+    __repr__ = short_repr
+
+    @property
+    def mined(self) -> list[str]:
+        return self.matrix.papers
+
+    def having(self, steps: tuple[str, ...]) -> set[str]:
+        """The mined papers with a feature, which is given by its names, or with one below it."""
+        column = self._columns[steps]
+        below = [n for n, ancestors in enumerate(self.matrix.ancestors) if column in ancestors]
+        return self._named(self.matrix.cells[:, [column, *below]].any(axis=1))
+
+    def answering(self, steps: tuple[str, ...]) -> Iterator[set[str]]:
+        """Who may count as having answered a feature's question, each set within the last.
+
+        The miner decides which: a paper with no class of a facet may have said no, or nothing.
+        """
+        matrix, column = self.matrix, self._columns[steps]
+        yield set(matrix.papers)
+        if matrix.missing is not None:
+            yield self._named(matrix.missing[:, column] == 0)
+        facet = [n for n, own in enumerate(matrix.facets) if own == matrix.facets[column]]
+        yield self._named(matrix.cells[:, facet].any(axis=1))
+
+    @cached_property
+    def _columns(self) -> dict[tuple[str, ...], int]:
+        features = enumerate(self.matrix.features)
+        return {tuple(map(self.ontology.name, steps)): column for column, steps in features}
+
+    def _named(self, rows: ArrayLike) -> set[str]:
+        return set(compress(self.matrix.papers, np.asarray(rows).tolist()))
