@@ -12,11 +12,14 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
 
+from dileo.core.store.database import writes_between
 from dileo.core.workspace import Workspace
 from dileo.model import files
 from dileo.model.errors import DileoError
 
 T = TypeVar("T")
+
+_MOST_WRITES_BEHIND = 100  # for a file; well before the log forgets them
 
 
 class Cache(ABC, Generic[T]):
@@ -76,7 +79,8 @@ class Stored(NamedTuple, Generic[T]):
     name: str
     encode: Callable[[T], tuple[object, Mapping[str, Any]]]
     decode: Callable[[Any, dict[str, Any]], T | None]  # None for a file that is of no use
-    updates: bool = True  # False if updating again is cheaper than writing the file
+    updates: bool = True  # False if updating again is always cheaper than writing the file
+    slack: int = 0  # how many papers it is cheaper to update again
 
 
 class Derived(Cache[T]):
@@ -98,6 +102,7 @@ class Derived(Cache[T]):
         super().__init__(workspace, slow=slow)
         self._build, self._update, self._file = build, update, file
         self._known: tuple[str, T] | None = None
+        self._saved = ""  # the revision that the file shows
 
     @property
     def last(self) -> T | None:
@@ -109,14 +114,16 @@ class Derived(Cache[T]):
         if self._known is None and file and (kept := load(self._workspace.cache / file.name)):
             (revision, header), arrays = kept
             if (value := file.decode(header, arrays)) is not None:
-                self._known = revision, value
+                self._known, self._saved = (revision, value), revision
         return self._known
 
     def _updated(self, value: T, papers: set[str], revision: str) -> T | None:
         if (new := self._update(value, papers) if self._update else None) is not None:
             self._known = revision, new
-            if new is not value and self._file and self._file.updates:
-                self._save(revision, new)
+            if (file := self._file) and file.updates:
+                behind = writes_between(self._saved, revision) > _MOST_WRITES_BEHIND
+                if behind or (new is not value and (not file.slack or len(papers) > file.slack)):
+                    self._save(revision, new)
         return new
 
     def _built(self, revision: str) -> T:
@@ -130,10 +137,18 @@ class Derived(Cache[T]):
         if self._file:
             header, arrays = self._file.encode(value)
             save(self._workspace.cache / self._file.name, [revision, header], arrays)
+        self._saved = revision
 
 
 def save(path: Path, header: object, arrays: Mapping[str, Any]) -> None:
-    """`header` is any JSON value. A new layout of either takes a new file name."""
+    """`header` is any JSON value. A new layout of either takes a new file name.
+
+    A file named .json has no arrays, and spares a command the import of numpy.
+    """
+    if path.suffix == ".json":
+        with contextlib.suppress(DileoError):
+            files.write_text(path, json.dumps(header))
+        return
     import numpy as np  # not for values that are only kept in memory
 
     text = np.frombuffer(json.dumps(header).encode(), np.uint8)
@@ -143,6 +158,10 @@ def save(path: Path, header: object, arrays: Mapping[str, Any]) -> None:
 
 def load(path: Path) -> tuple[Any, dict[str, Any]] | None:
     """The header and the arrays; None if the file is missing or damaged."""
+    if path.suffix == ".json":
+        with contextlib.suppress(OSError, ValueError):
+            return json.loads(path.read_bytes()), {}
+        return None
     import numpy as np
 
     unusable = contextlib.suppress(OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile)

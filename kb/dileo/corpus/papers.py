@@ -5,9 +5,12 @@ from __future__ import annotations
 import builtins
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import partial
+from itertools import chain
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
+from dileo.core.paper_index import paper_index
 from dileo.core.store.database import Database
 from dileo.core.workspace import Workspace
 from dileo.corpus.details import FIELD_NAMES, FIELDS, as_terms, fill
@@ -43,6 +46,8 @@ class Papers(Listing[Paper]):
         self._workspace = workspace
         self._db = workspace.db
         self.origins = Origins(workspace.db, self)
+        self._years = paper_index(workspace, "years", partial(self._details, "year"))
+        self._venues = paper_index(workspace, "venues", partial(self._details, "venue"))
 
     def __len__(self) -> int:
         return self.count()
@@ -59,7 +64,18 @@ class Papers(Listing[Paper]):
         return data_frame(columns, map(attrgetter(*columns), self.list()), index="id")
 
     def ids(self) -> builtins.list[str]:
-        return sorted(paper_id(s) or "" for (s,) in self._db.select("SELECT ?s { ?s a ds:Paper }"))
+        return sorted(chain.from_iterable(self.by_year().values()))
+
+    def by_year(self) -> dict[int | None, builtins.list[str]]:
+        """Every paper's id, in order within its year."""
+        return {year: ids for (year,), ids in self._years.get().items()}
+
+    def by_venue(self) -> dict[str, builtins.list[str]]:
+        return {venue: ids for (venue,), ids in self._venues.get().items() if venue}
+
+    def _details(self, name: str, ids: set[str] | None) -> Iterator[tuple[tuple[Any], str]]:
+        found = self._read([name]) if ids is None else self._read_some(ids)
+        return (((details.get(name),), paper_id(s) or "") for s, details in found.items())
 
     def count(self) -> int:
         """How many papers the study has."""
@@ -72,7 +88,9 @@ class Papers(Listing[Paper]):
         Args:
             fields: The details to read. Naming only those that are needed is quicker.
         """
-        names = several(fields)
+        return sorted(_records(self._read(several(fields))), key=attrgetter("id"))
+
+    def _read(self, names: Sequence[str]) -> dict[Term, dict[str, Any]]:
         queries = (terms.scan(FIELDS[name]) for name in names)
         results = self._db.select_all(["SELECT ?s { ?s a ds:Paper }", *queries])
         details: dict[Term, dict[str, Any]] = {s: {} for (s,) in next(results)}
@@ -80,18 +98,19 @@ class Papers(Listing[Paper]):
             for s, o in rows:
                 if s in details:
                     fill(details[s], name, o)
-        papers = (Paper(paper_id(s) or "", **found) for s, found in details.items())
-        return sorted(papers, key=attrgetter("id"))
+        return details
 
     def get_many(self, ids: Iterable[str]) -> dict[str, Paper]:
         """Those of the papers that exist."""
+        return {paper.id: paper for paper in _records(self._read_some(ids))}
+
+    def _read_some(self, ids: Iterable[str]) -> dict[Term, dict[str, Any]]:
         quads = self._described(ids)
         details: dict[Term, dict[str, Any]] = {s: {} for s, p, o, _ in quads if (p, o) == _IS_PAPER}
         for s, p, o, _ in quads:
             if s in details and p in FIELD_NAMES:
                 fill(details[s], FIELD_NAMES[p], o)
-        papers = (Paper(paper_id(s) or "", **found) for s, found in details.items())
-        return {paper.id: paper for paper in papers}
+        return details
 
     def get(self, id: str) -> Paper:
         """One paper.
@@ -222,6 +241,10 @@ class Papers(Listing[Paper]):
     def _described(self, ids: Iterable[str]) -> builtins.list[Quad]:
         query = "SELECT ?s ?p ?o { VALUES ?s { %s } ?s ?p ?o FILTER (?p != ds:hasAnnotation) }"
         return [(s, p, o, DEFAULT) for s, p, o in self._db.select_each(query, map(paper_iri, ids))]
+
+
+def _records(details: dict[Term, dict[str, Any]]) -> Iterator[Paper]:
+    return (Paper(paper_id(s) or "", **found) for s, found in details.items())
 
 
 def shared_individuals(

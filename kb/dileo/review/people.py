@@ -3,8 +3,9 @@
 A language model's name ends in "(model-labelled)", so whatever shows or exports it says so.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
+from dileo.core.paper_index import paper_index, select_of
 from dileo.core.workspace import Workspace
 from dileo.model.arguments import several
 from dileo.model.errors import DileoError
@@ -28,6 +29,7 @@ def model_name(name: str) -> str:
 class People:
     def __init__(self, workspace: Workspace) -> None:
         self._db = workspace.db
+        self._by_model = paper_index(workspace, "model-labelled", self._models)
 
     def coders(self) -> list[str]:
         graphs = self._db.graphs()
@@ -35,11 +37,15 @@ class People:
 
     def model_labelled(self) -> dict[str, str]:
         """The papers whose accepted coding came from a language model, each with its name."""
+        by_model = sorted(self._by_model.get().items())
+        return {paper: model for (model,), papers in by_model for paper in papers}
+
+    def _models(self, papers: set[str] | None) -> Iterator[tuple[tuple[str], str]]:
         pattern = "?record ds:paper ?paper ; prov:wasDerivedFrom ?coder"
         graph = mint("graph", "adjudication")
-        rows = self._db.select(f"SELECT ?paper ?coder {{ GRAPH {graph} {{ {pattern} }} }}")
-        sources = ((paper_id(paper) or "", last_part(coder)) for paper, coder in rows)
-        return {paper: coder for paper, coder in sources if is_model(coder)}
+        query = f"SELECT ?paper ?coder {{ %s GRAPH {graph} {{ {pattern} }} }}"
+        sources = ((last_part(coder), paper) for paper, coder in select_of(self._db, query, papers))
+        return (((coder,), paper_id(paper) or "") for coder, paper in sources if is_model(coder))
 
     def names(self) -> list[str]:
         """Everyone who has coded or decided something."""

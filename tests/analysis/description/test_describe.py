@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dileo.analysis.description.fields import field_distribution
+from dileo.analysis.insights.paper_sets import Catalogue
 from dileo.model.fields import Field
-from dileo.model.records import Annotation, Paper, Value
+from dileo.model.records import Annotation, Paper
 from dileo.study import Study
 
 SCHEME = """class,parent,label
@@ -115,14 +116,18 @@ numbers = st.integers(-50, 10**7) | st.floats(-1e6, 1e9).map(lambda number: roun
 
 @given(st.lists(numbers, min_size=1, max_size=5) | st.lists(numbers, min_size=30, max_size=60))
 def test_every_number_is_in_one_range_and_the_summary_is_that_of_pandas(values):
-    stated = [Value(f"p{n}", None, "n", value) for n, value in enumerate(values)]
+    papers, stated = [f"p{n:02}" for n in range(len(values))], {}
+    for paper, value in zip(papers, values, strict=True):
+        stated.setdefault((None, "n", value, None), []).append(paper)
     field = Field("n", "n", "urn:n", "number", None, True)
-    found = field_distribution(field, stated, {value.paper for value in stated}, {})
+    found = field_distribution(field, stated, Catalogue({None: papers}).of(papers), {})
     assert sum(map(len, found.counts)) == len(values) and len(found.counts) <= 24
     expected = pd.Series(values, dtype=float).describe()
     names = {"min": "min", "q1": "25%", "median": "50%", "q3": "75%", "max": "max", "mean": "mean"}
     for ours, theirs in names.items():
         assert found.summary[ours] == pytest.approx(expected[theirs], abs=1e-6)
+    if values[1:]:
+        assert found.summary["sd"] == pytest.approx(expected["std"], abs=1e-6)
 
 
 def test_work_that_awaits_acceptance_is_pointed_out(dileo, tmp_path):

@@ -3,6 +3,7 @@ import pytest
 
 from dileo.analysis.insights.coded import CodedPapers
 from dileo.analysis.insights.names import Names
+from dileo.analysis.insights.paper_sets import Catalogue
 from dileo.model.records import Paper
 from dileo.review.codings.table import CodingTable
 from dileo_ontology import DILEO, load
@@ -30,6 +31,12 @@ def code():
         types = np.column_stack([np.arange(len(held)), held[:, 2]])
         links = np.array(links, np.int32).reshape(-1, 3)
         table = CodingTable([*papers], iris, [*groups], held[:, :2], types, links, shared=False)
-        return CodedPapers(Names(ontology), table, {id: Paper(id) for id in papers})
+        return CodedPapers(
+            Names(ontology),
+            table,
+            Catalogue({None: sorted(papers)}),
+            lambda _: {id: Paper(id) for id in papers},
+            papers,
+        )
 
     return coded

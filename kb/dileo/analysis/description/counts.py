@@ -4,16 +4,18 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
+from itertools import filterfalse
 from typing import Literal
 
 from dileo.analysis.insights.names import INFERRED, capitalised
+from dileo.analysis.insights.paper_sets import PaperSet
 from dileo.analysis.insights.trends import wilson
 from dileo.model.records import NOT_REPORTED, NOTHING_APPLIES
 
 NO_ENTRY = "no entry"
 _LEADING_NUMBER = re.compile(r"\s*([<>≤≥]?)=?\s*(\d+(?:\.\d+)?)(?![^\W\d])")
 
-Place = tuple[str, str | None]  # a paper, and a group of it
+Places = tuple[Collection[str], str | None]  # papers, and a group of each
 Kind = Literal["facet", "year", "venue", "number", "date", "text"]
 
 
@@ -32,12 +34,15 @@ class Count:
     inferred: bool = False
 
     @classmethod
-    def at(cls, label: str, places: Collection[Place], of: int) -> "Count":
+    def at(cls, label: str, places: Collection[Places], of: int) -> "Count":
+        whole = set[str]().union(*(papers for papers, group in places if not group))
         groups: dict[str, set[str]] = defaultdict(set)
-        for paper, group in places:
-            if group and (paper, None) not in places:
-                groups[paper].add(group)
-        return cls(label, label, {paper for paper, _ in places}, of, groups=groups)
+        for papers, group in places:
+            if group:
+                for paper in filterfalse(whole.__contains__, papers):
+                    groups[paper].add(group)
+        whole.update(groups)
+        return cls(label, label, whole, of, groups=groups)
 
     def __len__(self) -> int:
         return len(self.papers)
@@ -65,6 +70,7 @@ class Distribution:
     kind: Kind
     of: int
     counts: tuple[Count, ...] = field(repr=False)
+    answered: PaperSet = field(repr=False)  # the papers of all the counts
     # The papers that have no class or value, by the reason why.
     missing: Mapping[str, Count] = field(repr=False)
     summary: Mapping[str, float | str] = field(default_factory=dict, repr=False)
@@ -77,10 +83,6 @@ class Distribution:
     @property
     def used(self) -> list[Count]:
         return [count for count in self.counts if count.papers]
-
-    @property
-    def answered(self) -> set[str]:
-        return set[str]().union(*(count.papers for count in self.counts))
 
     @property
     def everyone(self) -> set[str]:
@@ -110,24 +112,24 @@ def told_apart(counts: Sequence[Count]) -> list[str]:
 
 
 def missing_counts(
-    everyone: Set[str], answered: Set[str], reasons: Mapping[str, Set[str]]
+    everyone: PaperSet, answered: Set[str], reasons: Mapping[str, Set[str]]
 ) -> dict[str, Count]:
     """Share out the papers without an answer. Those that give no reason have no entry."""
-    rest, found = set(everyone - answered), {}
+    rest, found = everyone - answered, {}
     for reason in (NOT_REPORTED, NOTHING_APPLIES, NO_ENTRY):
         papers = rest if reason == NO_ENTRY else rest & reasons.get(reason, set())
         found[reason], rest = Count(reason, reason, papers, len(everyone)), rest - papers
     return found
 
 
-def text_counts(pairs: Iterable[tuple[Place, str]], of: int) -> list[Count]:
+def text_counts(pairs: Iterable[tuple[Places, str]], of: int) -> list[Count]:
     """Papers by text. Texts that differ only in case or spacing are one, as most often spelled."""
-    places: dict[str, set[Place]] = defaultdict(set)
+    places: dict[str, list[Places]] = defaultdict(list)
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
     for place, text in pairs:
         spelled = " ".join(text.split())
-        places[spelled.casefold()].add(place)
-        spellings[spelled.casefold()][spelled] += 1
+        places[spelled.casefold()].append(place)
+        spellings[spelled.casefold()][spelled] += len(place[0])
     labels = {key: max(sorted(seen), key=seen.__getitem__) for key, seen in spellings.items()}
     return in_order(Count.at(label, places[key], of) for key, label in labels.items())
 

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from dileo.analysis.description.counts import Count, Distribution
 from dileo.model.errors import LimitError
@@ -44,12 +44,16 @@ def cross_table(row_axis: Distribution, column_axis: Distribution) -> CrossTable
             f"{len(columns):,} columns; the limit is {MOST_CELLS:,} cells"
         )
     apart: set[str] = set()
+    as_set = row_axis.answered.catalogue.of
+    rows, columns = (
+        [replace(c, papers=as_set(c.papers)) for c in each] for each in (rows, columns)
+    )
 
-    def cell(row: Count, column: Count) -> set[str]:
+    def cell(row: Count, column: Count) -> Set[str]:
         confined = row.groups.keys() & column.groups.keys()
         separate = {p for p in confined if row.groups[p].isdisjoint(column.groups[p])}
         apart.update(separate)
-        return set(row.papers & column.papers) - separate
+        return (row.papers & column.papers) - separate
 
     cells = [[cell(row, column) for column in columns] for row in rows]
     return CrossTable(row_axis, column_axis, rows, columns, cells, bool(apart))

@@ -8,10 +8,12 @@ from dileo.analysis.description.facets import facet_distribution
 from dileo.analysis.description.fields import by_venue, by_year, field_distribution
 from dileo.analysis.description.studies import StudyTable, study_table
 from dileo.analysis.insights import Insights
+from dileo.analysis.insights.paper_sets import CitedPapers, PaperSet
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.model.answers import is_bookkeeping
 from dileo.review.codings import Codings
+from dileo.review.codings.reading import Said
 from dileo.review.people import People
 from dileo.review.screening import Screening
 
@@ -37,24 +39,21 @@ class Describer:
         """Of the included papers, and of any other coded one that screening has not ruled out."""
         with self._workspace.session():
             coded, included = self._insights.coded(), self._screening.included()
-            counting = coded.papers.keys() - self._screening.excluded()
-            by_models = self._people.model_labelled()
-            fields, no_answers = self._codings.fields(), self._codings.no_answers()
-            values = [value for value in self._codings.values() if value.paper in counting]
-        reasons: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
-        for paper, question, reason in no_answers:
-            reasons[question][reason].add(paper)
-        by_field = defaultdict(list)
-        for value in values:
-            by_field[value.property].append(value)
-        begun = counting & {
-            *coded.ids,
-            *(v.paper for v in values),
-            *(no.paper for no in no_answers),
-        }
-        papers = {id: coded.papers[id] for id in sorted(included | begun)}
+            by_models, venues = self._people.model_labelled(), self._papers.by_venue()
+            fields, values = self._codings.fields(), self._codings.papers_by_value(coded.shared)
+            no_answers = self._codings.papers_by_no_answer()
+        catalogue = coded.catalogue
+        reasons: dict[str, dict[str, PaperSet]] = defaultdict(dict)
+        for (question, reason), unanswered in no_answers.items():
+            reasons[question][reason] = catalogue.of(unanswered)
+        by_field: dict[str, dict[Said, list[str]]] = defaultdict(dict)
+        for said, having in values.items():
+            by_field[said[1]][said] = having
+        answering = (*values.values(), *(s for each in reasons.values() for s in each.values()))
+        begun = catalogue.union([coded.ids, *answering]) - coded.excluded
+        papers = catalogue.union([included, begun])
         return Description(
-            papers,
+            CitedPapers(papers, lambda: coded.papers),
             coded,
             [facet_distribution(coded, name, reasons[name]) for name in coded.names.facets],
             [
@@ -65,7 +64,7 @@ class Describer:
                 for name, f in fields.items()
             ],
             by_year(papers),
-            by_venue(papers),
+            by_venue(venues, papers),
             {id: model for id, model in by_models.items() if id in papers},
         )
 

@@ -1,6 +1,6 @@
 """Everything that describes a study, and finding a part of it by name."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, field
 
 from dileo.analysis.description.counts import Distribution
@@ -13,9 +13,9 @@ from dileo.analysis.description.cross import (
 )
 from dileo.analysis.description.facets import facet_distribution
 from dileo.analysis.insights.coded import CodedPapers
+from dileo.analysis.insights.paper_sets import CitedPapers
 from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
-from dileo.model.records import Paper
 from dileo_ontology import UnknownTermError
 
 
@@ -23,7 +23,7 @@ from dileo_ontology import UnknownTermError
 class Description:
     """Years and venues are those of all `papers`; facets and fields, of the `coded` ones."""
 
-    papers: Mapping[str, Paper] = field(repr=False)
+    papers: CitedPapers = field(repr=False)
     coded: CodedPapers = field(repr=False)
     facets: Sequence[Distribution]
     fields: Sequence[Distribution]
@@ -32,8 +32,8 @@ class Description:
     model_labelled: Mapping[str, str] = field(repr=False)  # the model that coded each such paper
 
     @property
-    def uncoded(self) -> set[str]:
-        return self.papers.keys() - self.coded.ids
+    def uncoded(self) -> Set[str]:
+        return self.papers.ids - self.coded.ids
 
     def axis(self, text: str) -> Distribution:
         """A facet, a field, "year", "venue", or a class for those below it, in any letter case."""

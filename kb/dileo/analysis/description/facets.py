@@ -16,10 +16,11 @@ def facet_distribution(
     counts = tuple(_down_the_hierarchy(coded, facet)) or (
         Count(facet, names.label(facet), coded.having(facet), len(coded)),
     )
-    missing = missing_counts(set(coded.ids), coded.having(facet), reasons or {})
-    if vague := set(coded.having(facet)).difference(*(count.papers for count in counts)):
+    missing = missing_counts(coded.ids, coded.having(facet), reasons or {})
+    answered = coded.catalogue.union(count.papers for count in counts)
+    if vague := coded.having(facet) - answered:
         missing = {UNSPECIFIED: Count(facet, UNSPECIFIED, vague, len(coded))} | missing
-    return Distribution(facet, names.label(facet), "facet", len(coded), counts, missing)
+    return Distribution(facet, names.label(facet), "facet", len(coded), counts, answered, missing)
 
 
 def _down_the_hierarchy(coded: CodedPapers, top: str) -> Iterator[Count]:

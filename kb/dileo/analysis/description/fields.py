@@ -4,57 +4,81 @@ import math
 import statistics
 from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence, Set
-from itertools import pairwise
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
+from itertools import chain, pairwise, repeat, starmap
+from typing import TypeVar
 
 from dileo.analysis.description.counts import (
     Count,
     Distribution,
     Kind,
-    Place,
+    Places,
     missing_counts,
     text_counts,
 )
+from dileo.analysis.insights.paper_sets import PaperSet
 from dileo.model.fields import Field, shown
-from dileo.model.records import Paper, Value
+from dileo.review.codings.reading import Said
+
+Key = TypeVar("Key")
+Sortable = TypeVar("Sortable", float, str)
 
 _DISTINCT_NUMBERS = 24  # more are counted in ranges
 _RANGES = 10
 
 
-def by_year(papers: Mapping[str, Paper]) -> Distribution:
-    dated = (((id, None), paper.year) for id, paper in papers.items() if paper.year)
-    return _distribution("year", "Year", "year", _each_number(dated, len(papers)), papers.keys())
+def by_year(papers: PaperSet) -> Distribution:
+    catalogue, of = papers.catalogue, len(papers)
+    years = ((str(year), papers & catalogue.published(year)) for year in sorted(catalogue.years))
+    counts = [Count(year, year, dated, of) for year, dated in years if dated]
+    return _distribution("year", "Year", "year", counts, papers)
 
 
-def by_venue(papers: Mapping[str, Paper]) -> Distribution:
-    venues = (((id, None), paper.venue) for id, paper in papers.items() if paper.venue)
-    return _distribution("venue", "Venue", "venue", text_counts(venues, len(papers)), papers.keys())
+def by_venue(venues: Mapping[str, Collection[str]], papers: PaperSet) -> Distribution:
+    named = (((held, None), venue) for venue, held in _among(venues, papers))
+    return _distribution("venue", "Venue", "venue", text_counts(named, len(papers)), papers)
+
+
+def _among(
+    index: Mapping[Key, Collection[str]], papers: PaperSet
+) -> Iterator[tuple[Key, list[str]]]:
+    wanted = set(papers if index else ())
+    kept = ((key, list(filter(wanted.__contains__, held))) for key, held in index.items())
+    return ((key, held) for key, held in kept if held)
 
 
 def field_distribution(
-    field: Field, values: Sequence[Value], everyone: Set[str], reasons: Mapping[str, Set[str]]
+    field: Field,
+    values: Mapping[Said, Collection[str]],
+    everyone: PaperSet,
+    reasons: Mapping[str, Set[str]],
 ) -> Distribution:
     """Dates are counted by year. Words in a field of numbers are counted, but not summarised."""
-    numbers: list[tuple[Place, float]] = []
-    texts: list[tuple[Place, str]] = []
-    for paper, _, _, value, group in values:
+    numbers: list[tuple[Places, float]] = []
+    texts: list[tuple[Places, str]] = []
+    for (_, _, value, group), papers in _among(values, everyone):
         if isinstance(value, str | bool):
-            texts.append(((paper, group), shown(value)))
+            texts.append(((papers, group), shown(value)))
         else:
-            numbers.append(((paper, group), float(value)))
+            numbers.append(((papers, group), float(value)))
     kind: Kind = "number" if numbers or field.kind == "number" else "text"
     summary: dict[str, float | str]
     if field.kind == "date" and texts:
-        kind, dates = "date", sorted(text for _, text in texts)
+        kind, dates = "date", _each_use(texts)
         years = ((place, int(text[0] + text[1:].partition("-")[0])) for place, text in texts)
         counts = _each_number(years, len(everyone))
         summary = {"min": dates[0], "median": dates[(len(dates) - 1) // 2], "max": dates[-1]}
     else:
         counts = _number_counts(numbers, len(everyone)) + text_counts(texts, len(everyone))
-        summary = _number_summary(sorted(number for _, number in numbers))
-    summary["values"] = len(numbers or texts)
+        summary = _number_summary(_each_use(numbers))
+    summary["values"] = sum(len(papers) for (papers, _), _ in numbers or texts)
     return _distribution(field.name, field.label, kind, counts, everyone, reasons, summary)
+
+
+def _each_use(pairs: Iterable[tuple[Places, Sortable]]) -> list[Sortable]:
+    """Sorted, and once for each paper."""
+    in_order = sorted((value, len(papers)) for (papers, _), value in pairs)
+    return list(chain.from_iterable(starmap(repeat, in_order)))
 
 
 def _distribution(
@@ -62,13 +86,15 @@ def _distribution(
     label: str,
     kind: Kind,
     counts: Sequence[Count],
-    everyone: Set[str],
+    everyone: PaperSet,
     reasons: Mapping[str, Set[str]] | None = None,
     summary: Mapping[str, float | str] | None = None,
 ) -> Distribution:
-    answered = set[str]().union(*(count.papers for count in counts))
+    answered = everyone.catalogue.union(count.papers for count in counts)
     missing = missing_counts(everyone, answered, reasons or {})
-    return Distribution(name, label, kind, len(everyone), tuple(counts), missing, summary or {})
+    return Distribution(
+        name, label, kind, len(everyone), tuple(counts), answered, missing, summary or {}
+    )
 
 
 def _number_summary(numbers: Sequence[float]) -> dict[str, float | str]:
@@ -78,32 +104,34 @@ def _number_summary(numbers: Sequence[float]) -> dict[str, float | str]:
     q1, median, q3 = (
         statistics.quantiles(numbers, method="inclusive") if several else [*numbers] * 3
     )
-    spread = {"sd": statistics.stdev(numbers)} if several else {}
+    mean = statistics.fmean(numbers)
+    away = math.dist(numbers, [mean] * len(numbers)) if numbers[0] != numbers[-1] else 0.0
+    spread = {"sd": away / math.sqrt(len(numbers) - 1)} if several else {}
     ends = {"min": numbers[0], "q1": q1, "median": median, "q3": q3, "max": numbers[-1]}
-    return {**ends, "mean": statistics.fmean(numbers), **spread}
+    return {**ends, "mean": mean, **spread}
 
 
 def _written(number: float) -> str:
     return f"{number:.15g}"
 
 
-def _each_number(pairs: Iterable[tuple[Place, float]], of: int) -> list[Count]:
-    places: dict[float, set[Place]] = defaultdict(set)
+def _each_number(pairs: Iterable[tuple[Places, float]], of: int) -> list[Count]:
+    places: dict[float, list[Places]] = defaultdict(list)
     for place, number in pairs:
-        places[number].add(place)
+        places[number].append(place)
     return [Count.at(_written(n), places[n], of) for n in sorted(places)]
 
 
-def _number_counts(pairs: Sequence[tuple[Place, float]], of: int) -> list[Count]:
-    numbers = sorted(number for _, number in pairs)
+def _number_counts(pairs: Sequence[tuple[Places, float]], of: int) -> list[Count]:
+    numbers = _each_use(pairs)
     # Numbers that seldom recur would each get a bar of one paper.
     if len(set(numbers)) <= min(_DISTINCT_NUMBERS, max(_RANGES, len(numbers) / 2)):
         return _each_number(pairs, of)
     edges = _edges(numbers)
-    places: list[set[Place]] = [set() for _ in edges[1:]]
+    places: list[list[Places]] = [[] for _ in edges[1:]]
     for place, number in pairs:
-        places[bisect_right(edges, number) - 1].add(place)
-    whole = all(number.is_integer() for number in (*numbers, *edges))
+        places[bisect_right(edges, number) - 1].append(place)
+    whole = all(number.is_integer() for number in {*numbers, *edges})
     labels = (
         f"{_written(low)} to {_written(high - 1) if whole else f'<{_written(high)}'}"
         for low, high in pairwise(edges)

@@ -7,6 +7,7 @@ from itertools import product
 
 from dileo.analysis.insights.coded import CodedPapers
 from dileo.analysis.insights.names import Names
+from dileo.analysis.insights.paper_sets import PaperSet
 from dileo.model.notebook import short_repr
 from dileo.model.terms import Triple
 from dileo.review.screening.flow import Tally
@@ -70,26 +71,27 @@ def gap_map(
     every_row, every_column = coded.by_use(row_facet), coded.by_use(column_facet)
     rows, columns = tuple(every_row[:most]), tuple(every_column[:most])
     directed, linked = _links_between(coded, row_facet, column_facet)
-    linking = set().union(*linked.values())
+    union = coded.catalogue.union
+    linking = union(papers for links in linked.values() for papers in links)
 
     unlinked_pairs = (pair for pair in product(rows, columns) if pair not in linked)
     linkable = _allowed(coded.names, unlinked_pairs, directed)
-    apart: set[str] = set()
+    apart: list[bool] = []
 
     def cell(row: str, column: str) -> Cell:
-        both = set(coded.having(row) & coded.having(column))
+        both = coded.having(row) & coded.having(column)
         together = coded.in_one_group(both, (row, column))
-        apart.update(both - together)
+        apart.append(len(together) < len(both))
         expected = len(coded.having(row)) * len(coded.having(column)) / (len(coded) or 1)
-        papers = linked.get((row, column), set())
+        papers = union(linked.get((row, column), ()))
         if allowed := bool(papers) or (row, column) in linkable:
-            papers = papers | (together - linking) if linking else together
+            papers = union([papers, together - linking]) if linking else together
         return Cell(row, column, papers, both, expected, allowed, coded.names.tied(row, column))
 
     cells = tuple(tuple(cell(row, column) for column in columns) for row in rows)
     left_out = len({*every_row, *every_column} - {*rows, *columns})
     unlinked = Tally.of(coded.together(row_facet, column_facet) - linking)
-    basis = tuple(sorted({link for link, _ in directed})), unlinked, bool(apart)
+    basis = tuple(sorted({link for link, _ in directed})), unlinked, any(apart)
     return GapMap(row_facet, column_facet, rows, columns, cells, *basis, left_out)
 
 
@@ -101,16 +103,16 @@ def allowed_pair(coded: CodedPapers, one: str, other: str) -> bool:
 
 def _links_between(
     coded: CodedPapers, row_facet: str, column_facet: str
-) -> tuple[set[Directed], dict[Pair, set[str]]]:
+) -> tuple[set[Directed], dict[Pair, list[PaperSet]]]:
     names = coded.names
     directed = set()
-    linked: dict[tuple[str, str], set[str]] = defaultdict(set)
+    linked: dict[Pair, list[PaperSet]] = defaultdict(list)
     for (subject, link, target), papers in coded.links.items():
         for row, column, forwards in ((subject, target, True), (target, subject, False)):
             if (names.facet(row), names.facet(column)) == (row_facet, column_facet):
                 directed.add((link, forwards))
                 for pair in product(names.lineage(row), names.lineage(column)):
-                    linked[pair] |= papers
+                    linked[pair].append(papers)
     return directed, linked
 
 

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
 
 from dileo.analysis.insights.coded import CodedPapers
 from dileo.analysis.insights.gaps import GapMap, gap_map
 from dileo.analysis.insights.names import Names
+from dileo.analysis.insights.paper_sets import Catalogue
 from dileo.analysis.insights.plan import Plan, plan
 from dileo.analysis.insights.surprises import Surprise, surprising_gaps
-from dileo.analysis.insights.trends import Trend, trends
+from dileo.analysis.insights.trends import Trend, counted_trends
 from dileo.core.cache import Derived
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
@@ -69,7 +71,8 @@ class Insights:
             for name in map(names.find, classes)
             for member in (in_use(name) if name in names.facets else [name])
         ]
-        found = trends({name: coded.having(name) for name in (*every, *wanted)}, coded.years)
+        counts = {name: coded.having(name).by_year() for name in (*every, *wanted)}
+        found = counted_trends(counts, coded.ids.by_year())
         return [trend for trend in found if not classes or trend.name in wanted]
 
     def gaps(self, rows: str, columns: str, most: int | None = None) -> GapMap:
@@ -105,17 +108,21 @@ class Insights:
 
     def _read(self) -> CodedPapers:
         names, table = self.names, accepted_table(self._workspace)
-        # A paper with no class of any facet would count as having done none of them.
-        classes = {name for facet in names.facets for name in names.members(facet)}
-        left_out = set(table.papers)
-        for kind, rows in table.papers_by_class().items():
-            if names.ontology.name(table.iris[kind]) in classes:
-                left_out.difference_update(map(table.papers.__getitem__, rows.tolist()))
-        excluded = self._screening.excluded()
-        read = {no.paper for no in self._codings.no_answers() if no.question in names.facets}
-        kept = table.without((left_out - read) | excluded)
-        marked = Names(names.ontology, table.inferred)
-        return CodedPapers(marked, kept, self._cited.get(), sorted(read - excluded))
+        unanswered = self._codings.papers_by_no_answer().items()
+        read = [
+            p for (question, _), papers in unanswered if question in names.facets for p in papers
+        ]
+        return CodedPapers(
+            Names(names.ontology, table.inferred),
+            table,
+            Catalogue(self._papers.by_year()),
+            self._cite,
+            read,
+            self._screening.excluded(),
+        )
+
+    def _cite(self, ids: Collection[str] | None) -> Mapping[str, Paper]:
+        return self._cited.get() if ids is None else self._papers.get_many(ids)
 
     def _cite_again(self, cited: dict[str, Paper], changed: set[str]) -> dict[str, Paper]:
         kept = {id: paper for id, paper in cited.items() if id not in changed}

@@ -1,11 +1,12 @@
 """For a study being planned: what similar studies did, and which of them to read."""
 
-from collections import Counter
-from collections.abc import Sequence, Set
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain
+
+import numpy as np
 
 from dileo.analysis.insights.coded import CodedPapers
+from dileo.analysis.insights.paper_sets import PaperSet
 from dileo.model.errors import DileoError
 from dileo.model.notebook import short_repr
 from dileo.model.records import Paper
@@ -50,12 +51,14 @@ def plan(coded: CodedPapers, classes: Sequence[str]) -> Plan:
     restating |= {n for n in names.conditions if any(names.follows_from(n, w) for w in wanted)}
     restating -= implied
     given_facets = set(map(names.facet, wanted))
-    used: dict[tuple[str, ...], Set[str]] = {}
+    typical = np.zeros(len(coded.catalogue.ids), np.int32)
 
-    def choice(steps: tuple[str, ...], everyone: Set[str]) -> Choice:
-        papers = used[steps] = _choosing(coded, wanted, matched, similar & everyone, steps)
+    def choice(steps: tuple[str, ...], everyone: PaperSet) -> Choice:
+        papers = _choosing(coded, wanted, matched, similar & everyone, steps)
+        if len(papers) >= _TYPICAL_SHARE * len(similar):
+            np.add(typical, papers.mask, out=typical)
         shares = len(papers) / (len(similar) or 1), len(everyone) / (len(coded) or 1)
-        newest = tuple(coded.newest(papers, _READING))
+        newest = tuple(papers.newest(_READING))
         return Choice(steps, len(papers), *shares, newest, not names.inferred.isdisjoint(steps))
 
     def is_news(start: str, end: str) -> bool:
@@ -70,14 +73,14 @@ def plan(coded: CodedPapers, classes: Sequence[str]) -> Plan:
     links = _ranked(
         [choice(link, papers) for link, papers in coded.links.items() if is_news(*link[::2])]
     )
-    common = (papers for papers in used.values() if len(papers) >= _TYPICAL_SHARE * len(similar))
-    typical = Counter(chain.from_iterable(common))
-    reading = sorted(coded.newest(similar), key=lambda paper: -typical[paper])[:_READING]
-    to_read = tuple(coded.papers[paper] for paper in reading)
+    rows = similar.rows[np.argsort(-typical[similar.rows], kind="stable")[:_READING]]
+    reading = [coded.catalogue.ids[row] for row in rows]
+    cited = coded.cite(reading)
+    to_read = tuple(cited[paper] for paper in reading if paper in cited)
     return Plan(wanted, matched, len(similar), facets, links, to_read)
 
 
-def papers_behind(coded: CodedPapers, plan: Plan, choice: Choice | None = None) -> set[str]:
+def papers_behind(coded: CodedPapers, plan: Plan, choice: Choice | None = None) -> PaperSet:
     """All the papers that a choice's `support` counts, or else those that `similar` does."""
     matched, similar = _similar(coded, plan.classes)
     if choice is None:
@@ -88,18 +91,18 @@ def papers_behind(coded: CodedPapers, plan: Plan, choice: Choice | None = None) 
 
 
 def _choosing(
-    coded: CodedPapers, wanted: Sequence[str], matched: int, papers: set[str], steps: Sequence[str]
-) -> set[str]:
+    coded: CodedPapers, wanted: Sequence[str], matched: int, papers: PaperSet, steps: Sequence[str]
+) -> PaperSet:
     return coded.in_one_group(papers, (*wanted, *steps[::2])) if matched == len(wanted) else papers
 
 
-def _similar(coded: CodedPapers, wanted: tuple[str, ...]) -> tuple[int, set[str]]:
+def _similar(coded: CodedPapers, wanted: tuple[str, ...]) -> tuple[int, PaperSet]:
     if papers := coded.together(*wanted):
         return len(wanted), papers
-    counts = Counter(paper for name in wanted for paper in coded.having(name))
+    counts = np.sum([coded.having(name).mask for name in wanted], axis=0)
     # A paper that has them all, but in different groups, is as near as one that lacks one.
-    most = min(max(counts.values(), default=0), len(wanted) - 1)
-    return most, {paper for paper, count in counts.items() if count >= most}
+    most = min(int(counts.max(initial=0)), len(wanted) - 1)
+    return most, coded.catalogue.where(counts >= max(most, 1))
 
 
 def _ranked(choices: list[Choice]) -> tuple[Choice, ...]:

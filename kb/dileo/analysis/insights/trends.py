@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
+from itertools import repeat
 from typing import Literal
 
 from dileo.analysis.insights.shift import shift
@@ -38,12 +39,16 @@ class Trend:
 
 def trends(members: Mapping[str, Collection[str]], years: Mapping[str, int]) -> list[Trend]:
     """A trend for each set of papers in `members`, among the papers that `years` dates."""
-    if not years:
+    counts = {name: Counter(map(years.get, papers, repeat(0))) for name, papers in members.items()}
+    return counted_trends(counts, Counter(years.values()))
+
+
+def counted_trends(having: Mapping[str, Mapping[int, int]], of: Mapping[int, int]) -> list[Trend]:
+    """Both count papers by year."""
+    if not (totals := {year: of[year] for year in sorted(of) if of[year]}):
         return []
-    totals = dict(sorted(Counter(years.values()).items()))
     found = []
-    for name, papers in members.items():
-        counts = Counter(map(years.get, papers))
+    for name, counts in having.items():
         shares = tuple(_year(year, counts[year], total) for year, total in totals.items())
         rising, p_value = shift({year: counts[year] for year in totals}, totals)
         dated = sum(share.papers for share in shares)

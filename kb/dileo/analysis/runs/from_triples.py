@@ -1,9 +1,13 @@
 """A stored run, read back."""
 
+import hashlib
 import json
 from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import suppress
 from datetime import datetime
-from typing import Any, cast
+from pathlib import Path as FilePath
+from typing import Any, NamedTuple, cast
 
 from dileo.analysis.runs.model import (
     Association,
@@ -25,7 +29,9 @@ from dileo.analysis.runs.predicates import (
     SETTINGS,
     Fields,
 )
+from dileo.core import cache
 from dileo.core.store.database import Database
+from dileo.core.workspace import Workspace
 from dileo.model import terms
 from dileo.model.terms import Quad, Term
 from dileo.model.vocabulary import DS, PROV, RDFS, RUNS, paper_id
@@ -43,9 +49,52 @@ def stored(db: Database, run: Term) -> list[Quad]:
     return quads
 
 
+def cached(workspace: Workspace, run: Term) -> Run:
+    """A large run has a statement for each paper, so it is kept in a form that is quick to load."""
+    path, revision = _cache_file(workspace, run), workspace.db.run_revision(run)
+    if (kept := cache.load(path)) and kept[0][0] == revision:
+        outline = _Outline(*kept[0][1])
+    else:
+        outline = _outline(stored(workspace.db, run))
+        cache.save(path, [revision, outline], {})
+    return _run(run, outline, workspace.ontology)
+
+
+def forget(workspace: Workspace, run: Term) -> None:
+    with suppress(OSError):
+        _cache_file(workspace, run).unlink()
+
+
+def _cache_file(workspace: Workspace, run: Term) -> FilePath:
+    return workspace.cache / f"run-{hashlib.sha256(run.encode()).hexdigest()[:16]}.json"
+
+
+class _Outline(NamedTuple):
+    nodes: dict[Term, dict[Term, list[Term]]]  # but each ds:member is a paper's id, in order
+    positions: dict[Term, dict[str, float]]  # by run, in place of a node for each paper
+
+
+def _outline(quads: list[Quad]) -> _Outline:
+    nodes: dict[Term, dict[Term, list[Term]]] = defaultdict(lambda: defaultdict(list))
+    for s, p, o, _ in quads:
+        nodes[s][p].append(paper_id(o) or "" if p == DS.member else o)
+    positions = {}
+    for s in [s for s, node in nodes.items() if DS.hasPlace in node]:
+        places = [nodes.pop(place, {}) for place in nodes[s].pop(DS.hasPlace)]
+        found = (
+            (paper, float(terms.value(place[DS.coordinate][0])))
+            for place in places
+            for paper in place.get(DS.member, ())
+        )
+        positions[s] = dict(sorted(found))
+    for node in nodes.values():
+        node.get(DS.member, []).sort()
+    return _Outline(nodes, positions)
+
+
 class _Node:
-    def __init__(self) -> None:
-        self.values: dict[Term, list[Term]] = defaultdict(list)
+    def __init__(self, values: Mapping[Term, list[Term]] | None = None) -> None:
+        self.values: dict[Term, list[Term]] = defaultdict(list, values or {})
 
     def text(self, predicate: Term) -> str:
         return terms.value(self.values[predicate][0])
@@ -56,9 +105,11 @@ class _Node:
 
 def read(run: Term, quads: list[Quad], ontology: Ontology) -> Run:
     """`stale` is for the caller to find out."""
-    nodes: dict[Term, _Node] = defaultdict(_Node)
-    for s, p, o, _ in quads:
-        nodes[s].values[p].append(o)
+    return _run(run, _outline(quads), ontology)
+
+
+def _run(run: Term, outline: _Outline, ontology: Ontology) -> Run:
+    nodes = defaultdict(_Node, {s: _Node(values) for s, values in outline.nodes.items()})
 
     def parts(node: _Node, link: Term, order: Term = DS.position) -> list[_Node]:
         return sorted((nodes[o] for o in node.values[link]), key=lambda n: int(n.text(order)))
@@ -73,7 +124,7 @@ def read(run: Term, quads: list[Quad], ontology: Ontology) -> Run:
         return Path(chain, int(node.text(DS.support)))
 
     def papers(node: _Node) -> tuple[str, ...]:
-        return tuple(sorted(paper_id(paper) or "" for paper in node.values[DS.member]))
+        return tuple(node.values[DS.member])
 
     def association(node: _Node) -> Association:
         first, second = parts(node, DS.between)
@@ -90,9 +141,7 @@ def read(run: Term, quads: list[Quad], ontology: Ontology) -> Run:
 
     def gradient(node: _Node) -> Gradient:
         low, high = map(pattern, parts(node, DS.hasEnd, DS.number))
-        places = (nodes[place] for place in node.values[DS.hasPlace])
-        positions = ((id, float(p.text(DS.coordinate))) for p in places for id in papers(p))
-        return Gradient((low, high), dict(sorted(positions)))
+        return Gradient((low, high), outline.positions.get(run, {}))
 
     def pattern(node: _Node) -> Pattern:
         return Pattern(

@@ -148,8 +148,9 @@ class Runs(Listing[Run]):
         """
         change = Change()
         with self._db.session():
-            change.remove(from_triples.stored(self._db, run_iri(self._db, id)))
+            change.remove(from_triples.stored(self._db, run := run_iri(self._db, id)))
             self._workspace.commit(change)
+            from_triples.forget(self._workspace, run)
 
     def matrix(
         self, features: Literal["classes", "links"] = "classes", min_papers: int = 1
@@ -197,7 +198,7 @@ class Runs(Listing[Run]):
         return [run for run in runs if run.stale]
 
     def _read(self, run: Term) -> Run:
-        return from_triples.read(run, from_triples.stored(self._db, run), self._workspace.ontology)
+        return from_triples.cached(self._workspace, run)
 
     def _marked(self, runs: builtins.list[Run], ontology: Ontology) -> builtins.list[Run]:
         """A run is stale when its settings would now give the miner another input."""
@@ -222,9 +223,10 @@ class Runs(Listing[Run]):
         chosen = self._chosen_cells(settings.query, table) if settings.query else None
         named = ontology.class_named
         unreported = (
-            (answer.paper, named[answer.question].iri)
-            for answer in self._codings.no_answers()
-            if answer.reason == NOT_REPORTED and answer.question in named
+            (paper, named[question].iri)
+            for (question, reason), papers in self._codings.papers_by_no_answer().items()
+            if reason == NOT_REPORTED and question in named
+            for paper in papers
         )
         return matrix.build(ontology, table, settings, excluded, chosen, unreported)
 

@@ -141,6 +141,10 @@ class Database:
         """A value that differs after every write to the default graph, other than of a run."""
         return self.state()[DS.dataRevision]
 
+    def run_revision(self, run: Term) -> str:
+        """A value that differs after every write to a run."""
+        return "".join(quad[2] for quad in self.describe([_run_entry(run)], STATE_GRAPH))
+
     def changed_since(self, revision: str) -> set[str] | None:
         """The papers touched after `revision`; None if that is unknown, or nearly all of them."""
         with self.session():
@@ -179,6 +183,8 @@ class Database:
         data = any(
             not g and not s.startswith(RUNS) for s, _, _, g in itertools.chain(added, removed)
         )
+        of_runs = {quad[0] for quad in itertools.chain(added, removed) if quad[0].startswith(RUNS)}
+        runs = set(map(_run_entry, of_runs))
         with self.session():
             before = self.state()
             number = _number(before.get(DS.revision, "0")) + 1
@@ -189,8 +195,9 @@ class Database:
             new, old = self._state_change(state)
             touched = [_STATE] if papers is None else map(paper_iri, papers)
             new += [(_log_entry(number), DS.touched, paper, STATE_GRAPH) for paper in touched]
-            new.append((_log_entry(number), DS.revision, terms.text(revision), STATE_GRAPH))
-            old += self.describe([_log_entry(number - _LOGGED_REVISIONS)], STATE_GRAPH)
+            entries = (_log_entry(number), *runs)
+            new += [(entry, DS.revision, terms.text(revision), STATE_GRAPH) for entry in entries]
+            old += self.describe([_log_entry(number - _LOGGED_REVISIONS), *runs], STATE_GRAPH)
             self.backend.apply([*added, *private, *new], [*removed, *old])
 
     def _state_change(self, state: Mapping[Term, str]) -> tuple[list[Quad], list[Quad]]:
@@ -233,9 +240,17 @@ def _copies(triples: Collection[Triple], *graphs: Term) -> list[Quad]:
     return [(*triple, graph) for graph in graphs for triple in triples]
 
 
+def writes_between(earlier: str, later: str) -> int:
+    return _number(later) - _number(earlier)
+
+
 def _number(revision: str) -> int:
     number = revision.partition("-")[0]
     return int(number) if number.isdigit() else -_LOGGED_REVISIONS
+
+
+def _run_entry(part: Term) -> Term:
+    return mint("state", "run", part[len(RUNS) : -1].partition("/")[0])
 
 
 def _log_entry(number: int) -> Term:

@@ -37,7 +37,7 @@ def accepted_table(workspace: Workspace, *, inferred: bool = True) -> CodingTabl
                 else old
             )
 
-        file = Stored("coding-inferred.npz" if more else "coding.npz", _encode, _decode)
+        file = Stored("coding-inferred.npz" if more else "coding.npz", _encode, _decode, slack=20)
         table = Derived(
             workspace, lambda: read_table(db, ontology, DEFAULT, more), update, file
         ).get()

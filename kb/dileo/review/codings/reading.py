@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Collection, Iterable, Iterator
-from typing import TYPE_CHECKING
+from functools import cache, partial
 
+from dileo.core.paper_index import inverted, paper_index
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.model import terms
 from dileo.model.fields import Field, fields_of
 from dileo.model.notebook import Listing
-from dileo.model.records import Annotation, NoAnswer, Quote, Statement, Value
+from dileo.model.records import Annotation, NoAnswer, Quote, Reason, Statement, Value
 from dileo.model.terms import Term
 from dileo.model.vocabulary import DS, coder_graph, paper_id, paper_iri
 from dileo.review.codings import quotes, triples
+from dileo.review.codings.indexes import CodingIndexes
 from dileo.review.codings.triples import Coding
 from dileo.review.people import People
 
-if TYPE_CHECKING:
-    pass
+Said = tuple[str | None, str, str | int | float | bool, str | None]  # a Value without its paper
 
 
 class CodingReader(Listing[Annotation]):
@@ -28,6 +29,8 @@ class CodingReader(Listing[Annotation]):
         self._papers = papers
         self._people = people
         self._db = workspace.db
+        self._indexes = cache(partial(CodingIndexes, workspace))
+        self._values = paper_index(workspace, "values", self._said)
 
     def coders(self) -> list[str]:
         """Everyone who has a coding of their own."""
@@ -55,12 +58,11 @@ class CodingReader(Listing[Annotation]):
         Args:
             coder: Whose coding; by default the accepted one.
         """
-        graph, facets = self.graph(coder), self._workspace.ontology.class_named
-        pattern = terms.in_graph(graph, "?paper ds:hasAnnotation ?annotation")
         with self._db.session():
-            rows = self._db.select(f"SELECT DISTINCT ?paper {{ {pattern} }}")
-            empty = {each.paper for each in self.no_answers(coder) if each.question in facets}
-        return {paper_id(paper) or "" for (paper,) in rows} | empty
+            facets, annotated = self._workspace.ontology.class_named, self._indexed(coder).annotated
+            unanswered = self.papers_by_no_answer(coder).items()
+            empty = (papers for (question, _), papers in unanswered if question in facets)
+            return set[str]().union(*annotated.get().values(), *empty)
 
     def started(self, coder: str | None = None) -> set[str]:
         """The coded papers, and those that have only fields filled in.
@@ -137,10 +139,31 @@ class CodingReader(Listing[Annotation]):
         Args:
             coder: Whose coding; by default the accepted one.
         """
-        ontology = self._workspace.ontology
-        stated = self._scan(quotes.NO_ANSWERS.values(), self.graph(coder))
-        found = (triples.own_statement(ontology, *row) for row in stated)
-        return sorted(each for each in found if isinstance(each, NoAnswer) and each.paper)
+        found = self.papers_by_no_answer(coder).items()
+        return sorted(NoAnswer(paper, *said) for said, papers in found for paper in papers)
+
+    def papers_by_no_answer(self, coder: str | None = None) -> dict[tuple[str, Reason], list[str]]:
+        """By the facet or field, and the reason.
+
+        Args:
+            coder: Whose coding; by default the accepted one.
+        """
+        name, found = self._workspace.ontology.name, self._indexed(coder).no_answers.get()
+        return {(name(question), reason): papers for (question, reason), papers in found.items()}
+
+    def papers_by_value(self, afresh: bool = False) -> dict[Said, list[str]]:
+        """Of the accepted coding.
+
+        Args:
+            afresh: Use nothing that was kept, as is needed where papers share an individual.
+        """
+        return inverted(self._said(None)) if afresh else self._values.get()
+
+    def _said(self, papers: set[str] | None) -> Iterator[tuple[Said, str]]:
+        return ((value[1:], value.paper) for value in self.values(None, papers))
+
+    def _indexed(self, coder: str | None) -> CodingIndexes:
+        return self._indexes(self.graph(coder))
 
     def quotes(self, coder: str | None = None, papers: Iterable[str] | None = None) -> list[Quote]:
         """The quotes and notes in a coding: of some papers, or of all.

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import TYPE_CHECKING
+from itertools import compress
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
     from dileo.core.inference import Inferred
 
 Integers = NDArray[np.int32]
+Numbers = NDArray[np.integer[Any]]
 _TYPED = (DS.hasAnnotation, TYPE)
 
 
@@ -42,33 +44,45 @@ class CodingTable:
     shared: bool  # whether papers share an individual, so that a change to one is to others too
     inferred: Collection[str] = ()  # the classes and properties that are mostly the reasoner's
 
-    def class_links(self) -> Integers:
-        """Each link as its first individual and three IRIs, once for each class at either end."""
-        types = self.types[np.argsort(self.types[:, 0], kind="stable")]
-        counts = np.bincount(types[:, 0], minlength=len(self.individuals))
+    def class_links(self, links: Integers | None = None) -> list[Integers]:
+        """Four columns: each link's first individual and three IRIs, for each class at its ends."""
+        start, link, end = (self.links if links is None else links).T
+        if len(self.types) == len(self.individuals):  # each has one class, and nothing is repeated
+            kind = np.empty(len(self.types), np.int32)
+            kind[self.types[:, 0]] = self.types[:, 1]
+            return [start, kind[start], link, kind[end]]
+        kinds = self.types[np.argsort(self.types[:, 0], kind="stable"), 1]
+        counts = np.bincount(self.types[:, 0], minlength=len(self.individuals))
         firsts = np.cumsum(counts) - counts
-        rows = self.links[:, [0, 0, 1, 2]]
-        for end in (1, 3):
-            repeats = counts[rows[:, end]]
+        columns = [start, start, link, end]
+        for at in (1, 3):
+            repeats = counts[columns[at]]
             nth = np.arange(repeats.sum()) - np.repeat(np.cumsum(repeats) - repeats, repeats)
-            rows = np.repeat(rows, repeats, axis=0)
-            rows[:, end] = types[firsts[rows[:, end]] + nth, 1]
-        return rows
+            columns = [np.repeat(column, repeats) for column in columns]
+            columns[at] = kinds[firsts[columns[at]] + nth]
+        return columns
 
-    def papers_by_class(self) -> dict[int, Integers]:
-        return {kind: papers for (kind,), papers in self._papers_by(self.types).items()}
+    def papers_by_class(self, numbers: Numbers | None = None) -> dict[int, Integers]:
+        """`numbers` numbers the papers anew, and leaves out those to which it gives -1."""
+        return grouped_by(self.types[:, 1], self._owners(numbers)[self.types[:, 0]])
 
-    def papers_by_link(self) -> dict[tuple[int, ...], Integers]:
-        return self._papers_by(self.class_links())
+    def papers_by_link(self, numbers: Numbers | None = None) -> dict[tuple[int, ...], Integers]:
+        start, s, p, o = self.class_links()
+        used = np.flatnonzero(np.bincount(p))
+        size, link = len(self.iris), np.zeros(len(self.iris), np.int64)
+        link[used] = np.arange(len(used)) * size
+        keys = link[p]
+        keys += s
+        keys *= size
+        keys += o
+        return {
+            (key // size % size, int(used[key // size**2]), key % size): papers
+            for key, papers in grouped_by(keys, self._owners(numbers)[start]).items()
+        }
 
-    def _papers_by(self, rows: Integers) -> dict[tuple[int, ...], Integers]:
-        """The papers of the individuals in the first column, by the values in the others."""
-        if not len(rows):
-            return {}
-        rows = rows[np.lexsort(rows[:, 1:].T)]
-        starts = np.flatnonzero(np.diff(rows[:, 1:], axis=0, prepend=-1).any(axis=1))
-        papers = np.split(self.individuals[rows[:, 0], 0], starts[1:])
-        return dict(zip(map(tuple, rows[starts, 1:].tolist()), papers, strict=True))
+    def _owners(self, numbers: Numbers | None) -> Numbers:
+        papers = self.individuals[:, 0]
+        return papers if numbers is None else numbers[papers]
 
     def annotations(self, ontology: Ontology) -> dict[str, set[Annotation]]:
         names = [ontology.name(iri) for iri in self.iris]
@@ -77,19 +91,24 @@ class CodingTable:
         found: dict[str, set[Annotation]] = {paper: set() for paper in self.papers}
         for n, kind in zip(*self.types.T.tolist(), strict=True):
             found[papers[n]].add(Annotation(papers[n], names[kind], None, None, groups[n]))
-        for n, s, p, o in zip(*self.class_links().T.tolist(), strict=True):
+        for n, s, p, o in zip(*(column.tolist() for column in self.class_links()), strict=True):
             found[papers[n]].add(Annotation(papers[n], names[s], names[p], names[o], groups[n]))
         return found
 
     def without(self, papers: Collection[str]) -> CodingTable:
-        stays = np.array([paper not in papers for paper in self.papers], bool)
-        kept = stays[self.individuals[:, 0]]
-        paper, individual = (np.cumsum(mask, dtype=np.int32) - 1 for mask in (stays, kept))
-        individuals = self.individuals[kept]
-        types, links = self.types[kept[self.types[:, 0]]], self.links[kept[self.links[:, 0]]]
+        gone = np.fromiter(map(papers.__contains__, self.papers), bool, len(self.papers))
+        if not gone.any():
+            return self
+        kept = ~gone[self.individuals[:, 0]]
+        paper, individual = (np.cumsum(mask, dtype=np.int32) - 1 for mask in (~gone, kept))
+        individuals = self.individuals.compress(kept, axis=0)
+        types, links = (
+            rows.compress(kept[rows[:, 0]], axis=0) for rows in (self.types, self.links)
+        )
         individuals[:, 0] = paper[individuals[:, 0]]
-        types[:, 0], links[:, ::2] = individual[types[:, 0]], individual[links[:, ::2]]
-        left = [name for name in self.papers if name not in papers]
+        for numbers in (types[:, 0], links[:, 0], links[:, 2]):
+            numbers[:] = individual[numbers]
+        left = list(compress(self.papers, (~gone).tolist()))
         return replace(self, papers=left, individuals=individuals, types=types, links=links)
 
     def joined(self, other: CodingTable) -> CodingTable:
@@ -111,6 +130,27 @@ class CodingTable:
             np.vstack([self.links, links]),
             self.shared or other.shared,
         )
+
+
+def grouped_by(keys: Numbers, values: Numbers) -> dict[int, Integers]:
+    """Each key's distinct values in order, without any -1. One plain sort is the quickest way."""
+    if not len(keys):
+        return {}
+    bits = (int(values.max()) + 1).bit_length()
+    pairs: Numbers = keys.astype(
+        np.uint32 if int(keys.max()).bit_length() + bits <= 32 else np.uint64
+    )
+    pairs <<= bits
+    pairs |= (values + 1).astype(np.uint32)
+    pairs.sort()
+    found = (pairs & (1 << bits) - 1).astype(np.int32) - 1
+    kept = found >= 0
+    kept[1:] &= pairs[1:] != pairs[:-1]
+    if not kept.all():
+        pairs, found = pairs[kept], found[kept]
+    pairs >>= bits
+    starts = np.flatnonzero(np.append(len(pairs) > 0, pairs[1:] != pairs[:-1]))
+    return dict(zip(pairs[starts].tolist(), np.split(found, starts[1:]), strict=False))
 
 
 def _merged(first: list[str], second: list[str]) -> tuple[list[str], Integers]:
