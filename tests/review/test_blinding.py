@@ -54,6 +54,17 @@ def test_a_team_screens_both_stages_blind(study):
     assert a.screening.included() == set()
 
 
+def test_a_view_follows_a_write_without_reading_the_whole_study(study, monkeypatch):
+    view = study.seen_by("a")
+    assert view.papers.count() == 4
+    monkeypatch.delattr(type(view.workspace), "_compared")
+    with view.session():
+        for paper in ("p/0", "p/1"):
+            view.screening.decide(paper, "a", True)
+    study.papers.remove("p/0")
+    assert view.screening.included() == {"p/1"}
+
+
 def test_a_view_changes_and_undoes_only_its_own_work(study):
     view = study.seen_by("a")
     study.codings.add([Annotation("p/0", "Design")], "b")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import datetime
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import PurePath
 from typing import Literal, get_args
@@ -24,12 +24,16 @@ from dileo.readers.votes import parse_stage
 GRAPH = mint("graph", "protocol")
 STAGES: tuple[Stage, ...] = get_args(Stage)
 
-Kind = Literal["inclusion", "exclusion", "reason"]
+Kind = Literal["inclusion", "exclusion", "reason", "inclusion word", "exclusion word"]
 _CLASSES: dict[Kind, Term] = {
     "inclusion": DS.InclusionCriterion,
     "exclusion": DS.ExclusionCriterion,
     "reason": DS.ExclusionReason,
+    "inclusion word": DS.InclusionWord,
+    "exclusion word": DS.ExclusionWord,
 }
+
+_Item = tuple[Term, Term, str, list[tuple[Term, Term]]]  # its node, class, label and details
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,6 +70,14 @@ class Plan:
     reasons: list[str] = field(default_factory=list)
     searches: list[Search] = field(default_factory=list)
     raters: dict[Stage, Raters] = field(default_factory=dict)  # of the stages that were set
+    inclusion_words: list[str] = field(default_factory=list)  # to highlight while screening
+    exclusion_words: list[str] = field(default_factory=list)
+
+    def texts(self) -> dict[Kind, list[str]]:
+        lists = self.inclusion, self.exclusion, self.reasons
+        return dict(
+            zip(_CLASSES, (*lists, self.inclusion_words, self.exclusion_words), strict=True)
+        )
 
 
 class Protocol:
@@ -77,8 +89,7 @@ class Protocol:
     def get(self) -> Plan:
         """The criteria, reasons and searches in the order in which they were added."""
         plan = Plan()
-        lists = (plan.inclusion, plan.exclusion, plan.reasons)
-        texts = dict(zip(_CLASSES.values(), lists, strict=True))
+        texts = {_CLASSES[kind]: listed for kind, listed in plan.texts().items()}
         for kind, said in self._items().values():
             label = said[RDFS.label][0]
             if kind in texts:
@@ -93,15 +104,34 @@ class Protocol:
         return plan
 
     def add(self, kind: Kind, *texts: str) -> None:
-        """Add criteria, or reasons for exclusion.
+        """Add criteria, reasons for exclusion, or words to highlight.
 
         Args:
-            kind: "inclusion" or "exclusion" for criteria, or "reason".
+            kind: "inclusion" or "exclusion" for criteria, "reason", or "inclusion word" or
+                "exclusion word".
             texts: The wording of each. One that is there in another letter case is respelt.
         """
-        if kind not in _CLASSES:
-            raise DileoError(f"{kind!r} is none of {', '.join(_CLASSES)}")
-        self._put((mint("protocol", kind, name_key(t)), _CLASSES[kind], t, []) for t in texts)
+        self._put(_text_items(kind, texts))
+
+    def replace(self, texts: Mapping[Kind, Sequence[str]]) -> None:
+        """Make these the only criteria, reasons or words of their kinds, in this order.
+
+        Args:
+            texts: The wordings, by a kind that `add` takes.
+        """
+        items, gone = [], []
+        with self._workspace.session():
+            held = self._items()
+            for kind, wanted in texts.items():
+                new = list({item[0]: item for item in _text_items(kind, wanted)}.values())
+                old = [node for node, (of, _) in held.items() if of == _CLASSES[kind]]
+                # An item's place is its age, so a new order dates them all afresh.
+                nodes = [item[0] for item in new]
+                stay = [node for node in old if node in nodes]
+                kept = stay if nodes[: len(stay)] == stay else []
+                items += new
+                gone += [node for node in old if node not in kept]
+            self._put(items, gone)
 
     def add_search(
         self,
@@ -111,6 +141,7 @@ class Protocol:
         files: Iterable[str | PurePath] = (),
         *,
         other: bool = False,
+        replacing: Search | None = None,
     ) -> None:
         """Record a search, in place of one with the same database, query and date.
 
@@ -120,16 +151,32 @@ class Protocol:
             date: The day on which it was run.
             files: Its exports. The flow counts their records under `database`.
             other: Put its records in the flow's column for other methods.
+            replacing: The search of which this is a correction.
         """
         day = date.isoformat()[:10] if date else ""
-        key = hashlib.blake2s(f"{query or ''}\n{day}".encode(), digest_size=6).hexdigest()
+        node = _search_node(Search(database, query, day))
         said = [(DS.searchQuery, query), (DCTERMS.date, day)]
         said += [(DS.fileName, PurePath(file).name) for file in several(files)]
         details = [(predicate, terms.text(text)) for predicate, text in said if text]
         details.append((DS.otherMethod, terms.literal(other)))
-        self._put(
-            [(mint("protocol", "search", name_key(database), key), DS.Search, database, details)]
-        )
+        gone = {_search_node(replacing)} - {node} if replacing else ()
+        self._put([(node, DS.Search, database, details)], gone)
+
+    def remove_search(self, search: Search) -> None:
+        """Remove one search.
+
+        Args:
+            search: As `get` gives it.
+        """
+        self._put([], [_search_node(search)])
+
+    def unset_raters(self, stage: str) -> None:
+        """Take back what `set_raters` said.
+
+        Args:
+            stage: "abstract" or "full text".
+        """
+        self._put([], [mint("protocol", "raters", stage_named(stage))])
 
     def set_raters(self, raters: int, stage: str = "abstract", *, cross_check: float = 0) -> None:
         """Say how many raters a paper needs. Setting this for full texts opens that stage.
@@ -163,15 +210,18 @@ class Protocol:
             change.remove(self._workspace.db.describe(nodes, GRAPH))
             self._workspace.commit(change)
 
-    def _put(self, items: Iterable[tuple[Term, Term, str, list[tuple[Term, Term]]]]) -> None:
+    def _put(self, items: Iterable[_Item], gone: Collection[Term] = ()) -> None:
         change, added = Change(summary="Amend the protocol"), PROV.generatedAtTime
         with self._workspace.session():
-            for node, kind, label, details in items:
+            change.remove(self._workspace.db.describe(gone, GRAPH))
+            start = datetime.datetime.now(datetime.UTC)
+            for place, (node, kind, label, details) in enumerate(items):
                 if not label.strip():
                     raise DileoError("an item of the protocol needs a text")
-                old = self._workspace.db.describe([node], GRAPH)
+                old = [] if node in gone else self._workspace.db.describe([node], GRAPH)
                 change.remove(old)
-                time = next((o for _, p, o, _ in old if p == added), terms.now())
+                now = terms.literal(start + datetime.timedelta(microseconds=place))
+                time = next((o for _, p, o, _ in old if p == added), now)
                 name = terms.text(" ".join(label.split()))
                 for predicate, term in ((TYPE, kind), (RDFS.label, name), (added, time), *details):
                     change.add(node, predicate, term, GRAPH)
@@ -189,6 +239,18 @@ class Protocol:
             whole, key=lambda s: datetime.datetime.fromisoformat(said[s][PROV.generatedAtTime][0])
         )
         return {s: (terms.iri(said[s][TYPE][0]), said[s]) for s in order}
+
+
+def _text_items(kind: Kind, texts: Iterable[str]) -> list[_Item]:
+    if kind not in _CLASSES:
+        raise DileoError(f"{kind!r} is none of {', '.join(_CLASSES)}")
+    return [(mint("protocol", kind, name_key(text)), _CLASSES[kind], text, []) for text in texts]
+
+
+def _search_node(search: Search) -> Term:
+    run = f"{search.query or ''}\n{search.date or ''}"
+    key = hashlib.blake2s(run.encode(), digest_size=6).hexdigest()
+    return mint("protocol", "search", name_key(search.database), key)
 
 
 def stage_named(name: str) -> Stage:

@@ -16,7 +16,8 @@ def test_a_rater_goes_from_abstracts_to_full_texts(study, serve, open_page):
     served = serve(study.folder, "--coder", "a")
     page = open_page(served.coders["a"])
     page.goto(f"{served.url}/screen")
-    expect(page.locator("main")).to_contain_text("Include: Has <b>users</b>")
+    expect(page.locator("#criteria")).to_contain_text("Has <b>users</b>")
+    expect(page.locator("article mark.for")).to_have_text(["users"])
     for key in "ime":
         press(page, key)
     expect(page.get_by_role("heading", name="Your maybes")).to_be_visible()

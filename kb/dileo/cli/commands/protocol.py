@@ -24,6 +24,8 @@ def _show() -> None:
         "Inclusion criteria": plan.inclusion,
         "Exclusion criteria": plan.exclusion,
         "Reasons for exclusion": plan.reasons,
+        "Words that speak for a paper": plan.inclusion_words,
+        "Words that speak against it": plan.exclusion_words,
         "Searches": searches,
         "Raters": [f"{stage}: {raters}" for stage, raters in sorted(plan.raters.items())],
     }
@@ -55,6 +57,16 @@ def exclude(text: tuple[str, ...]) -> None:
 def reason(text: tuple[str, ...]) -> None:
     """Add each TEXT to the reasons that raters choose from."""
     output.current_study().protocol.add("reason", *text)
+    _show()
+
+
+@command.command()
+@click.argument("word", nargs=-1, required=True)
+@click.option("--against", is_flag=True, help="They speak against a paper, and not for it.")
+@output.json_option
+def highlight(word: tuple[str, ...], against: bool) -> None:
+    """Highlight each WORD, phrase or prefix* while screening in the workbench."""
+    output.current_study().protocol.add("exclusion word" if against else "inclusion word", *word)
     _show()
 
 

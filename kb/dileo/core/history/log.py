@@ -65,6 +65,9 @@ class Log:
         for listing in reversed(self._listings.values()):
             if id in listing.names:
                 return listing.names[id]
+        for listing in self._list():  # it may have been written since the last listing
+            if id in listing.names:
+                return listing.names[id]
         raise DamagedError(f"the file of the change {id} has gone from {self.folder}")
 
     def timeline(self) -> Timeline:

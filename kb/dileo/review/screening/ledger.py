@@ -16,7 +16,7 @@ from dileo.model.provenance import stage_record
 from dileo.model.records import Qualifier
 from dileo.model.terms import Term, literal, value
 from dileo.model.vocabulary import DS, last_part, mint, paper_id, paper_iri
-from dileo.review.screening.outcomes import Decision, Turn
+from dileo.review.screening.outcomes import Decision, Turn, replaced
 
 GRAPH = mint("graph", "screening")
 _SELECT = f"""SELECT ?paper ?rater ?include ?time ?reason ?stage ?qualifier ?turn {{
@@ -45,8 +45,12 @@ class Ledger:
         return self._papers.get()
 
     def _updated(self, papers: ByPaper, changed: set[str]) -> ByPaper:
-        kept = {id_: found for id_, found in papers.items() if id_ not in changed}
-        return kept | self.of(changed)
+        return replaced(papers, changed, self.of(changed))
+
+    def raters(self) -> list[str]:
+        """Everyone who has made a decision, or has withdrawn theirs."""
+        query = f"SELECT ?rater {{ GRAPH {GRAPH} {{ ?rater a prov:Agent }} }}"
+        return sorted(last_part(rater) for (rater,) in self._workspace.db.select(query))
 
     def of(self, papers: Iterable[str]) -> dict[str, list[Decision]]:
         query = _SELECT % "VALUES ?paper { %s }"

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, TypeVar
 
 from dileo.model.records import Qualifier, Stage
 from dileo.readers.ratings import is_consensus
 from dileo.review.protocol import Plan, Raters
 
+T = TypeVar("T")
 Status = Literal["pending", "conflict", "included", "excluded"]
 
 
@@ -56,25 +57,29 @@ class Outcomes:
         decisions: Mapping[str, Sequence[Decision]],
         plan: Plan,
         earlier: "Outcomes | None" = None,
+        changed: Collection[str] = (),
     ) -> None:
-        """`earlier` spares working out again the papers whose decisions are as they were."""
+        """`earlier` spares working out again any but the papers that have `changed` since."""
         self.decisions: Mapping[str, Sequence[Decision]] = decisions
         self.plan: Plan = plan
-        # Some reviews note only the exclusions at full text; their other papers must not wait.
-        self.full_texts_needed: bool = "full text" in plan.raters or any(
-            d.stage == "full text" and d.include for found in decisions.values() for d in found
+        papers = [paper for paper in changed if paper in decisions] if earlier else decisions
+        self._read_and_included: dict[str, None] = replaced(
+            earlier._read_and_included if earlier else {},
+            changed,
+            {p: None for p in papers if any(d.include for d in self.at(p, "full text"))},
         )
-        if earlier and (earlier.plan.raters, earlier.full_texts_needed) != (
-            plan.raters,
-            self.full_texts_needed,
-        ):
-            earlier = None
-        self.standings: dict[str, Standing] = {
-            paper: earlier.standings[paper]
-            if earlier and earlier.decisions.get(paper) is found
-            else self._standing(paper)
-            for paper, found in decisions.items()
-        }
+        # Some reviews note only the exclusions at full text; their other papers must not wait.
+        self.full_texts_needed: bool = "full text" in plan.raters or bool(self._read_and_included)
+        if earlier and earlier.rules != self.rules:
+            earlier, papers = None, decisions
+        self.standings: dict[str, Standing] = replaced(
+            earlier.standings if earlier else {}, changed, {p: self._standing(p) for p in papers}
+        )
+
+    @property
+    def rules(self) -> object:
+        """While this is the same, a paper's standing changes only with its own decisions."""
+        return self.plan.raters, self.full_texts_needed
 
     def at(self, paper: str, stage: Stage) -> list[Decision]:
         return [decision for decision in self.decisions.get(paper, ()) if decision.stage == stage]
@@ -93,6 +98,15 @@ class Outcomes:
 
 
 _ONE = Raters()
+
+
+def replaced(by_paper: dict[str, T], changed: Iterable[str], now: Mapping[str, T]) -> dict[str, T]:
+    """A copy in which the `changed` papers have their values of `now`, or none."""
+    copy = by_paper.copy()
+    for paper in changed:
+        copy.pop(paper, None)
+    copy.update(now)
+    return copy
 
 
 def deciding(decisions: Sequence[Decision]) -> Sequence[Decision]:

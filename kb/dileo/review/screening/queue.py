@@ -2,16 +2,18 @@
 
 import contextlib
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from operator import attrgetter
 from pathlib import Path
 
 from dileo.model import files
 from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
 from dileo.model.records import Stage
-from dileo.review.screening.outcomes import Outcomes, Turn, settle
+from dileo.review.screening.outcomes import Decision, Outcomes, Turn, replaced, settle
 
+_WHEN = attrgetter("time", "paper")
 _REMEMBERED = 200  # a longer list is stale before its end
 _SKIPPED = 10  # papers that a rater may pass over and still be following the order
 
@@ -24,26 +26,41 @@ class Progress:
     since_last_include: int
 
 
-@dataclass
+@dataclass(frozen=True)
 class View:
     """A stage as one rater may know it."""
 
-    known: dict[str, bool] = field(default_factory=dict)  # the papers that do not wait for them
-    ties: list[str] = field(default_factory=list)  # which they could break
-    open: list[str] = field(default_factory=list)  # the others that wait, of those with decisions
+    rules: object
+    own: dict[str, Decision]  # oldest first
+    known: dict[str, bool]  # the papers that do not wait for them
+    ties: dict[str, None]  # which they could break
+    open: dict[str, None]  # the others that wait, of those with decisions
 
 
-def view(outcomes: Outcomes, rater: str, stage: Stage) -> View:
-    """Where the protocol is silent, a paper is offered until two raters have seen it."""
-    seen, key, rule = View(), name_key(rater), outcomes.plan.raters.get(stage)
-    for paper, standing in outcomes.standings.items():
+def view(
+    outcomes: Outcomes,
+    rater: str,
+    stage: Stage,
+    earlier: View | None = None,
+    changed: Collection[str] = (),
+) -> View:
+    """Where the protocol is silent, a paper is offered until two raters have seen it.
+
+    `earlier` spares looking at any but the papers that have `changed` since.
+    """
+    seen = View(outcomes.rules, {}, {}, {}, {})
+    key, rule = name_key(rater), outcomes.plan.raters.get(stage)
+    if earlier and earlier.rules != outcomes.rules:
+        earlier = None
+    for paper in outcomes.standings.keys() & changed if earlier else outcomes.standings:
+        standing, decisions = outcomes.standings[paper], outcomes.at(paper, stage)
+        if own := [decision for decision in decisions if name_key(decision.rater) == key]:
+            seen.own[paper] = own[0]
         if stage == "full text" and standing.stage != stage and standing.status != "included":
             continue
-        decisions = outcomes.at(paper, stage)
         status = settle(
             decisions, rule.needed(paper) if rule else 2, doubt_passes=stage == "abstract"
         )
-        own = [decision for decision in decisions if name_key(decision.rater) == key]
         if status in ("included", "excluded"):
             seen.known[paper] = status == "included"
         elif own:
@@ -51,8 +68,29 @@ def view(outcomes: Outcomes, rater: str, stage: Stage) -> View:
         elif stage == "abstract" and not decisions:
             seen.known[paper] = True  # it went straight to its full text
         else:
-            (seen.ties if status == "conflict" else seen.open).append(paper)
-    return seen
+            (seen.ties if status == "conflict" else seen.open)[paper] = None
+    if earlier is None:
+        return replace(seen, own=_oldest_first(seen.own))
+    same = {paper for paper, now in seen.own.items() if earlier.own.get(paper) == now}
+    new = _oldest_first({paper: now for paper, now in seen.own.items() if paper not in same})
+    decided = replaced(earlier.own, set(changed) - same, new)
+    if new and earlier.own and min(map(_WHEN, new.values())) < _WHEN(_last(earlier.own)):
+        decided = _oldest_first(decided)
+    return View(
+        seen.rules,
+        decided,
+        replaced(earlier.known, changed, seen.known),
+        replaced(earlier.ties, changed, seen.ties),
+        replaced(earlier.open, changed, seen.open),
+    )
+
+
+def _oldest_first(own: dict[str, Decision]) -> dict[str, Decision]:
+    return {decision.paper: decision for decision in sorted(own.values(), key=_WHEN)}
+
+
+def _last(own: dict[str, Decision]) -> Decision:
+    return next(reversed(own.values()))
 
 
 class Offers:

@@ -20,10 +20,10 @@ def stage_decisions(
     turn: Turn | None = None,
 ) -> list[Problem]:
     """One that is already stored keeps its time, and a changed one its turn in the order."""
-    stored = {
-        (d.paper, d.rater, d.stage): d for found in outcomes.decisions.values() for d in found
-    }
-    spelled = people.speller({rater for _, rater, _ in stored})
+    rows = list(rows)
+    named = (outcomes.decisions.get(paper, ()) for paper in {row.paper for row in rows})
+    stored = {(d.paper, d.rater, d.stage): d for found in named for d in found}
+    spelled = people.speller(sorted({rater for _, rater, _ in stored}) + ledger.raters())
     listed = {reason.casefold(): reason for reason in outcomes.plan.reasons}
     time = timestamp(datetime.now(UTC))
     new: dict[tuple[str, str, str], tuple[Decision, str]] = {}

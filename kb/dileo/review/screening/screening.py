@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import threading
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
-from itertools import chain, islice
+from itertools import chain, filterfalse, islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dileo.core.cache import Derived
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.model import files, spreadsheets
@@ -34,6 +36,8 @@ if TYPE_CHECKING:
     from dileo.review.screening.order import Order
     from dileo_mining.agreement import Agreement
 
+_RANKED_AT_ONCE = 2000  # papers; ranking more takes longer than a rater should wait
+
 
 class Screening(Listing[Decision]):
     """At each stage, a majority settles a paper once it has the raters that the protocol asks for.
@@ -55,6 +59,12 @@ class Screening(Listing[Decision]):
         self._ledger = Ledger(workspace)
         self._selection = Selection(workspace, papers, self._ledger, protocol, codings)
         self._offers = queue.Offers(workspace.cache)
+        self._ids: Derived[frozenset[str]] = Derived(
+            workspace, lambda: frozenset(papers.ids()), self._ids_now
+        )
+        self._views: dict[tuple[str, Stage], Derived[queue.View]] = {}
+        self._rankings: dict[str, tuple[frozenset[str], list[str]]] = {}  # of which papers
+        self._learning = threading.Lock()
 
     @cached_property
     def _order(self) -> Order:
@@ -62,7 +72,9 @@ class Screening(Listing[Decision]):
 
         return Order(self._workspace, self._papers)
 
-    def next(self, rater: str, count: int = 1, stage: str = "abstract") -> list[Paper]:
+    def next(
+        self, rater: str, count: int = 1, stage: str = "abstract", *, wait: bool = True
+    ) -> list[Paper]:
         """The papers that wait for a rater: other raters' ties, then the likeliest to be included.
 
         The order learns from the rater's own decisions and from settled papers only, so that it
@@ -72,12 +84,59 @@ class Screening(Listing[Decision]):
             rater: Who is screening.
             count: How many papers at most.
             stage: "abstract" or "full text".
+            wait: False takes a large study's order as it was last learnt; `learn` renews that.
         """
-        stage, among = stage_named(stage), self._papers.count()
-        ids = self._waiting(rater, stage, count)
+        stage, among = stage_named(stage), len(self._ids.get())
+        ids = self._waiting(rater, stage, count, wait=wait)
         if stage == "abstract":
             self._offers.remember(rater, ids, among)
         return self._in_order(ids)
+
+    def learn(self, rater: str) -> None:
+        """Renew a large study's order for `next(wait=False)`, unless that is being done.
+
+        Args:
+            rater: Who is screening.
+        """
+        if len(self._ids.get()) > _RANKED_AT_ONCE and self._learning.acquire(blocking=False):
+            try:
+                self._ranking(rater)
+            finally:
+                self._learning.release()
+
+    def waiting(self, rater: str, stage: str = "abstract") -> set[str]:
+        """The papers that wait for a rater.
+
+        Args:
+            rater: Who is screening.
+            stage: "abstract" or "full text".
+        """
+        with self._workspace.session():
+            seen = self._view(rater, at := stage_named(stage))
+            return (
+                {*self._ids.get()} - seen.known.keys()
+                if at == "abstract"
+                else {*seen.ties, *seen.open}
+            )
+
+    def latest(self, rater: str, stage: str = "abstract") -> Decision | None:
+        """A rater's newest decision at a stage, if they have made one.
+
+        Args:
+            rater: Whose decision.
+            stage: "abstract" or "full text".
+        """
+        return next(reversed(self._view(rater, stage_named(stage)).own.values()), None)
+
+    def conflicts(self) -> dict[str, Standing]:
+        """The papers that have all their raters, and still wait: ties, and doubts."""
+        outcomes = self._selection.outcomes()
+        return {
+            paper: standing
+            for paper, standing in sorted(outcomes.standings.items())
+            if standing.status in ("conflict", "pending")
+            and len(standing.decisions) >= outcomes.needed(paper, standing.stage)
+        }
 
     def decide(
         self,
@@ -199,7 +258,7 @@ class Screening(Listing[Decision]):
             recall: The share of the relevant records that must have been found.
         """
         with self._workspace.session():
-            return stopping(self._selection.outcomes(), self._papers.count(), recall)
+            return stopping(self._selection.outcomes(), len(self._ids.get()), recall)
 
     def progress(self, rater: str, stage: str = "abstract") -> Progress:
         """How far a rater has come.
@@ -209,11 +268,10 @@ class Screening(Listing[Decision]):
             stage: "abstract" or "full text".
         """
         with self._workspace.session():
-            at = stage_named(stage)
-            own = [decision.include for decision in self.decisions(None, rater, at)]
-            seen = queue.view(self._selection.outcomes(), rater, at)
-            unknown = self._papers.count() - len(seen.known)
-        remaining = unknown if at == "abstract" else len(seen.ties + seen.open)
+            seen = self._view(rater, at := stage_named(stage))
+            unknown = len(self._ids.get()) - len(seen.known)
+        own = [decision.include for decision in seen.own.values()]
+        remaining = unknown if at == "abstract" else len(seen.ties) + len(seen.open)
         return Progress(len(own), sum(own), remaining, [*own[::-1], True].index(True))
 
     def agreement(self, raters: Sequence[str] | None = None, stage: str = "abstract") -> Agreement:
@@ -252,13 +310,34 @@ class Screening(Listing[Decision]):
         spreadsheets.write_table(path, list(map(str, header)), rows)
         return len(rows)
 
-    def _waiting(self, rater: str, stage: Stage, count: int | None = None) -> list[str]:
-        seen = queue.view(self._selection.outcomes(), rater, stage)
+    def _waiting(
+        self, rater: str, stage: Stage, count: int | None = None, *, wait: bool = True
+    ) -> list[str]:
+        seen = self._view(rater, stage)
         if stage == "full text":
             return (sorted(seen.ties) + sorted(seen.open))[:count]
-        first = {*seen.known, *seen.ties}
-        ranked = (id_ for id_ in self._order.ranked(seen.known) if id_ not in first)
+        papers, order = self._rankings.get(name_key(rater), (frozenset(), []))
+        if wait or len(papers) <= _RANKED_AT_ONCE or papers is not self._ids.get():
+            order = self._ranking(rater)
+        ranked = filterfalse(seen.ties.__contains__, filterfalse(seen.known.__contains__, order))
         return list(islice(chain(sorted(seen.ties), ranked), count))
+
+    def _ranking(self, rater: str) -> list[str]:
+        papers = self._ids.get()
+        order = list(self._order.ranked(self._view(rater, "abstract").known))
+        self._rankings[name_key(rater)] = papers, order
+        return order
+
+    def _view(self, rater: str, stage: Stage) -> queue.View:
+        def now(earlier: queue.View | None = None, changed: Collection[str] = ()) -> queue.View:
+            return queue.view(self._selection.outcomes(), rater, stage, earlier, changed)
+
+        key = name_key(rater), stage
+        return self._views.setdefault(key, Derived(self._workspace, now, now)).get()
+
+    def _ids_now(self, ids: frozenset[str], changed: set[str]) -> frozenset[str]:
+        there = self._papers.existing(changed)
+        return ids if there == changed & ids else (ids - changed) | there
 
     def _in_order(self, ids: Sequence[str]) -> list[Paper]:
         papers = self._papers.get_many(ids)

@@ -1,7 +1,8 @@
 """Which papers count. Mining, tables, exports and the flow all ask here."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
+from dileo.core.cache import Derived
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.review.codings import Codings
@@ -26,18 +27,17 @@ class Selection:
         self._ledger = ledger
         self._protocol = protocol
         self._codings = codings
-        self._kept: tuple[str, Outcomes] | None = None
+        self._outcomes: Derived[Outcomes] = Derived(
+            workspace, self._outcomes_now, self._outcomes_now
+        )
 
     def outcomes(self) -> Outcomes:
-        with self._db.session():
-            revision = self._db.revision()
-            if self._kept is None or self._kept[0] != revision:
-                known = self._kept[1] if self._kept else None
-                self._kept = (
-                    revision,
-                    Outcomes(self._ledger.by_paper(), self._protocol.get(), known),
-                )
-            return self._kept[1]
+        return self._outcomes.get()
+
+    def _outcomes_now(
+        self, earlier: Outcomes | None = None, changed: Collection[str] = ()
+    ) -> Outcomes:
+        return Outcomes(self._ledger.by_paper(), self._protocol.get(), earlier, changed)
 
     def left_out(self) -> set[str]:
         with self._db.session():
