@@ -28,8 +28,8 @@ class Settings(NamedTuple):
     """`benchmarks/screening.py --settings` chooses these by leaving one review out."""
 
     ngrams: float = 0.35  # their share of a vector; bigrams get what they and the words leave
-    neighbours: float = 0.5  # in standard deviations, beside the regression's 1
-    keyness: float = 0.25
+    neighbours: float = 0.3  # in standard deviations, beside the regression's 1
+    keyness: float = 0.3
 
 
 DEFAULTS = Settings()
@@ -56,7 +56,7 @@ def rank(
     scores = fitted / _spread(fitted[waiting]) + _BENEFIT_OF_DOUBT * features.brevity
     scores += settings.keyness * keyness / _spread(keyness[waiting])
     shortlist = waiting[np.argsort(-scores[waiting], kind="stable")[:_SHORTLIST]]
-    similarity = _nearest_similarity(features.words[shortlist], features.words[included])
+    similarity = _nearest_similarity(features.stems[shortlist], features.stems[included])
     scores[shortlist] += settings.neighbours * similarity / _spread(similarity)
     return shuffled[np.argsort(-scores[shuffled], kind="stable")]
 
@@ -92,11 +92,11 @@ def _ridge(
 
 def _keyness(features: Features, included: Integers) -> Floats:
     """Score records by the few words that the included ones share far more than chance would."""
-    words, shares = features.words, features.word_shares
-    found = np.bincount(words[included].indices, minlength=len(shares)).astype(np.float32)
+    stems, shares = features.stems, features.stem_shares
+    found = np.bincount(stems[included].indices, minlength=len(shares)).astype(np.float32)
     expected = len(included) * shares
     excess = (found - 1 - expected) / np.sqrt(expected * (1 - shares) + 1)
-    scores: Floats = words @ np.maximum(excess, 0) ** 3
+    scores: Floats = stems @ np.maximum(excess, 0) ** 3
     return scores
 
 

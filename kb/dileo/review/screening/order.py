@@ -69,7 +69,7 @@ def _checksum(paper: Paper) -> int:
 
 
 def _encode(index: _Index) -> tuple[object, dict[str, Any]]:
-    arrays = {}
+    arrays: dict[str, Any] = {}
     for name, value in index.features._asdict().items() if index.features else ():
         if sparse.issparse(value):
             arrays |= {f"{name}.{part}": getattr(value, part) for part in (*_PARTS, "shape")}
