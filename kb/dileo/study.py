@@ -33,6 +33,7 @@ if TYPE_CHECKING:
     from dileo.analysis.queries import Queries
     from dileo.analysis.reasoning import Reasoning
     from dileo.analysis.runs.runs import Runs
+    from dileo.assistance.embeddings import Embeddings
     from dileo.assistance.estimates import Estimates
     from dileo.assistance.estimates.predictions import Predictor
     from dileo.assistance.glossary import Glossary
@@ -415,6 +416,7 @@ class Study:
             self.codings,
             self.screening,
             self._uncovered_terms,
+            lambda: self.embeddings,
         )
 
     @cached_property
@@ -452,10 +454,16 @@ class Study:
 
     def _predictor(self) -> Predictor:
         from dileo.assistance.estimates.predictions import Predictor
-        from dileo.assistance.suggestions.fit import Fitter
+        from dileo.assistance.texts import TextReader
 
-        fitter = Fitter(self.workspace, self.papers, self.documents, self.codings)
-        return Predictor(self.workspace, fitter, self.codings, self.models)
+        texts = TextReader(self.workspace, self.papers, self.documents)
+        return Predictor(self.workspace, texts, self.codings, self.models)
+
+    @cached_property
+    def embeddings(self) -> Embeddings:
+        from dileo.assistance.embeddings import Embeddings
+
+        return Embeddings(self.workspace, self.papers, self.documents)
 
     @cached_property
     def search(self) -> Search:
@@ -474,6 +482,7 @@ class Study:
                 self.keywords,
                 self.glossary,
             ),
+            lambda: self.embeddings,
         )
 
     @cached_property

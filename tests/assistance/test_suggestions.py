@@ -282,3 +282,37 @@ def test_a_rejection_outlives_the_renaming_of_its_class(animals):
     assert set(names(animals.suggestions.for_paper("p0").classes)) == {"habitat", "wet"}
     animals.suggestions.accept([Annotation("p0", "arid")])
     assert "arid" in names(animals.suggestions.for_paper("p0").classes)
+
+
+def test_a_later_command_uses_the_kept_fit_unless_its_file_is_damaged(animals):
+    code(animals, 20)
+    first, file = animals.suggestions.propose(["p0"]), animals.workspace.cache / "suggester.npz"
+    written = file.stat().st_ino
+    animals.screening.decide("p1", "a", include=True)
+    animals.codings.add([Annotation("p1", "wet")], coder="a")
+    later = Study(animals.folder).suggestions
+    assert not later.stale and later.propose(["p0"]) == first and file.stat().st_ino == written
+    assert later.quality() == animals.suggestions.quality()
+    animals.papers.add(Paper("de", "Das Kamel und die Wüste sind dry"))
+    assert later.for_paper("de") == animals.suggestions.for_paper("de")
+    animals.history.undo()
+    file.write_bytes(file.read_bytes()[:999])
+    assert Study(animals.folder).suggestions.propose(["p0"]) == first
+
+
+def test_a_blind_coder_is_taught_by_their_own_coding_alone(animals):
+    code(animals, 12)
+    animals.suggestions.fit()
+    swapped = [Annotation(f"p{n}", ("dry", "wet")[n % 2]) for n in range(12)]
+    animals.codings.add(swapped, coder="a")
+    assert names(animals.seen_by("a").suggestions.for_paper("p0").classes)[0] == "dry"
+    assert names(animals.suggestions.for_paper("p0").classes)[0] == "wet"
+    assert animals.seen_by("b").suggestions.quality() is None
+
+
+def test_a_very_large_run_is_stored_only_on_request(study, dileo, monkeypatch):
+    monkeypatch.setattr("dileo.assistance.suggestions.suggestions.MOST_STORED", 1)
+    shown = dileo("-C", study.folder, "suggest")
+    assert "bare" in shown.stdout and "--store" in shown.stderr and not stored(study)
+    dileo("-C", study.folder, "suggest", "--store")
+    assert stored(study)

@@ -24,7 +24,7 @@ STEPS = {
     "Analyse": "describe mine runs trends gaps plan estimate search query why",
     "Write up and share": "report table export publish",
     "Go back, and join copies": "history undo tag clashes",
-    "Work with texts": "keywords glossary convert profile evaluate",
+    "Work with texts": "keywords glossary embed convert profile evaluate",
 }
 
 

@@ -2,6 +2,7 @@
 
                  ┌─ lexicon:  what the scheme's own words say ─┐             context
 texts ─▶ corpus ─┼─ examples: what similar coded texts say ────┼─▶ signals ─▶ blend ─▶ scores
+                 ├─ meaning:  what embeddings say, if given ───┤
                  └─ cues:     what single words say ───────────┴─▶ the supporting sentence
 """
 

@@ -6,7 +6,6 @@ weights. They are drawn towards the starting weights, which rule while few texts
 
 import numpy as np
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 from dileo_mining.suggestion.context import CONTEXT_WEIGHTS, Context
 from dileo_mining.suggestion.model import Floats
@@ -63,6 +62,8 @@ def _fit(signals: Floats, outcomes: Floats, start: Floats) -> Floats:
     scikit-learn's penalty pulls towards 0, so the prior is given as data: for each weight, a
     success and a failure in the proportion that its starting value predicts.
     """
+    from sklearn.linear_model import LogisticRegression  # a kept fit does without
+
     # Of few texts, leaving one out changes the signals in ways that give its classes away.
     precision = np.full(len(start), 2 + 100 / len(outcomes))
     precision[_CONSTANT] = 0.5

@@ -41,6 +41,7 @@ def _forms(word: str, lang: str) -> tuple[str, str, str] | None:
 
 class Sentence(NamedTuple):
     words: Words
+    bigrams: Sequence[str]  # of stems
     lang: str
     passage: Passage | None  # None for a keyword, which cannot be quoted
 
@@ -48,11 +49,13 @@ class Sentence(NamedTuple):
 class Corpus:
     def __init__(self, texts: Sequence[Text], characters: int) -> None:
         """Only the first `characters` of each field are read."""
+        self.embeddings = [text.vector for text in texts]
         self._hold([_sentences(text, characters) for text in texts])
 
     def __getitem__(self, texts: slice) -> "Corpus":
         """Some of the texts, without reading them again."""
         part = copy.copy(self)
+        part.embeddings = self.embeddings[texts]
         part._hold(self._texts[texts])
         return part
 
@@ -71,15 +74,18 @@ class Corpus:
         """Each text's terms, with those of its title and of the rest repeated so many times."""
         texts: list[list[str]] = [[] for _ in range(self.size)]
         rows = zip(self.text_of.tolist(), self.sentences, by_sentence, strict=True)
-        for text, (_, _, passage), terms in rows:
+        for text, (*_, passage), terms in rows:
             texts[text] += list(terms) * (title if passage and passage.source == "title" else body)
         return texts
 
     def stems(self) -> Terms:
         return [sentence.words.stems for sentence in self.sentences]
 
+    def bigrams(self) -> Terms:
+        return [sentence.bigrams for sentence in self.sentences]
+
     def stems_and_bigrams(self) -> Terms:
-        return [[*stems, *bigrams(stems)] for stems in self.stems()]
+        return [[*each.words.stems, *each.bigrams] for each in self.sentences]
 
 
 def _sentences(text: Text, characters: int) -> list[Sentence]:
@@ -88,6 +94,10 @@ def _sentences(text: Text, characters: int) -> list[Sentence]:
     for source in get_args(Source):
         content = getattr(text, source)[:characters]
         for start, end in sentence_spans(content, language(lang)):
-            words = content_words(content[start:end], lang)
-            found.append(Sentence(words, lang, Passage(source, start, end)))
-    return found + [Sentence(content_words(keyword, lang), lang, None) for keyword in text.keywords]
+            found.append(_sentence(content[start:end], lang, Passage(source, start, end)))
+    return found + [_sentence(keyword, lang, None) for keyword in text.keywords]
+
+
+def _sentence(text: str, lang: str, passage: Passage | None) -> Sentence:
+    words = content_words(text, lang)
+    return Sentence(words, bigrams(words.stems), lang, passage)

@@ -8,15 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.kernel_ridge import KernelRidge
 
 from dileo_mining.suggestion.corpus import Corpus
+from dileo_mining.suggestion.meaning import Meaning
 from dileo_mining.suggestion.model import Floats, Indices, Terms
 from dileo_mining.suggestion.vectors import Tfidf, largest, picked
-from dileo_mining.text.words import bigrams
 
 _VIEW_WEIGHTS = (0.55, 0.25, 0.2)  # in the order of `_views`
-_PENALTY = 1.0
+_PENALTY, _PENALTY_OF_EMBEDDINGS = 1.0, 1.5
 _NEIGHBOURS = 50
 _ROWS_AT_ONCE = 500
 
@@ -25,12 +24,15 @@ class Estimates(NamedTuple):
     """One row a text and one column a class."""
 
     estimate: Floats  # by ridge regression
+    by_meaning: Floats  # the same on embeddings; without them, the classes' shares
     vote: Floats  # the weighted share of the nearest coded texts that have the class
     own: Floats  # the classes of a text that is itself an example; counts must leave them out
 
 
 class Examples:
-    def __init__(self, corpus: Corpus, labels: sparse.csr_array) -> None:
+    def __init__(
+        self, corpus: Corpus, labels: sparse.csr_array, meaning: Meaning | None = None
+    ) -> None:
         self.size = corpus.size
         self.labels = labels
         self.counts: Floats = labels.sum(axis=0)
@@ -40,7 +42,16 @@ class Examples:
         self._tfidfs = [Tfidf(view) for view in _views(corpus)]
         vectors = self._vectors(corpus)
         self._postings = vectors.T.tocsr()
-        self._coefficients, self._leverage = self._fit(vectors)
+        kernel = np.empty((self.size, self.size), np.float32)
+        for start in range(0, self.size, _ROWS_AT_ONCE):
+            rows = slice(start, start + _ROWS_AT_ONCE)
+            kernel[rows] = (vectors[rows] @ self._postings).toarray()
+        self._by_words = Ridge(kernel, self._targets, _PENALTY)
+        self._meaning = meaning
+        if meaning:
+            self._directions = meaning.directions(corpus)
+            np.matmul(self._directions, self._directions.T, out=kernel)
+            self._by_meaning = Ridge(kernel, self._targets, _PENALTY_OF_EMBEDDINGS)
 
     def predict(self, corpus: Corpus, rows: Indices) -> Estimates:
         """`rows` gives each text's position among the examples, or -1 for a new text."""
@@ -49,12 +60,14 @@ class Examples:
         own = np.zeros((corpus.size, self.labels.shape[1]), np.float32)
         own[known] = self.labels[rows[known]].toarray()
         shares = (self.counts - own) / (np.float32(self.size) - (rows[:, None] >= 0)).clip(min=1)
-        ridge = (similarity + 1) @ self._coefficients
-        errors = self._coefficients[rows[known]] / self._leverage[rows[known], None]
-        ridge[known] = self._targets[rows[known]].toarray() - errors
+        estimate = self._completed(self._by_words.predict(similarity, rows), shares)
+        by_meaning = shares
+        if self._meaning:
+            cosines = self._meaning.directions(corpus) @ self._directions.T
+            by_meaning = self._completed(self._by_meaning.predict(cosines, rows), shares)
         similarity[known, rows[known]] = 0
         vote = (_voters(similarity) @ self._targets).toarray()
-        return Estimates(self._completed(ridge, shares), self._completed(vote, shares), own)
+        return Estimates(estimate, by_meaning, self._completed(vote, shares), own)
 
     def _completed(self, fitted: Floats, shares: Floats) -> Floats:
         """What the fitted constant lacks of 1 goes to the classes' shares.
@@ -70,16 +83,29 @@ class Examples:
         blocks = [tfidf.vectors(view) * weight**0.5 for tfidf, view, weight in views]
         return sparse.hstack(blocks, format="csr")
 
-    def _fit(self, vectors: sparse.csr_array) -> tuple[Floats, Floats]:
-        kernel = np.ones((self.size, self.size), np.float32)  # the 1 stands for an intercept
-        for start in range(0, self.size, _ROWS_AT_ONCE):
-            rows = slice(start, start + _ROWS_AT_ONCE)
-            kernel[rows] += (vectors[rows] @ self._postings).toarray()
+
+class Ridge:
+    """The 1 that is added to each similarity stands for an intercept."""
+
+    def __init__(self, kernel: Floats, targets: sparse.csr_array, penalty: float) -> None:
+        """This overwrites `kernel`."""
+        from sklearn.kernel_ridge import KernelRidge  # a kept fit does without
+
         # With each example as its own target, the coefficients of any class are sums of columns.
-        dual = np.eye(self.size, dtype=np.float32)
-        if self.size:
-            dual = KernelRidge(_PENALTY, kernel="precomputed").fit(kernel, dual).dual_coef_
-        return dual @ self._targets, dual.diagonal().copy()
+        dual = np.eye(len(kernel), dtype=np.float32)
+        if len(kernel):
+            kernel += 1
+            dual = KernelRidge(penalty, kernel="precomputed").fit(kernel, dual).dual_coef_
+        self._targets = targets
+        self._coefficients, self._leverage = dual @ targets, dual.diagonal().copy()
+
+    def predict(self, similarity: Floats, rows: Indices) -> Floats:
+        """An example gets what it would have got had it been left out."""
+        fitted: Floats = (similarity + 1) @ self._coefficients
+        own = rows[rows >= 0]
+        errors = self._coefficients[own] / self._leverage[own, None]
+        fitted[rows >= 0] = self._targets[own].toarray() - errors
+        return fitted
 
 
 def _voters(similarity: Floats) -> sparse.csr_array:
@@ -93,6 +119,5 @@ def _voters(similarity: Floats) -> sparse.csr_array:
 
 def _views(corpus: Corpus) -> list[Terms]:
     """Stems and pairs of stems, in which the title counts twice, and the title alone."""
-    stems = corpus.stems()
-    whole = [corpus.by_text(terms, title=2) for terms in (stems, list(map(bigrams, stems)))]
+    whole = [corpus.by_text(terms, title=2) for terms in (corpus.stems(), corpus.bigrams())]
     return [*whole, corpus.by_text(corpus.stems_and_bigrams(), body=0)]

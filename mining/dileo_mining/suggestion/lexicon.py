@@ -33,7 +33,7 @@ class Lexicon:
     def __init__(self, concepts: Sequence[Concept], sample: Corpus) -> None:
         self._concepts = concepts
         self._sample = sample.by_text([sentence.words.roots for sentence in sample.sentences])
-        self._matchers: dict[str, _LabelMatcher] = {}
+        self._matchers: dict[str, LabelMatcher] = {}
 
     def match(self, corpus: Corpus) -> Matches:
         parts = [matcher.match(corpus) for matcher in self._matchers_for(corpus)]
@@ -44,14 +44,14 @@ class Lexicon:
         first, *rest = (matcher.mentions(corpus) for matcher in self._matchers_for(corpus))
         return corpus.summed(sum(rest, start=first))
 
-    def _matchers_for(self, corpus: Corpus) -> Iterator["_LabelMatcher"]:
+    def _matchers_for(self, corpus: Corpus) -> Iterator["LabelMatcher"]:
         for lang in sorted({sentence.lang for sentence in corpus.sentences}) or ["en"]:
             if lang not in self._matchers:
-                self._matchers[lang] = _LabelMatcher(self._concepts, lang, self._sample)
+                self._matchers[lang] = LabelMatcher(self._concepts, lang, self._sample)
             yield self._matchers[lang]
 
 
-class _LabelMatcher:
+class LabelMatcher:
     """The classes' names and definitions in one language. Texts in others match nothing."""
 
     def __init__(self, concepts: Sequence[Concept], lang: str, sample: Terms) -> None:
@@ -59,8 +59,8 @@ class _LabelMatcher:
         self._lang, self._size = lang, len(concepts)
         self._owner = np.array([i for i, _ in named], np.intp)
         names = [content_words(name, lang) for _, name in named]
-        self._inflected = _PhraseMatcher([n.stems for n in names], self._owner, self._size)
-        self._exact = _PhraseMatcher([n.spellings for n in names], self._owner, self._size)
+        self._inflected = PhraseMatcher([n.stems for n in names], self._owner, self._size)
+        self._exact = PhraseMatcher([n.spellings for n in names], self._owner, self._size)
         described = [list(content_words(concept.definition, lang).roots) for concept in concepts]
         for owner, name in zip(self._owner, names, strict=True):
             described[owner] += name.roots
@@ -86,7 +86,7 @@ class _LabelMatcher:
         return self._inflected.count([words.stems for words in self._own_words(corpus)])
 
     def _own_words(self, corpus: Corpus) -> list[Words]:
-        return [words if lang == self._lang else Words() for words, lang, _ in corpus.sentences]
+        return [each.words if each.lang == self._lang else Words() for each in corpus.sentences]
 
     def _coverage(self, roots: Terms) -> sparse.csr_array:
         by_name = (self._tfidf.presence(roots) @ self._shares).tocoo()
@@ -95,17 +95,18 @@ class _LabelMatcher:
         return sparse.csr_array(best.reshape(len(roots), self._size))
 
 
-class _PhraseMatcher:
+class PhraseMatcher:
     """Counts whole names in sentences, by class."""
 
     def __init__(self, names: Terms, owners: Indices, classes: int) -> None:
         self._classes = classes
-        self._owners = defaultdict[Sequence[str], set[int]](set)
-        self._lengths = defaultdict[str, set[int]](set)  # of the names that begin with a word
+        named, lengths = defaultdict[str, set[int]](set), defaultdict[str, set[int]](set)
         for name, owner in zip(names, owners.tolist(), strict=True):
             if 0 < len(name) <= _LONGEST_NAME:
-                self._owners[name].add(owner)
-                self._lengths[name[0]].add(len(name))
+                named[" ".join(name)].add(owner)
+                lengths[name[0]].add(len(name))
+        self._owners = {name: sorted(found) for name, found in named.items()}
+        self._lengths = {first_word: sorted(found) for first_word, found in lengths.items()}
 
     def count(self, sentences: Terms) -> sparse.csr_array:
         found = [
@@ -114,7 +115,7 @@ class _PhraseMatcher:
             for start, word in enumerate(words)
             for length in self._lengths.get(word, ())
             if start + length <= len(words)
-            for owner in self._owners.get(words[start : start + length], ())
+            for owner in self._owners.get(" ".join(words[start : start + length]), ())
         ]
         rows, owners = np.array(found, np.intp).reshape(-1, 2).T
         return ones_at(rows, owners, (len(sentences), self._classes))

@@ -11,13 +11,15 @@ class LinkRates:
 
     def __init__(self, papers: Iterable[tuple[Set[Link], Set[Link]]]) -> None:
         """For each coded paper, the links that its classes allow and those that were made."""
-        self._possible = Counter[Link | str]()
-        self._made = Counter[Link | str]()
+        could, did = Counter[str](), Counter[str]()
         for possible, made in papers:
-            for counter, links in ((self._possible, possible), (self._made, made & possible)):
-                counter.update(links)
+            for counter, links in ((could, possible), (did, made & possible)):
+                counter.update(map(" ".join, links))
                 counter.update(link[1] for link in links)
+        self._counts = {key: (did[key], count) for key, count in could.items()}
 
     def rate(self, link: Link) -> float:
-        usual = (self._made[link[1]] + 1) / (self._possible[link[1]] + 2)
-        return (self._made[link] + 2 * usual) / (self._possible[link] + 2)
+        made, possible = self._counts.get(link[1], (0, 0))
+        usual = (made + 1) / (possible + 2)
+        made, possible = self._counts.get(" ".join(link), (0, 0))
+        return (made + 2 * usual) / (possible + 2)

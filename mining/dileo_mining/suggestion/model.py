@@ -1,7 +1,7 @@
 """What goes into the suggester, and what comes out."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -31,6 +31,7 @@ class Text:
     document: str = ""
     keywords: Sequence[str] = ()
     lang: str | None = None  # detected unless given
+    vector: Floats | None = field(default=None, repr=False, compare=False)  # its embedding
 
 
 class Passage(NamedTuple):

@@ -11,6 +11,7 @@ from dileo_mining.suggestion.corpus import Corpus
 from dileo_mining.suggestion.cues import Cues
 from dileo_mining.suggestion.examples import Examples
 from dileo_mining.suggestion.lexicon import Matches
+from dileo_mining.suggestion.meaning import Meaning
 from dileo_mining.suggestion.model import Concept, Flags, Floats, Indices
 from dileo_mining.suggestion.vectors import largest, picked
 
@@ -26,11 +27,13 @@ SCHEME_WEIGHTS = {
     "coverage": 0.7,
     "title_coverage": 0.7,
     "likeness": 3.0,
+    "nearness": 0.35,
 }
 EXAMPLE_WEIGHTS = {
     "commonness": 1.0,
     "never_coded": 0.0,
     "estimate": 0.6,
+    "by_meaning": 0.2,
     "vote": 0.2,
     "trusted_mention": 0.3,
     "missing_mention": 0.4,
@@ -73,9 +76,10 @@ class Signals:
         examples: Examples,
         cues: Cues,
         mentions: sparse.csr_array,
+        meaning: Meaning | None,
     ) -> None:
         """`mentions` has a row for each example, and then for some other texts."""
-        self._examples, self._cues = examples, cues
+        self._examples, self._cues, self._meaning = examples, cues, meaning
         parents = [parent for concept in concepts for parent in concept.parents]
         self._has_subclasses = np.isin(np.arange(len(concepts)), parents)
         self._marginal = np.array([not concept.central for concept in concepts])
@@ -90,12 +94,13 @@ class Signals:
         first_pass = (
             learnt.estimate + learnt.vote / 2 + (matches.likeness + matches.mentions.sign() / 4)
         )
-        concepts = largest(first_pass, length)
+        near = self._meaning.nearness(corpus) if self._meaning else np.zeros_like(learnt.vote)
+        concepts = largest(first_pass + near / 40, length)
         own = picked(learnt.own, concepts)
         counts = self._examples.counts[concepts] - own
         others = np.float32(self._examples.size) - is_example
         commonness = ((counts + 2 * _FIRST_GUESS) / (others + 2)).astype(np.float32)
-        surplus = picked(learnt.estimate, concepts) - counts / others.clip(min=1)
+        shares, variance = counts / others.clip(min=1), commonness * (1 - commonness) + 0.01
         vote = (picked(learnt.vote, concepts) + 0.2 * commonness + 0.001) / 1.21
         signals: dict[str, Any] = self._label_signals(matches, concepts) | {
             "constant": np.ones_like(own),
@@ -103,7 +108,9 @@ class Signals:
             "marginal": self._marginal[concepts] / (1 + counts),
             "commonness": logit(commonness) - logit(_FIRST_GUESS),
             "never_coded": counts == 0,
-            "estimate": np.arcsinh(surplus / (commonness * (1 - commonness) + 0.01)),
+            "estimate": np.arcsinh((picked(learnt.estimate, concepts) - shares) / variance),
+            "by_meaning": np.arcsinh((picked(learnt.by_meaning, concepts) - shares) / variance),
+            "nearness": picked(near, concepts),
             "vote": logit(vote) - logit(commonness),
         }
         signals |= self._mention_reliability(concepts, signals["mentioned"], own, is_example)

@@ -1,8 +1,8 @@
 """Putting the parts together: fit to coded texts, then score others and quote the evidence."""
 
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
@@ -15,6 +15,7 @@ from dileo_mining.suggestion.corpus import Corpus
 from dileo_mining.suggestion.cues import Cues
 from dileo_mining.suggestion.examples import Examples
 from dileo_mining.suggestion.lexicon import Lexicon, Matches
+from dileo_mining.suggestion.meaning import Meaning
 from dileo_mining.suggestion.model import Concept, Floats, Indices, Passage, Scored, Text
 from dileo_mining.suggestion.quality import Quality, cross_validate
 from dileo_mining.suggestion.signals import Shortlist, Signals
@@ -34,10 +35,15 @@ class Suggester:
 
     A row without labels is a text that is not coded yet: it shows only which words are rare.
     With no coded text, the scores come from the concepts' names and definitions alone.
+    Given `embeddings`, a row for each concept, it also uses the texts' vectors by the same model.
     """
 
     def __init__(
-        self, concepts: Sequence[Concept], texts: Sequence[Text], labels: sparse.sparray | Floats
+        self,
+        concepts: Sequence[Concept],
+        texts: Sequence[Text],
+        labels: sparse.sparray | Floats,
+        embeddings: Floats | None = None,
     ) -> None:
         if not concepts:
             raise MiningError("there are no classes to suggest")
@@ -50,15 +56,18 @@ class Suggester:
         self._texts_at_once = min(_CELLS_AT_ONCE // len(concepts), _TEXTS_AT_ONCE)
         long = sum(len(text.abstract) + len(text.document) > _SHORT for text in coded)
         self._characters = min(_CHARACTERS_LEARNT // max(long, 1), _CHARACTERS_READ)
-        self._example_of = {(int(row), hash(repr(texts[row]))): n for n, row in enumerate(chosen)}
+        self._example_of = {_key(row, texts[row]): n for n, row in enumerate(chosen)}
         sample = Corpus(coded + [_opening(texts[row]) for row in uncoded], self._characters)
         corpus, marks = sample[0 : len(coded)], marks[chosen]
         self._lexicon, self._cues = Lexicon(concepts, sample), Cues(corpus, marks)
         mentions = self._lexicon.mentions(sample)
-        self._signals = Signals(concepts, Examples(corpus, marks), self._cues, mentions)
+        meaning = None if embeddings is None else Meaning(embeddings, sample)
+        examples = Examples(corpus, marks, meaning)
+        self._signals = Signals(concepts, examples, self._cues, mentions, meaning)
         held_out = self._leave_each_out(corpus, coded[:_MOST_FOR_BLEND])
         self._blend = Blend(Context(concepts, marks), held_out)
-        self._qualities = cache(partial(cross_validate, self._blend, held_out, marks))
+        self._to_validate: tuple[Shortlist, sparse.csr_array] | None = held_out, marks
+        self._qualities: list[Quality] = []
 
     def suggest(
         self, texts: Sequence[Text], top: int, rows: Sequence[int | None] = ()
@@ -71,13 +80,15 @@ class Suggester:
         examples = np.full(len(texts), -1)
         for place, row in enumerate(rows):
             if row is not None:
-                examples[place] = self._example_of.get((row, hash(repr(texts[place]))), -1)
+                examples[place] = self._example_of.get(_key(row, texts[place]), -1)
         for batch in self._batches(texts) if texts else ():
             yield from self._suggest(Corpus(texts[batch], self._characters), examples[batch], top)
 
     def quality(self, top: int) -> Quality | None:
         """The agreement with the coded texts under cross-validation; None if they are too few."""
-        return self._qualities()[:top][-1] if self._qualities() else None
+        if waiting := self._to_validate:
+            self._qualities, self._to_validate = cross_validate(self._blend, *waiting), None
+        return self._qualities[:top][-1] if self._qualities else None
 
     def _batches(self, texts: Sequence[Text]) -> Iterator[slice]:
         """At least one, each small enough for a matrix of its sentences and all classes."""
@@ -125,6 +136,10 @@ class Suggester:
                 continue
             best = start + wanted[start:end].argmax(axis=0)
             yield [passages[s] if wanted[s, c] > 0 else None for c, s in enumerate(best.tolist())]
+
+
+def _key(row: int, text: Text) -> str:
+    return f"{row} {zlib.crc32(repr(text).encode())}"
 
 
 def _opening(text: Text) -> Text:

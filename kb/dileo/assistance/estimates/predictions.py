@@ -10,7 +10,8 @@ from scipy.special import bdtr
 from dileo.analysis.insights.names import Names
 from dileo.assistance.language_models import LanguageModels
 from dileo.assistance.language_models.answers import Answer
-from dileo.assistance.suggestions.fit import Fitter, concepts_of
+from dileo.assistance.suggestions.fit import concepts_of
+from dileo.assistance.texts import TextReader
 from dileo.core.workspace import Workspace
 from dileo.model.errors import DileoError
 from dileo.review.codings import Codings
@@ -25,10 +26,10 @@ _UNLIKELY = 0.0005
 
 class Predictor:
     def __init__(
-        self, workspace: Workspace, fitter: Fitter, codings: Codings, models: LanguageModels
+        self, workspace: Workspace, texts: TextReader, codings: Codings, models: LanguageModels
     ) -> None:
         self._workspace = workspace
-        self._fitter = fitter
+        self._texts = texts
         self._codings = codings
         self._models = models
 
@@ -44,7 +45,7 @@ class Predictor:
         """Who predicted, and the scores of `papers`. `labels` are the sample's, then `known`'s."""
         if model is not None:
             return self._of_model(self._models.find(model), classes, papers, sample)
-        ontology, texts = self._workspace.ontology, self._fitter.read_texts([*papers, *known])
+        ontology, texts = self._workspace.ontology, self._texts.read([*papers, *known])
         concepts = concepts_of(ontology, [ontology.class_named[name] for name in classes])
         row_of = {paper: row for row, paper in enumerate((*papers, *known))}
         coded = np.array([row_of[paper] for paper in (*sample, *known)], np.intp)

@@ -11,6 +11,7 @@ from dileo.assistance.search.index import Entry
 from dileo.core.workspace import Workspace
 from dileo.corpus.documents import Documents
 from dileo.corpus.papers import Papers
+from dileo.model import progress
 from dileo.review.codings import Codings
 from dileo_mining.text.matching import matching_language
 
@@ -36,13 +37,12 @@ class EntryReader:
 
     def read(self, ids: Sequence[str]) -> Iterator[Entry]:
         """The entries of those papers that exist. Only what a person accepted is in them."""
-        iris = {term.name: iri for iri, term in self._workspace.ontology.classes.items()}
         few = len(ids) <= _PAPERS_AT_ONCE
         with self._workspace.session():
-            codings = self._codings.all(papers=ids if few else None)
+            classes = self._classes(ids if few else None)
             keywords, definitions = self._accepted_keywords(), self._definitions()
             extracts = self._extracts(ids if few else None)
-        for start in range(0, len(ids), _PAPERS_AT_ONCE):
+        for start in progress.track(range(0, len(ids), _PAPERS_AT_ONCE), "Indexing"):
             with self._workspace.session():
                 papers = self._papers.get_many(ids[start : start + _PAPERS_AT_ONCE])
                 documents = self._documents.attached(papers)
@@ -58,18 +58,33 @@ class EntryReader:
                 lang = matching_language(
                     f"{paper.title or ''}\n{text}", document.lang if document else None
                 )
-                names = {annotation.subject for annotation in codings.get(id, ())}
                 yield Entry(
                     id,
                     paper.year,
                     lang,
-                    sorted(iris[name] for name in names & iris.keys()),
+                    sorted(classes.get(id, ())),
                     title,
                     text,
                     "; ".join(dict.fromkeys((*paper.keywords, *keywords[id]))),
                     "\n\n".join((*definitions[id], *extracts[id])),
                     "; ".join(filter(None, (*paper.authors, paper.doi))),
                 )
+
+    def _classes(self, papers: Sequence[str] | None) -> dict[str, list[str]]:
+        """The IRIs of each paper's accepted classes."""
+        from dileo.review.codings import accepted, table  # an index that is current needs no NumPy
+
+        workspace, found = self._workspace, defaultdict(list)
+        if papers is None:
+            coding = accepted.accepted_table(workspace, inferred=False)
+        else:
+            coding = table.read_papers(workspace.db, workspace.ontology, papers)
+        for kind, rows in coding.papers_by_class().items():
+            for row in (
+                set(rows.tolist()) if coding.iris[kind] in workspace.ontology.classes else ()
+            ):
+                found[coding.papers[row]].append(coding.iris[kind])
+        return found
 
     def _accepted_keywords(self) -> dict[str, list[str]]:
         found = defaultdict(list)

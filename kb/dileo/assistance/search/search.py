@@ -1,24 +1,26 @@
-"""`study.search`: ranked search, on an index that follows the store's change log."""
+"""`study.search`: ranked search, by words or by meaning."""
 
 from __future__ import annotations
 
-import contextlib
 import sqlite3
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from dileo.analysis.runs.runs import Runs
 from dileo.assistance.search import snippets
 from dileo.assistance.search.entries import EntryReader
 from dileo.assistance.search.index import Entry, Index, Selection
+from dileo.assistance.search.index_file import IndexFile
 from dileo.assistance.search.query import Query, any_class
 from dileo.assistance.search.thesaurus import thesaurus_of
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
-from dileo.model import files
 from dileo.model.arguments import several
 from dileo.model.errors import DileoError
+
+if TYPE_CHECKING:
+    from dileo.assistance.embeddings import Embeddings, Match
 
 _LARGEST = 2**63 - 1  # of SQLite's integers
 _Found = TypeVar("_Found")
@@ -29,25 +31,32 @@ class Hit:
     paper: str
     title: str
     year: int | None
-    score: float  # from 1 to 2 if the paper has the words as typed, and otherwise below 1
+    score: float  # from 1 to 2 with the words as typed, else below 1; by meaning, a cosine
     snippet: str
     marks: snippets.Marks  # the ranges of the snippet that match
 
 
 class Search:
     def __init__(
-        self, workspace: Workspace, papers: Papers, runs: Runs, entries: EntryReader
+        self,
+        workspace: Workspace,
+        papers: Papers,
+        runs: Runs,
+        entries: EntryReader,
+        embeddings: Callable[[], Embeddings],
     ) -> None:
-        self._entries = entries
+        self._embeddings = embeddings
         self._workspace = workspace
         self._papers = papers
         self._runs = runs
-        self._path = workspace.cache / "search-1.sqlite"
+        self._file = IndexFile(workspace, papers, entries)
 
     def find(
         self,
         text: str = "",
         *,
+        meaning: bool = False,
+        like: str | None = None,
         classes: Iterable[str] = (),
         years: tuple[int | None, int | None] = (None, None),
         pattern: int | None = None,
@@ -59,6 +68,8 @@ class Search:
 
         Args:
             text: Words, or phrases in double quotes, that a paper's text or annotations must have.
+            meaning: Rank all papers by how near they are to the text in meaning, in any language.
+            like: Rank all other papers by how near they are to this one, in place of a text.
             classes: Only papers that have each of these, or a subclass of it.
             years: The first and the last year; None leaves that end open.
             pattern: Only the papers of the pattern with this number in the latest run.
@@ -75,6 +86,8 @@ class Search:
         selection = self._selection(classes, years)._replace(
             papers=among, limit=limit, offset=offset
         )
+        if meaning or like is not None:
+            return self._near_hits(self._nearest(text, like, selection)[offset:][:limit])
         query, found = self._search(text, selection, Index.select)
         return [self._hit(entry, score, query) for entry, score in found]
 
@@ -82,6 +95,8 @@ class Search:
         self,
         text: str = "",
         *,
+        meaning: bool = False,
+        like: str | None = None,
         classes: Iterable[str] = (),
         years: tuple[int | None, int | None] = (None, None),
     ) -> list[str]:
@@ -89,25 +104,19 @@ class Search:
 
         Args:
             text: Words, or phrases in double quotes, that a paper's text or annotations must have.
+            meaning: Rank all papers by how near they are to the text in meaning, in any language.
+            like: Rank all other papers by how near they are to this one, in place of a text.
             classes: Only papers that have each of these, or a subclass of it.
             years: The first and the last year; None leaves that end open.
         """
-        return self._search(text, self._selection(classes, years), Index.ids)[1]
+        selection = self._selection(classes, years)
+        if meaning or like is not None:
+            return [match.paper for match in self._nearest(text, like, selection)]
+        return self._search(text, selection, Index.ids)[1]
 
     def rebuild(self) -> None:
         """Index the whole study again. Searches and writes can go on meanwhile."""
-        with self._workspace.session():
-            revision, ids = self._workspace.db.revision(), self._papers.ids()
-        try:
-            with contextlib.ExitStack() as held, files.replacing(self._path) as scratch:
-                with Index.open(scratch) as index:
-                    index.add(self._entries.read(ids))
-                    index.revision = revision
-                # SQLite would take a journal of the old file for the new one's, and play it back.
-                held.enter_context(self._workspace.session())
-                self._path.with_name(f"{self._path.name}-journal").unlink(missing_ok=True)
-        except sqlite3.OperationalError as error:
-            raise DileoError(f"cannot write {self._path}: {error}") from error
+        self._file.rebuild()
 
     def _selection(self, classes: Iterable[str], years: tuple[int | None, int | None]) -> Selection:
         first, last = (year and max(-_LARGEST, min(year, _LARGEST)) for year in years)
@@ -118,9 +127,7 @@ class Search:
         self, text: str, selection: Selection, read: Callable[[Index, Selection], list[_Found]]
     ) -> tuple[Query, list[_Found]]:
         def attempt() -> tuple[Query, list[_Found]]:
-            if not self._catch_up():
-                self.rebuild()
-            with Index.open(self._path) as index:
+            with Index.open(self._file.get()) as index:
                 thesaurus = thesaurus_of(self._workspace.ontology)
                 query = Query(text, thesaurus, index.languages() or ["en"])
                 if text.strip() and not query.conditions:
@@ -134,19 +141,23 @@ class Search:
             self.rebuild()
             return attempt()
 
-    def _catch_up(self) -> bool:
-        """Index the papers that have changed. False if the change log cannot say which."""
-        with self._workspace.session(), Index.open(self._path) as index:
-            indexed, revision = index.revision, self._workspace.db.revision()
-            if indexed == revision:
-                return True
-            changed = self._workspace.db.changed_since(indexed) if indexed else None
-            if changed is None:
-                return False
-            index.remove(changed)
-            index.add(self._entries.read(sorted(changed)))
-            index.revision = revision
-            return True
+    def _nearest(self, text: str, like: str | None, selection: Selection) -> list[Match]:
+        if bool(text.strip()) == (like is not None):
+            raise DileoError("a search by meaning needs either words, or a paper to be like")
+        embeddings = self._embeddings()
+        matches = embeddings.near_text(text) if like is None else embeddings.near_paper(like)
+        kept = set(self._search("", selection._replace(limit=_LARGEST, offset=0), Index.ids)[1])
+        return [match for match in matches if match.paper in kept]
+
+    def _near_hits(self, matches: list[Match]) -> list[Hit]:
+        papers, hits = self._papers.get_many(match.paper for match in matches), []
+        for match, sentence in zip(matches, self._embeddings().sentences(matches), strict=True):
+            if paper := papers.get(match.paper):
+                title = paper.title or paper.label or ""
+                shown = (paper.abstract or "") if sentence == title else sentence
+                score = round(match.score, 4)
+                hits.append(Hit(paper.id, title, paper.year, score, snippets.opening(shown), ()))
+        return hits
 
     def _class_filter(self, names: Iterable[str]) -> str | None:
         ontology = self._workspace.ontology

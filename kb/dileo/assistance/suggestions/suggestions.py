@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
-import threading
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from dileo.assistance.suggestions.annotations import Annotations
@@ -14,24 +14,26 @@ from dileo.corpus.documents import Documents
 from dileo.corpus.papers import Papers
 from dileo.model.change import Change
 from dileo.model.errors import DileoError, InvalidDataError
+from dileo.model.progress import Listener, listening, stage
 from dileo.model.records import Annotation, AnnotationRow
 from dileo.review.codings import Codings
 from dileo.review.codings.resolver import Resolver
 from dileo.review.screening import Screening
 
 if TYPE_CHECKING:
-    from dileo.assistance.suggestions.fit import Fitter
-    from dileo.assistance.suggestions.proposing import Proposer
+    from dileo.assistance.embeddings import Embeddings
+    from dileo.assistance.suggestions.fit import Fit, Fitter
     from dileo.assistance.suggestions.uncovered import UncoveredTerms
     from dileo_mining.suggestion import Quality
 
+MOST_STORED = 10_000  # papers of one run; each takes about 20 kB of the store
 _PAPERS_AT_ONCE = 2000
 _RANKED = 100  # classes of a paper; any further one counts as having no chance
 _SLACK = 0.01  # changed papers for each coded one, up to which a few papers need no new fit
 
 
 class Suggestions:
-    """Learns from the accepted coding only, so no coder sees another's work through it."""
+    """Learns from the accepted coding only; in a blind coder's view, from their own only."""
 
     def __init__(
         self,
@@ -41,6 +43,7 @@ class Suggestions:
         codings: Codings,
         screening: Screening,
         uncovered: Callable[[], UncoveredTerms],
+        embeddings: Callable[[], Embeddings],
     ) -> None:
         self._workspace = workspace
         self._papers = papers
@@ -48,8 +51,7 @@ class Suggestions:
         self._uncovered = uncovered
         self._codings = codings
         self._screening = screening
-        self._proposer: Proposer | None = None
-        self._fitting = threading.RLock()
+        self._embeddings = embeddings
 
     def fit(self) -> None:
         """Learn from the study as it is now. Until that is done, the earlier fit answers."""
@@ -58,9 +60,8 @@ class Suggestions:
     @property
     def stale(self) -> bool:
         """Whether it is worth calling `fit`."""
-        if (proposer := self._for_this_ontology()) is None:
-            return True
-        return len(self._fitter.recoded_since(proposer.fit)) > proposer.fit.tolerance
+        fit = self._fitter.peek()
+        return fit is None or len(fit.recoded) > fit.tolerance
 
     def for_paper(self, paper: str, top: int = 10) -> PaperSuggestions:
         """One paper's suggestions, from the last fit unless its examples have been recoded.
@@ -70,35 +71,48 @@ class Suggestions:
             top: How many classes to suggest.
         """
         ids, top = self._papers.resolve([paper]), _checked(top)
-        if proposer := self._for_this_ontology():
-            fit = proposer.fit
-            if len(self._fitter.recoded_since(fit) & fit.codings.keys()) > fit.tolerance:
-                proposer = None
-        return self._suggest(proposer or self._current(slack=0), ids, top)[0]
+        fit = self._fitter.get(lambda fit: len(fit.recoded & fit.coded) <= fit.tolerance)
+        return self._suggest(fit, ids, top)[0]
 
     def propose(
         self,
         papers: Iterable[str] | None = None,
         top: int = 5,
-        progress: Callable[[str, int, int], None] | None = None,
+        progress: Listener | None = None,
+        *,
+        store: bool | None = None,
     ) -> list[PaperSuggestions]:
         """Suggest for these papers, or for all that wait to be coded, and store the result.
 
         Args:
             papers: Ids or DOIs; by default all papers that are neither coded nor excluded.
             top: How many classes to suggest for each.
-            progress: Called with a label, the papers done and their total.
+            progress: Called with a label, the steps done and their total.
+            store: Whether to store them; by default only for up to 10,000 papers.
+        """
+        with listening(progress) if progress else contextlib.nullcontext():
+            return list(self.proposals(papers, top, store=store))
+
+    def proposals(
+        self, papers: Iterable[str] | None = None, top: int = 5, *, store: bool | None = None
+    ) -> Iterator[PaperSuggestions]:
+        """As `propose`, but one paper at a time, so that a large run need not be in memory.
+
+        Args:
+            papers: Ids or DOIs; by default all papers that are neither coded nor excluded.
+            top: How many classes to suggest for each.
+            store: Whether to store them; by default only for up to 10,000 papers.
         """
         ids, top = self._named_or_waiting(papers), _checked(top)
-        proposer = self._current(0 if papers is None else _SLACK)
-        proposals = []
-        for start in range(0, len(ids), _PAPERS_AT_ONCE):
-            batch = self._suggest(proposer, ids[start : start + _PAPERS_AT_ONCE], top)
-            self._store(batch, Annotations(self._workspace.db, proposer.allowed.ontology))
-            proposals += batch
-            if progress:
-                progress("Suggesting", len(proposals), len(ids))
-        return proposals
+        store = len(ids) <= MOST_STORED if store is None else store
+        fit = self._current(0 if papers is None else _SLACK)
+        with stage("Suggesting", len(ids)) as advance:
+            for start in range(0, len(ids), _PAPERS_AT_ONCE):
+                batch = self._suggest(fit, ids[start : start + _PAPERS_AT_ONCE], top)
+                if store:
+                    self._store(batch, Annotations(self._workspace.db, fit.allowed.ontology))
+                yield from batch
+                advance(start + len(batch))
 
     def likeliest(self, papers: Sequence[str], classes: Sequence[str]) -> list[Suggestion]:
         """Each paper's likeliest of some classes, the likeliest paper first. Nothing is stored.
@@ -107,10 +121,10 @@ class Suggestions:
             papers: Ids. One for which all the classes were rejected is left out.
             classes: Names of classes.
         """
-        proposer, best = self._current(_SLACK), []
-        rejected = Annotations(self._workspace.db, proposer.allowed.ontology).rejected(papers)
+        fit, best = self._current(_SLACK), []
+        rejected = Annotations(self._workspace.db, fit.allowed.ontology).rejected(papers)
         for start in range(0, len(papers), _PAPERS_AT_ONCE):
-            for found in self._suggest(proposer, papers[start : start + _PAPERS_AT_ONCE], _RANKED):
+            for found in self._suggest(fit, papers[start : start + _PAPERS_AT_ONCE], _RANKED):
                 wanted = (Annotation(found.paper, name) for name in classes)
                 left = [each for each in wanted if each not in rejected.get(found.paper, ())]
                 scored = (each for each in found.classes if each.annotation in left)
@@ -147,7 +161,7 @@ class Suggestions:
         Args:
             top: How many classes of each paper are scored.
         """
-        return self._current(_SLACK).fit.suggester.quality(_checked(top))
+        return self._current(_SLACK).suggester.quality(_checked(top))
 
     def uncovered(self, top: int = 20) -> list[NewTerm]:
         """The commonest keywords that are no label or synonym of a class.
@@ -159,9 +173,11 @@ class Suggestions:
 
     @functools.cached_property
     def _fitter(self) -> Fitter:
-        from dileo.assistance.suggestions.fit import Fitter  # loads scikit-learn
+        from dileo.assistance.suggestions.fit import Fitter  # loads SciPy
+        from dileo.assistance.texts import TextReader
 
-        return Fitter(self._workspace, self._papers, self._documents, self._codings)
+        texts = TextReader(self._workspace, self._papers, self._documents)
+        return Fitter(self._workspace, self._papers, texts, self._codings, self._embeddings())
 
     def _named_or_waiting(self, papers: Iterable[str] | None) -> list[str]:
         if papers is not None:
@@ -171,34 +187,15 @@ class Suggestions:
             done = self._codings.coded() | self._screening.excluded()
             return [id for id in self._papers.ids() if id not in done]
 
-    def _for_this_ontology(self) -> Proposer | None:
-        proposer = self._proposer
-        same = proposer and proposer.allowed.ontology.digest == self._workspace.ontology.digest
-        return proposer if same else None
+    def _current(self, slack: float) -> Fit:
+        return self._fitter.get(lambda fit: len(fit.recoded | fit.edited) <= slack * len(fit.coded))
 
-    def _current(self, slack: float) -> Proposer:
-        from dileo.assistance.suggestions.allowed import Allowed
+    def _suggest(self, fit: Fit, ids: Sequence[str], top: int) -> list[PaperSuggestions]:
         from dileo.assistance.suggestions.proposing import Proposer
 
-        with self._fitting:
-            last = self._for_this_ontology()
-            allowed = (
-                last.allowed
-                if last
-                else Allowed(self._workspace.validator.rules, self._workspace.cache)
-            )
-            fit = last.fit if last else None
-            changed = self._workspace.db.changed_since(fit.revision) if fit else None
-            if fit is None or changed is None or len(changed) > slack * len(fit.codings):
-                fit = self._fitter.learn(allowed)
-            self._proposer = Proposer(allowed, fit)
-            return self._proposer
-
-    def _suggest(self, proposer: Proposer, ids: Sequence[str], top: int) -> list[PaperSuggestions]:
-        with self._workspace.session():
-            texts = self._fitter.read_texts(ids)
-            rejected = Annotations(self._workspace.db, proposer.allowed.ontology).rejected(ids)
-        return list(proposer.suggest(texts, top, rejected))
+        texts = self._fitter.read_texts(ids, fit.embeddings)
+        rejected = Annotations(self._workspace.db, fit.allowed.ontology).rejected(ids)
+        return list(Proposer(fit).suggest(texts, top, rejected))
 
     def _store(self, proposals: Sequence[PaperSuggestions], annotations: Annotations) -> None:
         change = Change()

@@ -27,6 +27,8 @@ def _years(_ctx: click.Context, _option: click.Parameter, text: str | None) -> Y
 
 @click.command()
 @click.argument("words", nargs=-1)
+@click.option("--meaning", is_flag=True, help="Rank by meaning, in any language; see `embed`.")
+@click.option("--like", metavar="PAPER", help="The papers nearest to this one; see `embed`.")
 @click.option("--class", "classes", multiple=True, help="Only papers with this class; repeatable.")
 @click.option("--year", "years", callback=_years, metavar="YEARS", help="2005, or 2005-2010.")
 @click.option("--pattern", type=int, metavar="N", help="Only this pattern of the latest run.")
@@ -35,6 +37,8 @@ def _years(_ctx: click.Context, _option: click.Parameter, text: str | None) -> Y
 @output.json_option
 def command(
     words: tuple[str, ...],
+    meaning: bool,
+    like: str | None,
     classes: tuple[str, ...],
     years: Years,
     pattern: int | None,
@@ -48,7 +52,15 @@ def command(
     search = output.current_study().search
     if rebuild:
         search.rebuild()
-    hits = search.find(" ".join(words), classes=classes, years=years, pattern=pattern, limit=top)
+    hits = search.find(
+        " ".join(words),
+        meaning=meaning,
+        like=like,
+        classes=classes,
+        years=years,
+        pattern=pattern,
+        limit=top,
+    )
     output.result(hits, "\n\n".join(map(_text, hits)) or "No paper matches.")
 
 

@@ -21,23 +21,39 @@ Links = Sequence[tuple[str, str, str]]
     "--top", type=click.IntRange(1), default=5, show_default=True, help="Classes a paper."
 )
 @click.option("--paper", "papers", multiple=True, metavar="ID", help="Only this paper; repeatable.")
+@click.option(
+    "--store/--no-store",
+    default=None,
+    help="Keep the suggestions in the study; by default only those for up to 10,000 papers.",
+)
 @output.json_option
 @click.pass_context
-def command(ctx: click.Context, top: int, papers: tuple[str, ...]) -> None:
+def command(ctx: click.Context, top: int, papers: tuple[str, ...], store: bool | None) -> None:
     """Suggest classes and links, with evidence, for the papers that wait to be coded."""
     top_given = ctx.get_parameter_source("top") is not ParameterSource.DEFAULT
     if ctx.invoked_subcommand:
-        if papers or top_given:
-            raise click.UsageError(f"--top and --paper do not go before `{ctx.invoked_subcommand}`")
+        if papers or top_given or store is not None:
+            raise click.UsageError(
+                f"--top, --paper and --store do not go before `{ctx.invoked_subcommand}`"
+            )
         return
-    suggestions = output.current_study().suggestions
-    with output.progress() as report:
-        proposals = suggestions.propose(papers or None, top, report)
+    from dileo.assistance.suggestions.suggestions import MOST_STORED
+
+    suggestions, least = output.current_study().suggestions, 0 if top_given else 0.005
+    texts = [
+        output.to_json(_plain(found)) if output.wants_json() else _text(found, least)
+        for found in suggestions.proposals(papers or None, top, store=store)
+    ]
+    # Piece by piece, since one text for a large study would take several times the memory.
     if output.wants_json():
-        output.print_json([_plain(found) for found in proposals])
+        for number, text in enumerate(texts):
+            click.echo(("[", ", ")[number > 0] + text, nl=False)
+        click.echo("]" if texts else "[]")
     else:
-        texts = (_text(found, least=0 if top_given else 0.005) for found in proposals)
-        output.say("\n\n".join(texts) or "No paper is waiting to be annotated.")
+        for number, text in enumerate(texts or ["No paper is waiting to be annotated."]):
+            output.say("\n" * (number > 0) + text)
+    if store is None and len(texts) > MOST_STORED:
+        output.note("So many suggestions are not kept in the study, unless you give --store.")
     output.note(_verdict(suggestions.quality(top)))
 
 
