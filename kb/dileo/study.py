@@ -53,6 +53,7 @@ if TYPE_CHECKING:
     from dileo.exchange.updates import Updates
     from dileo.report.notebook import RunPresenter
     from dileo.review.adjudication import Adjudication
+    from dileo.review.coding_queue import CodingQueue
     from dileo.review.duplicates.duplicates import Duplicates
     from dileo.review.protocol import Protocol
     from dileo.review.screening import Screening
@@ -372,6 +373,14 @@ class Study:
         from dileo.review.adjudication import Adjudication
 
         return Adjudication(self.workspace, self.papers, self.people, self.codings, self.screening)
+
+    @cached_property
+    def coding_queue(self) -> CodingQueue:
+        from dileo.review.coding_queue import CodingQueue
+
+        return CodingQueue(
+            self.workspace, self.papers, self.codings, self.screening, self.adjudication
+        )
 
     @cached_property
     def runs(self) -> Runs:

@@ -1,0 +1,29 @@
+from dileo import Annotation, NoAnswer, Quote, Study
+from dileo.model.records import Paper
+
+
+def test_the_queue_follows_screening_coding_and_undo(tmp_path):
+    study = Study.create(tmp_path / "study")
+    study.papers.add(*map(Paper, "abcd"))
+    queue = study.coding_queue
+    assert [queue.next(after=paper) for paper in ("", "a", "d")] == ["a", "b", "a"]
+    study.screening.decide("c", "x", include=True)
+    study.screening.decide("d", "x", include=False)
+    assert [queue.next(after=paper) for paper in ("", "c")] == ["c", "a"]
+    study.codings.add([Annotation("c", "Design"), NoAnswer("a", "Goals", "nothing applies")])
+    assert (queue.next(), queue.next(after="b"), queue.next("coder")) == ("b", "b", "c")
+    study.papers.remove("b")
+    assert queue.next() is None
+    study.history.undo()
+    assert queue.next() == "b"
+
+
+def test_a_whole_coding_is_replaced_with_its_quotes(tmp_path):
+    codings, design = Study.create(tmp_path / "study").codings, Annotation("p", "Design")
+    kept = Quote(design, "We designed it", page=2, by="a")
+    codings.add([kept, Quote(design, note="unsure"), NoAnswer("p", "Means", "not reported")])
+    codings.replace("p", [design, kept, Quote(design, note="sure")], by="b", whole=True)
+    assert codings.records("p") == {design, kept, Quote(design, note="sure", by="b")}
+    seen = codings.version("p")
+    codings.replace("p", [design, kept], whole=True)
+    assert codings.version("p") != seen
