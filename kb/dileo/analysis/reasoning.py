@@ -18,11 +18,11 @@ from dileo.model.errors import DileoError
 from dileo.model.terms import DEFAULT, Term, Triple
 from dileo.model.vocabulary import DS, TYPE, paper_id, paper_iri
 from dileo.review.codings.accepted import accepted_table
-from dileo_ontology import path_classes
+from dileo_ontology import Ontology, path_classes
 from dileo_ontology.labels import as_local_part
 from dileo_ontology.reasoning.axiom_reader import LogicalAxiom
 from dileo_ontology.reasoning.justification import justify_type
-from dileo_ontology.reasoning.realisation import realise
+from dileo_ontology.reasoning.realisation import Realisation, realise
 from dileo_ontology.reasoning.verbaliser import Verbaliser, with_article
 
 if TYPE_CHECKING:
@@ -70,15 +70,9 @@ class Reasoning:
             paper: The paper's id.
             class_name: A class's name, label or IRI.
         """
-        with self._workspace.session():
-            ontology, paper = self._workspace.ontology, self._papers.get(paper).id
-            kind, node = ontology.find_any_class(class_name), paper_iri(paper)
-            held = self._workspace.db.describe([node])
-            nodes = [*sorted(o for _, p, o, _ in held if p == DS.hasAnnotation), node]
-            assertions = self._assertions_for(node)
-        found = realise(ontology.logic, assertions)
-        if not found.consistent:
-            raise DileoError(f"{paper} contradicts the ontology; run `dileo validate`")
+        ontology, paper = self._workspace.ontology, self._papers.get(paper).id
+        kind = ontology.find_any_class(class_name)
+        nodes, assertions, found = self._realised(ontology, paper)
         if found.facts.members(terms.iri(kind.iri)).isdisjoint(nodes):
             return Explanation(paper, kind.name, False, [], [])
         stated = sorted((s, p, o) for p, pairs in assertions.items() for s, o in pairs)
@@ -88,6 +82,34 @@ class Reasoning:
         said = [each for each in premises if not isinstance(each, LogicalAxiom)]
         axioms = [words.axiom(each) for each in premises if isinstance(each, LogicalAxiom)]
         return Explanation(paper, kind.name, True, _sentences(words, paper, said, stated), axioms)
+
+    def inferred(self, paper: str) -> list[str]:
+        """The classes that a paper counts for, though neither they nor a subclass are coded.
+
+        Args:
+            paper: The paper's id.
+        """
+        ontology = self._workspace.ontology
+        nodes, assertions, found = self._realised(ontology, self._papers.get(paper).id)
+        coded = (terms.value(kind) for node, kind in assertions.get(TYPE, ()) if node in nodes)
+        stated = set[str]().union(*map(ontology.stated_ancestors, coded))
+        known = (ontology.classes.keys() | ontology.paper_classes.keys()) - stated
+        kinds = (kind for kind in found.module.classes if terms.value(kind) in known)
+        held = (kind for kind in kinds if not found.facts.members(kind).isdisjoint(nodes))
+        return sorted(ontology.name(terms.value(kind)) for kind in held)
+
+    def _realised(
+        self, ontology: Ontology, paper: str
+    ) -> tuple[list[Term], facts.Stored, Realisation]:
+        """The paper with its annotations, what is stated around them, and what follows."""
+        with self._workspace.session():
+            held = self._workspace.db.describe([node := paper_iri(paper)])
+            nodes = [*sorted(o for _, p, o, _ in held if p == DS.hasAnnotation), node]
+            assertions = self._assertions_for(node)
+        found = realise(ontology.logic, assertions)
+        if not found.consistent:
+            raise DileoError(f"the coding of {paper} contradicts the ontology")
+        return nodes, assertions, found
 
     def _assertions_for(self, paper: Term) -> facts.Stored:
         rules = self._workspace.validator.rules

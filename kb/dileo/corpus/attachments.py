@@ -32,6 +32,10 @@ class Attachment:
     supplement: bool = False  # another document is the paper's full text
     original: str = ""  # the kept file's name in the study's folder `originals`
 
+    @property
+    def is_pdf(self) -> bool:
+        return self.original.endswith(".pdf")
+
 
 Held = tuple[Attachment, Document]
 
@@ -43,7 +47,7 @@ def arranged(held: list[Held], arriving: list[Held]) -> list[Held]:
         versions = (n for n, old in enumerate(result) if _is_version(old[1], new[1]))
         if (place := next(versions, None)) is None:
             result.append(new)
-        elif result[place] not in arriving or new[0].original.endswith(".pdf"):
+        elif result[place] not in arriving or new[0].is_pdf:
             result[place] = new
     result.sort(key=lambda each: is_supplement(each[0].file, each[1]))
     names: list[str] = []

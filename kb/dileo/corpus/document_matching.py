@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
 from itertools import chain, count
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from dileo.corpus.papers import Papers
 
 _HEAD = 6  # paragraphs, among which a title stands on up to three of its own
+_TITLE_PAGE = 600  # characters
 _ALIKE = 85  # of 100, for a title that is misread or misspelt
 
 
@@ -101,6 +102,15 @@ class Matcher:
                 if key := folded(key or ""):
                     index[kind, key].append(paper)
         return index
+
+
+def likely_papers(papers: Papers, document: Document, count: int) -> list[str]:
+    """The ids of the papers with most of their title's words in the document's first lines."""
+    words, shares = set(folded(document.text[:_TITLE_PAGE]).split()), Counter[str]()
+    for paper in papers.list(["title"]):
+        title = set(folded(paper.title or "").split())
+        shares[paper.id] = 100 * sum(map(len, title & words)) // (sum(map(len, title)) + 10)
+    return [id for id, share in shares.most_common(count) if share]
 
 
 def _contradicts(document: Document, paper: Paper) -> bool:

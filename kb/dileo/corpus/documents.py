@@ -189,6 +189,14 @@ class Documents(Listing[Attachment]):
         found = (attachments.described(d, *map(terms.value, rest)) for d, *rest in rows)
         return sorted(found, key=lambda each: (each.paper, each.supplement, each.file))
 
+    def of(self, paper: str) -> builtins.list[Held]:
+        """Each of a paper's attachments with its text, the full text first.
+
+        Args:
+            paper: Its id.
+        """
+        return attachments.read(self._stored([paper])).get(paper, [])
+
     def attached(self, papers: Iterable[str]) -> dict[str, Document]:
         """The full texts of those papers that have one."""
         if not self._db.has_match("?s ds:document ?o", GRAPH):
@@ -214,13 +222,16 @@ class Documents(Listing[Attachment]):
         stated = self._db.describe(map(paper_iri, papers), GRAPH)
         return [quad for quad in stated if quad[1] in (DS.document, DS.supplement)]
 
+    def _stored(self, papers: Iterable[str]) -> builtins.list[Quad]:
+        with self._db.session():
+            links = self._links(papers)
+            return links + self._db.describe((quad[2] for quad in links), GRAPH)
+
     def _stage_removal(
         self, papers: Iterable[str], change: Change
     ) -> dict[str, builtins.list[Held]]:
         """Returns what the papers had."""
-        stored = self._links(papers)
-        stored += self._db.describe([quad[2] for quad in stored], GRAPH)
-        change.remove(stored)
+        change.remove(stored := self._stored(papers))
         return attachments.read(stored)
 
     def _stage(self, wanted: Mapping[str, Sequence[Held]], change: Change) -> None:

@@ -50,9 +50,7 @@ def with_classes(
         triples = [t for iri, each in new for t in class_triples(iri, parent.iri, *each)]
         return {path: added(source, triples)}, iris
     except UneditableError as error:
-        raise DileoError(
-            f"{path}: {error}. Add the class in your editor, then see `dileo ontology queue`"
-        ) from error
+        raise DileoError(f"{path}: {error}. Add the class in your editor") from error
 
 
 def _name(label: str) -> str:

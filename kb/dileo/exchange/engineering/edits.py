@@ -60,10 +60,15 @@ def read_scheme(name: str, data: bytes) -> Parsed:
     return Parsed([t for t in triples if t.predicate.value != FACET])  # a merge may renumber them
 
 
+def records_of(sheet: str) -> list[str]:
+    """Its rows as they are written, each with its line end."""
+    return _RECORD.findall(sheet)
+
+
 def _merged_scheme(path: Path, source: Source, old: str, into: str) -> bytes:
     """Drop the rows of `old`, then name `into` wherever `old` is still a parent."""
     own = _rows_of(path, local_name(old))
-    rows = [row for number, row in enumerate(_RECORD.findall(source.text), 1) if number not in own]
+    rows = [row for number, row in enumerate(records_of(source.text), 1) if number not in own]
     shortened = Source(source.encode("".join(rows)), source.reader)
     result = Source(renamed(shortened, old, into))
     expected = merged_triples(source.read(source.text).triples, old, into)

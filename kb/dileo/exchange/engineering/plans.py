@@ -65,9 +65,7 @@ def _new_iri(ontology: Ontology, term: Term, name: str) -> str:
     if iri == term.iri:
         raise DileoError(f"{term.name} has that name already")
     if any(iri in statement for statement in ontology.index):
-        raise DileoError(
-            f"{name} exists already; to join the two, use `dileo ontology merge {term.name} {name}`"
-        )
+        raise DileoError(f"{name} exists already; to join the two, merge {term.name} into it")
     return iri
 
 

@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
+import tempfile
 from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from dileo.analysis.insights import Insights
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.exchange.engineering.additions import NewClass, with_classes
+from dileo.exchange.engineering.rewording import reworded
 from dileo.exchange.engineering.term_migration import stage_specialisation
 from dileo.model.change import Change
 from dileo.model.errors import DileoError
 from dileo.model.prose import listed, some
 from dileo.model.records import Annotation, AnnotationRow
 from dileo.review.codings import Codings
+from dileo_ontology.editing import UneditableError
+from dileo_ontology.vocabulary import DEFINITION, LABEL
 
 if TYPE_CHECKING:
     from dileo.assistance.suggestions import Suggestions
@@ -55,7 +60,7 @@ class Scheme:
         """
         classes = dict(into) if isinstance(into, Mapping) else dict.fromkeys(into)
         if isinstance(into, str) or len(classes) < 2:
-            raise DileoError("a class is split into two or more; for one, use `dileo ontology add`")
+            raise DileoError("a class is split into two or more; a single one is added instead")
         return self._add(name, classes, "Split {parent} into {new}")
 
     def _add(self, parent: str, classes: Mapping[str, str | None], summary: str) -> list[str]:
@@ -70,6 +75,32 @@ class Scheme:
                 self._workspace.follow_ontology()
                 self._workspace.commit(Change(summary=summary))
             return list(map(self._workspace.ontology.name, iris))
+
+    def reword(self, name: str, label: str | None = None, definition: str | None = None) -> None:
+        """Give a class another label or definition. Its name, and so every annotation, stays.
+
+        Args:
+            name: The class.
+            label: What it is to be called.
+            definition: When it applies.
+        """
+        workspace = self._workspace
+        with workspace.session(), tempfile.TemporaryDirectory() as folder:
+            path, term = workspace.settings.ontology, workspace.ontology.find_class(name)
+            wanted = {LABEL: (term.label, label), DEFINITION: (term.definition, definition)}
+            (draft := Path(folder, path.name)).write_bytes(path.read_bytes())
+            for what, (old, new) in wanted.items():
+                if new is None or new.split() == (old or "").split():
+                    continue
+                if not new.strip():
+                    raise DileoError("a label or a definition can be changed, but not emptied")
+                try:
+                    draft.write_bytes(reworded(draft, term, what, " ".join(new.split())))
+                except UneditableError as error:
+                    raise DileoError(f"{path}: {error}. Change it in your editor") from error
+            with workspace.editing({path: draft.read_bytes()}):
+                workspace.follow_ontology()
+                workspace.commit(Change(summary=f"Reword {term.name}"))
 
     def queue(self, name: str) -> list[Suggestion]:
         """The papers to look at again, each with its likeliest new class; the likeliest first.
