@@ -89,6 +89,25 @@ def test_a_view_changes_and_undoes_only_its_own_work(study):
 
 
 @pytest.mark.slow
+def test_a_view_corrects_what_a_server_spells_its_own_way(tmp_path, store):
+    study = Study.create(tmp_path / "study", store=store)
+    study.papers.add(Paper("p", "Łukasz α", 2020))
+    study.protocol.set_raters(1, cross_check=0.123456789)
+    study.screening.decide("p", "a", True)
+    study.codings.add([Annotation("p", "Record")], "a")
+    view = study.seen_by("a")
+    for include in (False, True):
+        view.screening.decide("p", "a", include)
+        assert [d.word for d in study.screening] == ["include" if include else "exclude"]
+    view.codings.replace("p", [], "a")
+    view.screening.undo("a")
+    study.protocol.unset_raters("abstract")
+    study.papers.remove("p")
+    assert {quad[0] for quad in statements(view) if quad[3]} == {"<urn:dileo:person:a>"}
+    assert (view.papers.count(), list(study.screening)) == (0, [])
+
+
+@pytest.mark.slow
 def test_a_view_that_followed_equals_a_new_one(study, tmp_path):
     view, draw = study.seen_by("a"), random.Random(1)
     other = Study(shutil.copytree(study.folder, tmp_path / "copy"))

@@ -31,8 +31,12 @@ from dileo.review.screening.outcomes import Decision
 from dileo.review.team import Team
 
 _DETAILS = (DCTERMS.identifier, *FIELD_NAMES)
-_SHARED = (attachments.GRAPH, origins.GRAPH, protocol.GRAPH)
-_SAMPLES = mint("graph", "adjudication")
+_SHARED = (attachments.GRAPH, protocol.GRAPH)
+# Not the files that records came from: another tool's export is named for its decisions.
+_PARTLY_SHARED = {
+    origins.GRAPH: (DS.formerId, DS.paper, DS.sameStudyAs),
+    mint("graph", "adjudication"): (DS.member,),
+}
 # The records that end in a person's name, by what comes between their paper and that.
 _SIGNED = {
     ledger.GRAPH: (["decision"], ["full-text-decision"]),
@@ -61,7 +65,7 @@ class CodersShare:
         s, p, o, graph = quad
         if graph == DEFAULT:
             return (p in _DETAILS or (p, o) == (TYPE, DS.Paper)) and _is_paper(s)
-        return graph in _SHARED or (graph, p) == (_SAMPLES, DS.member) or self.owns(quad)
+        return graph in _SHARED or p in _PARTLY_SHARED.get(graph, ()) or self.owns(quad)
 
     def owns(self, quad: Quad) -> bool:
         s, _, _, graph = quad
@@ -77,7 +81,7 @@ class CodersShare:
         for p, rows in zip(_DETAILS, db.select_all(map(terms.scan, _DETAILS)), strict=True):
             yield from ((s, p, o, DEFAULT) for s, o in rows)
         for graph in db.graphs():
-            if graph in (*_SHARED, *_SIGNED, _SAMPLES) or self.owns(("", "", "", graph)):
+            if graph in (*_SHARED, *_PARTLY_SHARED, *_SIGNED) or self.owns(("", "", "", graph)):
                 yield from db.quads(graph)
 
     def extra(self, papers: Collection[str]) -> Iterator[Quad]:

@@ -40,6 +40,8 @@ def command(port: int, host: str, coders: tuple[str, ...], time_limit: float) ->
     link = f"{url}/?token={quote(token)}"
     links = {coder: f"{url}/?token={own}" for coder, own in (given | others).items()}
     lines = [f"Workbench: {link}", *(f"For {coder}: {own}" for coder, own in links.items())]
+    if links and study.team.is_blind():
+        lines.append("Coders are blind. The Team page hands screening's outcome over to them.")
     output.result(
         {
             "url": url,

@@ -18,6 +18,7 @@ def team(visit: Visit) -> Response:
         links={name: f"{scheme}://{host}/?token={own}" for name, own in part.tokens().items()},
         only_here=host.startswith(("localhost", "127.", "[::1]")),
         blind=part.is_blind(),
+        one_rater=any(rule.share < 1 for rule in visit.study.protocol.get().raters.values()),
         settled=settled,
         handed=part.handover().passed,
     )
