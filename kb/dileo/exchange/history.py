@@ -5,6 +5,7 @@ from __future__ import annotations
 import builtins
 import itertools
 from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
 from dileo.core import writing
@@ -22,7 +23,7 @@ from dileo.model.errors import ConflictError, DileoError, InvalidDataError, Prob
 from dileo.model.notebook import Listing
 from dileo.model.prose import counted, some
 from dileo.model.terms import DEFAULT, Term
-from dileo.model.vocabulary import DS, TYPE, paper_iri
+from dileo.model.vocabulary import DS, TYPE, paper_id, paper_iri
 from dileo_ontology import Ontology
 
 SHORT_ID = 8
@@ -50,6 +51,17 @@ class Entry:
 
     def __str__(self) -> str:
         return f"{self.id[:SHORT_ID]} by {self.who}: {self.summary}"
+
+
+@dataclass(frozen=True)
+class Details:
+    """What a change did, or what it did to one paper."""
+
+    entry: Entry
+    summary: str
+    papers: builtins.list[str]
+    dependents: builtins.list[Entry]  # the later changes to undo first, newest first
+    undone_by: Entry | None
 
 
 class History(Listing[Entry]):
@@ -91,6 +103,38 @@ class History(Listing[Entry]):
             id: Its id, or the start of that.
         """
         return patch.as_text(self._log.content(self.get(id).id))
+
+    def details(self, id: str, *, paper: str | None = None) -> Details:
+        """The papers that a change touched, and the later work that rests on it.
+
+        Args:
+            id: Its id, or the start of that.
+            paper: Only what it did to this paper.
+        """
+        with self._workspace.session():
+            timeline, entry = self._timeline(), self.get(id)
+            done, only = self._log.patch(entry.id), paper and self._id_of(paper)
+            if only:
+                parts = (done.removed, done.added)
+                done = patch.Patch(*([q for q in part if paper_id(q[0]) == only] for part in parts))
+            papers = {paper_id(quad[0]) or "" for quad in (*done.added, *done.removed)} - {""}
+            undo = undoing.Undo(self._log, timeline, entry.id, only)
+            last = timeline.last[timeline.root[entry.id]]
+            return Details(
+                entry,
+                summary.describe(done, papers=False),
+                sorted(papers),
+                [] if entry.undone else [_entry(timeline, id) for id in undo.dependents(())],
+                _entry(timeline, last) if entry.undone else None,
+            )
+
+    def acting_as(self, name: str | None) -> AbstractContextManager[None]:
+        """Within this `with` block, and in this thread, changes are recorded as this person's.
+
+        Args:
+            name: Who they are; None leaves the default.
+        """
+        return summary.acting_as(name)
 
     def undo(self, id: str | None = None, *, paper: str | None = None) -> Entry:
         """Reverse a change, and return the new change that does so.
@@ -155,17 +199,18 @@ class History(Listing[Entry]):
                 self._workspace.record(effect, title, summary.login(), settles=(*keys,))
             )
 
-    def problems(self, *, thorough: bool = False) -> builtins.list[Problem]:
+    def problems(self, *, thorough: bool = False, clashes: bool = True) -> builtins.list[Problem]:
         """Files that are late or damaged, and clashes that wait for a decision.
 
         Args:
             thorough: Check every file of the history, and not only new ones.
+            clashes: Whether to count clashes among them.
         """
         with self._workspace.session():
             if thorough:
                 self._log.mend()
             found = self._log.problems()
-            if self._workspace.has_clashes():
+            if clashes and self._workspace.has_clashes():
                 count = counted(len(self.clashes()), "clash", "clashes")
                 message = f"copies of the study have {count}; see `dileo clashes`"
                 found.append(Problem("", message, "warning"))

@@ -5,10 +5,11 @@ from __future__ import annotations
 import builtins
 import functools
 from collections.abc import Callable
+from dataclasses import replace
 
 from dileo.core.projection import Projection
 from dileo.corpus.papers import Papers
-from dileo.exchange.history import SHORT_ID, Entry, History
+from dileo.exchange.history import SHORT_ID, Details, Entry, History
 from dileo.model.errors import ConflictError, DileoError, InvalidDataError
 from dileo.model.identity import name_key
 
@@ -37,6 +38,14 @@ class OwnHistory(History):
     def text(self, id: str) -> str:
         lines = self._whole.text(self.get(id).id).splitlines(keepends=True)
         return "".join(line for line in lines if not line.startswith("H "))
+
+    def details(self, id: str, *, paper: str | None = None) -> Details:
+        """Whether anyone else's work rests on the change is not theirs to know."""
+        own = {entry.id for entry in self.list()}
+        found = self._whole.details(self.get(id).id, paper=paper)
+        undone_by = found.undone_by if found.undone_by and found.undone_by.id in own else None
+        dependents = [entry for entry in found.dependents if entry.id in own]
+        return replace(found, dependents=dependents, undone_by=undone_by)
 
     def undo(self, id: str | None = None, *, paper: str | None = None) -> Entry:
         with self._workspace.session():

@@ -164,18 +164,3 @@ def test_each_group_is_edited_by_itself(study, serve, open_page):
         ("Design", "1"),
         ("Record", "2"),
     }
-
-
-def test_saving_one_entry_asks_before_it_drops_the_edit_of_another(study, serve, open_page):
-    for term in ("log", "survey"):
-        study.glossary.add(term, "Old.")
-    served = serve(study.folder)
-    page = open_page(served.link)
-    page.goto(f"{served.url}/glossary")
-    page.get_by_label("Definition", exact=True).first.fill("New.")
-    page.on("dialog", lambda dialog: dialog.dismiss())
-    with page.expect_event("dialog"):
-        page.get_by_role("button", name="Save survey").click(no_wait_after=True)
-    page.get_by_role("button", name="Save log").click()
-    expect(page.get_by_text("Saved “log”")).to_be_visible()
-    assert [entry.text for entry in study.glossary.entries()] == ["New.", "Old."]

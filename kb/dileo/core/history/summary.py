@@ -8,7 +8,8 @@ import os
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 from urllib.parse import unquote
 
 from dileo.core.history.patch import Patch
@@ -31,6 +32,7 @@ from dileo.model.vocabulary import (
     paper_id,
 )
 
+_acting: ContextVar[str | None] = ContextVar("acting", default=None)
 _NAMED = 3
 _FEW_STATEMENTS = 200
 
@@ -59,8 +61,8 @@ def describe(patch: Patch, *, papers: bool = True) -> str:
 
 
 def author(patch: Patch) -> str:
-    """DILEO_USER, or else the one rater or coder whose work this is, or else the login name."""
-    if name := os.environ.get("DILEO_USER", "").strip():
+    """Whoever is named, or else the one rater or coder whose work this is, or else the login."""
+    if name := _named():
         return name
     said = patch.added + patch.restated or patch.removed
     said = list(filter(operator.itemgetter(3), said))
@@ -71,8 +73,21 @@ def author(patch: Patch) -> str:
 
 def login() -> str:
     with contextlib.suppress(OSError, KeyError, ImportError):
-        return os.environ.get("DILEO_USER", "").strip() or getpass.getuser()
+        return _named() or getpass.getuser()
     return "unknown"
+
+
+@contextlib.contextmanager
+def acting_as(name: str | None) -> Iterator[None]:
+    before = _acting.set(name)
+    try:
+        yield
+    finally:
+        _acting.reset(before)
+
+
+def _named() -> str:
+    return _acting.get() or os.environ.get("DILEO_USER", "").strip()
 
 
 def _things(quads: Sequence[Quad]) -> str:

@@ -206,7 +206,8 @@ def _route(path: str, handler: Callable[[Visit], Response], method: str) -> Rout
             if method == "GET":
                 study = visit.study
                 visit = replace(visit, revision=study.revision())
-            return handler(visit)
+            with visit.study.history.acting_as(visit.name):
+                return handler(visit)
         except FAILURES as error:
             return visit.refusal(error)
 

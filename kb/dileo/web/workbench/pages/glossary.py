@@ -34,7 +34,7 @@ def change(visit: Visit) -> Response:
     part, id, action = visit.study.glossary, visit.value("id"), visit.value("action")
     term, text = visit.value("term").strip(), " ".join(visit.value("text").split())
     with visit.study.session():
-        _refuse_if_reworded(visit, id)
+        _refuse_if_reworded(visit, id, wanted=None if action == "reject" else (term, text))
         if action == "reject":
             part.reject([id])
         elif action == "add":
@@ -44,10 +44,11 @@ def change(visit: Visit) -> Response:
     return redirect(visit.here(), f"{'Left out' if action == 'reject' else 'Saved'} “{term}”.")
 
 
-def _refuse_if_reworded(visit: Visit, id: str) -> None:
-    seen = visit.value("old_term").split(), visit.value("old_text").split()
+def _refuse_if_reworded(visit: Visit, id: str, wanted: tuple[str, str] | None) -> None:
+    known = [(visit.value("old_term"), visit.value("old_text")), wanted or ("", "")]
+    seen = [(term.split(), text.split()) for term, text in known]
     for entry in visit.study.glossary.entries():
-        if entry.id == id and (entry.term.split(), entry.text.split()) != seen:
+        if entry.id == id and (entry.term.split(), entry.text.split()) not in seen:
             raise ConflictError(
                 f"someone has changed this entry meanwhile, to “{entry.term}: {entry.text}”"
             )

@@ -4,7 +4,7 @@ from starlette.responses import Response
 
 from dileo.model.errors import DileoError
 from dileo.web.permissions import Who
-from dileo.web.workbench.visit import Visit, get
+from dileo.web.workbench.visit import Visit, get, post
 from dileo_queries import shipped
 
 
@@ -19,8 +19,24 @@ def editor(visit: Visit) -> Response:
     try:
         text = visit.study.queries.text(name, **given)
     except DileoError as error:
-        wanted = str(error)
-    return visit.page("query.html", queries=queries, query=query, text=text, wanted=wanted)
+        wanted = error
+    return visit.page(
+        "query.html",
+        queries=queries,
+        query=query,
+        given=given,
+        text=text,
+        wanted=wanted,
+        prefixes=visit.study.queries.prefixes(),
+    )
 
 
-routes = [get("/query", editor, Who.CODERS)]
+def update(visit: Visit) -> Response:
+    """The endpoint answers an update as programs expect; this says the same in words."""
+    study, seconds = visit.study, visit.request.app.state.query_seconds
+    before = study.revision()
+    warnings = study.updates.run(visit.value("update"), coder=visit.signed_in_coder, seconds=seconds)
+    return visit.page("query_updated.html", changed=study.revision() != before, warnings=warnings)
+
+
+routes = [get("/query", editor, Who.CODERS), post("/query/update", update, Who.CODERS)]

@@ -13,6 +13,7 @@ export async function request(address, options = {}) {
     throw new Error(UNREACHABLE);
   });
   if (response.ok) return response;
+  if (response.headers.get("Content-Type")?.startsWith("text/plain")) throw new Error(await response.text());
   const page = new DOMParser().parseFromString(await response.text(), "text/html");
   const reasons = [...page.querySelectorAll("p[role=alert], [role=alert] li, [data-advice]")];
   const said = reasons.map(({ textContent }) => textContent.trim().replace(/(?<![.?!])$/, ".")).join("\n");
