@@ -2,6 +2,8 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -60,6 +62,7 @@ class Served(NamedTuple):
     token: str
     link: str
     coders: dict
+    stop: Callable
 
 
 @pytest.fixture
@@ -71,12 +74,16 @@ def serve():
         command = [PROGRAM, "-C", str(folder), "serve", "--port", "0", "--json", *options]
         started.append(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
         shown = json.loads(started[-1].stdout.readline())
-        return Served(*(shown[name] for name in Served._fields))
+        return Served(*(shown[name] for name in Served._fields[:-1]), partial(stop, started[-1]))
+
+    def stop(server):
+        if server.poll() is None:
+            server.terminate()
+            server.communicate(timeout=30)
 
     yield start
     for server in started:
-        server.terminate()
-        server.communicate(timeout=30)
+        stop(server)
 
 
 @pytest.fixture(scope="session")

@@ -15,6 +15,7 @@ from dileo.web.workbench.pages import (
     describe,
     duplicates,
     glossary,
+    history,
     insights,
     keywords,
     overview,
@@ -47,6 +48,7 @@ routes: list[BaseRoute] = [
     *patterns.routes,
     *insights.routes,
     *query.routes,
+    *history.routes,
     allow(Who.ANYONE, Mount("/design", StaticFiles(directory=STATIC))),
     allow(Who.ANYONE, Mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))),
 ]

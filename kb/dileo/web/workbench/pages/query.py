@@ -35,7 +35,9 @@ def update(visit: Visit) -> Response:
     """The endpoint answers an update as programs expect; this says the same in words."""
     study, seconds = visit.study, visit.request.app.state.query_seconds
     before = study.revision()
-    warnings = study.updates.run(visit.value("update"), coder=visit.signed_in_coder, seconds=seconds)
+    warnings = study.updates.run(
+        visit.value("update"), coder=visit.signed_in_coder, seconds=seconds
+    )
     return visit.page("query_updated.html", changed=study.revision() != before, warnings=warnings)
 
 

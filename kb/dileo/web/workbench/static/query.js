@@ -9,6 +9,7 @@ const endpoint = new URL("/sparql", location).href;
 const options = () => ({ inferred: document.getElementById("inferred").checked });
 
 Yasgui.Yasqe.defaults.autocompleters = ["variables"];
+Yasgui.Yasqe.prototype.query = () => attempt(run);
 const yasgui = new Yasgui(editor, {
   requestConfig: { endpoint, method: "POST" },
   endpointCatalogueOptions: { getData: () => [] },
@@ -106,5 +107,4 @@ async function attempt(action) {
   editor.removeAttribute("aria-busy");
 }
 
-yasqe.query = () => attempt(run);
 document.getElementById("download").addEventListener("click", () => attempt(download));
