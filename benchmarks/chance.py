@@ -97,21 +97,36 @@ def associations():
 
 
 def gradient():
-    gradients = draws("gradient", partial(data.gradient, papers=175))
-    named = (mine(X, facets=data.FACETS).structure == "gradient" for X, *_ in gradients)
-    table(["Gradient", "Named rightly"], [("175 papers", share(named))])
+    def row(name, results):
+        found = [result.structure for result in results]
+        grouped = (each in ("types", "practices") for each in found)
+        return name, share(each == "gradient" for each in found), share(grouped)
+
+    def of_marks(name, sets, spread):
+        matrices = draws(name, partial(data.gradient, papers=175, spread=spread), sets)
+        return row(name, (mine(X, facets=data.FACETS) for X, *_ in matrices))
+
+    choices = row("in choices", map(as_marks, draws("choices", data.gradient_of_choices)))
+    rows = of_marks("gradient", SETS, 0), of_marks("coded unevenly", 50, 1.2), choices
+    table(["Gradient", "Named rightly", "Called groups"], rows)
 
 
 def types():
-    found = {}
-    for k in range(2, 9):
-        sets = draws(f"{k} types", partial(data.planted, k=k), 40)
-        results = ((mine(X, facets=data.FACETS), truth) for X, truth, _ in sets)
-        found[k] = [
+    def judged(name, k, sets, spread=0):
+        matrices = draws(name, partial(data.planted, k=k, spread=spread), sets)
+        results = ((mine(X, facets=data.FACETS), truth) for X, truth, _ in matrices)
+        return [
             (r.structure == "types", r.k == k, adjusted_rand_score(truth, r.labels))
             for r, truth in results
         ]
+
+    found = {}
+    for k in range(2, 9):
+        found[k] = judged(f"{k} types", k, 40)
     found["all"] = [one for some in found.values() for one in some]
+    found["2 to 5, uneven"] = [
+        one for k in range(2, 6) for one in judged(f"{k} uneven", k, 15, 1.2)
+    ]
     columns = {k: np.transpose(some) for k, some in found.items()}
     rows = (
         (k, share(named), share(right), ari.mean()) for k, (named, right, ari) in columns.items()

@@ -119,14 +119,34 @@ NOISES = {
 }
 
 
-def planted(random, k, papers=None, features=24):
-    """A matrix with `k` uneven clusters, the cluster of each paper, and each cluster's classes."""
+def planted(random, k, papers=None, features=24, spread=0):
+    """A matrix with `k` uneven clusters, the cluster of each paper, and each cluster's classes.
+
+    `spread` is the SD of a term that each paper adds to all its log-odds.
+    """
     truth = random.choice(k, papers or 40 * k, p=random.dirichlet(np.full(k, 5.0)))
     rates = np.tile(random.uniform(0.03, 0.2, features), (k, 1))
     typical = [random.choice(features, 5, replace=False) for _ in range(k)]
     for cluster, columns in enumerate(typical):
         rates[cluster, columns] = random.uniform(0.75, 0.95, 5)
-    return (random.random((len(truth), features)) < rates[truth]).astype(np.uint8), truth, typical
+    rates = unevenly(random, rates[truth], spread)
+    return (random.random(rates.shape) < rates).astype(np.uint8), truth, typical
+
+
+def unevenly(random, rates, spread):
+    if not spread:
+        return rates
+    raised = rates * np.exp(random.normal(0, spread, (len(rates), 1)))
+    return raised / (1 - rates + raised)
+
+
+def gradient_of_choices(random, papers=120):
+    """Six single-choice questions, whose answers' log-odds follow one normal trait."""
+    trait, questions = random.normal(size=(papers, 1)), []
+    for size in 4, 5, 6, 5, 4, 6:
+        leaning = trait * random.normal(0, 1.2, size) + random.gumbel(size=(papers, size))
+        questions.append(np.eye(size, dtype=np.uint8)[leaning.argmax(axis=1)])
+    return np.hstack(questions)
 
 
 def two_types_of_choices(random, papers=120):
@@ -158,13 +178,14 @@ def fixed_choice(random, papers=200):
     return X, tuple(sorted((cause, effect)))
 
 
-def gradient(random, papers=200):
+def gradient(random, papers=200, spread=0):
     """Ten classes load on one normal trait. Also returns the trait, and each class's loading."""
     rates, loadings = random.uniform(0.08, 0.6, 24), np.zeros(24)
     loadings[random.choice(24, 10, replace=False)] = random.choice([-1.5, 1.5], 10)
     trait = random.normal(size=papers)
     odds = np.log(rates / (1 - rates)) + trait[:, None] * loadings
-    return (random.random(odds.shape) < 1 / (1 + np.exp(-odds))).astype(np.uint8), trait, loadings
+    rates = unevenly(random, 1 / (1 + np.exp(-odds)), spread)
+    return (random.random(rates.shape) < rates).astype(np.uint8), trait, loadings
 
 
 def practices(random, papers=300, features=40, count=6):

@@ -78,7 +78,8 @@ def _structure(run: Run) -> str:
         "We then compared a forest of these associations, a logistic model of one latent trait "
         "(a gradient), a latent class model (types) and a noisy-OR model (practices) by ten-fold "
         "cross-validated likelihood, with the numbers of types and practices set by penalised "
-        "likelihood. The gains over independent classes, in bits a paper, were: "
+        "likelihood, allowing for some papers being given more classes than others. "
+        "The gains over independent classes, in bits a paper, were: "
         f"{listed(gains)}. We took the simplest model within one standard error, or 4% of the "
         f"gain, of the best: {STRUCTURES[run.structure]}."
     )

@@ -29,8 +29,7 @@ def confirmed(
     having = np.log(rates) - lacking
     whole = (answers.log_likelihoods(rates) + fits.log_shares()[..., None])[folds, :, papers]
     likeliest: dict[bytes, Mask] = {}
-    places, counts = np.argwhere(proposed), []
-    for pattern, column in places:
+    for column in np.flatnonzero(proposed.any(axis=0)):
         if (key := silenced[column].tobytes()) not in likeliest:
             joint = whole.copy()
             for own in np.flatnonzero(silenced[column]):
@@ -39,13 +38,18 @@ def confirmed(
             scores = (fits.profiles() @ softmax(joint.T[None])[0][0]).round(5)
             least = np.sort(scores)[np.arange(len(sizes)), -np.maximum(sizes, 1)]
             likeliest[key] = scores >= least[:, None]
-        known = features.known[:, column]
-        inside, has = likeliest[key][pattern, known], features.X[known, column] > 0
-        counts.append((known.sum(), inside.sum(), has.sum(), (inside & has).sum()))
     found = np.zeros_like(proposed)
-    if counts:
-        tests = len(sizes) * max(1, (features.X.sum(axis=0) > 2).sum())
-        found[tuple(places.T)] = Tables(*np.array(counts).T).log_p() <= np.log(LEVEL / tests)
+    tests = len(sizes) * max(1, (features.X.sum(axis=0) > 2).sum())
+    # A class of two patterns may stand out in the smaller only once the larger is set aside.
+    for _ in range(2):
+        places, counts = np.argwhere(proposed & ~found), []
+        for pattern, column in places:
+            groups = likeliest[silenced[column].tobytes()]
+            known = features.known[:, column] & ~groups[found[:, column]].any(axis=0)
+            inside, has = groups[pattern, known], features.X[known, column] > 0
+            counts.append((known.sum(), inside.sum(), has.sum(), (inside & has).sum()))
+        if counts:
+            found[tuple(places.T)] = Tables(*np.array(counts).T).log_p() <= np.log(LEVEL / tests)
     return found
 
 

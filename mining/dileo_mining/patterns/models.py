@@ -81,8 +81,8 @@ class Model:
         """Fits × states."""
         raise NotImplementedError
 
-    def improved(self, answers: Answers, weights: Array) -> Self:
-        """The M-step, from the weight of each paper in each state."""
+    def improved(self, answers: Answers, having: Array, trials: Array, sizes: Array) -> Self:
+        """The M-step, from each state's tally and its number of papers."""
         raise NotImplementedError
 
     def profiles(self) -> Array:
@@ -131,7 +131,8 @@ def fit(
         if np.all(np.abs(total - before) < 2e-4):
             return model, likelihoods
         before = total
-        model = model.improved(answers, states if weights is None else states * weights[:, None])
+        states = states if weights is None else states * weights[:, None]
+        model = model.improved(answers, *answers.tally(states), states.sum(axis=2))
     return model, model.posterior(answers)[1]
 
 
@@ -144,8 +145,7 @@ class Types(Model):
 
     @classmethod
     def of(cls, answers: Answers, weights: Array) -> Self:
-        having, trials = answers.tally(weights)
-        return cls((having + PRIOR * answers.overall) / (trials + PRIOR), weights.sum(axis=2) + 0.5)
+        return cls.improved(answers, *answers.tally(weights), weights.sum(axis=2))
 
     def rates(self, answers: Answers) -> Array:
         return self.type_rates
@@ -153,8 +153,9 @@ class Types(Model):
     def log_shares(self) -> Array:
         return np.log(self.sizes / self.sizes.sum(axis=1, keepdims=True))
 
-    def improved(self, answers: Answers, weights: Array) -> Self:
-        return self.of(answers, weights)
+    @classmethod
+    def improved(cls, answers: Answers, having: Array, trials: Array, sizes: Array) -> Self:
+        return cls((having + PRIOR * answers.overall) / (trials + PRIOR), sizes + 0.5)
 
     def profiles(self) -> Array:
         return np.eye(self.sizes.shape[1], dtype=np.float32)
@@ -183,9 +184,8 @@ class Gradient(Model):
         log_shares = -(NODES**2) / 2 - np.log(np.exp(-(NODES**2) / 2).sum())
         return log_shares[None]
 
-    def improved(self, answers: Answers, weights: Array) -> Self:
+    def improved(self, answers: Answers, having: Array, trials: Array, sizes: Array) -> Self:
         """One Newton step for each column, shortened where a choice's columns all move at once."""
-        having, trials = answers.tally(weights)
         prior = np.exp(self.log_shares())[..., None]  # one paper's worth, spread over the trait
         having, trials = having + prior * answers.overall, trials + prior
         rates = self.rates(answers)
@@ -248,15 +248,14 @@ class Practices(Model):
         following = self.profiles()
         return np.log(self.shares) @ following + np.log(1 - self.shares) @ (1 - following)
 
-    def improved(self, answers: Answers, weights: Array) -> Self:
-        (having, trials), totals = answers.tally(weights), self._totals(answers) + TINY
+    def improved(self, answers: Answers, having: Array, trials: Array, sizes: Array) -> Self:
+        totals = self._totals(answers) + TINY
         if not answers.mark.all():
             trials = trials / (totals @ answers.siblings + answers.mark)
         caused = self.strengths * (self._causes().T @ (having / totals))
         caused[:, 0] += answers.overall
         caused[:, 1:] += 0.1 * answers.overall
         strengths = caused / (self._causes().T @ trials + 1)
-        sizes = weights.sum(axis=2)
         shares = (sizes @ self.profiles().T + 0.5) / (sizes.sum(axis=1, keepdims=True) + 1)
         return type(self)(np.where(answers.mark, np.minimum(strengths, 0.995), strengths), shares)
 

@@ -1,6 +1,7 @@
 """The best fit of each model: its starts, and its number of types or practices."""
 
 from collections.abc import Iterator
+from typing import cast
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from dileo_mining.patterns.models import (
     softmax,
 )
 from dileo_mining.patterns.sparsity import occam_cost
+from dileo_mining.patterns.uneven import Uneven, base_of, coded_like
 
 MOST_TYPES = 10
 MOST_PRACTICES = 8
@@ -26,30 +28,62 @@ PATIENCE = 3  # rounds without a higher peak
 # some of their freedom; in a large one the search finds more to fit in noise.
 TYPE_COST, LARGE_TYPE_COST, LARGE = 0.95, 1.1, 500
 TYPE_ODDS = 1.0  # makes up for the bound on the marginal likelihood, which loosens with each type
+UNEVEN_COST = 4.0  # the log-likelihood that uneven coding must gain
+MERGES = 3  # pairs of types that are tried as one
 
 Scores = list[tuple[int, float]]
 
 
-def best_types(answers: Answers, random: np.random.Generator) -> tuple[Types, Scores]:
+def best_types(answers: Answers, random: np.random.Generator) -> tuple[Model, Scores]:
     """The number of types, from two, with the best penalised likelihood; and each one's score."""
     fits: dict[int, Types] = {}
     scores: dict[int, float] = {}
+    charges: dict[int, float] = {}
     cost = TYPE_COST if answers.papers <= LARGE else LARGE_TYPE_COST
 
     def keep(k: int, model: Types) -> None:
         # AIC expects types to differ a little everywhere, and the other in a few columns.
         costs = cost * k * parameters(answers), occam_cost(model, answers) - TYPE_ODDS * k
-        fits[k], scores[k] = model, _penalised(model, answers, sum(costs) / 2)
+        fits[k], charges[k] = model, sum(costs) / 2
+        scores[k] = _penalised(model, answers, charges[k])
 
     for k, model in enumerate(grown_types(answers, random), start=1):
         keep(k, model)
         if k - max(scores, key=scores.__getitem__) == 2:
             break
     # The likelihood has many peaks, so the closest rivals get a longer search.
-    for k in sorted(list(scores)[1:], key=lambda k: -scores[k])[:3]:
+    for k in sorted(list(scores)[1:], key=lambda k: -scores[k])[:4]:
         if scores[k] > max(scores.values()) - parameters(answers) / 2:
             keep(k, _polished(fits[k], answers, random))
-    return fits[max(list(scores)[1:], key=scores.__getitem__)], list(scores.items())
+    best = max(list(scores)[1:], key=scores.__getitem__)
+    found: dict[int, Model] = {best: fits[best]}
+    for k, uneven in _uneven_types(fits, best, answers) if answers.mark.sum() > 2 else ():
+        if (score := _penalised(uneven, answers, charges[k] + UNEVEN_COST)) > scores[k]:
+            found[k], scores[k] = uneven, score
+        if k < best and (k not in found or scores[k] < scores[k + 1] - parameters(answers)):
+            break
+    return found[max(found, key=scores.__getitem__)], list(scores.items())
+
+
+def _uneven_types(
+    fits: dict[int, Types], most: int, answers: Answers
+) -> Iterator[tuple[int, Uneven]]:
+    """Ever fewer types, by merging those that differ least but for their thoroughness."""
+    starts = fits[most]
+    for k in range(most, 1, -1):
+        model = _best(*fit(_best(*fit(Uneven.of(starts, answers), answers, 8)), answers, 25))
+        yield k, model
+        states = model.profiles() @ model.posterior(answers)[0][0]
+        rates = np.clip(model.base.rates(answers)[0], 0.02, 0.98)
+        shapes = np.log(rates / (1 - rates * answers.mark))
+        shapes -= (shapes @ answers.mark / answers.mark.sum())[:, None] * answers.mark
+        a, b = np.triu_indices(k, 1)
+        closest = np.argsort(((shapes[a] - shapes[b]) ** 2).sum(axis=1), kind="stable")[:MERGES]
+        merged = [
+            np.vstack([np.delete(states, pair, axis=0), states[list(pair)].sum(axis=0)])
+            for pair in zip(a[closest], b[closest], strict=True)
+        ]
+        starts = fits[k - 1].joined(Types.of(answers, np.array(merged)))
 
 
 def _polished(model: Types, answers: Answers, random: np.random.Generator) -> Types:
@@ -102,9 +136,17 @@ def _splits(model: Types, answers: Answers, random: np.random.Generator) -> Type
     return Types.of(answers, weights)
 
 
-def _principal_scores(answers: Answers, groups: Array, random: np.random.Generator) -> Array:
-    """Groups × papers: the places on each group's first principal component, by power steps."""
+def _principal_scores(
+    answers: Answers, groups: Array, random: np.random.Generator, level: bool = False
+) -> Array:
+    """Groups × papers: the places on each group's first principal component, by power steps.
+
+    With `level`, what each paper's number of marks explains is taken out first.
+    """
     X = (answers.X + answers.overall * ~answers.known).astype(np.float32)
+    if level:
+        counts = X @ answers.mark - (X @ answers.mark).mean()
+        X -= np.outer(counts, counts @ X / (counts @ counts + 1e-6))
     sizes = groups.sum(axis=1, keepdims=True) + 1e-6
     scores = random.standard_normal(groups.shape, np.float32)
     for _ in range(8):
@@ -114,9 +156,10 @@ def _principal_scores(answers: Answers, groups: Array, random: np.random.Generat
     return scores
 
 
-def best_gradient(answers: Answers, random: np.random.Generator) -> Gradient:
+def best_gradient(answers: Answers, random: np.random.Generator, uneven: bool = False) -> Model:
     """Started from the first principal component, and turned so that most marks rise along it."""
-    scores = _principal_scores(answers, np.ones((2, answers.papers), np.float32), random)
+    everyone = np.ones((2, answers.papers), np.float32)
+    scores = _principal_scores(answers, everyone, random, level=uneven)
     slopes = (
         scores
         @ answers.X
@@ -124,9 +167,11 @@ def best_gradient(answers: Answers, random: np.random.Generator) -> Gradient:
         / np.sqrt(answers.overall * (1 - answers.overall) + 1e-6)
     )
     starts = Gradient.of(answers, 2 * slopes[0]).joined(Gradient.of(answers, 2 * slopes[1]))
-    model = _best(*fit(starts, answers, 30))
-    lean = model.slopes[0, 0] @ answers.mark or model.slopes[0, 0, np.abs(model.slopes).argmax()]
-    return Gradient(model.levels, model.slopes * np.float32(np.sign(lean) or 1))
+    model = _best(*fit(Uneven.of(starts, answers) if uneven else starts, answers, 30))
+    base = cast(Gradient, base_of(model))
+    lean = base.slopes[0, 0] @ answers.mark or base.slopes[0, 0, np.abs(base.slopes).argmax()]
+    turned = Gradient(base.levels, base.slopes * np.float32(np.sign(lean) or 1))
+    return coded_like(model, turned, answers)
 
 
 def best_practices(answers: Answers, random: np.random.Generator) -> tuple[Practices, Scores]:
@@ -135,12 +180,34 @@ def best_practices(answers: Answers, random: np.random.Generator) -> tuple[Pract
     for k in range(2, MOST_PRACTICES + 1):
         model, likelihoods = fit(seeded_practices(answers, k, 2, random), answers, 10)
         fits.append(fit(_best(model, likelihoods), answers, 20)[0])
-        # Most of a practice's strengths stay at zero. The others were picked, so count double.
-        caused = fits[-1].strengths[0, 1:] * fits[-1].shares.T * answers.papers
-        scores.append((k, _penalised(fits[-1], answers, 2 * (k + (caused >= 1).sum()))))
+        scores.append((k, _practice_score(fits[-1], answers)))
         if k - max(scores, key=lambda score: score[1])[0] == 2:
             break
     return fits[max(scores, key=lambda score: score[1])[0] - 2], scores
+
+
+def without_thoroughness(model: Practices, answers: Answers) -> Practices:
+    """Drop the faintest practice for as long as uneven coding explains as much.
+
+    Only this choice is made with seven times the states; all else would take too long.
+    """
+    kept = fit(Uneven.of(model, answers), answers, 12)[0]
+    while (k := model.shares.shape[1]) > 2:
+        base = cast(Practices, kept.base)
+        others = np.delete(np.arange(k), (base.strengths[0, 1:] ** 2).sum(axis=1).argmin())
+        fewer = Practices(base.strengths[:, np.r_[0, 1 + others]], base.shares[:, others])
+        rival = fit(coded_like(kept, fewer, answers), answers, 12)[0]
+        if _practice_score(rival, answers) < _practice_score(kept, answers):
+            break
+        kept, model = cast(Uneven, rival), fit(fewer, answers, 5)[0]
+    return model
+
+
+def _practice_score(model: Model, answers: Answers) -> float:
+    """Most of a practice's strengths stay at zero. The others were picked, so count double."""
+    base = cast(Practices, base_of(model))
+    caused = base.strengths[0, 1:] * base.shares.T * answers.papers
+    return _penalised(model, answers, 2 * (len(caused) + (caused >= 1).sum()))
 
 
 def seeded_practices(

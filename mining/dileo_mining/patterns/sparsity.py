@@ -1,15 +1,35 @@
-"""What a fit of types must pay for its rates, if each type stands out in only a few columns."""
+"""Types that each stand out in only a few columns: their rates, and what a fit pays for them."""
 
 from math import lgamma
+from typing import Self
 
 import numpy as np
 
-from dileo_mining.patterns.models import TINY, Answers, Types
+from dileo_mining.patterns.models import TINY, Answers, Array, Types
 
 OWN = 0.3  # the chance that a type has a rate of its own in a column, and not the shared one
 SHARED = np.sin(np.linspace(0, np.pi / 2, 129)[1::2]) ** 2  # Jeffreys's prior, on a grid
 
 _lgamma = np.vectorize(lgamma, otypes=[float])
+
+
+class SparseTypes(Types):
+    """A small type borrows its ordinary rates from the others, and so is told from them better."""
+
+    @classmethod
+    def improved(cls, answers: Answers, having: Array, trials: Array, sizes: Array) -> Self:
+        """Each rate is its posterior mean."""
+        grid, lacking = SHARED[1::2].astype(np.float32), np.maximum(trials - having, 0)
+        shared = having[..., None] * np.log(grid) + lacking[..., None] * np.log(1 - grid)
+        shared = np.exp(np.maximum(shared - shared.max(axis=-1, keepdims=True), -30))
+        widths = np.sqrt(grid * (1 - grid))  # an own rate has a uniform prior
+        own = OWN * (shared @ (widths / widths.sum()))[..., None]
+        either = own + (1 - OWN) * shared
+        chances = np.log(either).sum(axis=1, keepdims=True)
+        chances = np.exp(np.maximum(chances - chances.max(axis=-1, keepdims=True), -30))
+        is_own = chances * own / either
+        rates = is_own.sum(axis=-1) * (having + 1) / (trials + 2) + (chances - is_own) @ grid
+        return cls(answers.normalised(rates / chances.sum(axis=-1)), sizes + 0.5)
 
 
 def occam_cost(model: Types, answers: Answers) -> float:

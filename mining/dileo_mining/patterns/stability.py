@@ -14,6 +14,7 @@ from dileo_mining.patterns.models import Answers, Model, Practices, Types, fit
 from dileo_mining.patterns.result import Binary, Floats, Integers, Progress
 from dileo_mining.patterns.rows import Vectors
 from dileo_mining.patterns.seeds import stream
+from dileo_mining.patterns.uneven import base_of, coded_like
 
 SAMPLE = 2000  # papers, at most, in a test, a fit or a resample
 RESAMPLES = 100  # of k-means
@@ -60,8 +61,9 @@ def _refits(
     random, papers = stream(seed, "refit", start), answers.papers
     copies = random.multinomial(papers, np.full(papers, 1 / papers), BATCH).astype(np.float32)
     rivals, k = model.take([0] * BATCH), len(model.profiles())
-    if isinstance(model, Types):
-        rivals = rivals.joined(starts.seeded_types(answers, k, 2 * BATCH, random))
+    if isinstance(base_of(model), Types):
+        fresh = starts.seeded_types(answers, k, 2 * BATCH, random)
+        rivals = rivals.joined(coded_like(model, fresh, answers))
     elif isinstance(model, Practices):
         rivals = rivals.joined(starts.seeded_practices(answers, k, BATCH, random))
     weights = np.tile(copies, (len(rivals.rates(answers)) // BATCH, 1))

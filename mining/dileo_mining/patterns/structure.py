@@ -1,8 +1,9 @@
 """Which structure the papers support: that which best predicts papers held out from its fit."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import numpy as np
 
@@ -19,15 +20,15 @@ from dileo_mining.patterns.models import (
     Types,
     fit,
 )
-from dileo_mining.patterns.poles import Poles
 from dileo_mining.patterns.result import Integers, Progress
 from dileo_mining.patterns.seeds import stream
+from dileo_mining.patterns.sparsity import SparseTypes
+from dileo_mining.patterns.uneven import Uneven, base_of, coded_like
 from dileo_mining.patterns.variables import Mask, Variables
 
 FOLDS = 10
 ERRORS = 1.0  # standard errors by which a structure must beat a simpler one
 SHARE = 0.04  # and the share of its gain over independence, which decides in a large study
-TWO = 1 / 3  # of that margin, for two types against a gradient, which has as many parameters
 
 
 @dataclass(frozen=True, eq=False)
@@ -143,16 +144,21 @@ def candidates(
     found[1] = replace(found[1], held_out=found[1].held_out - forest.cost / answers.papers)
     if larger:
         progress("Comparing structures", 0, 3)
-        found.append(candidate("gradient", search.best_gradient(answers, random), judged, []))
+        gradients = [search.best_gradient(answers, random)]
         progress("Comparing structures", 1, 3)
         types, scores = search.best_types(answers, random)
-        found.append(candidate("types", types, judged, scores))
-        if len(types.profiles()) == 2:
-            poles = fit(Poles.like(types, answers), answers, 30)[0]
-            held_out = found[-1].held_out, without_each_fold(poles, judged, folds)[1]
-            found[-1] = replace(found[-1], held_out=max(held_out, key=np.sum))
+        if uneven := isinstance(types, Uneven):
+            gradients.append(search.best_gradient(answers, random, uneven))
+        found.append(_likeliest(candidate("gradient", each, judged, []) for each in gradients))
+        plain = cast(Types, base_of(types))
+        sparse = coded_like(types, SparseTypes(plain.type_rates, plain.sizes), answers)
+        # More steps could leave the peak that the search found, for one that differs by seed.
+        found.append(candidate("types", fit(sparse, answers, 3)[0], judged, scores))
         progress("Comparing structures", 2, 3)
         practices, scores = search.best_practices(judged, random)
+        if uneven:
+            practices = search.without_thoroughness(practices, judged)
+            scores = [score for score in scores if score[0] <= len(practices.profiles())]
         practices = fit(practices, answers, 10)[0]
         found.append(candidate("practices", practices, judged, scores))
         progress("Comparing structures", 3, 3)
@@ -186,21 +192,21 @@ def _split_by_parents(
     ), columns
 
 
+def _likeliest(found: Iterable[Candidate]) -> Candidate:
+    return max(found, key=lambda candidate: candidate.held_out.mean())
+
+
 def choose(found: list[Candidate]) -> Candidate:
     """The simplest structure that no other beats by the margin."""
     independent, *others = found
-    best = max(others, key=lambda candidate: candidate.held_out.mean())
+    best = _likeliest(others)
     gain = max(_lead(best, independent)[0], 0)
 
-    def beats(first: Candidate, second: Candidate, part: float = 1) -> bool:
-        lead, error = _lead(first, second)
-        return lead > part * max(ERRORS * error, SHARE * gain)
+    def beaten(candidate: Candidate) -> bool:
+        lead, error = _lead(best, candidate)
+        return lead > max(ERRORS * error, SHARE * gain)
 
-    chosen = next(candidate for candidate in others if not beats(best, candidate))
-    two = (c for c in others if c.structure == "types" and len(c.model.profiles()) == 2)
-    return next(
-        (c for c in two if chosen.structure == "gradient" and beats(c, chosen, TWO)), chosen
-    )
+    return next(candidate for candidate in others if not beaten(candidate))
 
 
 def comparison(found: list[Candidate], chosen: Candidate) -> list[Fit]:

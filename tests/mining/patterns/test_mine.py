@@ -30,11 +30,11 @@ def test_planted_patterns_are_found_and_described(planted):
     X, truth, typical = planted
     result = mine(X, facets=FACETS)
     assert (result.k, result.p_value, result.details.candidates[0][0]) == (4, 0.005, 4)
-    assert adjusted_rand_score(truth, result.labels) > 0.8
+    assert adjusted_rand_score(truth, result.labels) > 0.85
     for cluster in result.clusters:
         inside = np.isin(np.arange(len(X)), cluster.members)
         assert cluster.status == "solid"
-        assert len(columns(cluster)) >= 3
+        assert len(columns(cluster)) >= 4
         assert columns(cluster) <= set(typical[np.bincount(truth[inside]).argmax()])
         for feature in cluster.features:
             has = X[:, feature.column]

@@ -74,4 +74,16 @@ def test_clusters_that_are_asked_for_are_never_solid_on_a_gradient(given):
 
 def test_two_types_in_single_choice_questions_are_seldom_called_a_gradient():
     sheets = (data.two_types_of_choices(np.random.default_rng(seed)) for seed in range(10))
-    assert sum(mine(X).structure == "types" for X in sheets) >= 7
+    assert sum(mine(X).structure == "types" for X in sheets) >= 9
+
+
+@pytest.mark.parametrize("k", [2, 4])
+def test_uneven_coding_does_not_split_a_type(k):
+    X = data.planted(np.random.default_rng(0), k, 200, spread=1.2)[0]
+    result = mine(X, facets=FACETS)
+    assert (result.structure, result.k) == ("types", k)
+
+
+def test_uneven_coding_does_not_turn_a_gradient_into_types():
+    X, trait, _ = data.gradient(np.random.default_rng(0), spread=1.2)
+    assert abs(np.corrcoef(trait, mine(X, facets=FACETS).gradient.positions)[0, 1]) > 0.8
