@@ -53,7 +53,7 @@ def features(study, client, scratch):
             "report",
             f"report {scratch}/r.html",
             lambda: write_report(study, study.runs.get(), scratch / "r.html"),
-            get("/patterns/report"),
+            get("/report/download", file="report.html"),
         ),
         (
             "plan",

@@ -30,8 +30,11 @@ def gap_maps(coded: CodedPapers) -> list[GapMap]:
 def pattern_trends(run: Run, coded: CodedPapers) -> list[Trend]:
     mined = (paper for pattern in run.patterns for paper in pattern.papers)
     years = {paper: coded.years[paper] for paper in mined if paper in coded.years}
-    members = {f"Pattern {pattern.number}": pattern.papers for pattern in findings(run)}
-    return worth_drawing(trends(members, years))
+    return worth_drawing(trends(pattern_members(run), years))
+
+
+def pattern_members(run: Run) -> dict[str, tuple[str, ...]]:
+    return {f"Pattern {pattern.number}": pattern.papers for pattern in findings(run)}
 
 
 def worth_drawing(found: list[Trend], most: int | None = None) -> list[Trend]:

@@ -55,6 +55,7 @@ def report_html(study: Source, run: Run | None, crosses: Sequence[tuple[str, str
     with study.session():
         description, flow = study.describe(), study.screening.flow()
         trends, stopping = study.insights.trends(), study.screening.stopping()
+        given = study.runs.input(run) if run else None
     coded = description.coded
     lists = EmbeddedLists(coded.papers)
     page = environment().get_template("report.html")
@@ -72,7 +73,7 @@ def report_html(study: Source, run: Run | None, crosses: Sequence[tuple[str, str
         trends_drawn=_TRENDS,
         gaps=surprising_gaps(coded),
         lists=lists,
-        behind=run and PatternPapers(run, coded, lists),
+        behind=run and PatternPapers(run, given, coded.names, lists),
         style=style_sheet(),
         script=Markup(static_text("report.js")),
     )

@@ -22,6 +22,11 @@ def plan_basis(plan: Plan, names: Names) -> str:
     return f"No paper has {wanted} together. {papers} {plan.matched} of them."
 
 
+def plan_heading(plan: Plan, names: Names) -> str:
+    wanted = listed(map(names.title, plan.classes))
+    return wanted if plan.matched == len(plan.classes) else f"{plan.matched} of {wanted}"
+
+
 def gap_basis(grid: GapMap, names: Names) -> str:
     basis = "Each cell counts the papers that have both classes."
     if grid.properties:

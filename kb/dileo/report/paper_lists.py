@@ -1,6 +1,6 @@
 """Every count of papers on a page is a link to those papers, and `PaperLists.link` makes it."""
 
-from abc import ABC, abstractmethod
+import re
 from collections.abc import Collection, Mapping
 
 from markupsafe import Markup
@@ -14,8 +14,11 @@ _WHOLE_STUDY = 2_000  # up to so many papers, every list is whole
 _NEWEST = 30
 
 
-class PaperLists(ABC):
-    """A link is made from the papers themselves, so its number and its list cannot differ."""
+class PaperLists:
+    """A link is made from the papers themselves, so its number and its list cannot differ.
+
+    A subclass says where the lists are kept. This one keeps none, and so makes no links.
+    """
 
     def link(
         self, papers: Collection[str], heading: str, content: str | None = None, total: int = 0
@@ -27,18 +30,23 @@ class PaperLists(ABC):
         ids = frozenset(papers)
         total = total or len(ids)
         content = f"{total:,}" if content is None else content
-        if not ids:
+        if not ids or not (target := self._target(ids, str(heading), total)):
             return Markup.escape(content)
-        target = self._target(ids, str(heading), total)
         return Markup('<a {} data-count="{}">{}</a>').format(target, total, content)
 
     def papers(self, papers: Collection[str], heading: str) -> Markup:
         """A link that reads "12 papers"."""
         return self.link(papers, heading, counted(len(frozenset(papers)), "paper"))
 
-    @abstractmethod
+    def within(self, sentence: str, papers: Collection[str], heading: str) -> Markup:
+        """A sentence in which the words that count these papers are a link."""
+        words = counted(len(frozenset(papers)), "paper")
+        before, *after = re.split(rf"(?<![\d,]){words}\b", sentence, maxsplit=1)
+        return Markup().join([before, self.papers(papers, heading), *after] if after else [before])
+
     def _target(self, ids: frozenset[str], heading: str, total: int) -> Markup:
         """Keep the list, and return the attributes of a link that leads to it."""
+        return Markup()
 
 
 class EmbeddedLists(PaperLists):

@@ -11,7 +11,7 @@ from markupsafe import Markup
 
 from dileo.model.prose import counted, listed, percent
 from dileo.model.records import Paper
-from dileo.report import description, evidence, insights, narrative
+from dileo.report import contents, description, evidence, insights, narrative
 from dileo.report.cells import printed
 from dileo.report.figures import charts, diagrams, distributions, plates, prisma
 from dileo.report.figures import evidence as evidence_charts
@@ -44,6 +44,7 @@ def environment(*more_templates: Path) -> Environment:
         printed=printed,
     )
     jinja.globals.update(
+        contents=contents,
         narrative=narrative,
         evidence=evidence,
         evidence_charts=evidence_charts,

@@ -57,11 +57,10 @@ def test_every_page_fits_a_phone_and_text_stays_text(demo, serve, open_page):
 def test_insights_lead_to_their_papers_and_queries_run(demo, serve, open_page):
     served = serve(demo.folder)
     page = open_page(f"{served.url}/gaps?rows=Activity&columns=Means")
-    for cell in (page.locator(".gap-map [class^=heat] a"), page.locator(".gap-map .gap a")):
-        count = int(cell.last.inner_text().strip("()"))
-        cell.last.click()
-        expect(page.locator("#cell li")).to_have_count(count)
-    expect(page.locator("#cell h2")).to_contain_text("have both, but not linked")
+    count = page.locator(".gap-map .gap a").last.inner_text().strip("()")
+    page.locator(".gap-map .gap a").last.click()
+    expect(page.locator("#total")).to_have_attribute("data-total", count)
+    expect(page.locator("h1")).to_contain_text("have both, but not linked")
 
     page.get_by_role("link", name="Map", exact=True).click()
     page.get_by_label("Columns").select_option("Year")
@@ -73,7 +72,7 @@ def test_insights_lead_to_their_papers_and_queries_run(demo, serve, open_page):
     expect(page.locator("#total")).to_have_attribute("data-total", count)
 
     page.get_by_role("link", name="Trends").click()
-    page.get_by_role("link", name="Design").click()
+    page.locator("figure", has_text="Design").first.get_by_role("link").first.click()
     expect(page.locator(".listing li")).to_have_count(18)
     page.goto(f"{served.url}/papers")
     page.get_by_role("link", name="Next").click()
@@ -83,8 +82,8 @@ def test_insights_lead_to_their_papers_and_queries_run(demo, serve, open_page):
     page.get_by_label("Goals").select_option("Design")
     page.get_by_label("Dimensions").select_option("Effectiveness")
     page.get_by_role("button", name="Plan").click()
-    page.get_by_role("link", name="Survey studies", exact=True).click()
-    expect(page.locator("#reading li")).to_have_count(7)
+    page.locator("tr", has_text="Survey studies").first.get_by_role("link").click()
+    expect(page.locator(".listing li")).to_have_count(7)
 
     page.get_by_role("link", name="SPARQL").click()
     page.locator(".yasqe_queryButton").click()
@@ -103,7 +102,7 @@ def test_insights_lead_to_their_papers_and_queries_run(demo, serve, open_page):
         page.get_by_role("button", name="Download the result").click()
     assert download.value.path().read_text().split() == ["title", "'=1+1"]
 
-    packed = httpx.get(f"{served.url}/patterns/write-up", timeout=60).content
+    packed = httpx.get(f"{served.url}/report/download?file=write-up.zip", timeout=60).content
     assert "features.tex" in zipfile.ZipFile(io.BytesIO(packed)).namelist()
 
 

@@ -98,9 +98,9 @@ class CodedPapers:
         spans = self.catalogue.years.items()
         return {paper: year for year, rows in spans for paper in ids[rows] if paper in coded}
 
-    def dated(self, name: str, year: int | None) -> PaperSet:
-        """The papers with a class that are of this year, or with None of any."""
-        return self.having(name) & self.catalogue.published(year)
+    def dated(self, papers: Collection[str], year: int | None) -> PaperSet:
+        """Those of the papers that are of this year, or with None of any."""
+        return self.catalogue.of(papers) & self.catalogue.published(year)
 
     def newest(self, papers: Collection[str], count: int | None = None) -> Sequence[str]:
         return self.catalogue.of(papers).newest(count)

@@ -10,12 +10,14 @@ from numpy.typing import ArrayLike
 
 from dileo.analysis.runs.matrix import Matrix
 from dileo.model.notebook import short_repr
+from dileo.review.codings.table import CodingTable
 from dileo_ontology import Ontology
 
 
 @dataclass(frozen=True)
 class RunInput:
     ontology: Ontology
+    table: CodingTable
     matrix: Matrix
     uncoded: set[str]
     excluded: set[str]
@@ -28,7 +30,8 @@ class RunInput:
 
     def having(self, steps: tuple[str, ...]) -> set[str]:
         """The mined papers with a feature, which is given by its names, or with one below it."""
-        column = self._columns[steps]
+        if (column := self._columns.get(steps)) is None:
+            return set()
         below = [n for n, ancestors in enumerate(self.matrix.ancestors) if column in ancestors]
         return self._named(self.matrix.cells[:, [column, *below]].any(axis=1))
 
@@ -37,8 +40,10 @@ class RunInput:
 
         The miner decides which: a paper with no class of a facet may have said no, or nothing.
         """
-        matrix, column = self.matrix, self._columns[steps]
+        matrix = self.matrix
         yield set(matrix.papers)
+        if (column := self._columns.get(steps)) is None:
+            return
         if matrix.missing is not None:
             yield self._named(matrix.missing[:, column] == 0)
         facet = [n for n, own in enumerate(matrix.facets) if own == matrix.facets[column]]

@@ -188,8 +188,8 @@ class Runs(Listing[Run]):
             found = self._matrix(self._workspace.ontology, table, run.settings, excluded)
             coded = table.papers if run.settings.query else found.papers
             uncoded = set(self._papers.ids()).difference(coded, excluded)
-        current = found.digest == run.input_hash
-        return RunInput(self._workspace.ontology, found, uncoded, excluded) if current else None
+        given = RunInput(self._workspace.ontology, table, found, uncoded, excluded)
+        return given if found.digest == run.input_hash else None
 
     def would_be_stale(self, ontology: Ontology) -> builtins.list[Run]:
         """The runs whose input would differ under another ontology."""

@@ -20,6 +20,7 @@ from dileo.model.prose import counted, some
 from dileo.review.codings import Codings
 from dileo.review.people import People
 from dileo.review.screening import Screening
+from dileo.review.screening.flow import Tally
 from dileo_mining.estimation import FEWEST, Floats, Interval, Population, Rows, Sample
 
 if TYPE_CHECKING:
@@ -43,9 +44,9 @@ class Estimate:
 @dataclass(frozen=True, slots=True)
 class Estimation:
     classes: list[Estimate]
-    papers: int  # included
-    counted: int  # coded before the sample was drawn, or all if every paper is coded
-    sampled: int
+    papers: Tally  # included
+    counted: Tally  # coded before the sample was drawn, or all if every paper is coded
+    sampled: Tally
     waiting: list[str]  # drawn, and not yet coded
     predictor: str | None
     assumed_random: bool
@@ -141,7 +142,13 @@ class Estimates:
         ]
         assumed = assume_random and bool(rest)
         return Estimation(
-            estimates, len(included), len(known), len(sample), waiting, predictor, assumed
+            estimates,
+            Tally.of(included),
+            Tally.of(known),
+            Tally.of(sample),
+            waiting,
+            predictor,
+            assumed,
         )
 
     def _coded(self) -> set[str]:

@@ -25,6 +25,7 @@ MENU = {
         "/gaps": "Gap map",
         "/trends": "Trends",
         "/plan": "Planner",
+        "/estimates": "Estimates",
         "/report": "Write-up",
         "/query": "SPARQL",
     },

@@ -1,9 +1,10 @@
 """The gap map, trends and the planner."""
 
-from itertools import chain
+from functools import partial
 
 from starlette.responses import Response
 
+from dileo.analysis.insights.plan import papers_behind
 from dileo.report.contents import worth_drawing
 from dileo.web.permissions import Who
 from dileo.web.workbench.visit import PAGE_SIZE, Visit, get
@@ -14,40 +15,33 @@ _AXIS = 80
 def gaps(visit: Visit) -> Response:
     insights = visit.study.insights
     coded = insights.coded()
-    facets = coded.names.facets
+    facets = [f for f in coded.names.research_facets if coded.having(f)] or coded.names.facets
     if not coded or not facets:
         return visit.page("gaps.html", grid=None)
+    facets = [facet for facet in facets if coded.names.members(facet)[1:]] or facets
     rows, columns = visit.value("rows") or facets[0], visit.value("columns") or facets[:2][-1]
-    grid = insights.gaps(rows, columns, _AXIS)
-    asked = visit.value("row"), visit.value("column")
-    chosen = next((c for row in grid.cells for c in row if (c.row, c.column) == asked), None)
-    listed = (chosen.papers or chosen.both) if chosen else set()
-    ids = visit.window(coded.newest(listed, visit.offset + PAGE_SIZE))
-    papers = visit.study.papers.get_many(ids)
-    shown = [papers[id] for id in ids if id in papers]
     return visit.page(
-        "gaps.html", grid=grid, chosen=chosen, total=len(listed), papers=shown, names=coded.names
+        "gaps.html",
+        grid=insights.gaps(rows, columns, _AXIS),
+        surprises=insights.surprising_gaps(),
+        coded=coded,
+        names=coded.names,
     )
 
 
 def trends(visit: Visit) -> Response:
     insights = visit.study.insights
-    found = worth_drawing(insights.trends(*visit.values("facet")))
+    found, coded = worth_drawing(insights.trends(*visit.values("facet"))), insights.coded()
     shown = found[visit.offset : visit.offset + PAGE_SIZE]
-    coded = insights.coded()
-    return visit.page("trends.html", trends=shown, total=len(found), coded=coded, names=coded.names)
+    return visit.page("trends.html", found=found, trends=shown, coded=coded, names=coded.names)
 
 
 def plan(visit: Visit) -> Response:
     insights, classes = visit.study.insights, visit.values("class")
-    coded = insights.coded()
-    if not classes:
-        return visit.page("plan.html", plan=None, coded=coded)
-    made = insights.plan(*classes)
-    choices = chain(made.links, *made.facets.values())
-    choice = next((c for c in choices if " ".join(c.steps) == visit.value("choice")), None)
-    reading = visit.study.papers.get_many(choice.papers).values() if choice else made.reading
-    return visit.page("plan.html", plan=made, coded=coded, choice=choice, reading=reading)
+    with visit.study.session():
+        coded, made = insights.coded(), insights.plan(*classes) if classes else None
+    behind = made and partial(papers_behind, coded, made)
+    return visit.page("plan.html", plan=made, coded=coded, behind=behind)
 
 
 routes = [

@@ -1,14 +1,13 @@
-"""Mining, and a run's patterns, report and write-up."""
+"""Mining, and a run's findings."""
 
-import io
-import zipfile
 from pathlib import Path
 
 from starlette.responses import Response
 
+from dileo.analysis.runs.model import Run, Settings
 from dileo.model.errors import DileoError
-from dileo.report import report_html
-from dileo.report.publishing.writeup import write_up_files
+from dileo.report import contents, narrative
+from dileo.report.pattern_papers import PatternPapers
 from dileo.web.permissions import Who
 from dileo.web.workbench.mining_job import MiningJob
 from dileo.web.workbench.visit import Visit, get, post, redirect
@@ -24,13 +23,33 @@ def _job(visit: Visit) -> MiningJob:
 def patterns(visit: Visit) -> Response:
     study, job = visit.study, _job(visit)
     if job.busy:
-        return visit.page("patterns.html", job=job, busy=True, run=None, runs=[], last=job.settings)
+        return visit.page("patterns.html", job=job, busy=True, run=None, last=job.settings)
     runs = study.runs.list()
     run = study.runs.get(visit.value("run")) if visit.value("run") else next(iter(runs), None)
-    error, job.error = job.error, None  # it is about one attempt, and is shown once
-    last = run.settings if run and not error else job.settings
+    error = job.error(study.revision())
+    last = (job.settings if error or not run else run.settings) or Settings()
+    shown = {"job": job, "busy": False, "run": run, "runs": runs, "last": last, "error": error}
+    if not run:
+        return visit.page("patterns.html", 200, **shown)
+    coded = None if run.stale else study.insights.coded()
     return visit.page(
-        "patterns.html", job=job, busy=False, run=run, runs=runs, last=last, error=error
+        "patterns.html",
+        200,
+        **shown,
+        behind=PatternPapers(run, study.runs.input(run), study.insights.names, visit.lists),
+        stale=_why_stale(visit, run) if run.stale else "",
+        coded=coded,
+        by_year=contents.pattern_trends(run, coded) if coded else [],
+        papers=coded.papers if coded else {},
+    )
+
+
+def _why_stale(visit: Visit, run: Run) -> str:
+    if (now := len(visit.study.screening.excluded())) == run.excluded:
+        return f"{narrative.STALE} Mine again."
+    return (
+        f"This run is stale: screening left out {run.excluded:,} when it was mined, "
+        f"and now leaves out {now:,}. Mine again."
     )
 
 
@@ -44,32 +63,19 @@ def mine(visit: Visit) -> Response:
         **choices,
         k=visit.number("k"),
         seed=visit.number("seed") or 0,
+        min_papers=visit.number("min_papers") or 1,
         bookkeeping=bool(visit.value("bookkeeping")),
     )
     return redirect("/patterns")
 
 
-def report(visit: Visit) -> Response:
-    run = visit.study.runs.get(visit.value("run") or "latest")
-    return _download("report.html", report_html(visit.study, run).encode(), "text/html")
-
-
-def write_up(visit: Visit) -> Response:
-    run = visit.study.runs.get(visit.value("run") or "latest")
-    with zipfile.ZipFile(packed := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, data in write_up_files(visit.study, run).items():
-            archive.writestr(name, data)
-    return _download("write-up.zip", packed.getvalue(), "application/zip")
-
-
-def _download(name: str, content: bytes, media_type: str) -> Response:
-    headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-    return Response(content, headers=headers, media_type=media_type)
+def delete(visit: Visit) -> Response:
+    visit.study.runs.delete(visit.value("run"))
+    return redirect("/patterns", "Deleted the run.")
 
 
 routes = [
     get("/patterns", patterns, Who.UNBLINDED),
     post("/patterns", mine),
-    get("/patterns/report", report, Who.UNBLINDED),
-    get("/patterns/write-up", write_up, Who.UNBLINDED),
+    post("/patterns/delete", delete),
 ]
