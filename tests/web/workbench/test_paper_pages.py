@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import pytest
 from playwright.sync_api import expect
 
 from dileo.model.records import Annotation, Paper
@@ -71,3 +72,26 @@ def test_duplicates_are_merged_linked_and_kept_apart(study, serve, open_page):
     page.get_by_role("button", name="Merge, keeping").first.click()
     expect(page.get_by_text("Merged.")).to_be_visible()
     assert study.papers.get("p1").id == "a2"
+
+
+def test_papers_are_found_by_meaning_once_that_is_on(study, serve, open_page):
+    pytest.importorskip("sentence_transformers", reason="install the extra `embeddings`")
+    study.papers.add(
+        Paper("pl", "Wyszukiwanie muzyki", 2010, "System znajduje piosenkę po zanuconej melodii."),
+        Paper("de", "Lieder finden", 2011, "Man summt eine Melodie, und bekommt das Lied."),
+    )
+    page = open_page(serve(study.folder, "--coder", "ann").coders["ann"])
+    page.get_by_role("link", name="Papers", exact=True).click()
+    expect(page.get_by_role("searchbox")).to_be_visible()
+    expect(page.get_by_label("By meaning")).to_have_count(0)
+    study.embeddings.enable()
+    page.reload()
+    page.get_by_role("searchbox").fill("music retrieval")
+    page.get_by_label("By meaning").check()
+    page.get_by_role("button", name="Search").click()
+    first = page.locator(".listing > li > a").first
+    expect(first).to_have_text("Wyszukiwanie muzyki")
+    first.click()
+    page.get_by_role("link", name="More like this").click()
+    expect(page.locator("#total")).to_contain_text("nearest in meaning to Wyszukiwanie muzyki")
+    expect(first).to_have_text("Lieder finden")
