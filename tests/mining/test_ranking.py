@@ -98,3 +98,12 @@ def test_a_record_with_only_the_one_word_that_the_included_share_comes_early():
     features = vectorise([""] * 300, list(map(" ".join, texts)))
     ranked = rank(features, {row: row < 20 for row in (*range(20), *range(100, 140))})
     assert 20 in ranked[:30]
+
+
+def test_a_record_that_shares_no_word_with_the_included_is_reached_by_its_neighbours():
+    rng = np.random.default_rng(0)
+    others = [" ".join(f"w{word}" for word in rng.integers(300, size=4)) for _ in range(100)]
+    bridges = [f"heart attack myocardial infarction case{n}" for n in range(10)]
+    titles = ["heart attack", *others, *bridges, "myocardial infarction"]
+    ranked = rank(vectorise(titles, [""] * len(titles)), {0: True, 1: False, 2: False})
+    assert len(titles) - 1 in ranked[:12]

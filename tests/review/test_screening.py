@@ -79,7 +79,7 @@ def test_the_order_follows_changed_papers_and_survives_a_damaged_cache(screening
     screening.decide("p1", "a", False)
     expected = waiting(screening, "a")
     assert waiting(Study(study.folder).screening, "a") == expected
-    (study.workspace.cache / "screening-features-2.npz").write_bytes(b"PK")
+    (study.workspace.cache / "screening-features-3.npz").write_bytes(b"PK")
     assert waiting(Study(study.folder).screening, "a") == expected
     study.papers.add(Paper("p7", TOPICS[0]))
     study.papers.remove("p2", "p1")

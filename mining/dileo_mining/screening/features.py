@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer, TfidfTransformer
+from sklearn.preprocessing import normalize
 
 from dileo_mining.text.words import split_words
 
@@ -24,6 +25,8 @@ _UNSPACED = re.compile("[\u3040-\u9fff]")  # Chinese and Japanese go character b
 _PLACEHOLDER = "--"  # a first word, since scikit-learn refuses to find none
 _STEM_LETTERS = 7  # cutting words short needs no knowledge of their language
 _SCRAMBLER = np.uint64(0x9E3779B97F4A7C15)
+_LANDMARKS, _NEIGHBOURS = 2500, 30  # neighbours are sought among so many, so the cost is linear
+_COMMON = 300  # a stem of more landmarks says little, and would take most of the time
 _BLOCK = 5000  # records that are held in full at once, and that tell how rare an n-gram is
 
 
@@ -36,6 +39,7 @@ class Features(NamedTuple):
     ngram_scale: Floats  # gives a row of `words @ word_ngrams` the length 1
     stems: sparse.csr_array  # in which a stem of one record, or of nearly all, counts for nothing
     stem_shares: Floats  # of the records that have each stem
+    neighbours: sparse.csr_array  # the cosines with its nearest landmarks, scaled to length 1
     brevity: Floats  # 1 for a record without text, 0 from half the usual length on
 
 
@@ -70,6 +74,7 @@ def vectorise(titles: Sequence[str], abstracts: Sequence[str]) -> Features:
         1 / np.sqrt(squares.clip(min=1e-9)),
         stems,
         shares,
+        _neighbours(stems),
         np.clip(1 - 2 * lengths / max(float(np.median(lengths)), 1), 0, 1).astype(np.float32),
     )
 
@@ -122,6 +127,24 @@ def _stems(counts: sparse.csr_array, words: Iterable[str]) -> tuple[sparse.csr_a
     tfidf.idf_ = (tfidf.idf_ - 1) * (records > 1)
     shares = (records / counts.shape[0]).astype(np.float32)
     return sparse.csr_array(tfidf.transform(stems, copy=False)), shares
+
+
+def _neighbours(stems: sparse.csr_array) -> sparse.csr_array:
+    """Two records with the same neighbours are alike, though they may share no word."""
+    chosen = np.random.default_rng(0).permutation(stems.shape[0])[:_LANDMARKS]
+    landmarks = stems[chosen]
+    landmarks.data *= np.bincount(landmarks.indices)[landmarks.indices] <= _COMMON
+    landmarks.eliminate_zeros()
+    postings, count, blocks = landmarks.T.tocsr(), min(_NEIGHBOURS, len(chosen)), []
+    for start in range(0, stems.shape[0], _BLOCK):
+        cosines = (stems[start : start + _BLOCK] @ postings).toarray()
+        own = np.flatnonzero((chosen >= start) & (chosen < start + _BLOCK))
+        cosines[chosen[own] - start, own] = 0
+        nearest = np.argpartition(cosines, -count, axis=1)[:, -count:]
+        weights = normalize(np.take_along_axis(cosines, nearest, axis=1))
+        entries = weights.ravel(), nearest.ravel(), np.arange(len(cosines) + 1) * count
+        blocks.append(sparse.csr_array(entries, shape=cosines.shape))
+    return sparse.vstack(blocks, "csr")
 
 
 def _word_ngrams(

@@ -1,10 +1,11 @@
 """Ranking records by the decisions so far: ridge regression, nearest neighbours and key words.
 
-The last relevant records to be found are unlike the average one, which is what the regression
-learns. The other two scores reach a record that resembles a few, or that has the one right word.
+The last relevant records to be found are unlike the average one, which is what a regression
+learns. So a record gets the better of two: one on its wording, and one that also knows which
+records it resembles. Other scores reach one that is like a few, or has the one right word.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,9 @@ from sklearn.linear_model import Ridge
 
 from dileo_mining.screening.features import Features, Floats, Integers
 
-_PENALTY = 5.0
+_PENALTY, _TOPIC_PENALTY = 5.0, 7.0
+_TOPIC_SHARES = (0.35, 0.45, 0.2)  # of stems, bigrams and neighbours
+_TOPIC_HANDICAP = 0.1  # standard deviations
 _INCLUDED_WEIGHT = 10  # all the included records together, against all the excluded ones
 _WORD_SHARE = 0.2
 _NEIGHBOURS = 4
@@ -52,42 +55,63 @@ def rank(
     if not len(excluded):  # most records are irrelevant, so random ones can stand in
         excluded = waiting[:_PRESUMED_EXCLUDED]
     included, excluded = included[:_MOST_EXAMPLES], excluded[:_MOST_EXAMPLES]
-    fitted, keyness = _ridge(features, included, excluded, settings), _keyness(features, included)
-    scores = fitted / _spread(fitted[waiting]) + _BENEFIT_OF_DOUBT * features.brevity
-    scores += settings.keyness * keyness / _spread(keyness[waiting])
-    shortlist = waiting[np.argsort(-scores[waiting], kind="stable")[:_SHORTLIST]]
+    wording = _standard(_by_wording(features, included, excluded, settings), waiting)
+    topic = _standard(_by_topic(features, included, excluded), waiting) - _TOPIC_HANDICAP
+    rest = settings.keyness * _standard(_keyness(features, included), waiting)
+    rest += _BENEFIT_OF_DOUBT * features.brevity
+    first_pass = np.maximum(wording, topic) + rest
+    shortlist = waiting[np.argsort(-first_pass[waiting], kind="stable")[:_SHORTLIST]]
     similarity = _nearest_similarity(features.stems[shortlist], features.stems[included])
-    scores[shortlist] += settings.neighbours * similarity / _spread(similarity)
+    bonus = settings.neighbours * _standard(similarity, slice(None))
+    wording[shortlist] += bonus
+    scores = np.maximum(wording, topic) + rest
+    scores[shortlist] -= bonus.min()  # so that none falls behind the rest
     return shuffled[np.argsort(-scores[shuffled], kind="stable")]
 
 
-def _spread(scores: Floats) -> float:
-    return max(float(scores.std()), 1e-6)
+def _standard(scores: Floats, among: Integers | slice) -> Floats:
+    return (scores - float(scores[among].mean())) / max(float(scores[among].std()), 1e-6)
 
 
-def _ridge(
+def _by_wording(
     features: Features, included: Integers, excluded: Integers, settings: Settings
 ) -> Floats:
-    rows, sizes = np.append(included, excluded), [len(included), len(excluded)]
+    rows = np.append(included, excluded)
     words = features.words[rows]
     scaled = sparse.diags_array(features.ngram_scale[rows]) @ words
     views = [words, features.bigrams[rows], scaled @ features.word_ngrams]
-    scales = np.sqrt(
-        [_WORD_SHARE, 1 - _WORD_SHARE - settings.ngrams, settings.ngrams], dtype=np.float32
+    shares = _WORD_SHARE, 1 - _WORD_SHARE - settings.ngrams, settings.ngrams
+    of_words, of_bigrams, of_ngrams = _ridge(views, shares, len(included), _PENALTY)
+    scores: Floats = features.words @ of_words + features.bigrams @ of_bigrams
+    scores += features.ngram_scale * (features.words @ (features.word_ngrams @ of_ngrams))
+    return scores
+
+
+def _by_topic(features: Features, included: Integers, excluded: Integers) -> Floats:
+    rows, views = (
+        np.append(included, excluded),
+        (features.stems, features.bigrams, features.neighbours),
     )
+    weights = _ridge([view[rows] for view in views], _TOPIC_SHARES, len(included), _TOPIC_PENALTY)
+    scores: Floats = np.sum(
+        [view @ each for view, each in zip(views, weights, strict=True)], axis=0
+    )
+    return scores
+
+
+def _ridge(
+    views: Sequence[sparse.csr_array], shares: Sequence[float], included: int, penalty: float
+) -> list[Floats]:
+    """The weights of each view's columns. The `included` rows come first."""
+    sizes, scales = [included, views[0].shape[0] - included], np.sqrt(shares, dtype=np.float32)
     weights = np.repeat(np.divide([_INCLUDED_WEIGHT, 1], sizes), sizes)
-    model = Ridge(_PENALTY, solver="sparse_cg", tol=0.01).fit(
+    model = Ridge(penalty, solver="sparse_cg", tol=0.01).fit(
         sparse.hstack([view * scale for view, scale in zip(views, scales, strict=True)], "csr"),
         np.repeat([1, -1], sizes),
         weights / weights.mean(),
     )
     widths = [view.shape[1] for view in views]
-    of_words, of_bigrams, of_ngrams = np.split(
-        model.coef_ * np.repeat(scales, widths), np.cumsum(widths[:-1])
-    )
-    scores: Floats = features.words @ of_words + features.bigrams @ of_bigrams
-    scores += features.ngram_scale * (features.words @ (features.word_ngrams @ of_ngrams))
-    return scores
+    return np.split(model.coef_ * np.repeat(scales, widths), np.cumsum(widths[:-1]))
 
 
 def _keyness(features: Features, included: Integers) -> Floats:

@@ -32,7 +32,7 @@ class Order:
     def __init__(self, workspace: Workspace, papers: Papers) -> None:
         self._workspace = workspace
         self._papers = papers
-        file = Stored("screening-features-2.npz", _encode, _decode)
+        file = Stored("screening-features-3.npz", _encode, _decode)
         self._index = Derived(workspace, self._build, self._if_unchanged, file, slow=True)
 
     def ranked(self, decisions: Mapping[str, bool]) -> Iterator[str]:
