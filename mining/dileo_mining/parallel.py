@@ -1,6 +1,7 @@
 """Independent pieces of work, run on this machine's cores or on the workers of a Dask scheduler."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -14,6 +15,7 @@ Item = TypeVar("Item")
 Value = TypeVar("Value")
 
 WAIT_SECONDS = 10
+_LOOK_EVERY_SECONDS = 1
 
 _scheduler: ContextVar[tuple[Any, str] | None] = ContextVar("dask_scheduler", default=None)
 
@@ -90,17 +92,34 @@ def _on_workers(
 
     from distributed import KilledWorker
 
+    _wait_for_a_worker(client, address)
+    calls = [partial(function, item) for item in items]  # or Dask would look inside the items
+    futures = deque(client.map(call, calls, pure=False))
+    try:
+        while futures:
+            try:
+                futures[0].exception(timeout=_LOOK_EVERY_SECONDS)
+            except TimeoutError:  # Dask itself would wait for ever for a new worker
+                _wait_for_a_worker(client, address)
+            else:
+                yield futures.popleft().result()
+    except (CancelledError, KilledWorker, OSError) as error:
+        raise MiningError(f"The Dask cluster at {address} lost the work: {error}") from None
+    finally:
+        for future in futures:
+            future.release()
+
+
+def _wait_for_a_worker(client: Any, address: str) -> None:
     if client.status != "running":
         raise MiningError(f"The connection to the Dask scheduler at {address} was lost.")
     try:
         client.wait_for_workers(1, timeout=WAIT_SECONDS)
     except OSError:
-        raise MiningError(f"The Dask scheduler at {address} has no workers, or is gone.") from None
-    calls = [partial(function, item) for item in items]  # or Dask would look inside the items
-    try:
-        yield from client.get_executor(pure=False).map(call, calls)
-    except (CancelledError, KilledWorker, OSError) as error:
-        raise MiningError(f"The Dask cluster at {address} lost the work: {error}") from None
+        raise MiningError(
+            f"The Dask scheduler at {address} has no workers, or is gone; "
+            f"none came in {WAIT_SECONDS} seconds."
+        ) from None
 
 
 def _connect(address: str) -> Any:

@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from contextlib import ExitStack, contextmanager
 from dataclasses import asdict
 from functools import partial
@@ -83,6 +84,18 @@ def test_same_result_on_workers_when_one_is_killed_mid_run(cluster, planted):
     assert doomed.returncode == -signal.SIGKILL
     np.testing.assert_equal(asdict(there), asdict(run()))
     assert parallel_map(call, [os.getpid]) == [os.getpid()]
+
+
+def test_losing_every_worker_mid_run_is_an_error(cluster, monkeypatch):
+    monkeypatch.setattr(parallel, "WAIT_SECONDS", 2)
+    address, _, workers = cluster(2)
+
+    def kill_all(done, total):
+        for worker in workers:
+            worker.kill()
+
+    with pytest.raises(MiningError, match="has no workers"), on_scheduler(address):
+        parallel_map(time.sleep, [0, 2, 2, 2, 600], progress=kill_all)
 
 
 def test_a_scheduler_lost_mid_run_is_an_error(cluster, planted, monkeypatch):
