@@ -12,6 +12,7 @@ from dileo.analysis.insights.paper_sets import CitedPapers, PaperSet
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.model.answers import is_bookkeeping
+from dileo.model.provenance import ACCEPTED_FROM
 from dileo.review.codings import Codings
 from dileo.review.codings.reading import Said
 from dileo.review.people import People
@@ -77,6 +78,8 @@ class Describer:
             models = self._people.model_labelled()
         if included.isdisjoint(models):
             return table
-        coders = ([models[paper.id]] if paper.id in models else [] for paper in papers)
+        coders = (
+            [ACCEPTED_FROM + models[paper.id]] if paper.id in models else [] for paper in papers
+        )
         entries = [[*row, coder] for row, coder in zip(table.entries, coders, strict=True)]
         return replace(table, questions=[*table.questions, "Coder"], entries=entries)

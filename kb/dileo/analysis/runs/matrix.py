@@ -17,6 +17,8 @@ from dileo_ontology import Ontology
 
 Steps = tuple[str, ...]  # IRIs: a class, or a class, a property and a class
 
+_LINKS_AT_ONCE = 10_000  # which fit in the processor's cache
+
 
 @dataclass(frozen=True)
 class Matrix:
@@ -167,25 +169,27 @@ def _assemble(
         )
         for steps in features
     ]
-    cells = cells[rows]
+    cells, is_mined = cells.take(rows, axis=0), np.zeros(len(papers), bool)
+    is_mined[rows] = True
     digest = hashlib.sha256(json.dumps([mined, features, facets, ancestors]).encode())
-    digest.update(cells.tobytes())
+    digest.update(cells.ravel().data)
     classes = {iri for steps in features for iri in steps[::2]}
-    digest.update(_structure(table, set(mined), classes.union(*map(ontology.descendants, classes))))
+    digest.update(_structure(table, is_mined, classes.union(*map(ontology.descendants, classes))))
     return Matrix(mined, features, cells, facets, ancestors, digest.hexdigest())
 
 
-def _structure(table: CodingTable, mined: set[str], iris: set[str]) -> bytes:
+def _structure(table: CodingTable, mined: NDArray[np.bool_], iris: set[str]) -> memoryview:
     """A fingerprint of the mined papers' groups and links, whatever order they were read in."""
 
     def hashes(texts: list[str]) -> NDArray[np.uint64]:
-        joined = b"".join(hashlib.blake2b(t.encode(), digest_size=8).digest() for t in texts)
+        joined = b"".join([hashlib.blake2b(t.encode(), digest_size=8).digest() for t in texts])
         return np.frombuffer(joined, "<u8")
 
     def mixed(*parts: NDArray[np.uint64]) -> NDArray[np.uint64]:
         value = np.zeros(len(parts[0]), np.uint64)
         for part in parts:
-            value = (value ^ part) * np.uint64(0x9E3779B97F4A7C15)
+            value ^= part
+            value *= np.uint64(0x9E3779B97F4A7C15)
             value ^= value >> np.uint64(29)
         return value
 
@@ -195,10 +199,16 @@ def _structure(table: CodingTable, mined: set[str], iris: set[str]) -> bytes:
     counted[
         table.types[np.array([iri in iris for iri in table.iris], bool)[table.types[:, 1]], 0]
     ] = True
-    counted &= np.array([paper in mined for paper in table.papers], bool)[papers]
+    counted &= mined[papers]
     classes = np.zeros(len(papers), np.uint64)
     np.add.at(classes, table.types[:, 0], terms[table.types[:, 1]])
     individuals = mixed(hashes(table.papers)[papers], hashes(table.groups)[groups], classes)
-    s, p, o = table.links[counted[table.links[:, 0]] & counted[table.links[:, 2]]].T
-    links = mixed(individuals[s], terms[p], individuals[o])
-    return np.sort(np.concatenate([individuals[counted], links])).astype("<u8").tobytes()
+    found, end = np.empty(len(papers) + len(table.links), "<u8"), np.count_nonzero(counted)
+    found[:end] = individuals[counted]
+    for start in range(0, len(table.links), _LINKS_AT_ONCE):
+        s, p, o = table.links[start : start + _LINKS_AT_ONCE].T.astype(np.intp, order="C")
+        links = mixed(individuals[s], terms[p], individuals[o])[counted[s] & counted[o]]
+        found[end : end + len(links)] = links
+        end += len(links)
+    found[:end].sort()
+    return found[:end].data

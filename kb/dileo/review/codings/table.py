@@ -101,10 +101,8 @@ class CodingTable:
             return self
         kept = ~gone[self.individuals[:, 0]]
         paper, individual = (np.cumsum(mask, dtype=np.int32) - 1 for mask in (~gone, kept))
-        individuals = self.individuals.compress(kept, axis=0)
-        types, links = (
-            rows.compress(kept[rows[:, 0]], axis=0) for rows in (self.types, self.links)
-        )
+        individuals = _rows(self.individuals, kept)
+        types, links = (_rows(rows, kept[rows[:, 0]]) for rows in (self.types, self.links))
         individuals[:, 0] = paper[individuals[:, 0]]
         for numbers in (types[:, 0], links[:, 0], links[:, 2]):
             numbers[:] = individual[numbers]
@@ -130,6 +128,13 @@ class CodingTable:
             np.vstack([self.links, links]),
             self.shared or other.shared,
         )
+
+
+def _rows(rows: Integers, wanted: NDArray[np.bool_]) -> Integers:
+    """`rows[wanted]`, but several times as quick, since whole runs of rows are copied at once."""
+    width = rows.shape[1]
+    whole = np.ascontiguousarray(rows).view(f"V{rows.itemsize * width}")[:, 0]
+    return whole[wanted].view(rows.dtype).reshape(-1, width)
 
 
 def grouped_by(keys: Numbers, values: Numbers) -> dict[int, Integers]:

@@ -11,6 +11,7 @@ from dileo.review.reports import linked_reports
 from dileo.review.screening.flow import Flow, count_flow
 from dileo.review.screening.ledger import Ledger
 from dileo.review.screening.outcomes import Outcomes
+from dileo.review.screening.statuses import Statuses
 
 
 class Selection:
@@ -27,6 +28,7 @@ class Selection:
         self._ledger = ledger
         self._protocol = protocol
         self._codings = codings
+        self._statuses = Statuses(workspace, ledger, protocol)
         self._outcomes: Derived[Outcomes] = Derived(
             workspace, self._outcomes_now, self._outcomes_now
         )
@@ -41,20 +43,18 @@ class Selection:
 
     def left_out(self) -> set[str]:
         with self._db.session():
-            standings = self.outcomes().standings.items()
-            return self._further_reports() | {p for p, s in standings if s.status != "included"}
+            included, others = self._statuses.papers()
+            return others | self._further_reports(included, others)
 
     def included(self, *, every_report: bool) -> set[str]:
         with self._db.session():
-            standings = self.outcomes().standings
-            found = {
-                paper for paper, standing in standings.items() if standing.status == "included"
-            }
-            if not standings:
-                found = set(self._papers.ids())
+            found, others = self._statuses.papers()
+            further = set() if every_report else self._further_reports(found, others)
+            if not (found or others):
+                found = found.union(*self._papers.by_year().values())
             elif not found:  # screening has only struck some out of a study's coded papers
-                found = self._coded(set(self._papers.ids()) - standings.keys())
-            return found if every_report else found - self._further_reports()
+                found = self._coded(set(self._papers.ids()) - others)
+            return found - further
 
     def flow(self) -> Flow:
         with self._db.session():
@@ -62,16 +62,16 @@ class Selection:
             coded = self._coded(
                 files.keys() - outcomes.standings.keys() if outcomes.standings else ()
             )
-            return count_flow(outcomes, files, self._further_reports(), coded)
+            further = self._further_reports(*self._statuses.papers())
+            return count_flow(outcomes, files, further, coded)
 
-    def _further_reports(self) -> set[str]:
+    def _further_reports(self, included: set[str], others: set[str]) -> set[str]:
         """A study counts through its main report, unless that is out or only another is coded."""
-        standings, further = self.outcomes().standings, set()
-        studies = linked_reports(self._db)
+        studies, further = linked_reports(self._db), set()
         coded = self._coded(paper for reports in studies for paper in reports)
         for reports in studies:
-            kept = [p for p in reports if p not in standings or standings[p].status == "included"]
-            kept.sort(key=lambda paper: (paper not in standings, paper not in coded))
+            kept = [p for p in reports if p not in others]
+            kept.sort(key=lambda paper: (paper not in included, paper not in coded))
             further.update(kept[1:])
         return further
 
