@@ -42,6 +42,15 @@ def test_accents_drawn_apart_return_to_their_letters(sample, fixtures):
     )
 
 
+def test_a_stroke_at_the_start_of_a_word(sample):
+    expected = "Mały ładny Łódź i Łukasz, a Lena lubi las. Miał łatwy lot."
+    assert sample("tex-strokes").text == expected
+
+
+def test_line_numbers_that_follow_the_left_column(sample):
+    assert not any(map(str.isdigit, sample("tex-line-numbers").text))
+
+
 def test_marks_beside_a_letter_stay(pdf):
     text = "It costs, as a^b does, ~x or less, in all lands."
     assert pdf_reader.read(pdf(column([text]))).text == text
@@ -120,6 +129,24 @@ def test_scanned_pages_are_read_by_tesseract(tmp_path, partly_scanned, spans):
         ("warning", "pages 2–3 are scanned, and read by OCR, which may misread words"),
         ("warning", "page 5 is scanned, and not read: OCR found no legible text"),
     ]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("degrees", [90, 180, 270])
+def test_a_scan_is_turned_upright(pdf, degrees):
+    if not shutil.which("tesseract"):
+        pytest.skip("install Tesseract (on Debian, tesseract-ocr)")
+    source = pypdfium2.PdfDocument(pdf(column(prose(14))))[0]
+    bitmap = source.render(scale=2.5, rotation=degrees, grayscale=True)
+    size = bitmap.width / 2.5, bitmap.height / 2.5
+    scan, saved = pypdfium2.PdfDocument.new(), io.BytesIO()
+    page, image = scan.new_page(*size), pypdfium2.PdfImage.new(scan)
+    image.set_bitmap(bitmap)
+    image.set_matrix(pypdfium2.PdfMatrix().scale(*size))
+    page.insert_obj(image)
+    page.gen_content()
+    scan.save(saved)
+    assert " ".join(prose(5)) in pdf_reader.read(saved.getvalue()).text
 
 
 def test_unread_pages_are_named(tmp_path, partly_scanned, monkeypatch, dileo):

@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -70,7 +71,28 @@ def _recognise_all(content: bytes, pages: list[int]) -> tuple[dict[int, list[Lin
 
 def _recognise(content: bytes, page: int, models: list[str]) -> list[Line]:
     image, scale = render(content, page)
-    options = ("-l", "+".join(models), "--dpi", str(round(72 * scale)))
+    if lines := _upright_lines(image, scale, page, models):
+        return lines
+    degrees = _rotation(image, scale)
+    return _upright_lines(*render(content, page, degrees), page, models) if degrees else []
+
+
+def _rotation(image: bytes, scale: float) -> int:
+    """By how many degrees a page that was scanned sideways or upside down must be turned."""
+    try:
+        report = _tesseract("stdin", "stdout", "--psm", "0", *_resolution(scale), image=image)
+    except DileoError:  # the page has too few letters, or the data 'osd' is not installed
+        return 0
+    found = re.search(rb"Rotate: (90|180|270)", report)
+    return int(found[1]) if found else 0
+
+
+def _resolution(scale: float) -> tuple[str, str]:
+    return "--dpi", str(round(72 * scale))
+
+
+def _upright_lines(image: bytes, scale: float, page: int, models: list[str]) -> list[Line]:
+    options = ("-l", "+".join(models), *_resolution(scale))
     hocr = _tesseract("stdin", "stdout", *options, "-c", "tessedit_create_hocr=1", image=image)
     try:
         root = etree.fromstring(hocr)
@@ -81,6 +103,8 @@ def _recognise(content: bytes, page: int, models: list[str]) -> list[Line]:
         return []
     foot = _numbers(root.find(".//*[@class='ocr_page']"))["bbox"][3]
     lines = dict.fromkeys(word.getparent() for word in _words(root))
+    if sum("textangle" in line.get("title") for line in lines) > len(lines) / 2:
+        return []  # Tesseract read it on its side, so the places of its lines are of no use
     return [Line.of([*_placed(line, foot, scale)], page) for line in lines]
 
 

@@ -65,9 +65,12 @@ def with_accents(page: Any, text: str) -> tuple[str, list[str]]:
 
 
 def _is_stroke(page: Any, at: int, box: Callable[[int], Any]) -> bool:
-    if raw.FPDFText_IsGenerated(page, at):
-        return False
     stroke, letter = box(at), box(at + 1)
+    if raw.FPDFText_IsGenerated(page, at):
+        # After a gap, PDFium puts its own space where the stroke began, just inside the letter.
+        inside = origin(page, at)[0] - origin(page, at + 1)[0]
+        width = letter.right - letter.left
+        return bool(at and box(at - 1).right < letter.left and 0.001 * width < inside < width / 8)
     return bool(letter.left < (stroke.left + stroke.right) / 2 - 0.5 < letter.right)
 
 
@@ -99,6 +102,12 @@ def _gap_around(letters: list[str], at: int) -> tuple[int, int]:
 def _touch(one: Any, other: Any) -> bool:
     size = one.top - one.bottom
     return bool(abs(other.left - one.right) < 0.1 * size and abs(other.bottom - one.bottom) < size)
+
+
+def origin(page: Any, index: int) -> tuple[float, float]:
+    x, y = ctypes.c_double(), ctypes.c_double()
+    raw.FPDFText_GetCharOrigin(page, index, x, y)
+    return x.value, y.value
 
 
 def _box(page: Any, index: int) -> Any:

@@ -21,7 +21,7 @@ def without_line_numbers(pages: list[list[Line]]) -> list[list[Line]]:
     margins = [_Margins(pages[side::2]) for side in (0, 1)]  # facing pages may differ
     clear = [
         {word for line in page for word in line.words if margins[number % 2].hold(word)}
-        | {line.words[0] for line in page if _opens_with_small_number(line)}
+        | {word for line in page for word in _small_numbers_at_ends(line)}
         for number, page in enumerate(pages)
     ]
     values = [sorted({int(word.text) for word in words}) for words in clear]
@@ -45,12 +45,13 @@ def without_line_numbers(pages: list[list[Line]]) -> list[list[Line]]:
     ]
 
 
-def _opens_with_small_number(line: Line) -> bool:
+def _small_numbers_at_ends(line: Line) -> Iterator[Word]:
     """As between two columns, where there is no room for a margin."""
-    first, *rest = line.words
-    return bool(rest and _NUMBER.fullmatch(first.text)) and (
-        first.style.size < 0.85 * line.style.size < 1.5 * (rest[0].left - first.right)
-    )
+    words = line.words
+    for word, beside in zip((words[0], words[-1]), words[1:2] + words[-2:-1], strict=False):
+        gap = max(beside.left - word.right, word.left - beside.right)
+        if _NUMBER.fullmatch(word.text) and word.style.size < 0.85 * line.style.size < 1.5 * gap:
+            yield word
 
 
 class _Margins:

@@ -14,7 +14,7 @@ from pypdfium2 import raw
 
 from dileo.model import limits
 from dileo.model.errors import DileoError, LimitError
-from dileo.readers.documents.pdf_accents import with_accents
+from dileo.readers.documents.pdf_accents import origin, with_accents
 
 _BOLD = re.compile(r"bold|black|heavy|demi|semib|medi|CMBX|[-.]B[dI]?\b", re.IGNORECASE)
 _ITALIC = re.compile(r"ital|obli|CMTI|[-.](?:Bold|B|Semibold)?It?\b", re.IGNORECASE)
@@ -75,11 +75,11 @@ def read_pages(content: bytes) -> tuple[list[list[Line]], list[int]]:
     return pages, scanned
 
 
-def render(content: bytes, number: int) -> tuple[bytes, float]:
-    """A page as a PGM image, and its pixels per point."""
+def render(content: bytes, number: int, degrees: int = 0) -> tuple[bytes, float]:
+    """A page as a PGM image, turned clockwise, and its pixels per point."""
     with _opened(content) as pdf, closing(pdf[number]) as page:
         scale = min(_DPI / 72, _LONGEST_SIDE / max(page.get_size()))
-        with closing(page.render(scale=scale, grayscale=True)) as bitmap:
+        with closing(page.render(scale=scale, rotation=degrees, grayscale=True)) as bitmap:
             header = b"P5 %d %d 255\n" % (bitmap.width, bitmap.height)
             return header + bitmap.to_numpy().tobytes(), scale
 
@@ -126,16 +126,10 @@ def _lines(page: Any, number: int) -> Iterator[Line]:
             raw.FPDFText_GetLooseCharBox(page, end - 1, box)
             # A word's brackets and note marks may be set in another type than its letters.
             middle = (start + end - 1) // 2
-            style, height = _style(page, middle, styles), _origin(page, middle)[1]
-            words.append(Word(spelled, style, _origin(page, start)[0], box.right, height))
+            style, height = _style(page, middle, styles), origin(page, middle)[1]
+            words.append(Word(spelled, style, origin(page, start)[0], box.right, height))
         if words:
             yield Line.of(words, number)
-
-
-def _origin(page: Any, index: int) -> tuple[float, float]:
-    x, y = ctypes.c_double(), ctypes.c_double()
-    raw.FPDFText_GetCharOrigin(page, index, x, y)
-    return x.value, y.value
 
 
 def _style(page: Any, index: int, known: dict[int | None, Style]) -> Style:
