@@ -1,8 +1,9 @@
 """Keyword quality, as F1@10.
 
 python benchmarks/keywords.py PEER_PYTHON [untuned] [quality] [languages] [adapting]
+python benchmarks/keywords.py PKE_PYTHON pke
 
-PEER_PYTHON has benchmarks/peers/keywords.txt installed.
+PEER_PYTHON has benchmarks/peers/keywords.txt installed, and PKE_PYTHON keywords_pke.txt.
 """
 
 import csv
@@ -27,6 +28,7 @@ from train_keywords import all_examples, read, train
 SETS = ("en_semeval2010", "en_jcdl", "de_dhd", "pt_bn110", "pt_capes", "pl_pak2018", "en_inspec")
 FOLDS = 5
 YAKE = Path(__file__).with_name("peers") / "keywords_yake.py"
+PKE = YAKE.with_name("keywords_pke.py")
 
 
 def f1_scores(lists, gold, lang):
@@ -49,12 +51,16 @@ def with_error(values):
     return f"{fmean(values):.1f} ± {pstdev(values) / len(values) ** 0.5:.1f}"
 
 
-def peer_scores(documents, gold):
-    """Those of YAKE, and those of yake-rust."""
+def by_peer(script, texts):
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "texts.json")
-        path.write_text(json.dumps([(d.lang, d.text) for d in documents]), encoding="utf-8")
-        found = json.loads(process(sys.argv[1], YAKE, path).stdout)
+        path.write_text(json.dumps(texts), encoding="utf-8")
+        return json.loads(process(sys.argv[1], script, path).stdout)
+
+
+def peer_scores(documents, gold):
+    """Those of YAKE, and those of yake-rust."""
+    found = by_peer(YAKE, [(document.lang, document.text) for document in documents])
     return [f1_scores(lists, gold, documents[0].lang) for lists in found.values()]
 
 
@@ -90,26 +96,44 @@ def untuned(_sets, _examples):
 
 def quality(sets, examples):
     """Each document is scored by a ranker that was trained without it."""
-    held_out = {name: [] for name in sets}
+    held_out, phrases = {name: [] for name in sets}, {name: [] for name in sets}
     for fold in range(FOLDS):
         rest = {
             n: [e for i, e in enumerate(own) if i % FOLDS != fold] for n, own in examples.items()
         }
         ranker = train(rest)
         for name, (documents, gold) in sets.items():
-            held_out[name] += scores(documents[fold::FOLDS], gold[fold::FOLDS], ranker=ranker)
+            data = documents[fold::FOLDS], gold[fold::FOLDS]
+            held_out[name] += scores(*data, ranker=ranker)
+            phrases[name] += scores(*data, ranker=ranker, method="phrases")
     methods = ("tfidf", "ridf", "adridf")
     rows = (
         (
             name,
             len(data[0]),
             with_error(held_out[name]),
+            fmean(phrases[name]),
             *(fmean(scores(*data, method=m)) for m in methods),
             *map(fmean, peer_scores(*data)),
         )
         for name, data in sets.items()
     )
-    table(["Set", "Documents", "Learned", "TF-IDF", "RIDF", "ADRIDF", "YAKE", "yake-rust"], rows)
+    header = ["Set", "Documents", "Learned", "Phrases", "TF-IDF", "RIDF", "ADRIDF"]
+    table([*header, "YAKE", "yake-rust"], rows)
+
+
+def pke(sets, _examples):
+    """The shipped ranker beside pke, on the English abstracts that it never trained on."""
+    cso = cso_topics()
+    documents = [parse("", f"{title}\n\n{abstract}", "en") for title, abstract, _ in cso]
+    both = {"Inspec": sets["en_inspec"], "CSO": (documents, [topics for *_, topics in cso])}
+    rows = []
+    for name, (documents, gold) in both.items():
+        found = by_peer(PKE, [document.text for document in documents])
+        columns = [scores(documents, gold, method=method) for method in ("learned", "phrases")]
+        columns += (f1_scores(lists, gold, "en") for lists in found.values())
+        rows.append((name, *map(with_error, columns)))
+    table(["Set", "Learned", "Phrases", *found], rows)
 
 
 def without(lang, examples):
@@ -144,4 +168,4 @@ if __name__ == "__main__":
     sets, examples = {name: read(name) for name in SETS}, all_examples()
     parts = {part.__name__: part for part in (untuned, quality, languages, adapting)}
     for name in sys.argv[2:] or parts:
-        parts[name](sets, examples)
+        (parts | {"pke": pke})[name](sets, examples)

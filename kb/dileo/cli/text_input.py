@@ -31,13 +31,13 @@ model_option = click.option(
 def setting_options(command: Command) -> Command:
     method = click.option(
         "--method",
-        type=click.Choice(["learned", "tfidf", "ridf", "adridf"], case_sensitive=False),
+        type=click.Choice(["learned", "phrases", "tfidf", "ridf", "adridf"], case_sensitive=False),
         help="How to rank keywords.  [default: learned, or what the study keeps]",
     )
     max_words = click.option(
         "--max-words",
         type=click.IntRange(1, 8),
-        help="The longest keyword.  [default: 5 if learned, else 3]",
+        help="The longest keyword.  [default: 5, or 3 for a statistic]",
     )
     return method(max_words(model_option(command)))
 

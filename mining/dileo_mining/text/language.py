@@ -9,6 +9,7 @@
 - `capitalises_nouns`: whether a capital letter marks a noun, even in a title
 - `keyword_labels`: how authors head their own list of keywords
 - `section_labels`: the words that head the parts of a structured abstract
+- `generic_words`: words of any research paper, and numerals, which alone make a poor keyword
 - `relatives`: changes of ending (`old>new`) whose results, as words, hint at a part of speech
 - `function_words`: the stop words, by Universal Dependencies part of speech
 """
@@ -41,6 +42,7 @@ class Language:
         self.capitalises_nouns: bool = facts.get("capitalises_nouns", False)
         self.keyword_labels: list[str] = facts["keyword_labels"]
         self.section_labels = frozenset[str](facts["section_labels"].split())
+        self.generic_words: list[str] = facts["generic_words"].split()
         self.relatives: list[list[str]] = [rule.split(">") for rule in facts["relatives"].split()]
         self.function_words: dict[str, str] = {
             word: tag for tag, words in facts["function_words"].items() for word in words.split()

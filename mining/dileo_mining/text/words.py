@@ -31,7 +31,7 @@ def singular(acronym: str) -> str:
     >>> singular("LMWHs"), singular("QoS")
     ('LMWH', 'QoS')
     """
-    return acronym[:-1] if acronym[-1] == "s" and acronym[-2:-1].isupper() else acronym
+    return acronym[:-1] if acronym.endswith("s") and acronym[-2:-1].isupper() else acronym
 
 
 def bigrams(words: Sequence[str]) -> list[str]:

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dileo.readers.documents import markup, plain, read_documents
+from dileo_mining.text.abbreviations import find_abbreviations
 from dileo_mining.text.definitions import find_definitions, find_entries
-from dileo_mining.text.definitions.abbreviations import find_abbreviations
 from dileo_mining.text.document import LANGUAGES, Document
 from dileo_mining.text.language import language
 

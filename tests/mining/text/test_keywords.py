@@ -71,7 +71,7 @@ def test_the_repeated_noun_phrase_comes_first(code):
 
 
 def test_pdfs(dileo, data):
-    found = dileo("keywords", *sorted((data / "pdf").glob("*.pdf")), "--json")
+    found = dileo("keywords", *sorted((data / "pdf").glob("*.pdf")), "--top", 6, "--json")
     expected = ("deep venous thrombosis", "heart failure", "VESPA")
     assert all(term in each["keywords"] for term, each in zip(expected, found, strict=True))
 
@@ -80,7 +80,7 @@ def test_quality_on_a_set_that_was_not_trained_on(data):
     path = data / "keywords/en_inspec.jsonl"
     gold = [json.loads(line)["keywords"] for line in path.read_bytes().splitlines()]
     (score,) = score_keywords(read_documents([path])[0], gold, Setting())
-    assert score.f1_at_10 >= 0.28
+    assert score.f1_at_10 >= 0.31
 
 
 def test_statistics_follow_their_formulas():
@@ -144,6 +144,31 @@ def test_what_an_export_leaves_in_an_abstract_is_no_keyword():
 def test_a_text_in_capitals_has_the_same_keywords():
     text = "we saw that a patient who is at risk was given a heart valve."
     assert texts(text.upper()) == [keyword.upper() for keyword in texts(text)]
+
+
+def test_a_paper_lists_no_fragment_or_abbreviation_of_a_better_keyword():
+    said = (
+        "Low molecular weight heparins (LMWHs) prevent a clot in the leg. We gave low molecular "
+        "weight heparins after surgery, and an LMWH before it. Bleeding and pain were rare. "
+    )
+    found = texts(said * 2 + "It is so, and we did it. " * 130, top=5)
+    assert [each for each in found if "LMWH" in each or "heparin" in each] == [found[0]]
+
+
+def test_the_plural_of_an_abbreviation_is_the_same_keyword():
+    (found,) = extract_keywords([Document("d", "We train a CNN, and then two CNNs.", "en")])
+    assert [(k.text, k.count) for k in found if "CNN" in k.text] == [("CNN", 2)]
+
+
+def test_words_of_any_paper_come_last():
+    text = "Fifteen participants saw a glacier. Fifteen participants saw a moraine."
+    assert set(texts(text, top=2)) == {"glacier", "moraine"}
+
+
+def test_the_method_of_phrases_keeps_a_noun_phrase_whole():
+    text = "We control a boiler. The boiler has a nonlinear adaptive pressure regulator."
+    whole = "nonlinear adaptive pressure regulator"
+    assert texts(text, method="phrases")[0] == whole != texts(text)[0]
 
 
 def test_a_known_term_is_kept_whole():
@@ -231,12 +256,13 @@ def test_bad_settings_and_sizes_are_refused():
 
 def test_a_ranker_learns_from_nothing_what_people_choose():
     nouns = ["pump", "valve", "pipe", "boiler", "tank", "filter", "gauge", "hose"]
-    orders = [np.roll(nouns, shift) for shift in range(8)]
+    orders = [np.roll(nouns, shift)[:size] for shift in range(8) for size in (3, 5, 8)]
     documents = [Document("d", "A " + ", a ".join(order) + ".", "en") for order in orders]
     examples = training.examples(documents, [[order[-1]] for order in orders])
-    ranker = training.train(examples, [1] * 8, examples)
-    other = "A door, a wall, a roof, a floor, a stair, a porch, a gate, a window."
-    assert texts(other, ranker=ranker)[0] == "window"
+    ranker = training.train(examples, [1] * len(orders), examples)
+    assert texts("A door, a wall, a roof, a window.", ranker=ranker)[0] == "window"
+    longer = "A door, a wall, a roof, a floor, a stair, a porch, a gate."
+    assert texts(longer, ranker=ranker)[0] == "gate"
 
 
 def test_the_model_is_plain_data_without_words(tmp_path):

@@ -50,7 +50,7 @@ class Keywords(Listing[AcceptedKeyword]):
             method=setting.method,
             max_words=setting.max_words,
             ranker=extractor.own_ranker(self._workspace.folder),
-            corpora=None if setting.method == "learned" else self._corpora(document, setting.words),
+            corpora=None if setting.is_learned else self._corpora(document, setting.words),
         )
         return [keyword for keyword in found if choices.key(keyword.text) not in decided][:top]
 

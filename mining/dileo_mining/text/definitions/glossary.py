@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from math import log2
 
-from dileo_mining.text.definitions.abbreviations import find_abbreviations
+from dileo_mining.text.abbreviations import find_abbreviations
 from dileo_mining.text.definitions.extraction import Definition, for_each, scored_candidates
 from dileo_mining.text.definitions.layout import Setting
 from dileo_mining.text.definitions.usage import Usage, term_keys

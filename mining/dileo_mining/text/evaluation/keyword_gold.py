@@ -13,7 +13,7 @@ from dileo_mining.text.keywords import METHODS, Ranker, Setting, extract_keyword
 SETTINGS = tuple(
     Setting(method, words)
     for method in METHODS
-    for words in ((5, 3, 2, 1) if method == "learned" else (3, 2, 1))
+    for words in ((5, 3, 2, 1) if Setting(method).is_learned else (3, 2, 1))
 )
 
 

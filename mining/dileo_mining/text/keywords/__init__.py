@@ -1,6 +1,6 @@
 """Keywords of documents.
 
-documents -> batches -> stream -> candidates -> features and ranker, or statistics -> selection
+documents -> batches -> stream -> candidates -> features -> scoring, or statistics -> selection
 """
 
 from dileo_mining.text.keywords.extraction import extract_keywords

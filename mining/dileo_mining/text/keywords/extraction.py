@@ -4,12 +4,10 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-import numpy as np
-
 from dileo_mining.errors import MiningError
 from dileo_mining.parallel import parallel_map
 from dileo_mining.text.document import Document
-from dileo_mining.text.keywords import statistics
+from dileo_mining.text.keywords import scoring, statistics
 from dileo_mining.text.keywords.batches import Batch, batches
 from dileo_mining.text.keywords.features import describe
 from dileo_mining.text.keywords.ranker import Ranker, shipped_ranker
@@ -19,8 +17,6 @@ from dileo_mining.text.keywords.statistics import Corpus
 
 Value = TypeVar("Value")
 
-_LISTED_BONUS = 8.0  # puts the keywords that the author lists first
-_REPEAT = 0.7
 _BATCHES_THAT_REPAY_PROCESSES = 6
 
 
@@ -42,8 +38,8 @@ def extract_keywords(
     if top < 1:
         raise MiningError(f"top is {top}, and must be at least 1")
     work = list(batches(documents))
-    if method == "learned":
-        lists = _each(partial(_by_ranker, ranker, setting.words, top), work)
+    if setting.is_learned:
+        lists = _each(partial(_by_ranker, ranker, setting, top), work)
     else:
         corpora = corpora or _count(work, setting.words)
         lists = _each(partial(_by_statistic, corpora, setting, top), work)
@@ -73,17 +69,15 @@ def _each(function: Callable[[Batch], Value], work: list[Batch]) -> list[Value]:
 
 
 def _by_ranker(
-    ranker: Ranker | None, max_words: int, top: int, batch: Batch
+    ranker: Ranker | None, setting: Setting, top: int, batch: Batch
 ) -> list[list[Keyword]]:
-    """A score is the candidate's share of its document's total."""
-    found, names, values, slots, listed = describe(batch.stream(), max_words)
-    logits = (ranker or shipped_ranker()).scores(names, values, slots) + _LISTED_BONUS * listed
-    odds = np.exp(logits.clip(-200, 200))
-    return select(found, odds / np.bincount(found.doc, odds)[found.doc], top, _REPEAT)
+    features = describe(batch.stream(), setting.words)
+    scores = scoring.scores(features, ranker or shipped_ranker(), setting.method)
+    return select(features.candidates, scores, top, varied=True)
 
 
 def _by_statistic(
     corpora: dict[str, Corpus], setting: Setting, top: int, batch: Batch
 ) -> list[list[Keyword]]:
     found, scores = statistics.rank(batch, setting.method, setting.words, corpora[batch.lang])
-    return select(found, scores, top, repeat=1)
+    return select(found, scores, top, varied=False)

@@ -1,13 +1,12 @@
 """From scored candidates to each document's list: the best ones, each in one written form."""
 
-import heapq
 from collections import defaultdict
-from collections.abc import Iterator
 from itertools import islice
 
 import numpy as np
 
 from dileo_mining.text.keywords.candidates import Candidates
+from dileo_mining.text.keywords.repeats import discounted
 from dileo_mining.text.keywords.settings import Keyword
 from dileo_mining.text.keywords.stream import Array
 
@@ -15,36 +14,17 @@ _OCCURRENCES_COMPARED = 24
 _WEIGHT_PER_LETTER = 0.75  # the shorter inflection is more often the dictionary form
 
 
-def select(found: Candidates, scores: Array, top: int, repeat: float) -> list[list[Keyword]]:
-    """A phrase inside or around a better one has its score multiplied by `repeat`."""
+def select(found: Candidates, scores: Array, top: int, *, varied: bool) -> list[list[Keyword]]:
+    """In a `varied` list, a phrase that repeats a better one is marked down."""
     weights = _occurrence_weights(found)
     lists = []
     for rows in found.by_document():
         # Among equals, the earlier and then the longer phrase wins.
         best = rows[np.lexsort((-found.words[rows], found.first[rows], -scores[rows]))]
-        ranked = islice(_discounted(found, best, scores, repeat), top)
+        plain = ((int(row), float(scores[row])) for row in best)
+        ranked = islice(discounted(found, best, scores) if varied else plain, top)
         lists.append([_written(found, row, score, weights) for row, score in ranked])
     return lists
-
-
-def _discounted(
-    found: Candidates, rows: Array, scores: Array, repeat: float
-) -> Iterator[tuple[int, float]]:
-    """The rows in order of discounted score. A score is updated only when it reaches the top."""
-    stream = found.stream
-    waiting = list(zip((-scores[rows]).tolist(), range(len(rows)), [0] * len(rows), strict=True))
-    taken: list[set[int]] = []
-    while waiting:
-        cost, place, compared = heapq.heappop(waiting)
-        row = int(rows[place])
-        tokens = stream.word[found.first[row] : found.last[row] + 1]
-        words = set(stream.vocabulary.fingerprint[tokens].tolist())
-        repeats = sum(words <= other or words >= other for other in taken[compared:])
-        if repeats and repeat < 1:
-            heapq.heappush(waiting, (cost * repeat**repeats, place, len(taken)))
-        else:
-            taken.append(words)
-            yield row, -cost
 
 
 def _occurrence_weights(found: Candidates) -> Array:

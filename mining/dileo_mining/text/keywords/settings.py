@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from dileo_mining.errors import MiningError
 
-METHODS = ("learned", "tfidf", "ridf", "adridf")
+METHODS = ("learned", "phrases", "tfidf", "ridf", "adridf")
 MOST_WORDS = 8
 
 
@@ -22,8 +22,13 @@ class Setting:
             )
 
     @property
+    def is_learned(self) -> bool:
+        """Whether the ranker takes part. The statistics need a corpus instead."""
+        return self.method in ("learned", "phrases")
+
+    @property
     def words(self) -> int:
-        return int(self.max_words or (5 if self.method == "learned" else 3))
+        return int(self.max_words or (5 if self.is_learned else 3))
 
 
 @dataclass(frozen=True, slots=True)

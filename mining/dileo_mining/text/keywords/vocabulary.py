@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from dileo_mining.text.frequencies import RARE, zipf_frequencies
 from dileo_mining.text.language import Language
 from dileo_mining.text.tagger import OPEN_TAGS, closed_tag
+from dileo_mining.text.words import singular
 
 _BASE = np.uint64(0x9E3779B97F4A7C15)
 _LONGEST_WORD = 64
@@ -37,7 +38,7 @@ class Vocabulary:
         tags = list(map(closed_tag, self.forms, self.folded, repeat(language)))
         self._numbers = {word: number for number, word in enumerate(dict.fromkeys(self.folded))}
         self._number = np.fromiter(map(self._numbers.__getitem__, self.folded), np.int64)
-        lemmas = list(self.folded)
+        lemmas = [language.fold(singular(form)) for form in self.forms]
         self.given_tag = np.full(len(entries), -1)
         for number, entry in enumerate(entries):
             if not isinstance(entry, str):
