@@ -99,10 +99,13 @@ def reason(ntriples: str) -> Verdict:
 
 
 def is_consistent(ntriples: str, classes: Collection[str]) -> bool:
+    return entailments(hiding(ntriples, classes)) is not None
+
+
+def hiding(ntriples: str, classes: Collection[str]) -> str:
     """owlready2 always classifies, but HermiT passes over classes with an `internal:` IRI."""
     hidden = {term: f"<internal:dileo{n}>" for n, term in enumerate(classes)}
-    renamed = _LITERAL_OR_IRI.sub(lambda term: hidden.get(term[0], term[0]), ntriples)
-    return entailments(renamed) is not None
+    return _LITERAL_OR_IRI.sub(lambda term: hidden.get(term[0], term[0]), ntriples)
 
 
 def first_inconsistent(background: str, candidates: Sequence[str]) -> int | None:

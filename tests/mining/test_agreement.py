@@ -152,3 +152,10 @@ def test_weighted_kappa_is_scikit_learns(rows):
     for weights in ("linear", "quadratic"):
         theirs = cohen_kappa_score(*zip(*rows, strict=True), labels=range(1, 6), weights=weights)
         assert getattr(result, f"weighted_kappa_{weights}").value == pytest.approx(theirs, abs=1e-9)
+
+
+def test_items_that_only_repeat_their_unit_do_not_narrow_an_interval():
+    codes = np.random.default_rng(0).integers(3, size=(30, 2))
+    once = agreement_of_codes(codes).estimates()
+    thrice = agreement_of_codes(np.tile(codes, (3, 1)), units=np.arange(90) % 30).estimates()
+    assert [each.se for each in thrice.values()] == pytest.approx([e.se for e in once.values()])

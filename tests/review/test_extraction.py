@@ -108,7 +108,7 @@ def test_an_answer_ends_a_no_answer_and_is_not_ended_by_one(study):
 
 def test_a_quote_is_a_web_annotation_anchored_in_the_text(study):
     study.codings.add([Quote(SURVEY, 'we interviewed ... "Teachers"', "sure")], by="a")
-    query = """SELECT ?start ?end { ?a a oa:Annotation ; oa:hasBody/rdf:value "sure" ;
+    query = """SELECT ?start ?end { ?a a oa:Annotation ; oa:bodyValue "sure" ;
         oa:hasTarget/oa:hasSelector [ oa:start ?start ; oa:end ?end ] }"""
     [(start, end)] = study.query(query).rows
     assert (
@@ -282,3 +282,13 @@ def test_a_value_that_no_coder_was_asked_for_is_no_dispute_and_stays(study):
     ]
     study.adjudication.settle("c", prefer="a")
     assert study.codings.statements(["p1"]) == {"p1": {SURVEY, *own}}
+
+
+def test_an_export_with_notes_uses_no_term_that_owl_reserves(study, tmp_path):
+    size = Value("p1", "Survey", "sampleSize", 12)
+    study.codings.add([size, Quote(size, "twelve", "counted"), Quote(SURVEY, note="sure")])
+    study.export(path := tmp_path / "out.nt")
+    assert "ns#value>" not in path.read_text(encoding="utf-8")
+    other = Study.create(tmp_path / "other", tmp_path / "scheme.csv")
+    other.import_files(path)
+    assert other.codings.quotes() == study.codings.quotes()

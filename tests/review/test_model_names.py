@@ -37,7 +37,7 @@ def test_only_a_person_accepts_a_models_work(coded):
     assert coded.people.model_labelled() == {"p2": MODEL}
 
 
-@pytest.mark.parametrize("name", ["codes.csv", "codes.xlsx", "codes.ttl"])
+@pytest.mark.parametrize("name", ["codes.csv", "codes.xlsx", "codes.ttl", "table.csv"])
 def test_the_mark_goes_wherever_the_accepted_coding_goes(coded, tmp_path, name):
     coded.adjudication.accept("Ann", ["p1"])
     coded.adjudication.accept("small", by="Bo")

@@ -1,6 +1,7 @@
 """The coefficients, with Gwet's linearised standard errors.
 
 Ratings are category numbers from 0, in an array of items by raters; -1 is a missing rating.
+`units` number the items that were sampled together, such as the classes of one paper.
 """
 
 from dataclasses import dataclass
@@ -25,22 +26,22 @@ class Estimate:
     undefined: str | None = None
 
 
-def cohen_kappa(first: Codes, second: Codes) -> Estimate:
+def cohen_kappa(first: Codes, second: Codes, units: Codes | None = None) -> Estimate:
     """Kappa of two raters who both rated every item."""
-    return _against_own_totals(first, second, (first == second).astype(float))
+    return _against_own_totals(first, second, (first == second).astype(float), units)
 
 
 def weighted_kappa(first: Codes, second: Codes, distance: Distance, categories: int) -> Estimate:
     mine, theirs = (np.bincount(c, minlength=categories) / len(c) for c in (first, second))
     chance = 1 - (distance.expected(theirs)[first] + distance.expected(mine)[second]) / 2
-    return _beyond_chance(1 - distance.between(first, second), chance, np.ones(len(first)), ddof=0)
+    return _beyond_chance(1 - distance.between(first, second), chance, np.ones(len(first)), 0, None)
 
 
-def kappa_max(first: Codes, second: Codes) -> Estimate:
+def kappa_max(first: Codes, second: Codes, units: Codes | None = None) -> Estimate:
     """The largest kappa that the two raters' totals allow."""
     mine, theirs = _shares(first, second)
     scarcer = (1 + np.sign(theirs - mine)) / 2  # a category's limit is set by who uses it less
-    return _against_own_totals(first, second, scarcer[first] + 1 - scarcer[second])
+    return _against_own_totals(first, second, scarcer[first] + 1 - scarcer[second], units)
 
 
 def _shares(first: Codes, second: Codes) -> tuple[Floats, Floats]:
@@ -51,17 +52,23 @@ def _shares(first: Codes, second: Codes) -> tuple[Floats, Floats]:
     )
 
 
-def _against_own_totals(first: Codes, second: Codes, observed: Floats) -> Estimate:
+def _against_own_totals(
+    first: Codes, second: Codes, observed: Floats, units: Codes | None
+) -> Estimate:
     mine, theirs = _shares(first, second)
     chance = (theirs[first] + mine[second]) / 2
-    return _beyond_chance(observed, chance, np.ones(len(first)), ddof=0)
+    return _beyond_chance(observed, chance, np.ones(len(first)), 0, units)
 
 
 class Pooled:
     """The coefficients that pool any number of raters. Some item must have two ratings."""
 
-    def __init__(self, codes: Codes) -> None:
-        codes = codes[(codes >= 0).any(axis=1)]
+    def __init__(self, codes: Codes, units: Codes | None = None) -> None:
+        rated = (codes >= 0).any(axis=1)
+        codes, self._units = (
+            codes[rated],
+            (np.arange(len(codes)) if units is None else units)[rated],
+        )
         self._item, rater = np.nonzero(codes >= 0)
         self._code = codes[self._item, rater]
         self._ratings = np.bincount(self._item).astype(float)
@@ -75,7 +82,7 @@ class Pooled:
 
     def observed(self) -> Estimate:
         agreement = self._agreement[self._paired]
-        return _estimate(agreement.mean(), agreement, self._ddof, floor=0)
+        return _estimate(agreement.mean(), agreement, self._ddof, self._units[self._paired], 0)
 
     def fleiss_kappa(self) -> Estimate:
         return self._corrected(self._commonness())
@@ -104,7 +111,8 @@ class Pooled:
         commonness = np.bincount(self._item, nearness[self._code])[self._paired] / ratings
         plain = (observed - chance) / (1 - chance)
         influence = weight * (agreement - observed - 2 * (1 - plain) * (commonness - chance))
-        return _estimate(plain + (1 - plain) / total, influence / (1 - chance), self._ddof)
+        value, units = plain + (1 - plain) / total, self._units[self._paired]
+        return _estimate(value, influence / (1 - chance), self._ddof, units)
 
     def _nearness(self, distance: Distance) -> Floats:
         """For each item, one less the mean distance between its ratings."""
@@ -124,24 +132,31 @@ class Pooled:
 
     def _corrected(self, chance: Floats) -> Estimate:
         return _beyond_chance(
-            self._agreement, chance, self._paired / self._paired.mean(), self._ddof
+            self._agreement, chance, self._paired / self._paired.mean(), self._ddof, self._units
         )
 
 
-def _beyond_chance(observed: Floats, chance: Floats, weight: Floats, ddof: int) -> Estimate:
+def _beyond_chance(
+    observed: Floats, chance: Floats, weight: Floats, ddof: int, units: Codes | None
+) -> Estimate:
     """(observed - chance) / (1 - chance), from each item's part in the two."""
     expected = float(chance.mean())
     if expected > 1 - 1e-12:
         return Estimate(None, undefined=ONE_CATEGORY)
     parts = weight * (observed - expected) / (1 - expected)
     value = float(parts.mean())
-    return _estimate(value, parts - 2 * (1 - value) * (chance - expected) / (1 - expected), ddof)
+    influence = parts - 2 * (1 - value) * (chance - expected) / (1 - expected)
+    return _estimate(value, influence, ddof, units)
 
 
-def _estimate(value: float, influence: Floats, ddof: int, floor: float = -1) -> Estimate:
-    value, items = round(float(value), 12) + 0.0, len(influence)
-    if items < 2:
+def _estimate(
+    value: float, influence: Floats, ddof: int, units: Codes | None, floor: float = -1
+) -> Estimate:
+    value, totals = round(float(value), 12) + 0.0, influence - influence.mean()
+    if units is not None:
+        totals = np.bincount(units, totals)[np.bincount(units) > 0]
+    if (count := len(totals)) < 2:
         return Estimate(value)
-    se = round(float(np.sqrt(influence.var(ddof=ddof) / items)), 12)
-    margin = se * float(stdtrit(items - 1, 0.975))
+    se = round(float(np.sqrt(totals @ totals * count / (count - ddof)) / len(influence)), 12)
+    margin = se * float(stdtrit(count - 1, 0.975))
     return Estimate(value, se, max(value - margin, min(floor, value)), min(value + margin, 1.0))

@@ -156,8 +156,13 @@ def _on_a_scale(result: Agreement, codes: Codes, places: list[float | None]) -> 
     )
 
 
-def agreement_of_codes(codes: Codes, raters: Sequence[str] | None = None) -> Agreement:
-    """The same for an array of items by raters: categories count from 0, and -1 is missing."""
+def agreement_of_codes(
+    codes: Codes, raters: Sequence[str] | None = None, units: Codes | None = None
+) -> Agreement:
+    """The same for an array of items by raters: categories count from 0, and -1 is missing.
+
+    Items with the same number in `units` count as one draw in the standard errors.
+    """
     codes = np.asarray(codes, dtype=np.intp)
     names = list(raters) if raters is not None else [str(n + 1) for n in range(codes.shape[1])]
     active = np.flatnonzero((codes >= 0).any(axis=0))
@@ -169,8 +174,8 @@ def agreement_of_codes(codes: Codes, raters: Sequence[str] | None = None) -> Agr
         nothing = Estimate(None, undefined="no item has two ratings")
         return Agreement(0, nothing, nothing, nothing, nothing, nothing, nothing)
 
-    pooled, pairs = Pooled(codes), _pairs(codes, names)
-    kappa, ceiling, remarks = _two_raters(codes, names)
+    pooled, pairs = Pooled(codes, units), _pairs(codes, names)
+    kappa, ceiling, remarks = _two_raters(codes, names, units)
     ac1, fleiss = pooled.ac1(), pooled.fleiss_kappa()
     remarks += _skew(codes, fleiss if kappa.value is None else kappa, ac1)
     remarks += _lone_ratings(codes, items)
@@ -216,7 +221,9 @@ def _busiest(codes: Codes) -> list[int]:
     return sorted(np.argsort(-(codes >= 0).sum(axis=0), kind="stable")[:2])
 
 
-def _two_raters(codes: Codes, names: list[str]) -> tuple[Estimate, Estimate, tuple[str, ...]]:
+def _two_raters(
+    codes: Codes, names: list[str], units: Codes | None
+) -> tuple[Estimate, Estimate, tuple[str, ...]]:
     """Kappa and kappa max, if there are just two raters besides any who only break their ties."""
     first, second = _busiest(codes)
     tied = (codes[:, first] != codes[:, second]) & (codes[:, [first, second]] >= 0).all(axis=1)
@@ -229,7 +236,8 @@ def _two_raters(codes: Codes, names: list[str]) -> tuple[Estimate, Estimate, tup
         "their ties. The other coefficients count every rating, which can flatter them: for a "
         "report, compare those two alone."
     )
-    both = _shared(codes, first, second).T
+    shared = (codes[:, [first, second]] >= 0).all(axis=1)
+    both = codes[shared, first], codes[shared, second], None if units is None else units[shared]
     return cohen_kappa(*both), kappa_max(*both), (remark,) if others.any() else ()
 
 

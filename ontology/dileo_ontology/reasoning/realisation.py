@@ -83,7 +83,7 @@ def realise(logic: Logic, assertions: Mapping[str, Collection[Pair]]) -> Realisa
 
 
 def ruled_out(logic: Logic, links: Iterable[Statement]) -> set[Statement]:
-    """Of links between classes, those in which the rules find a clash. HermiT might find more."""
+    """Of links between classes, those that can have no instance."""
     starts = {f"<urn:dileo:start:{n}>": link for n, link in enumerate(links)}
     ends = {start: start.replace("start", "end") for start in starts}
     assertions: dict[str, list[Pair]] = defaultdict(list)
@@ -93,8 +93,31 @@ def ruled_out(logic: Logic, links: Iterable[Statement]) -> set[Statement]:
     module = module_for(logic, assertions)
     # Through an individual of the ontology, one link's clash could spread to the others.
     local = module.only(each for each in module.axioms if INDIVIDUALS not in signature(each))
-    clashing = materialise(local, assertions).clashing()
-    return {link for start, link in starts.items() if {start, ends[start]} & clashing}
+    facts = materialise(local, assertions)
+
+    def touching(nodes: set[str]) -> set[Statement]:
+        return {link for start, link in starts.items() if {start, ends[start]} & nodes}
+
+    clashing = touching(facts.clashing())
+    is_local = INDIVIDUALS not in module.signature
+    doubtful = touching(facts.unsettled()) if is_local else set(starts.values())
+    return clashing | _unsatisfiable(module, sorted(doubtful - clashing))
+
+
+def _unsatisfiable(module: Logic, links: list[Statement]) -> set[Statement]:
+    """HermiT is given a class for the starts of each link."""
+    if not links:
+        return set()
+    probes = {f"urn:dileo:probe:{n}": link for n, link in enumerate(links)}
+    lines = (
+        f"<{probe}> {IS_A} <{CLASS}> .\n<{probe}> <{SUBCLASS}> {s} .\n"
+        f"<{probe}> <{SUBCLASS}> _:probe{n} .\n_:probe{n} {IS_A} <{OWL}Restriction> .\n"
+        f"_:probe{n} <{OWL}onProperty> {p} .\n_:probe{n} <{OWL}someValuesFrom> {o} .\n"
+        f"{s} {IS_A} <{CLASS}> .\n{o} {IS_A} <{CLASS}> .\n{p} {IS_A} <{OWL}ObjectProperty> .\n"
+        for n, (probe, (s, p, o)) in enumerate(probes.items())
+    )
+    text = reasoner.hiding(module.ntriples() + "".join(lines), module.classes - module.individuals)
+    return {probes[iri] for iri in reasoner.reason(text).unsatisfiable if iri in probes}
 
 
 def _split(

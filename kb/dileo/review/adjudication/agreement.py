@@ -154,7 +154,8 @@ class _Grid:
 
     def pooled(self, families: Iterable[set[str]]) -> Agreement:
         codes = np.concatenate([self._blank[:0], *map(self._codes, families)])
-        return agreement_of_codes(codes, self.coders)
+        papers = np.arange(len(codes)) % max(len(self._blank), 1)
+        return agreement_of_codes(codes, self.coders, papers)
 
     def sets(self, families: Mapping[str, set[str]]) -> Agreement:
         """With a paper as the item, and as its rating the set of these classes that it has."""

@@ -76,8 +76,8 @@ def read_about(ontology: Ontology, paper: str, own: Mapping[Term, Term]) -> Stat
         for p in (DS.subject, DS.property, DS.object)
     )
     group = terms.value(own[DS.group]) if DS.group in own else None
-    if link and RDF.value in own:
-        return Value(paper, subject, link, fields.content(own[RDF.value]), group)
+    if link and (value := own.get(DS.value) or own.get(RDF.value)):
+        return Value(paper, subject, link, fields.content(value), group)
     if not subject:
         return None
     if reason := next((r for r in NO_ANSWERS if terms.text(r) == own.get(DS.reason)), None):
@@ -92,7 +92,8 @@ def _quote(ontology: Ontology, paper: str, node: Term, stated: list[Triple]) -> 
         return None  # someone's own Web Annotation
     page = int(parts[DS.page]) if parts.get(DS.page, "").isdecimal() else None
     by = last_part(own[DCTERMS.creator]) if DCTERMS.creator in own else None
-    return Quote(about, parts.get(OA.exact), parts.get(RDF.value), page, by)
+    note = terms.value(own[OA.bodyValue]) if OA.bodyValue in own else parts.get(RDF.value)
+    return Quote(about, parts.get(OA.exact), note, page, by)
 
 
 def as_triples(
@@ -101,7 +102,7 @@ def as_triples(
     """Terms are named by IRI, so that a quote follows a class that is renamed or merged."""
     digest = hashlib.sha256(repr((quote.about[1:], *quote[1:])).encode()).hexdigest()[:16]
     node, paper = paper_iri(quote.paper, "quote", digest, "annotation"), paper_iri(quote.paper)
-    note, target, exact, position = (_part(node, part) for part in _PARTS)
+    target, exact, position = (_part(node, part) for part in _PARTS[1:])
     yield from ((node, p, o) for p, o in describe_about(quote.about, ontology, names))
     yield from ((node, TYPE, OA.Annotation), (node, DS.paper, paper), (node, OA.hasTarget, target))
     yield from ((target, TYPE, OA.SpecificResource), (target, OA.hasSource, paper))
@@ -109,8 +110,10 @@ def as_triples(
     if quote.by:
         yield node, DCTERMS.creator, person_iri(quote.by)
     if quote.note:
-        yield from ((node, OA.hasBody, note), (note, TYPE, OA.TextualBody))
-        yield note, RDF.value, terms.text(quote.note)
+        # A TextualBody needs rdf:value, which OWL 2 DL forbids. This form allows no other body.
+        yield node, OA.bodyValue, terms.text(quote.note)
+    elif not isinstance(quote.about, NoAnswer) and quote.about.subject:
+        yield node, OA.hasBody, names[quote.about.subject]
     if page := quote.page or (anchor and anchor.page):
         yield target, DS.page, terms.literal(page)
     if quote.text:
@@ -132,12 +135,12 @@ def describe_about(
         yield from ((DS.subject, names[about.question]), (DS.reason, terms.text(about.reason)))
         return
     if about.subject:
-        yield from ((DS.subject, names[about.subject]), (OA.hasBody, names[about.subject]))
+        yield DS.subject, names[about.subject]
     if about.property:
         yield DS.property, names[about.property]
     if about.group:
         yield DS.group, terms.text(about.group)
     if isinstance(about, Value):
-        yield RDF.value, fields.fields_of(ontology)[about.property].term(about.value)
+        yield DS.value, fields.fields_of(ontology)[about.property].term(about.value)
     elif about.object:
         yield DS.object, names[about.object]
