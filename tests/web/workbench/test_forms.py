@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dileo.analysis.insights.names import Names
-from dileo.model.records import Annotation
-from dileo.web.workbench.coding_form import CodingForm, class_trees, decode, encode
+from dileo.model.records import Annotation, Quote, Value
+from dileo.web.workbench.coding_form import CodingForm, decode, encode
 from dileo.web.workbench.marks import marked
 from dileo_ontology import DILEO, load
 
@@ -18,8 +18,8 @@ def coding(*classes, group=None):
     return {Annotation("p", name, group=group) for name in classes}
 
 
-def form_of(stored, group=None):
-    return CodingForm("p", group, "v1", stored, stored)
+def form_of(stored, added=(), removed=()):
+    return CodingForm("p", None, "v1", stored, set(added), set(removed))
 
 
 def test_only_links_that_the_ontology_allows_are_offered():
@@ -27,27 +27,31 @@ def test_only_links_that_the_ontology_allows_are_offered():
     assert form.links(NAMES) == {LINK: False}
 
 
-def test_unticking_a_class_drops_its_links_and_leaves_other_groups_alone():
-    other = coding("Design", group="2")
-    form = form_of({LINK, *coding("Record", "FieldStudies"), *other})
-    assert form.with_choices(["Record"], [LINK]).edited == coding("Record") | other
+def test_a_link_and_the_removal_of_its_class_clash_aloud_whoever_saves_first():
+    ends, record = coding("Record", "FieldStudies"), coding("Record")
+    for form, clash in (
+        (form_of(ends - record, added=[LINK]), "They removed this, but it is back"),
+        (form_of(ends | {LINK}, removed=record), "You removed this, but it stays"),
+    ):
+        assert form.edited == ends | {LINK}
+        told = form.changes_since(ends, NAMES)
+        assert [codes for words, codes in told.items() if clash in words] == [["Record"]]
 
 
-def test_a_link_that_one_adds_survives_the_others_removing_its_class():
-    ends = coding("Record", "FieldStudies")
-    mine = form_of(ends).with_choices(["Record", "FieldStudies"], [LINK])
-    assert mine.rebased("v2", coding("Record", "Design")).edited == {LINK, *ends, *coding("Design")}
+def test_edits_that_do_not_clash_are_both_kept():
+    form = form_of(coding("Design", "Report"), added=coding("Measure"), removed=coding("Design"))
+    assert form.edited == coding("Report", "Measure")
+    assert form.changes_since(coding("Design"), NAMES) == {"They added": ["Report"]}
 
 
-def test_every_chosen_class_is_on_the_form_once():
-    chosen = {"Goals", "Design", "Findings", "NoLongerInTheOntology"}
-    offered = [name for tree in class_trees(NAMES, chosen).values() for name in tree]
-    assert chosen <= set(offered)
-    assert len(offered) == len(set(offered))
+WORDS = st.text(min_size=1)
+STATEMENTS = st.builds(Annotation, st.just("p"), WORDS, st.none(), st.none(), WORDS) | st.builds(
+    Value, st.just("p"), st.none() | WORDS, WORDS, WORDS, st.none() | WORDS
+)
 
 
-@given(st.sets(st.builds(Annotation, st.just("p"), st.text(), group=st.none() | st.text())))
-def test_annotations_survive_a_form_field(annotations):
+@given(st.sets(STATEMENTS | st.builds(Quote, STATEMENTS, WORDS, WORDS, st.integers(1), WORDS)))
+def test_codes_survive_a_form_field(annotations):
     assert decode("p", [encode(*annotations)]) == annotations
 
 

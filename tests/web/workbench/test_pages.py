@@ -108,9 +108,10 @@ def test_insights_lead_to_their_papers_and_queries_run(demo, serve, open_page):
 
 def test_suggestions_show_their_evidence_and_can_be_taken_or_refused(study, serve, open_page):
     page = open_page(serve(study.folder).link)
-    page.get_by_role("link", name="Annotate").click()
+    page.get_by_role("link", name="Annotate", exact=True).click()
     page.get_by_label("Accept Survey studies", exact=True).click()
-    expect(page.locator("mark.current")).to_contain_text("questionnaire")
+    page.locator(".taken [data-evidence]").click()
+    page.wait_for_function("() => /questionnaire/.test([...CSS.highlights.get('current') ?? []])")
     page.get_by_label("Reject Design", exact=True).click()
     expect(page.get_by_label("Reject Design", exact=True)).to_have_count(0)
     page.locator("[value=Record]").focus()

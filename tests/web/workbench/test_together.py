@@ -106,7 +106,7 @@ def test_a_coder_acts_only_as_themselves_and_is_blind(study, serve):
     coder = client(serve(study.folder, "--coder", "a").coders["a"])
     coder.cookies["dileo-name"] = "other-coder"
     assert not re.search("their reason|other-coder", coder.get("/screen?paper=p1").text)
-    assert " checked" not in coder.get("/annotate?paper=p1").text
+    assert 'name="stored" value="[]"' in coder.get("/annotate?paper=p1").text
     for path in (
         "/",
         "/name",
@@ -166,7 +166,7 @@ def test_bad_input_gets_its_reason_and_stores_nothing(study, serve):
     }.items():
         answer = owner.get(path)
         assert (answer.status_code, reason in answer.text) == (400, True), path
-    assert owner.post("/annotate", data={"paper": "p1", "link": "[1]"}).status_code == 400
+    assert owner.post("/annotate", data={"paper": "p1", "edits": "[1]"}).status_code == 400
     assert owner.post("/patterns", data={"method": "magic"}).status_code == 400
     assert study.workspace.db.revision() == revision
 

@@ -1,110 +1,157 @@
-"""One paper's coding as a form, and back. The form edits one group and carries the others."""
+"""One paper's coding as a form, and back.
+
+The form holds edits, not their result, so they can be laid over what someone else has saved.
+static/coding/coding.js is the browser's half.
+"""
 
 import json
 from collections.abc import Iterable, Set
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import islice
 
-from dileo.analysis.insights.names import Names
+from dileo.analysis.insights.names import Names, capitalised
 from dileo.model.errors import DileoError
-from dileo.model.records import Annotation
+from dileo.model.fields import shown
+from dileo.model.records import Annotation, NoAnswer, Quote, Statement, Value
+from dileo.model.statements import as_cells, from_cells
+from dileo.review.codings.resolver import with_ends
 
-_IN_VIEW = 20  # a longer list of classes scrolls, so its chosen ones go first
+Code = Statement | Quote
 _LINKS_OFFERED = 400  # a property with no domain or range allows every pair
 
 
 @dataclass(frozen=True)
 class CodingForm:
+    """Values are text here, as they are typed."""
+
     paper: str
     group: str | None
     version: str
-    stored: Set[Annotation]  # the coding at `version`
-    edited: Set[Annotation]
+    stored: Set[Code]  # the coding at `version`
+    added: Set[Code] = frozenset()
+    removed: Set[Code] = frozenset()
+
+    @cached_property
+    def edited(self) -> set[Code]:
+        """Whatever stays keeps what it rests on, even if that was removed."""
+        return set().union(*map(_with_support, (self.stored - self.removed) | self.added))
+
+    @property
+    def edits(self) -> str:
+        if not self.added and not self.removed:
+            return ""
+        return f"[{encode(*self.added)}, {encode(*self.removed)}]"
 
     @property
     def groups(self) -> list[str | None]:
-        return sorted({self.group, *(a.group for a in self.edited)}, key=lambda group: group or "")
-
-    @property
-    def classes(self) -> set[str]:
-        return {a.subject for a in self.edited if a.group == self.group}
+        used = {code.group for code in self.edited if isinstance(code, Annotation)}
+        return sorted({self.group, *used}, key=lambda group: group or "")
 
     def links(self, names: Names) -> dict[Annotation, bool]:
         """The links that the ontology allows among the chosen classes, and whether each is made."""
         ontology = names.ontology
-        iris = [names.classes[name].iri for name in sorted(self.classes) if name in names.classes]
+        own = [c for c in self.edited if isinstance(c, Annotation) and c.group == self.group]
+        chosen = sorted({code.subject for code in own} & names.classes.keys())
         allowed = (
             Annotation(
                 self.paper, names.of(s), ontology.properties[p].name, names.of(o), self.group
             )
-            for s, p, o in ontology.allowed_links(iris)
+            for s, p, o in ontology.allowed_links(names.classes[name].iri for name in chosen)
             if s != o
         )
-        made = {a for a in self.edited if a.property and a.group == self.group}
-        offered = sorted(made.union(islice(allowed, _LINKS_OFFERED)), key=reading_order)
+        made = {code for code in own if code.property}
+        offered = sorted(made.union(islice(allowed, _LINKS_OFFERED)), key=_cells)
         return {link: link in made for link in offered}
 
-    def with_choices(self, classes: Iterable[str], links: Iterable[Annotation]) -> "CodingForm":
-        chosen = {Annotation(self.paper, name, group=self.group) for name in classes}
-        chosen |= {link._replace(group=self.group) for link in links if link.property}
-        others = {annotation for annotation in self.stored if annotation.group != self.group}
-        return replace(self, edited=others | _without_loose_links(chosen))
+    def records(self, held: Iterable[Code]) -> list[Code]:
+        """What to store. A value that was not retyped stays exactly as it is `held`."""
+        exact = {as_typed(code): code for code in held if isinstance(code, Value)}
+        return [
+            code._replace(about=exact.get(code.about, code.about))
+            if isinstance(code, Quote)
+            else exact.get(code, code)
+            for code in sorted(self.edited, key=_cells)
+        ]
 
-    def rebased(self, version: str, theirs: Set[Annotation]) -> "CodingForm":
-        """These edits, made again on top of what someone else has saved meanwhile."""
-        added, removed = self.edited - self.stored, self.stored - self.edited
-        ends = {end for link in added if link.property for end in _ends(link)}
-        edited = _without_loose_links({*(theirs - removed), *added, *ends})
-        return replace(self, version=version, stored=theirs, edited=edited)
-
-
-def _ends(link: Annotation) -> set[Annotation]:
-    names = filter(None, (link.subject, link.object))
-    return {Annotation(link.paper, name, group=link.group) for name in names}
-
-
-def _without_loose_links(annotations: set[Annotation]) -> set[Annotation]:
-    return {annotation for annotation in annotations if _ends(annotation) <= annotations}
-
-
-def reading_order(annotation: Annotation) -> tuple[str, ...]:
-    _, subject, link, target, group = annotation
-    return group or "", link or "", subject, target or ""
-
-
-def encode(*annotations: Annotation) -> str:
-    """Annotations as the value of a form's field."""
-    return json.dumps([annotation[1:] for annotation in sorted(annotations, key=reading_order)])
-
-
-def decode(paper: str, values: Iterable[str]) -> set[Annotation]:
-    try:
-        return {
-            Annotation(paper, str(subject), *(part and str(part) for part in (link, target, group)))
-            for value in values
-            for subject, link, target, group in json.loads(value)
+    def changes_since(self, old: Set[Code], names: Names) -> dict[str, list[str]]:
+        """In words: what was saved since the coding was `old`, and where the edits clash."""
+        removed = old - self.stored
+        changes = {
+            "They added": self.stored - old,
+            "They removed": removed,
+            "You removed this, but it stays, since they added to it": self.removed & self.edited,
+            "They removed this, but it is back, since you added to it": removed & self.edited,
+            "This gives way to an answer": self._answered(names),
         }
+        return {
+            heading: [in_words(code, names) for code in sorted(codes, key=_cells)]
+            for heading, codes in changes.items()
+            if codes
+        }
+
+    def _answered(self, names: Names) -> set[Code]:
+        classes = (code.subject for code in self.edited if isinstance(code, Annotation))
+        answers = {above for name in classes for above in names.lineage(name)}
+        answers.update(code.property for code in self.edited if isinstance(code, Value))
+        return {c for c in self.edited if isinstance(c, NoAnswer) and c.question in answers}
+
+
+def _with_support(code: Code) -> set[Code]:
+    return {code, *with_ends(code.about if isinstance(code, Quote) else code)}
+
+
+def in_words(code: Code, names: Names) -> str:
+    if isinstance(code, Quote):
+        words = f"the quote “{code.text}”" if code.text else f"the note “{code.note}”"
+        return f"{words} on {in_words(code.about, names)}"
+    if isinstance(code, NoAnswer):
+        is_field = code.question in names.properties
+        question = (names.verb if is_field else names.title)(code.question)
+        return f"{capitalised(question)}: {code.reason}"
+    if isinstance(code, Value):
+        owner = f" of {names.title(code.subject)}" if code.subject else ""
+        words = f"{capitalised(names.verb(code.property))}{owner}: {shown(code.value)}"
+    else:
+        words = names.phrase(tuple(filter(None, code[1:4])))
+    return words + (f" (group {code.group})" if code.group else "")
+
+
+def _cells(code: Code) -> tuple[str, ...]:
+    """A statement's subject, property, object, group and value; then a quote's own four."""
+    if isinstance(code, Quote):
+        return *_cells(code.about), *(str(part or "") for part in code[1:])
+    return as_cells(code)[1:]
+
+
+def _code(paper: str, cells: Iterable[object]) -> Code:
+    texts = [str(cell or "").encode(errors="replace").decode() for cell in cells]
+    about = from_cells([paper, *texts[:5]])
+    if not texts[5:]:
+        return about
+    text, note, page, by = (part or None for part in texts[5:])
+    return Quote(about, text, note, int(page) if page else None, by)
+
+
+def as_typed(code: Code) -> Code:
+    return _code(code.paper, _cells(code))
+
+
+def encode(*codes: Code) -> str:
+    """Codes as the value of a form's field."""
+    return json.dumps(sorted(map(_cells, codes)))
+
+
+def decode(paper: str, values: Iterable[str]) -> set[Code]:
+    return {code for value in values for code in decode_lists(paper, f"[{value}]", 1)[0]}
+
+
+def decode_lists(paper: str, value: str, count: int) -> list[set[Code]]:
+    try:
+        lists = json.loads(value) if value else [[]] * count
+        return [
+            {_code(paper, cells) for cells in rows}
+            for rows, _ in zip(lists, range(count), strict=True)
+        ]
     except (ValueError, TypeError, RecursionError) as error:
         raise DileoError("the form is damaged; open the page again") from error
-
-
-def class_trees(names: Names, chosen: Set[str]) -> dict[str, list[str]]:
-    """The classes to offer under each facet, then under each other top class.
-
-    A chosen class is always there, or saving would drop it.
-    """
-    ontology = names.ontology
-    trees: dict[str, list[str]] = {}
-    seen: set[str] = set()
-    for top in dict.fromkeys((*ontology.facets, *ontology.roots)):
-        below = (ontology.classes[iri] for iri in ontology.descendants(top) - seen)
-        terms = [t for t in below if ontology.facet_of(t.iri) in (top, None) and not t.deprecated]
-        seen.update(term.iri for term in terms)
-        name = names.of(top)
-        offered = [term.name for term in sorted(terms, key=lambda term: term.label.casefold())]
-        if len(offered) > _IN_VIEW:
-            offered.sort(key=lambda name: name not in chosen)
-        trees[name] = [name, *offered] if name in chosen or not offered else offered
-    if rest := sorted(set(chosen).difference(*trees.values())):
-        trees[""] = rest
-    return trees

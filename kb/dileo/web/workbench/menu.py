@@ -5,6 +5,7 @@ MENU = {
         "/": "Overview",
         "/papers": "Papers",
         "/duplicates": "Duplicates",
+        "/documents": "Full texts",
         "/protocol": "Protocol",
         "/scheme": "Scheme",
         "/team": "Team",

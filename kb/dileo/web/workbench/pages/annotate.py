@@ -1,6 +1,7 @@
-"""Annotating a paper: its text beside the classes, with suggestions and checks as you go."""
+"""Annotating a paper: its text beside the scheme, with suggestions and checks as you go."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from starlette.background import BackgroundTask
 from starlette.responses import Response
@@ -9,36 +10,29 @@ from dileo.model.errors import ConflictError, ForbiddenError, InvalidDataError, 
 from dileo.model.records import Annotation
 from dileo.report.narrative import citation
 from dileo.web.permissions import Who
-from dileo.web.workbench.coding_form import CodingForm, class_trees, decode, encode, reading_order
+from dileo.web.workbench.coding_form import CodingForm, as_typed, decode, decode_lists, encode
 from dileo.web.workbench.visit import Visit, get, post, redirect, url
 
 _SUGGESTIONS = 6
 
 
 def annotate(visit: Visit) -> Response:
-    codings = visit.study.codings
+    study = visit.study
     if not (paper := visit.value("paper")):
-        waiting = _next_paper(visit)
+        waiting = study.coding_queue.next(visit.coder, visit.value("after"))
         return redirect(url("/annotate", paper=waiting)) if waiting else visit.page("coded.html")
+    form = _as_stored(visit, CodingForm(study.papers.get(paper).id, None, "", set()))
+    groups = (code.group or "" for code in form.stored if isinstance(code, Annotation))
+    asked = visit.request.query_params.get("group", min(groups, default="")).strip()
+    return _page(visit, replace(form, group=asked or None))
+
+
+def _as_stored(visit: Visit, form: CodingForm) -> CodingForm:
+    """The form's edits, on the coding as it is now."""
+    codings, whose = visit.study.codings, (form.paper, visit.coder)
     with visit.study.session():
-        version, stored = codings.version(paper, visit.coder), codings.get(paper, visit.coder)
-    first_group = min((annotation.group or "" for annotation in stored), default="")
-    asked = visit.request.query_params.get("group", first_group).strip()
-    return _page(visit, CodingForm(paper, asked or None, version, stored, stored))
-
-
-def _next_paper(visit: Visit) -> str | None:
-    """Papers drawn for cross-checking, then included ones, going on from the paper just left."""
-    study, after = visit.study, visit.value("after")
-    with study.session():
-        waiting = set(study.papers.ids()) - study.codings.coded(visit.coder)
-        status, sampled = study.screening.status(), study.adjudication.sampled()
-
-    def turn(paper: str) -> tuple[bool, ...]:
-        return paper == after, paper not in sampled, status.get(paper) != "included", paper < after
-
-    queue = (paper for paper in sorted(waiting) if status.get(paper) != "excluded")
-    return min(queue, key=turn, default=None)
+        stored = set(map(as_typed, codings.records(*whose)))
+        return replace(form, version=codings.version(*whose), stored=stored)
 
 
 def _page(
@@ -46,7 +40,7 @@ def _page(
     form: CodingForm,
     status: int = 200,
     problems: Sequence[Problem] = (),
-    overtaken: CodingForm | None = None,
+    theirs: Mapping[str, list[str]] | None = None,
 ) -> Response:
     study = visit.study
     return visit.page(
@@ -54,44 +48,40 @@ def _page(
         status,
         form=form,
         paper=study.papers.get(form.paper),
-        full_text=visit.full_text(form.paper),
-        trees=class_trees(study.insights.names, form.classes),
+        documents=study.documents.of(form.paper),
         problems=problems,
-        theirs=_changes(overtaken.stored, form.stored) if overtaken else None,
+        theirs=theirs,
         encode=encode,
     )
 
 
-def _changes(old: Set[Annotation], new: Set[Annotation]) -> dict[str, list[Annotation]]:
-    changes = {"added": new - old, "removed": old - new}
-    return {verb: sorted(changed, key=reading_order) for verb, changed in changes.items()}
-
-
 def _posted(visit: Visit) -> CodingForm:
-    paper = visit.value("paper")
+    paper, group = visit.value("paper"), visit.value("group") or None
+    added, removed = decode_lists(paper, visit.value("edits"), 2)
+    added.update(Annotation(paper, name, group=group) for name in visit.values("class"))
     stored = decode(paper, visit.values("stored"))
-    form = CodingForm(paper, visit.value("group") or None, visit.value("version"), stored, stored)
-    return form.with_choices(visit.values("class"), decode(paper, visit.values("link")))
+    return CodingForm(paper, group, visit.value("version"), stored, added, removed)
 
 
 def save(visit: Visit) -> Response:
-    study, form = visit.study, _posted(visit)
-    codings, paper, coder = study.codings, form.paper, visit.coder
-    if visit.value("coder") != (coder or ""):
+    study, posted = visit.study, _posted(visit)
+    if visit.value("coder") != (visit.coder or ""):
         raise ConflictError("you changed name or coding since this page opened; open it again")
     with study.session():
-        try:
-            codings.replace(paper, form.edited, coder, expected=form.version, by=visit.name)
-        except InvalidDataError as error:
-            return _page(visit, form, 422, error.problems)
-        except ConflictError:
-            merged = form.rebased(codings.version(paper, coder), codings.get(paper, coder))
-            if merged.stored != form.edited:  # or the button was only pressed twice
-                return _page(visit, merged, 409, overtaken=form)
-    onward = url("/annotate", after=paper)
-    stay = url("/annotate", paper=paper, group=form.group)
-    notice = f"Saved {citation(study.papers.get(paper))}."
-    return redirect(onward if visit.value("next") else stay, notice)
+        paper, form = study.papers.get(posted.paper), _as_stored(visit, posted)
+        if form.version != posted.version:
+            if form.stored != posted.edited:  # or the same was only sent twice
+                theirs = form.changes_since(posted.stored, study.insights.names)
+                return _page(visit, form, 409, theirs=theirs)
+        else:
+            records = form.records(study.codings.records(paper.id, visit.coder))
+            try:
+                study.codings.replace(paper.id, records, visit.coder, by=visit.name, whole=True)
+            except InvalidDataError as error:
+                return _page(visit, form, 422, error.problems)
+    onward = url("/annotate", after=paper.id)
+    stay = url("/annotate", paper=paper.id, group=form.group)
+    return redirect(onward if visit.value("next") else stay, f"Saved {citation(paper)}.")
 
 
 def links(visit: Visit) -> Response:
@@ -99,9 +89,10 @@ def links(visit: Visit) -> Response:
 
 
 def check(visit: Visit) -> Response:
-    form = _posted(visit)
-    problems = visit.study.codings.check(form.paper, form.edited, visit.coder)
-    return visit.page("annotate/check.html", problems=problems, checked=bool(form.edited))
+    form, codings = _posted(visit), visit.study.codings
+    records = form.records(codings.records(form.paper, visit.coder))
+    problems = codings.check(form.paper, records, visit.coder, whole=True)
+    return visit.page("annotate/check.html", problems=problems, checked=bool(records))
 
 
 def changed(visit: Visit) -> Response:
@@ -116,17 +107,9 @@ def suggestions(visit: Visit) -> Response:
         # They were learnt from this paper's accepted coding, and would give it away.
         return visit.page("annotate/withheld.html")
     found = study.suggestions.for_paper(paper.id, top=_SUGGESTIONS)
-    ranges: dict[str, list[tuple[int, int]]] = {"title": [], "abstract": [], "document": []}
-    for suggestion in found.classes:
-        if evidence := suggestion.evidence:
-            ranges[evidence.source].append((evidence.start, evidence.end))
+    has_pdf = any(each.is_pdf for each in study.documents.list([paper.id]))
     response = visit.page(
-        "annotate/suggestions.html",
-        paper=paper,
-        full_text=visit.full_text(paper.id),
-        ranges=ranges,
-        suggestions=found,
-        encode=encode,
+        "annotate/suggestions.html", suggestions=found, has_pdf=has_pdf, encode=encode
     )
     if study.suggestions.stale:
         response.background = BackgroundTask(study.suggestions.fit)
@@ -136,7 +119,8 @@ def suggestions(visit: Visit) -> Response:
 def reject(visit: Visit) -> Response:
     if visit.coder:  # it would vanish for the other coders too, who are to judge it themselves
         raise ForbiddenError("a suggestion is rejected for everyone, so not from one's own coding")
-    visit.study.suggestions.reject(decode(visit.value("paper"), visit.values("suggestion")))
+    codes = decode(visit.value("paper"), visit.values("suggestion"))
+    visit.study.suggestions.reject(code for code in codes if isinstance(code, Annotation))
     return suggestions(visit)
 
 
