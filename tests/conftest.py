@@ -27,6 +27,7 @@ def _cache(tmp_path_factory):
     """Stores and caches go with the run's other files, and not in the home folder."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("DILEO_CACHE", str(tmp_path_factory.mktemp("cache")))
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))  # the links' key
         yield
 
 

@@ -69,7 +69,7 @@ def requests(app):
             yield from ((method, path, declared(route)) for method in sorted(route.methods))
 
 
-def everything_sent(app, visitor):
+def everything_sent(app, visitor, changes=()):
     sent = {}
 
     def ask(method, path, **given):
@@ -84,6 +84,8 @@ def everything_sent(app, visitor):
             answer = ask(method, path, **{"params" if method == "GET" else "data": asked})
             for listed in re.findall(r"/papers\?list=\w+", answer.text):
                 ask("GET", listed)
+    for id in changes:
+        ask("GET", "/history/change", params={"id": id})
     for query in (EVERYTHING, ANNOTATED, f"ASK FROM {OTHER} {{ ?s ?p ?o }}"):
         ask("GET", "/sparql", params={"query": query})
     ask("GET", "/sparql", params={"query": ANNOTATED, "inferred": "true"})
@@ -108,6 +110,9 @@ def work_as_another(study, flipped):
         study.codings.replace(paper, [coded, Quote(coded, "a survey", "quetzal")], "Zanzibar")
     study.adjudication.accept("Zanzibar")
     study.screening.decide("p1", "consensus", flipped, "quetzal")
+    study.suggestions.reject([Annotation("p1", "Record" if flipped else "Design")])
+    study.codings.replace("p4", [coded._replace(paper="p4")], "Zanzibar")
+    study.adjudication.adjudicate("p4", [coded._replace(paper="p4")], "Zanzibar")
 
 
 @pytest.mark.slow
@@ -120,15 +125,20 @@ def test_what_a_coder_is_sent_does_not_depend_on_anyone_else(study):
         study.screening.decide(paper, "b", include)
     study.codings.add([Annotation("p4", "Design")], "b")
     coder.get("/sparql", params={"query": "ASK {}", "inferred": "true"})
-    before = everything_sent(app, coder)
+    coder.get("/annotate/suggestions?paper=p1")  # which then learn from that coding
+    ids = [entry.id for entry in study.seen_by("b").history][:3]
+    before = everything_sent(app, coder, ids)
     assert "p4/decision/b" in str(before["GET /sparql " + str({"params": {"query": EVERYTHING}})])
     for flipped in (False, True):
         work_as_another(study, flipped)
-        after = everything_sent(app, coder)
+        after = everything_sent(app, coder, ids)
         for key in before:
             assert after[key] == before[key], key
     for key, sent in before.items():
         assert "zanzibar" in key.lower() or "quetzal" in key or not TRACES.search(str(sent)), key
+    theirs = {"id": study.history.list()[0].id}
+    assert coder.get("/history/change", params=theirs).status_code == 400
+    assert coder.post("/history/undo", data=theirs).status_code == 400
     assert coder.post("/sparql", data={"update": UPDATES[1]}).status_code == 204
     assert study.codings.all("b") == {}
 
@@ -171,5 +181,10 @@ def test_the_owner_opens_every_page_and_can_lift_blindness(study):
             assert status not in (401, 403), path
     assert TRACES.search(coder.get("/store", params={"graph": OTHER[1:-1]}).text)
     assert coder.post("/sparql", data={"update": UPDATES[0]}).status_code == 403
+    revision, form = study.revision(), ASKED[2] | {"update": UPDATES[0], "decision": "include"}
+    for method, path, who in requests(app):  # reading everything, they still change nobody's work
+        if who is Who.CODERS and method not in ("GET", "HEAD"):
+            coder.request(method, path, data=form | {"id": study.history.list()[0].id})
+            assert study.revision() == revision, path
     owner.post("/team/blindness", data={"blind": "yes"})
     assert coder.get("/store", params={"graph": OTHER[1:-1]}).status_code == 404

@@ -6,6 +6,7 @@ import subprocess
 
 import httpx
 import pytest
+from lxml import html
 from starlette.testclient import TestClient
 
 from dileo.model.errors import DileoError
@@ -43,6 +44,17 @@ def test_a_link_is_made_and_revoked_in_the_browser(study):
     old = study.team.owner_token()
     assert owner.post("/team/renew").status_code == 200
     assert visitor(study).get(f"/?token={old}").status_code == 401
+
+
+def test_an_older_tab_stores_nothing_under_the_link_opened_after_it(study):
+    browser = visitor(study, f"/?token={study.team.invite('a')}")
+    (form,) = html.fromstring(browser.get("/screen").text).xpath("//form[@id='decide']")
+    browser.get(f"/?token={study.team.invite('b')}")
+    sent = dict(form.form_values(), decision="include")
+    assert (browser.post("/screen", data=sent).status_code, list(study.screening)) == (409, [])
+    browser.get(f"/?token={study.team.invite('a')}")
+    browser.post("/screen", data=sent)
+    assert study.screening.raters() == ["a"]
 
 
 @pytest.mark.parametrize("name", ["", " ", "Consensus", "final", "x (model-labelled)", "x" * 81])
@@ -87,9 +99,8 @@ def test_links_outlast_a_restart_and_the_cache(study, serve):
 def test_a_server_on_every_address_needs_a_token_over_loopback_too(study, serve):
     served = serve(study.folder, "--host", "0.0.0.0")
     url = f"http://127.0.0.1:{served.url.rpartition(':')[2]}"
-    coder = study.team.invite
     assert {httpx.get(url + path).status_code for path in ("/", "/sparql", "/store")} == {401}
     study.screening.decide("p1", "a", False, "their reason")
     asked = {"query": "ASK { GRAPH ?g { ?s ds:reason ?o } }"}
-    for token, sees in ((served.token, True), (coder("b"), False)):
+    for token, sees in ((served.token, True), (study.team.invite("b"), False)):
         assert httpx.get(f"{url}/sparql", params=asked, auth=("", token)).json()["boolean"] is sees

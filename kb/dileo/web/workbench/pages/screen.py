@@ -7,7 +7,7 @@ from starlette.background import BackgroundTask
 from starlette.responses import Response
 
 from dileo.assistance.search.highlights import highlighted_words, places
-from dileo.model.errors import DileoError
+from dileo.model.errors import ConflictError, DileoError
 from dileo.model.records import Stage
 from dileo.report.figures.prisma import recall_curve
 from dileo.report.narrative import citation
@@ -144,6 +144,10 @@ def _at(path: str, stage: Stage, **query: str) -> str:
 def _rater(visit: Visit) -> str:
     if not visit.name:
         raise DileoError("choose a name to screen under first")
+    if visit.value("rater") not in ("", visit.name):
+        raise ConflictError(
+            "this browser has changed its link or name since the page opened"
+        )
     return visit.name
 
 
