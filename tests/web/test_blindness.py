@@ -111,7 +111,8 @@ def work_as_another(study, flipped):
     study.adjudication.accept("Zanzibar")
     study.screening.decide("p1", "consensus", flipped, "quetzal")
     study.suggestions.reject([Annotation("p1", "Record" if flipped else "Design")])
-    study.codings.replace("p4", [coded._replace(paper="p4")], "Zanzibar")
+    for coder in ("Zanzibar", "Zanzibar too"):
+        study.codings.replace("p4", [coded._replace(paper="p4")], coder)
     study.adjudication.adjudicate("p4", [coded._replace(paper="p4")], "Zanzibar")
 
 
