@@ -1,191 +1,122 @@
-"""Every feature through the command line, Python and HTTP, at several sizes.
+"""Every feature through the command line, Python and HTTP, in CPU seconds, with peak memory.
 
-    python benchmarks/everything.py [PAPERS...] [FEATURE...]
+    python benchmarks/everything.py 100 10000 100000
+    python benchmarks/everything.py 100 50000 --only runs plan --doors command --repeat 5
+    python benchmarks/everything.py FOLDER --skip search suggest
 
-By default it runs every feature at 100, 10000 and 100000 papers.
-
-"First" is the command's first run, which fills its caches; the other columns come after it.
-The command line's times are of the whole process. A door that lacks the feature shows "-".
+Each argument is a number of papers, or the folder of a study that was made by studies.py, which is
+changed. "First" is the command's first run. Every later one, through any door, comes right after
+an annotation was saved. A door that lacks the feature shows "-".
 """
 
+import argparse
+import contextlib
 import itertools
-import re
+import statistics
 import sys
 import tempfile
-import time
 from pathlib import Path
 
+import psutil
+
 from dileo import Study
-from dileo.report import write_report
-from measure import DILEO, process, table
-from serving import SAVE, serving
-from studies import write_sheets
+from features import features
+from measure import DILEO, cpu_seconds, process, table
+from serving import serving
+from studies import write_review, write_sheets
 
 
-def seconds(work):
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
-
-
-def features(study, client, scratch):
-    """Each feature's name, command, Python call and HTTP request."""
-    fresh = itertools.count()
-
-    def get(path, **parameters):
-        return lambda: client.get(path, params=parameters).raise_for_status()
-
-    def post(path, **form):
-        return lambda: _accepted(client.post(path, data=form))
-
-    def mine_by_http():
-        post("/patterns")()
-        while "<progress" in client.get("/patterns").text:
-            time.sleep(0.05)
-
-    def save_by_http():
-        post("/sparql", update=SAVE.format(paper="p1", group=next(fresh)))()
-
-    return [
-        ("mine", "mine", study.runs.mine, mine_by_http),
-        ("list runs", "runs", study.runs.list, get("/patterns")),
-        (
-            "report",
-            f"report {scratch}/r.html",
-            lambda: write_report(study, study.runs.get(), scratch / "r.html"),
-            get("/report/download", file="report.html"),
-        ),
-        (
-            "plan",
-            "plan Design",
-            lambda: study.insights.plan("Design"),
-            get("/plan", **{"class": "Design"}),
-        ),
-        ("trends", "trends", study.insights.trends, get("/trends")),
-        ("gaps", "gaps Goals Means", lambda: study.insights.gaps("Goals", "Means"), get("/gaps")),
-        ("list papers", "papers", study.papers.list, get("/papers")),
-        (
-            "query",
-            "query papers-with -p class=FieldStudies",
-            lambda: study.query("papers-with", **{"class": "FieldStudies"}),
-            get("/sparql", query=study.queries.text("papers-with", **{"class": "FieldStudies"})),
-        ),
-        ("validate --full", "validate --full", lambda: study.validate(full=True), None),
-        (
-            "search",
-            "search usability metadata",
-            lambda: study.search.find("usability metadata"),
-            get("/papers", q="usability metadata"),
-        ),
-        (
-            "suggest for a paper",
-            "suggest --paper p3",
-            lambda: study.suggestions.for_paper("p3"),
-            get("/annotate/suggestions", paper="p3"),
-        ),
-        (
-            "keywords of a paper",
-            "keywords candidates p3",
-            lambda: study.keywords.candidates("p3"),
-            get("/keywords", paper="p3"),
-        ),
-        (
-            "definitions of a paper",
-            "glossary candidates p3",
-            lambda: study.glossary.candidates(["p3"]),
-            get("/glossary/candidates", paper="p3"),
-        ),
-        ("duplicates", "duplicates", lambda: study.papers.duplicates.list(), None),
-        ("agreement", "agreement", study.adjudication.agreement, get("/agreement")),
-        ("differences", "coders diff", study.adjudication.differences, get("/adjudicate")),
-        ("ontology check", "ontology check", study.engineering.check, None),
-        (
-            "codebook",
-            f"ontology docs {scratch}/c.html",
-            lambda: study.engineering.write_codebook(scratch / "c.html"),
-            None,
-        ),
-        ("export", f"export {scratch}/all.nq", lambda: study.export(scratch / "all.nq"), None),
-        (
-            "decide",
-            "screen decide p{n} include --rater a",
-            lambda: study.screening.decide("p7", "b", True),
-            post("/screen", paper="p8", decision="include"),
-        ),
-        (
-            "next to screen",
-            "screen next --rater a",
-            lambda: study.screening.next("a"),
-            get("/screen"),
-        ),
-        (
-            "annotate",
-            "annotate p1 Record --group c{n}",
-            lambda: study.codings.add([("p1", "Record", None, None, "python")]),
-            save_by_http,
-        ),
-    ]
-
-
-def _accepted(reply):
-    assert reply.status_code < 400, reply.text
-
-
-def _parts(sheet):
-    """A sheet in pieces that the server's limit on a request admits."""
-    with sheet.open("rb") as file:
-        header = file.readline()
-        while lines := file.readlines(90_000_000):
-            yield header + b"".join(lines)
-
-
-def importing(scratch, sheets, every_door):
-    """Return the timings, the command's peak memory, and the study that it made."""
-    studies = [Study.create(scratch / door) for door in ("command", "python", "http")]
-    command = process(DILEO, "-C", studies[0].folder, "import", *sheets)
-    if not every_door:
-        return command, "-", "-", studies[0]
-    python = seconds(lambda: studies[1].import_files(sheets))
-    with serving(studies[2]) as connect, connect() as client:
-        uploads = [{"files": (path.name, part)} for path in sheets for part in _parts(path)]
-        http = seconds(lambda: [_accepted(client.post("/", files=part)) for part in uploads])
-    assert len({study.papers.count() for study in studies}) == 1
-    return command, python, http, studies[0]
-
-
-def measure(scratch, papers, only):
-    imported, python, http, study = importing(
-        scratch, write_sheets(scratch, papers, with_abstracts=True), not only or "import" in only
+def built(scratch, papers, options):
+    study = Study.create(scratch / "study")
+    sheets = write_sheets(scratch, papers, with_abstracts=True)
+    jobs = {"import": sheets} | (
+        {"import review": write_review(scratch, papers)} if options.review else {}
     )
-    rows, mined = [("import", imported.wall, "-", python, http, round(imported.peak_mb))], None
-    sample = [f"p{n}" for n in range(min(papers, 1000))]
+    for name, paths in jobs.items():
+        used = process(DILEO, "-C", study.folder, "import", *paths)
+        print(f"{name}: {used.cpu:.3g} CPU seconds, {used.peak_mb:,.0f} MB", flush=True)
+    return study
+
+
+def add_two_coders(study):
+    sample = [f"p{n}" for n in range(min(study.papers.count(), 1000))]
     for coder, left_out in (("a", "Report"), ("b", "Compare")):
-        coded = study.codings.all(papers=sample).values()
-        study.codings.add((a for paper in coded for a in paper if left_out not in a), coder)
-    with serving(study) as connect, connect() as client:
-        client.cookies.set("dileo-name", "c")
-        for name, command, call, request in features(study, client, scratch):
-            if only and name not in (*only, "mine"):
-                continue
-            first, again = (
-                process(DILEO, "-C", study.folder, *re.sub("{n}", str(n), command).split())
-                for n in (1, 2)
-            )
-            mined = mined or first
-            by_http = seconds(request) if request else "-"
-            rows.append(
-                (name, first.wall, again.wall, seconds(call), by_http, round(first.peak_mb))
-            )
-    print(f"{papers:,} papers, in seconds\n")
-    table(("Feature", "First", "Command", "Python", "HTTP", "Peak MB"), rows)
-    return imported.wall + mined.wall, max(imported.peak_mb, mined.peak_mb)
+        if coder not in study.codings.coders():
+            coded = study.codings.all(papers=sample).values()
+            study.codings.add((a for paper in coded for a in paper if left_out not in a), coder)
+
+
+def server_seconds(request):
+    def used():
+        times = (child.cpu_times() for child in psutil.Process().children(recursive=True))
+        return sum(each.user + each.system for each in times)
+
+    before = used()
+    request()
+    return used() - before
+
+
+def timed(study, feature, options, numbers):
+    """The seconds of the first command, of a later one, of Python and of HTTP; and the peak."""
+
+    def command():
+        words = feature.command.replace("{n}", str(next(numbers) % 100)).split()
+        return process(DILEO, "-C", study.folder, *words)
+
+    def after_writes(work, warm=False):
+        if warm and not feature.once:
+            work()
+        taken = []
+        for _ in range(1 if feature.once else options.repeat):
+            had = {a.subject for a in study.codings.get("p2")}
+            edit = study.codings.remove if "Recommend" in had else study.codings.add
+            edit([("p2", "Recommend")])
+            taken.append(work())
+        return taken
+
+    first = command()
+    later = [] if feature.once else after_writes(command)
+    cells = [first.cpu, statistics.median(used.cpu for used in later) if later else "-"]
+    for door, work, clock in (
+        ("python", feature.call, lambda: cpu_seconds(feature.call)[0]),
+        ("http", feature.request, lambda: server_seconds(feature.request)),
+    ):
+        wanted = work and door in options.doors
+        cells.append(statistics.median(after_writes(clock, warm=True)) if wanted else "-")
+    return *cells, round(max(used.peak_mb for used in (first, *later)))
+
+
+def measured(study, scratch, options):
+    add_two_coders(study)
+    numbers = itertools.count()
+    with contextlib.ExitStack() as stack:
+        client = None
+        if "http" in options.doors:
+            client = stack.enter_context(stack.enter_context(serving(study))())
+            client.post("/name", data={"name": "c"})
+        for feature in features(study, client, scratch):
+            wanted = feature.name in (options.only or [feature.name])
+            if wanted and feature.name not in options.skip:
+                try:
+                    yield feature.name, *timed(study, feature, options, numbers)
+                except (Exception, SystemExit) as error:  # the other rows are still of use
+                    print(f"{feature.name} failed: {error}", file=sys.stderr)
+            elif feature.name == "mine" and not len(study.runs):
+                process(DILEO, "-C", study.folder, "mine")
 
 
 if __name__ == "__main__":
-    totals = []
-    names = [word for word in sys.argv[1:] if not word.isdigit()]
-    for size in [int(word) for word in sys.argv[1:] if word.isdigit()] or (100, 10_000, 100_000):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("studies", nargs="*", default=["100", "10000", "100000"])
+    parser.add_argument("--only", nargs="+", default=[], metavar="FEATURE")
+    parser.add_argument("--skip", nargs="+", default=[], metavar="FEATURE")
+    parser.add_argument("--doors", nargs="+", default=["command", "python", "http"])
+    parser.add_argument("--repeat", type=int, default=1, help="report the median of so many")
+    parser.add_argument("--review", action="store_true", help="add screening, venues and groups")
+    options = parser.parse_args()
+    for given in options.studies:
         with tempfile.TemporaryDirectory() as folder:
-            wall, peak = measure(Path(folder), size, names)
-        totals.append((f"{size:,}", wall, round(peak)))
-    table(("Papers", "Import and mine (s)", "Peak MB"), totals)
+            study = built(Path(folder), int(given), options) if given.isdigit() else Study(given)
+            print(f"{study.papers.count():,} papers\n")
+            header = "Feature", "First", "Command", "Python", "HTTP", "Peak MB"
+            table(header, measured(study, Path(folder), options))

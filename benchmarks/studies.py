@@ -55,3 +55,26 @@ def write_sheets(folder, papers, seed=0, with_abstracts=False, start=0):
             ):
                 links.writerows((id, s, link, o) for s in subjects for o in objects)
     return paths
+
+
+def write_review(folder, papers, seed=0):
+    """What a real review adds: venues, authors, two raters' decisions, and papers with groups."""
+    rng, ids = random.Random(seed), [f"p{number}" for number in range(papers)]
+    sheets = {
+        "details.csv": [("id", "venue", "authors")],
+        "decisions.csv": [("paper", "rater", "decision")],
+        "groups.csv": [("paper", "subject", "group")],
+    }
+    details, decisions, groups = sheets.values()
+    for id in ids:
+        authors = "; ".join(f"{rng.choice(_WORDS).title()}, {letter}." for letter in "ABC")
+        details.append((id, f"Journal {int(rng.paretovariate(0.5)) % 3000}", authors))
+        relevant = rng.random() < 0.6 or len(id) < 3
+        raters = "xy" if rng.random() < 0.2 else "x"
+        decisions += [(id, rater, "include" if relevant else "exclude") for rater in raters]
+        if rng.random() < 0.2:
+            groups += [(id, "Record", "1"), (id, "Compare", "2")]
+    for name, rows in sheets.items():
+        with (folder / name).open("w", newline="") as file:
+            csv.writer(file).writerows(rows)
+    return [folder / name for name in sheets]
