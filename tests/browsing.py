@@ -1,24 +1,36 @@
-"""A real Chromium, for the tests of the report and the workbench."""
+"""A real browser, for the tests of the report and the workbench: Chromium, or Firefox."""
 
+import os
 import shutil
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
 
+IN_FIREFOX = os.environ.get("DILEO_BROWSER") == "firefox"
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
 
 
 @pytest.fixture(scope="module")
 def browser():
     """Playwright runs an event loop in this thread, so it must not outlive the module."""
-    found = shutil.which("chromium") or shutil.which("chromium-browser")
     with sync_playwright() as playwright:
-        if not (found or Path(playwright.chromium.executable_path).exists()):
-            pytest.skip("install Chromium, or run `playwright install chromium`")
-        yield playwright.chromium.launch(
-            executable_path=found, args=["--disable-background-networking"]
-        )
+        yield (_firefox if IN_FIREFOX else _chromium)(playwright)
+
+
+def _chromium(playwright):
+    found = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not (found or Path(playwright.chromium.executable_path).exists()):
+        pytest.skip("install Chromium, or run `playwright install chromium`")
+    quiet = ["--disable-background-networking"]
+    return playwright.chromium.launch(executable_path=found, args=quiet)
+
+
+def _firefox(playwright):
+    """An ordinary Firefox and not Playwright's own build, driven through WebDriver BiDi."""
+    if not (found := shutil.which("firefox-esr") or shutil.which("firefox")):
+        pytest.skip("install Firefox")
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=found)
 
 
 @pytest.fixture

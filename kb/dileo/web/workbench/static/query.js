@@ -19,6 +19,7 @@ const yasgui = new Yasgui(editor, {
 });
 const [yasqe, yasr] = [yasgui.getTab().getYasqe(), yasgui.getTab().getYasr()];
 yasqe.getInputField().setAttribute("aria-label", "Query");
+yasqe.getScrollerElement().tabIndex = 0; // so that it scrolls by keyboard
 yasr.plugins.table.persistentConfig.compact = true; // 3, not "3"^^xsd:integer
 
 // The server declares these for every query, so the editor must not mark them as errors.
