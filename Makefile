@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: demo test test-slow test-lowest lint reference
+.PHONY: demo test test-slow test-firefox test-lowest lint reference
 
 demo: $(VENV)/.dileo
 	$(BIN)/dileo demo demo
@@ -13,6 +13,11 @@ test: $(VENV)/.test
 
 test-slow: $(VENV)/.test
 	$(BIN)/pytest -n auto --dist loadfile -m slow
+
+# The browser tests again. Later Playwrights send a command that Firefox ESR 153 does not know.
+test-firefox: $(VENV)/.test
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --target $(VENV)/firefox playwright==1.63.0
+	DILEO_BROWSER=firefox PYTHONPATH=$(VENV)/firefox $(BIN)/pytest -n auto --dist loadfile -m browser
 
 # The demo and the manual's examples, on the lowest version that each dependency may have.
 test-lowest: $(VENV)/.test

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dileo.core.cache import Derived
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.model.errors import DileoError
@@ -17,6 +16,7 @@ from dileo.review.adjudication import samples
 from dileo.review.adjudication.comparing import Comparer
 from dileo.review.adjudication.comparison import Comparison, Difference, unasked
 from dileo.review.adjudication.groups import group_key
+from dileo.review.adjudication.queue import Queue
 from dileo.review.adjudication.rulings import Ruling, Rulings
 from dileo.review.adjudication.settlement import Settlement
 from dileo.review.codings import Codings
@@ -27,7 +27,6 @@ from dileo.review.screening import Screening
 if TYPE_CHECKING:
     from dileo.review.adjudication.agreement import CodingAgreement
 
-Waiting = dict[str, list[Difference]]
 Choices = Mapping[str, Iterable[Statement]]
 
 
@@ -49,14 +48,7 @@ class Adjudication:
         self._screening = screening
         self._rulings = Rulings(workspace)
         self._comparer = Comparer(codings, self._rulings)
-        self._all_waiting = Derived(
-            workspace,
-            lambda: self._waiting(self._comparer.comparable()),
-            lambda old, changed: (
-                {p: old[p] for p in old.keys() - changed}
-                | self._waiting(self._papers.existing(changed))
-            ),
-        )
+        self._queue = Queue(workspace, papers, self._comparer)
 
     def coders(self) -> list[str]:
         """Everyone who has a coding to compare."""
@@ -90,8 +82,8 @@ class Adjudication:
         """
         with self._workspace.session():
             if papers is None:
-                return dict(sorted(self._all_waiting.get().items()))
-            return self._waiting(self._papers.resolve(papers))
+                return self._queue.all()
+            return self._queue.among(self._papers.resolve(papers))
 
     def differences(self, paper: str | None = None) -> list[Difference]:
         """What is left to adjudicate, in one paper or in all.
@@ -114,7 +106,7 @@ class Adjudication:
     def settled(self) -> set[str]:
         """The papers that were settled or accepted, and do not wait again."""
         with self._workspace.session():
-            return self._rulings.papers() - self._all_waiting.get().keys()
+            return self._rulings.papers() - self._queue.papers()
 
     def unaccepted(self) -> dict[str, set[str]]:
         """By coder, the papers that nobody else has coded, and that were never accepted or settled.
@@ -290,9 +282,6 @@ class Adjudication:
                 coded |= {model: self._codings.started(model) for model in filter(is_model, chosen)}
             papers = self._comparer.for_agreement(coded)
         return coding_agreement([*papers.values()], self._workspace.ontology, [*papers])
-
-    def _waiting(self, papers: Collection[str]) -> Waiting:
-        return {c.paper: c.differences() for c, _ in self._comparer.compare(papers) if c.waits}
 
     def _compared(self, papers: Collection[str]) -> list[tuple[Comparison, Ruling]]:
         compared = list(self._comparer.compare(papers))

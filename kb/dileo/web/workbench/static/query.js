@@ -84,7 +84,7 @@ async function run() {
   const response = await ask("application/sparql-results+json, text/turtle");
   const { ok, status, statusText, headers, type } = response;
   editor.classList.remove("no-result");
-  yasr.setResponse({ ok, status, statusText, headers, type, content: await response.text() }, performance.now() - start);
+  yasr.setResponse({ ok, status, statusText, headers, type, content: await response.text() }, Math.round(performance.now() - start));
 }
 
 // YASGUI's own download would let a title run as a spreadsheet's formula.

@@ -3,6 +3,7 @@
 import { draftOf, isPosted } from "./drafts.js";
 
 const UNREACHABLE = "The server is not answering. Check your connection and that the workbench is running.";
+const LEAVING_MS = 10_000; // if the page is still here then, the reader has stopped the next one
 let sending = false;
 let unanswered = {};
 
@@ -49,7 +50,7 @@ async function send(form, button) {
   const body = files.length ? data : new URLSearchParams(data);
   const response = await request(address, { method: "POST", body, headers: { "Idempotency-Key": key } });
   const { saved, next, download } = await response.json();
-  unanswered = {};
+  if (!next) unanswered = {};
   if (saved && button?.dataset.draft !== "keep") markSaved?.();
   form.dispatchEvent(new CustomEvent("answered", { bubbles: true, detail: { saved } }));
   const target = new URL(next ?? location.pathname + location.search, location);
@@ -70,7 +71,7 @@ addEventListener("submit", async (event) => {
   form.setAttribute("aria-busy", "true");
   document.getElementById("refused")?.remove();
   const leaving = await send(form, submitter).catch((error) => showRefusal(form, error.message));
-  if (leaving) return;
+  if (leaving) await new Promise((wake) => setTimeout(wake, LEAVING_MS));
   sending = false;
   form.removeAttribute("aria-busy");
 });

@@ -55,7 +55,8 @@ for (const control of document.querySelectorAll("[data-key]")) {
   control.setAttribute("aria-keyshortcuts", control.dataset.key);
 }
 const menu = document.querySelector(".sidebar nav");
-menu.scrollLeft = (menu.querySelector("[aria-current]")?.offsetLeft ?? 0) - menu.clientWidth / 3;
+const { offsetLeft = 0, offsetTop = 0 } = menu.querySelector("[aria-current]") ?? {};
+menu.scrollTo(offsetLeft - menu.clientWidth / 3, offsetTop - menu.clientHeight + 80);
 
 const liveParts = (page) => [...page.querySelectorAll("[data-live]")];
 const served = new Map(liveParts(document).map((part) => [part.id, part.outerHTML]));
