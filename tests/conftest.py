@@ -147,6 +147,8 @@ def pytest_collection_modifyitems(items):
         needs = {*item.fixturenames, *(params.get(name) for name in ("store", "url"))}
         if needs & {"browser", "cluster", "oxigraph", "virtuoso"}:
             item.add_marker(pytest.mark.slow)
+        if "browser" in needs:
+            item.add_marker(pytest.mark.browser)
 
 
 @pytest.hookimpl(wrapper=True)

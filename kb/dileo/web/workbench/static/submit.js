@@ -6,6 +6,8 @@ const UNREACHABLE = "The server is not answering. Check your connection and that
 const LEAVING_MS = 10_000; // if the page is still here then, the reader has stopped the next one
 let sending = false;
 let unanswered = {};
+let departures = 0;
+addEventListener("beforeunload", () => departures++);
 
 /** Like fetch, for the person that this page was drawn for. A refusal throws its reason. */
 export async function request(address, options = {}) {
@@ -46,13 +48,14 @@ async function send(form, button) {
     throw new Error(`These files are over the limit of ${limit / 2 ** 20} MB. Send fewer at a time.`);
   }
   const markSaved = draftOf(form)?.saved();
-  const key = keyFor(address, data);
+  const [key, before] = [keyFor(address, data), departures];
   const body = files.length ? data : new URLSearchParams(data);
   const response = await request(address, { method: "POST", body, headers: { "Idempotency-Key": key } });
   const { saved, next, download } = await response.json();
   if (!next) unanswered = {};
   if (saved && button?.dataset.draft !== "keep") markSaved?.();
   form.dispatchEvent(new CustomEvent("answered", { bubbles: true, detail: { saved } }));
+  if (saved && next && departures > before) return true; // they have followed a link meanwhile
   const target = new URL(next ?? location.pathname + location.search, location);
   if (!next) target.searchParams.set("answer", key);
   const onlyScrolls = target.hash && target.pathname + target.search === location.pathname + location.search;
