@@ -26,7 +26,7 @@ class Queue:
             lambda known: ([*known], {}),
             lambda ids, _: dict.fromkeys(ids),
         )
-        self._known = Derived(
+        self._known = Derived[_Known](
             workspace, lambda: {**self.among(comparer.comparable())}, update, file
         )
 

@@ -145,9 +145,7 @@ def _rater(visit: Visit) -> str:
     if not visit.name:
         raise DileoError("choose a name to screen under first")
     if visit.value("rater") not in ("", visit.name):
-        raise ConflictError(
-            "this browser has changed its link or name since the page opened"
-        )
+        raise ConflictError("this browser has changed its link or name since the page opened")
     return visit.name
 
 
