@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from markupsafe import Markup
 
 from dileo.model.prose import counted
+from dileo.report.narrative import verdict
 from dileo.web.workbench.paper_status import statuses
 
 if TYPE_CHECKING:
@@ -71,9 +72,10 @@ def steps(visit: Visit, flow: Flow, coded: set[str]) -> Iterator[Step]:
     counting = flow.studies.papers | coded
     yield from _coding(visit, counting, coded)
 
-    said = ["Describe the field, and test its patterns against chance"]
-    runs = len(study.runs)
-    yield Step("Findings", "/patterns", "Open", [counted(runs, "run")] if runs else said, runs > 0)
+    run = study.runs.get() if len(study.runs) else None
+    said = [verdict(run).headline if run else "Describe the field, and test its patterns"]
+    said += ["the study has changed since, so mine again"] if run and run.stale else []
+    yield Step("Findings", "/patterns", "Open", said, run is not None and not run.stale)
     said = ["The report, tables and figures, and exports"]
     yield Step("Write-up", "/report", "Download", said, False)
 

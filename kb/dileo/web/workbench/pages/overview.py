@@ -20,7 +20,7 @@ from dileo.web.workbench.visit import (
 )
 from dileo.web.workbench.waiting_sheets import WaitingSheets
 
-_NAMED = 10  # new papers, after an upload
+_NAMED = 5  # new papers, after an upload
 _NAME_LENGTH = 80
 _YEAR = 365 * 24 * 3600
 
@@ -41,8 +41,7 @@ def overview_page(visit: Visit, outcome: Outcome) -> Response:
             screened.get(decision.rater, set()).add(decision.paper)
         coders = {name: study.codings.coded(name) for name in study.codings.coders()}
     new = sorted(outcome.imported.new)[:_NAMED] if outcome.imported else []
-    named = {*new, *(each.paper for each in outcome.attachments)}
-    named.update(problem.paper for problem in outcome.problems if problem.paper)
+    named = {*new, *(problem.paper for problem in outcome.problems if problem.paper)}
     return visit.page(
         "overview.html",
         422 if has_errors(outcome.problems) else 200,

@@ -25,7 +25,7 @@ def show(visit: Visit) -> Response:
         }
         decisions = study.screening.decisions(paper.id, own)
         columns, fields = statuses(study, own), study.codings.fields()
-        documents = [each for each in study.documents.list() if each.paper == paper.id]
+        documents = study.documents.list([paper.id])
         linked = next((ids for ids in study.papers.duplicates.linked() if paper.id in ids), [])
         reports = study.papers.get_many(linked)
     pairs = study.papers.duplicates.list() if visit.may("/duplicates") else []
