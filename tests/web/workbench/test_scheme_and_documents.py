@@ -30,12 +30,15 @@ def owner_of(study):
 def test_the_tree_has_the_order_of_its_file_and_tells_namesakes_apart():
     path = ONTOLOGIES / "three-levels.csv"
     rows = list(csv.DictReader(path.read_text(encoding="utf-8").splitlines()))
-    tree = SchemeTree(Names(read_ontology(path)))
+    tree = SchemeTree(names := Names(read_ontology(path)))
     assert [name for _, name in tree.outline(tree.facets, 1000)] == [row["class"] for row in rows]
     assert {depth for depth, _ in tree.outline(tree.facets, 50)} == {0, 1}
     titles = [term["title"] for term in json.loads(tree.json)["classes"]]
     assert len(set(titles)) == len(rows)
     assert "Other (Qualitative)" in titles
+    assert len({names.heading(name) for name in names.members("Method")}) == len(
+        names.members("Method")
+    )
 
 
 def test_every_current_class_of_a_tangled_ontology_is_in_the_tree(tmp_path):

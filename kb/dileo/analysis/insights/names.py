@@ -70,12 +70,16 @@ class Names:
         return capitalised(self.label(name)) + self._qualifiers.get(name, "")
 
     @cached_property
-    def _qualifiers(self) -> dict[str, str]:
+    def _namesakes(self) -> dict[str, list[str]]:
         namesakes = defaultdict(list)
         for name, term in self.classes.items():
             namesakes[term.label.casefold()].append(name)
+        return {label: names for label, names in namesakes.items() if names[1:]}
+
+    @cached_property
+    def _qualifiers(self) -> dict[str, str]:
         found: dict[str, str] = {}
-        for names in (names for names in namesakes.values() if names[1:]):
+        for names in self._namesakes.values():
             above = {name: self.path(name) for name in names}
             for depth in range(1, max(map(len, above.values())) + 1):
                 places = {name: " › ".join(above[name][-depth:]) for name in names}
@@ -102,7 +106,11 @@ class Names:
         return label.removeprefix(f"{self.label(self.facet(name) or '')}: ") or label
 
     def heading(self, name: str) -> str:
-        return capitalised(self.short(name)) + INFERRED * (name in self.inferred)
+        """Within its facet, where only a namesake in that facet calls for a qualifier."""
+        namesakes = self._namesakes.get(self.label(name).casefold(), ())
+        alike = sum(self.facet(other) == self.facet(name) for other in namesakes) > 1
+        qualifier = self._qualifiers.get(name, "") if alike else ""
+        return capitalised(self.short(name)) + qualifier + INFERRED * (name in self.inferred)
 
     def with_facet(self, name: str) -> str:
         """For where a label such as "Other" would not say which class it is."""
