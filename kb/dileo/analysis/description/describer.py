@@ -14,6 +14,7 @@ from dileo.corpus.papers import Papers
 from dileo.model.answers import is_bookkeeping
 from dileo.model.provenance import ACCEPTED_FROM
 from dileo.review.codings import Codings
+from dileo.review.codings.accepted import accepted_table
 from dileo.review.codings.reading import Said
 from dileo.review.people import People
 from dileo.review.screening import Screening
@@ -73,8 +74,9 @@ class Describer:
         with self._workspace.session():
             names, included = self._insights.coded().names, self._screening.included()
             papers = [paper for paper in self._papers.list() if paper.id in included]
-            statements = self._codings.statements(included)
-            table = study_table(papers, statements, names, self._codings.fields())
+            coding = accepted_table(self._workspace, inferred=False)
+            answers = (*self._codings.values(), *self._codings.no_answers())
+            table = study_table(papers, coding, answers, names, self._codings.fields())
             models = self._people.model_labelled()
         if included.isdisjoint(models):
             return table

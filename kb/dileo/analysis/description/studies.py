@@ -4,11 +4,13 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from dileo.analysis.insights.names import Names
 from dileo.model.answers import is_bookkeeping
 from dileo.model.fields import Field, shown
-from dileo.model.records import Annotation, Paper, Statement, Value
+from dileo.model.records import NoAnswer, Paper, Value
+from dileo.review.codings.table import CodingTable
 from dileo.sheets.spelling import key
 
 Entry = str | int | float
@@ -26,7 +28,8 @@ class StudyTable:
 
 def study_table(
     papers: Sequence[Paper],
-    statements: Mapping[str, Iterable[Statement]],
+    coding: CodingTable,
+    answers: Iterable[Value | NoAnswer],
     names: Names,
     fields: Mapping[str, Field],
 ) -> StudyTable:
@@ -39,18 +42,22 @@ def study_table(
     labels = {name: names.title(name) for name in names.facets}
     labels |= {name: field.label for name, field in fields.items()}
 
+    columns: dict[str | None, dict[str, list[Entry]]] = defaultdict(lambda: defaultdict(list))
+    for kind, rows in coding.papers_by_class().items():
+        name = names.ontology.name(coding.iris[kind])
+        column, word = columns[names.facet(name)], words.get(name, name)
+        for row in rows.tolist():
+            column[coding.papers[row]].append(word)
+    for said in answers:
+        if isinstance(said, Value):
+            plain = isinstance(said.value, str | bool)
+            columns[said.property][said.paper].append(shown(said.value) if plain else said.value)
+        else:
+            columns[said.question][said.paper].append(said.reason)
+    in_order = cache(_in_order)
+
     def entries(paper: Paper) -> list[list[Entry]]:
-        found: dict[str | None, set[Entry]] = defaultdict(set)
-        for said in statements.get(paper.id, ()):
-            if isinstance(said, Annotation):
-                for name in filter(None, (said.subject, said.object)):
-                    found[names.facet(name)].add(words.get(name, name))
-            elif isinstance(said, Value):
-                plain = isinstance(said.value, str | bool)
-                found[said.property].add(shown(said.value) if plain else said.value)
-            else:
-                found[said.question].add(said.reason)
-        return [sorted(found[name], key=_in_order) for name in labels]
+        return [sorted(set(columns[name].get(paper.id, ())), key=in_order) for name in labels]
 
     questions = _words(labels, labels.__getitem__)
     aside = {questions[name] for name, f in fields.items() if is_bookkeeping(names.ontology, f.iri)}

@@ -1,19 +1,15 @@
-import contextlib
-import tempfile
 from pathlib import Path
 
 import click
 
-from dileo.cli import output
+from dileo.cli import output, sheet_input
 from dileo.model.prose import counted
 
 
 @click.command()
-@click.argument("sheet", type=output.FILE, required=False)
+@sheet_input.options
 @click.option("--rows", metavar="NAME", help="A facet or field, such as year, to cross.")
 @click.option("--columns", metavar="NAME", help="The facet or field to cross it with.")
-@click.option("--ontology", type=output.FILE, help="SHEET's ontology; by default it is inferred.")
-@click.option("--mapping", type=output.FILE, help="How to read SHEET's columns.")
 @click.option("--report", type=output.NEW_FILE, help="Write an HTML page with the charts.")
 @click.option(
     "--write-up",
@@ -36,23 +32,10 @@ def command(
     from dileo.cli import description_output as shown
     from dileo.report import write_report, write_up
 
-    if not sheet and (ontology or mapping):
-        raise click.UsageError("--ontology and --mapping go with a SHEET; a study has its own")
     if bool(rows) != bool(columns):
         raise click.UsageError("give both --rows and --columns")
     pairs = [(rows, columns)] if rows and columns else []
-    with contextlib.ExitStack() as stack:
-        if sheet:
-            from dileo.sheets import keep_mapping
-            from dileo.study import Study
-
-            scratch = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            study, read, imported = Study.from_sheet(sheet, scratch, ontology, mapping)
-            if text := keep_mapping(read):
-                output.note(text)
-            output.problems(imported.problems)
-        else:
-            study = output.current_study()
+    with sheet_input.study_of(sheet, ontology, mapping) as study:
         description = study.describe()
         crosses = [description.cross(*pair) for pair in pairs]
         if report:

@@ -1,19 +1,15 @@
-import contextlib
-import tempfile
 from pathlib import Path
 from typing import Any
 
 import click
 
-from dileo.cli import output
+from dileo.cli import output, sheet_input
 
 _AT_LEAST_ONE = click.IntRange(min=1)
 
 
 @click.command()
-@click.argument("sheet", type=output.FILE, required=False)
-@click.option("--ontology", type=output.FILE, help="SHEET's ontology; by default it is inferred.")
-@click.option("--mapping", type=output.FILE, help="How to read SHEET's columns.")
+@sheet_input.options
 @click.option(
     "--method",
     type=click.Choice(["stable", "paper"]),
@@ -53,8 +49,6 @@ def command(
     from dileo.cli import run_output
     from dileo_mining.parallel import on_scheduler
 
-    if not sheet and (ontology or mapping):
-        raise click.UsageError("--ontology and --mapping go with a SHEET; a study has its own")
     if report:
         from dileo.report.html import check_report_name
 
@@ -63,19 +57,9 @@ def command(
         from dileo.readers.tidy import read_clusters
 
         settings["clusters"] = read_clusters(clusters)
-    with contextlib.ExitStack() as stack:
+    with sheet_input.study_of(sheet, ontology, mapping) as study:
         if sheet:
-            from dileo.sheets import keep_mapping
-            from dileo.study import Study
-
-            folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-            study, read, imported = Study.from_sheet(sheet, folder, ontology, mapping)
-            if text := keep_mapping(read):
-                output.note(text)
-            output.problems(imported.problems)
             report = report or Path(f"{sheet.stem}-report.html")
-        else:
-            study = output.current_study()
         with on_scheduler(scheduler), output.progress() as progress:
             run = study.runs.mine(progress=progress, **settings)
         run_output.show(study, run, report)

@@ -12,6 +12,7 @@ from dileo.core import inference
 from dileo.core.cache import Derived, Stored
 from dileo.core.inference import Inferred
 from dileo.core.workspace import Workspace
+from dileo.model import progress
 from dileo.model.terms import DEFAULT
 from dileo.review.codings.table import CodingTable, read_papers, read_table
 from dileo_ontology import Ontology
@@ -37,10 +38,12 @@ def accepted_table(workspace: Workspace, *, inferred: bool = True) -> CodingTabl
                 else old
             )
 
+        def build() -> CodingTable:
+            with progress.stage("Reading the coding"):
+                return read_table(db, ontology, DEFAULT, more)
+
         file = Stored("coding-inferred.npz" if more else "coding.npz", _encode, _decode, slack=20)
-        table = Derived(
-            workspace, lambda: read_table(db, ontology, DEFAULT, more), update, file
-        ).get()
+        table = Derived(workspace, build, update, file).get()
     return replace(table, inferred=_mostly_inferred(ontology, table, more)) if more else table
 
 
