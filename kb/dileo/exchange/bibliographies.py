@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from dileo.model import files, spreadsheets
+from dileo.model import files, progress, spreadsheets
 from dileo.model.errors import DileoError
 from dileo.model.records import Paper
 from dileo.readers.tidy import PAPER_FIELDS
@@ -77,10 +77,9 @@ def write_bibliography(
     suffix = path.suffix.lower()
     notes = {id_: outcome.note() for id_, outcome in (outcomes or {}).items()}
     if suffix == ".bib":
-        entries = (_bibtex(key, paper, notes.get(paper.id)) for key, paper in _keyed(papers))
-        files.write_text(path, "\n".join(entries))
+        _write(path, (_bibtex(key, paper, notes.get(paper.id)) for key, paper in _keyed(papers)))
     elif suffix == ".ris":
-        files.write_text(path, "\n".join(_ris(paper, notes.get(paper.id)) for paper in papers))
+        _write(path, (_ris(paper, notes.get(paper.id)) for paper in papers))
     elif suffix in spreadsheets.SUFFIXES:
         more = () if outcomes is None else SCREENING_COLUMNS
         rows = (
@@ -90,6 +89,15 @@ def write_bibliography(
         spreadsheets.write_table(path, ("id", *PAPER_FIELDS, *more), rows)
     else:
         raise DileoError(f"{path}: a bibliography is written as {', '.join(FORMATS)}")
+
+
+def _write(path: Path, entries: Iterable[str]) -> None:
+    with (
+        files.replacing(path) as scratch,
+        scratch.open("w", encoding="utf-8", newline="") as file,
+        progress.stage(f"Writing {path.name}"),
+    ):
+        file.writelines("\n" * bool(n) + entry for n, entry in enumerate(entries))
 
 
 def _row(paper: Paper) -> list[object]:

@@ -1,19 +1,21 @@
 """Writing CSV, TSV and xlsx files in which text never becomes a formula."""
 
+import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
-from itertools import chain
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from dileo.model import files
+from dileo.model import files, progress
 from dileo.model.errors import DileoError, LimitError
 
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 XLSX_ROWS = 1_048_576
 XLSX_CELL_CHARACTERS = 32_767
+_ROWS_AT_ONCE = 1_000
 
 Rows = Iterable[Sequence[object]]
 
@@ -36,10 +38,13 @@ def unguard(text: str) -> str:
 
 def csv_text(header: Sequence[str], rows: Rows, separator: str = ",") -> str:
     """A table as CSV. `None` is an empty cell."""
+    return _csv(chain([header], rows), separator)
+
+
+def _csv(rows: Rows, separator: str) -> str:
     text = io.StringIO()
     csv.writer(text, delimiter=separator).writerows(
-        [guard(cell) if isinstance(cell, str) else cell for cell in row]
-        for row in chain([header], rows)
+        [guard(cell) if cell and isinstance(cell, str) else cell for cell in row] for row in rows
     )
     return text.getvalue()
 
@@ -49,12 +54,24 @@ def write_table(path: Path, header: Sequence[str], rows: Rows) -> None:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise DileoError(f"{path}: a table is written as {', '.join(SUFFIXES)}")
-    if suffix == ".xlsx":
-        _write_xlsx(path, header, rows)
-        return
-    text = csv_text(header, rows, "\t" if suffix == ".tsv" else ",")
-    # Excel reads UTF-8 only after a byte-order mark.
-    files.write_text(path, text if text.isascii() else "\ufeff" + text)
+    table = [header, *rows]
+    if suffix == ".xlsx" and len(table) > XLSX_ROWS:
+        raise LimitError(f"{path}: xlsx holds {XLSX_ROWS:,} rows; write CSV instead")
+    with files.replacing(path) as scratch:
+        written = progress.track(table, f"Writing {path.name}")
+        if suffix == ".xlsx":
+            _write_xlsx(scratch, written)
+        else:
+            _write_csv(scratch, written, "\t" if suffix == ".tsv" else ",")
+
+
+def _write_csv(path: Path, rows: Iterator[Sequence[object]], separator: str) -> None:
+    """In pieces, since one rare letter makes a string take four bytes for each."""
+    pieces = list(iter(lambda: _csv(islice(rows, _ROWS_AT_ONCE), separator).encode(), b""))
+    with path.open("wb") as file:
+        # Excel reads UTF-8 only after a byte-order mark.
+        file.write(b"" if all(map(bytes.isascii, pieces)) else codecs.BOM_UTF8)
+        file.writelines(pieces)
 
 
 def xlsx_cell(worksheet: Any, value: object) -> Any:
@@ -73,17 +90,14 @@ def xlsx_cell(worksheet: Any, value: object) -> Any:
     return cell
 
 
-def _write_xlsx(path: Path, header: Sequence[str], rows: Rows) -> None:
+def _write_xlsx(path: Path, rows: Rows) -> None:
     from openpyxl import Workbook
 
     workbook = Workbook(write_only=True)
     worksheet = workbook.create_sheet()
     worksheet.freeze_panes = "A2"
-    with files.replacing(path) as scratch:
-        try:
-            for number, row in enumerate(chain([header], rows), 1):
-                if number > XLSX_ROWS:
-                    raise LimitError(f"{path}: xlsx holds {XLSX_ROWS:,} rows; write CSV instead")
-                worksheet.append([xlsx_cell(worksheet, value) for value in row])
-        finally:
-            workbook.save(scratch)  # saving is also how openpyxl removes its temporary files
+    try:
+        for row in rows:
+            worksheet.append([None if v in (None, "") else xlsx_cell(worksheet, v) for v in row])
+    finally:
+        workbook.save(path)  # saving is also how openpyxl removes its temporary files

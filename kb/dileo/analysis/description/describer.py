@@ -13,6 +13,7 @@ from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.model.answers import is_bookkeeping
 from dileo.model.provenance import ACCEPTED_FROM
+from dileo.model.records import NoAnswer, Value
 from dileo.review.codings import Codings
 from dileo.review.codings.accepted import accepted_table
 from dileo.review.codings.reading import Said
@@ -75,7 +76,7 @@ class Describer:
             names, included = self._insights.coded().names, self._screening.included()
             papers = [paper for paper in self._papers.list() if paper.id in included]
             coding = accepted_table(self._workspace, inferred=False)
-            answers = (*self._codings.values(), *self._codings.no_answers())
+            answers: list[Value | NoAnswer] = [*self._codings.values(), *self._codings.no_answers()]
             table = study_table(papers, coding, answers, names, self._codings.fields())
             models = self._people.model_labelled()
         if included.isdisjoint(models):
