@@ -5,14 +5,13 @@ import shutil
 from dileo import Study
 from dileo.model import files
 from dileo.model.terms import DEFAULT
-from dileo.model.vocabulary import PRIVATE_GRAPHS
 
 
 def quads(study):
     """Every statement that is not the ontology's or the store's own."""
     db = study.workspace.db
     with db.session():
-        graphs = [DEFAULT, *(graph for graph in db.graphs() if graph not in PRIVATE_GRAPHS)]
+        graphs = [DEFAULT, *db.graphs()]
         ontology = db.ontology_triples()
         return {q for graph in graphs for q in db.quads(graph) if graph or q[:3] not in ontology}
 

@@ -128,7 +128,7 @@ def contents(folder):
     with study.session():
         graphs = [
             DEFAULT,
-            *(graph for graph in study.workspace.db.graphs() if graph not in _LOCAL),
+            *(graph for graph in study.workspace.db.backend.graphs() if graph not in _LOCAL),
         ]
         quads = (" ".join(quad) for graph in graphs for quad in study.workspace.db.quads(graph))
         return Counter(_UNREPEATABLE.sub("", quad) for quad in quads if ":blank:" not in quad)

@@ -15,7 +15,6 @@ from typing import TYPE_CHECKING
 from dileo.core.settings import FILE_NAME
 from dileo.core.workspace import Workspace
 from dileo.corpus import papers
-from dileo.model import files
 from dileo.model.arguments import several
 from dileo.model.errors import DileoError, ForbiddenError
 from dileo.review.codings import Codings
@@ -177,9 +176,6 @@ class Study:
         """A value that differs after every write, sync or edit. It waits for nobody."""
         return self.workspace.db.stamp()
 
-    def check_not_own_file(self, path: Path) -> None:
-        self.workspace.check_not_own_file(path)
-
     def import_files(
         self,
         paths: Iterable[StrPath] | StrPath,
@@ -227,7 +223,7 @@ class Study:
             decisions: Write the papers, each with what screening has made of it.
             force: Overwrite a file that is not an unedited export of this study.
         """
-        with files.writing_for(self.folder, force):
+        with self.workspace.writing(force):
             self._exporter.export(
                 Path(path), annotations=annotations, included=included, decisions=decisions
             )
@@ -239,7 +235,7 @@ class Study:
             folder: Where the files go.
             force: Overwrite files that are not unedited exports of this study.
         """
-        with files.writing_for(self.folder, force):
+        with self.workspace.writing(force):
             return self._exporter.publish(Path(folder))
 
     def as_of(self, tag: str) -> Study:

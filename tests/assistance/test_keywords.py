@@ -154,7 +154,7 @@ def test_a_kept_setting_uses_the_study_as_its_corpus(dileo, study):
 
 
 def test_a_mistyped_setting_is_explained(study):
-    study.settings.save_section("keywords", {"en": {"method": "best"}})
+    study.settings.save({"keywords": {"en": {"method": "best"}}})
     with pytest.raises(DileoError, match=r"\[keywords.en\]: the method 'best'"):
         study.keywords.candidates("p1")
 

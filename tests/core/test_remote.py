@@ -335,7 +335,7 @@ def test_a_deadlocked_request_is_sent_again(proxy, tmp_path):
 
 def test_a_server_that_has_lost_the_study_says_so(oxigraph, tmp_path):
     study = Study.create(tmp_path / "s", store=oxigraph)
-    study.settings.save_section("store", {"url": oxigraph, "name": "gone"})
+    study.settings.save({"store": {"url": oxigraph, "name": "gone"}})
     with pytest.raises(DileoError, match="does not hold the study gone"):
         Study(study.folder).papers.ids()
 

@@ -130,6 +130,25 @@ def test_no_command_writes_over_the_settings_or_into_the_store(demo, dileo):
     assert (demo.settings.path.read_text(), demo.papers.count()) == (settings, 243)
 
 
+def test_force_spares_the_scheme_in_every_command(tmp_path, write, dileo):
+    study = Study.create(tmp_path / "own", write("scheme.csv", SCHEME))
+    study.codings.add([Annotation("p1", "fruit.pear")])
+    study.history.tag("first")
+    scheme = study.settings.ontology
+    for command in (
+        ("screen", "sheet", scheme),
+        ("coders", "diff", "--sheet", scheme),
+        ("export", scheme, "--as-of", "first"),
+    ):
+        assert "own files" in dileo("-C", study.folder, *command, "--force", code=2).stderr
+    assert scheme.read_text() == SCHEME
+
+
+def test_a_command_that_reads_the_study_twice_reports_its_change(tmp_path, dileo):
+    folder = Study.create(tmp_path / "study").folder
+    assert "Amend the protocol" in dileo("-C", folder, "protocol", "include", "Tested").stderr
+
+
 def test_a_private_backup_stays_private(demo, tmp_path):
     (backup := tmp_path / "papers.ris").touch(0o600)
     demo.export(backup)

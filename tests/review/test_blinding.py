@@ -8,7 +8,6 @@ import pytest
 
 from dileo.model.errors import DileoError, ForbiddenError
 from dileo.model.records import Annotation, Paper
-from dileo.model.vocabulary import PRIVATE_GRAPHS
 from dileo.study import Study
 
 
@@ -21,7 +20,7 @@ def study(tmp_path):
 
 def statements(view):
     db = view.workspace.db
-    return {q for g in ("", *db.graphs()) if g not in PRIVATE_GRAPHS for q in db.quads(g)}
+    return {q for g in ("", *db.graphs()) for q in db.quads(g)}
 
 
 def waiting(view, rater, stage):

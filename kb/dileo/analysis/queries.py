@@ -14,7 +14,6 @@ from dileo.analysis.answer import Answer
 from dileo.analysis.query_terms import visible, with_blank_node_tests
 from dileo.analysis.run_ids import run_iri
 from dileo.core.store import offline, syntax, workers
-from dileo.core.store.embedded import EmbeddedStore
 from dileo.core.store.snapshot import answer_at
 from dileo.core.view import View
 from dileo.core.workspace import Workspace
@@ -133,13 +132,13 @@ class Queries:
     def _counting_rule(self) -> str:
         if not (papers := " ".join(sorted(map(paper_iri, self._excluded())))):
             return ""
-        if isinstance(self._workspace.db.backend, EmbeddedStore):
+        if not self._workspace.db.backend.shared:
             return f"MINUS {{ VALUES ?paper {{ {papers} }} }}"
         # Virtuoso cannot compile that, nor a long NOT IN.
         return f'FILTER (!CONTAINS({terms.text(papers)}, CONCAT("<", STR(?paper), ">")))'
 
     def _current_view(self) -> View | None:
-        if not isinstance(self._workspace.db.backend, EmbeddedStore):
+        if self._workspace.db.backend.shared:
             return None
         if (view := self._view) and view.is_current():
             return view

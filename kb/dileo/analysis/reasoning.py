@@ -152,9 +152,8 @@ class Reasoning:
                 )
         if not classes:
             raise DileoError(f"the run {found.id} has no path that OWL can define")
-        self._workspace.check_not_own_file(Path(path))
         text = path_classes.as_turtle(ontology, _PATHS, list(classes.values()), grouped)
-        with files.writing_for(self._workspace.folder, force):
+        with self._workspace.writing(force):
             files.write_text(Path(path), text)
         return ExportedPaths({each.label: iri for iri, each in classes.items()}, left_out)
 

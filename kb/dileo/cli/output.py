@@ -55,11 +55,16 @@ def has_study() -> bool:
 
 
 def current_study() -> Study:
+    """One for the whole command, so that all that it changes is reported."""
     from dileo.study import Study
 
     meta = click.get_current_context().meta
-    study = meta["study"] = Study(study_folder())
-    return study.as_of(meta["as_of"]) if meta.get("as_of") is not None else study
+    if "study" not in meta:
+        study = meta["study"] = Study(study_folder())
+        meta["outputs"].is_own = study.workspace.is_own_file
+        meta["shown"] = study if meta.get("as_of") is None else study.as_of(meta["as_of"])
+    shown: Study = meta["shown"]
+    return shown
 
 
 def report_on_history(study: Study | None) -> None:

@@ -22,7 +22,7 @@ from dileo.core.workspace import Workspace
 from dileo.model.change import Change
 from dileo.model.errors import ForbiddenError, InvalidDataError, Problem, has_errors
 from dileo.model.terms import DEFAULT, Quad
-from dileo.model.vocabulary import DS, PRIVATE_GRAPHS, TYPE, paper_id
+from dileo.model.vocabulary import DS, TYPE, paper_id
 from dileo_ontology import Ontology
 
 if TYPE_CHECKING:
@@ -169,8 +169,7 @@ class Projection(Workspace):
     def _compared(self) -> Patch:
         wanted = set(filter(self._selector.sees, self._selector.candidates(self._whole.db)))
         wanted.update(self._selector.extra(_papers(wanted)))
-        graphs = (graph for graph in self.db.graphs() if graph not in PRIVATE_GRAPHS)
-        held = {quad for graph in (DEFAULT, *graphs) for quad in self.db.quads(graph)}
+        held = {quad for graph in (DEFAULT, *self.db.graphs()) for quad in self.db.quads(graph)}
         held.difference_update((*triple, DEFAULT) for triple in self.db.ontology_triples())
         return Patch(sorted(held - wanted), sorted(wanted - held))
 

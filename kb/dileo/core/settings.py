@@ -54,17 +54,13 @@ class Settings:
             raise DileoError(f"{self.path}: {name} must be a section, [{name}]")
         return copy.deepcopy(section)
 
-    def save_section(self, name: str, values: Mapping[str, object]) -> None:
-        self.save({name: dict(values)})
-
     def save(self, values: Mapping[str, object]) -> None:
-        """Set some top-level keys, keeping the rest of the file and its comments."""
-        import tomlkit
-
         self._read()
-        document = tomlkit.parse(self.path.read_text(encoding="utf-8-sig"))
-        document.update(values)
-        files.write_text(self.path, tomlkit.dumps(document), edit=True)
+        files.write_bytes(self.path, self.with_values(values), edit=True)
+
+    def with_values(self, values: Mapping[str, object]) -> bytes:
+        """What the file would be with these top-level keys set."""
+        return edited(self.path.read_text(encoding="utf-8-sig"), values)
 
     def _text(self, key: str, default: str) -> str:
         value = self._read().get(key, default)
@@ -82,3 +78,16 @@ class Settings:
             ) from None
         except (ValueError, RecursionError) as error:
             raise DileoError(f"{self.path}: {error}") from error
+
+
+def edited(text: str, values: Mapping[str, object]) -> bytes:
+    """Settings with some top-level keys set, or with None removed. Their comments stay."""
+    import tomlkit
+
+    document = tomlkit.parse(text)
+    for key, value in values.items():
+        if value is None:
+            document.pop(key, None)
+        else:
+            document[key] = value
+    return tomlkit.dumps(document).encode()

@@ -172,11 +172,14 @@ class Workspace:
         settings = self.settings
         return settings.path, settings.ontology, *self.ontology.files, *settings.shapes
 
-    def check_not_own_file(self, path: Path) -> None:
-        folders = (*(self.folder / name for name in ("history", "originals", "store")), self.local)
+    def is_own_file(self, path: Path) -> bool:
+        folders = (self.folder / name for name in ("history", "originals", "store"))
         inside = any(path.resolve().is_relative_to(folder.resolve()) for folder in folders)
-        if inside or (path.exists() and any(path.samefile(file) for file in self.own_files())):
-            raise DileoError(f"{path} is one of the study's own files; write to another")
+        return inside or (path.exists() and any(path.samefile(file) for file in self.own_files()))
+
+    def writing(self, force: bool) -> AbstractContextManager[object]:
+        """Around each public call that writes to a path of the caller's."""
+        return files.protecting(files.Outputs(self.folder, lambda: force, self.is_own_file))
 
     def _catch_up(self) -> None:
         if not self.db.backend.shared and migration.has_old_store(self.folder):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,7 +11,7 @@ from dileo.core.history.patch import Header, Patch, timestamp
 from dileo.core.store.database import Database
 from dileo.model import nodes
 from dileo.model.change import Change
-from dileo.model.terms import DEFAULT, Quad, Term
+from dileo.model.terms import DEFAULT, Quad
 from dileo.model.vocabulary import DS, PAPERS, TYPE
 
 _MANY_PAPERS = 100
@@ -38,7 +37,7 @@ def effect(db: Database, change: Change) -> Patch:
         new = {paper[:-1] for paper in papers if paper.startswith(PAPERS)}
     nodes_said = {(quad[0], quad[3]) for quad in said}
     known = (node for node in nodes_said if node[0][:-1].partition("/")[0] not in new)
-    held = _stored(db, itertools.chain(known, ((quad[0], quad[3]) for quad in dropped)))
+    held = db.held(itertools.chain(known, ((quad[0], quad[3]) for quad in dropped)))
     patch = Patch(
         sorted(held.intersection(dropped).difference(said)), [q for q in said if q not in held]
     )
@@ -53,10 +52,3 @@ def header(patch: Patch, title: str = "", who: str = "", **details: Any) -> Head
     text = f"{title}: {what}" if title and patch else title or what[0].upper() + what[1:]
     text, who = (each.encode(errors="replace").decode() for each in (text, who))  # odd file names
     return Header(timestamp(), who or summary.author(patch), text, **details)
-
-
-def _stored(db: Database, subjects: Iterable[tuple[Term, Term]]) -> set[Quad]:
-    by_graph = defaultdict(set)
-    for subject, graph in subjects:
-        by_graph[graph].add(subject)
-    return {quad for graph, wanted in by_graph.items() for quad in db.describe(wanted, graph)}

@@ -12,10 +12,10 @@ from pathlib import PurePath
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.terms import Quad, Term
-from dileo.model.vocabulary import DCTERMS, DS, TYPE, mint, paper_id, paper_iri
+from dileo.model.vocabulary import DCTERMS, DOCUMENTS_GRAPH, DS, TYPE, paper_id, paper_iri
 from dileo_mining.text.document import Document, Span, Word
 
-GRAPH = mint("graph", "documents")
+GRAPH = DOCUMENTS_GRAPH
 _SUPPLEMENTARY = re.compile(
     r"(?i)supplementa(ry|l)|supporting information|appendi|(?<![a-z])supp(l|lement)?(?![a-z])"
 )

@@ -8,14 +8,14 @@ from dileo.core.store.database import Database
 from dileo.model import terms
 from dileo.model.identity import doi_key, find_doi, folded, surname
 from dileo.model.records import Paper, PaperRow
-from dileo.model.vocabulary import mint, paper_id
+from dileo.model.vocabulary import DOCUMENTS_GRAPH, paper_id
 
 OPENING = 4000  # characters in which a paper gives its own title and DOI
 SHORTEST_TITLE = 4  # words; "Editorial" names no one paper
 _TITLE_PAGE = 300  # letters within which a title that was not recognised as one must begin
 _KEY = 20
 _BARE = f"""SELECT ?paper ?file ?title (SUBSTR(?text, 1, {OPENING}) AS ?opening) {{
-    GRAPH {mint("graph", "documents")} {{
+    GRAPH {DOCUMENTS_GRAPH} {{
         ?paper ds:document ?document . ?document ds:fileName ?file ; ds:text ?text
     }}
     OPTIONAL {{ ?paper dcterms:title ?title }}

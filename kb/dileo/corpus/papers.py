@@ -27,7 +27,6 @@ from dileo.model.vocabulary import (
     DCTERMS,
     DS,
     ONTOLOGY_GRAPH,
-    PRIVATE_GRAPHS,
     RUNS,
     TYPE,
     paper_id,
@@ -185,8 +184,6 @@ class Papers(Listing[Paper]):
         """Every statement, in any graph, about these papers or about what belongs to them."""
         wanted = set(ids)
         for graph in (DEFAULT, *self._db.graphs()):
-            if graph in PRIVATE_GRAPHS:
-                continue
             seen: set[Term] = set()
             reached = set(map(paper_iri, wanted))
             while reached:

@@ -18,7 +18,12 @@ from dileo.model import files, nodes, progress, terms
 from dileo.model.errors import DileoError
 from dileo.model.prose import fit_for_xml
 from dileo.model.terms import DEFAULT, Quad, Term
-from dileo.model.vocabulary import FILES_GRAPH, PREFIXES, PRIVATE_GRAPHS, mint
+from dileo.model.vocabulary import (
+    DOCUMENTS_GRAPH,
+    FILES_GRAPH,
+    PREFIXES,
+    SUGGESTIONS_GRAPH,
+)
 from dileo.review.codings import Codings
 from dileo.review.codings.tidy_table import tidy_table
 from dileo.review.people import People
@@ -39,7 +44,7 @@ _LINES = (ox.RdfFormat.N_QUADS, ox.RdfFormat.N_TRIPLES)
 _LINES_AT_ONCE = 20_000
 _BIBLIOGRAPHIES = (".bib", ".ris", ".csv")
 _SHEETS = (".tsv", ".xlsx")
-_UNPUBLISHED = (mint("graph", "documents"), mint("graph", "suggestions"))  # which quote them
+_UNPUBLISHED = (DOCUMENTS_GRAPH, SUGGESTIONS_GRAPH)  # which quote them
 SUFFIXES = (*_RDF, *_BIBLIOGRAPHIES, *_SHEETS)
 
 
@@ -61,7 +66,6 @@ class Exporter:
         decisions: bool = False,
     ) -> None:
         suffix = path.suffix.lower()
-        self._workspace.check_not_own_file(path)
         if suffix not in SUFFIXES:
             raise DileoError(f"{path}: the extension must be one of {' '.join(SUFFIXES)}")
         if decisions and (annotations or suffix in _RDF):
@@ -90,7 +94,6 @@ class Exporter:
             raise DileoError(f"{folder} is a study; publish to a folder of its own")
         paths = [folder / name for name in ("study.nq", "papers.csv", "annotations.csv")]
         for path in paths:
-            self._workspace.check_not_own_file(path)
             files.check_replaceable(path)
         with self._workspace.session():
             self._workspace.require_settled()
@@ -147,7 +150,7 @@ class Exporter:
             marks = model_labels.as_triples(People(self._workspace).model_labelled())
             marks = [mark for mark in marks if mark[0] not in gone]
             yield terms.lines([*declarations(db, ontology, marks), *marks]).encode()
-        graphs = [graph for graph in db.graphs() if graph not in PRIVATE_GRAPHS]
+        graphs = db.graphs()
         left_out = {FILES_GRAPH, *(without if syntax in _WHOLE else graphs)}
         if db.backend.shared:  # other programs may write to a server
             lines = _stored_lines(db, [DEFAULT, *(g for g in graphs if g not in left_out)])

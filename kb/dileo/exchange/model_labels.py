@@ -8,10 +8,16 @@ from dileo.model.change import Change
 from dileo.model.provenance import ACCEPTED_FROM, stage_record
 from dileo.model.records import AnnotationRow, Answered, Batch, ExtractedRow
 from dileo.model.terms import Quad, Triple
-from dileo.model.vocabulary import DS, PROV, coder_graph, last_part, mint, paper_id, paper_iri
+from dileo.model.vocabulary import (
+    ADJUDICATION_GRAPH,
+    DS,
+    PROV,
+    coder_graph,
+    last_part,
+    paper_id,
+    paper_iri,
+)
 from dileo.review.people import People, is_model
-
-_GRAPH = mint("graph", "adjudication")
 
 Row = TypeVar("Row", AnnotationRow, ExtractedRow, Answered)
 
@@ -55,10 +61,10 @@ def from_batch(batch: Batch, *, accepted: bool) -> dict[str, str]:
 def stage(workspace: Workspace, models: Mapping[str, str], change: Change) -> None:
     held = People(workspace).model_labelled() if models else {}
     new = {_record(paper): model for paper, model in models.items() if held.get(paper) != model}
-    change.remove(workspace.db.describe(new, _GRAPH))
+    change.remove(workspace.db.describe(new, ADJUDICATION_GRAPH))
     for record, model in new.items():
         source = [(PROV.wasDerivedFrom, coder_graph(model))]
-        stage_record(change, record, DS.Adjudication, _GRAPH, None, source)
+        stage_record(change, record, DS.Adjudication, ADJUDICATION_GRAPH, None, source)
 
 
 def _record(paper: str) -> str:

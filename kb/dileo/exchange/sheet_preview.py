@@ -154,14 +154,11 @@ class Sheets:
                 raise
 
     def _settings_for(self, ontology: Path) -> dict[Path, bytes]:
-        import tomlkit
-
         settings = self._workspace.settings
-        document = tomlkit.parse(settings.path.read_text(encoding="utf-8-sig"))
-        if document.pop("facets", None) is None and ontology == settings.ontology:
+        if not settings.facets and ontology == settings.ontology:
             return {}
-        document["ontology"] = Path(os.path.relpath(ontology, self._workspace.folder)).as_posix()
-        return {settings.path: tomlkit.dumps(document).encode()}
+        name = Path(os.path.relpath(ontology, self._workspace.folder)).as_posix()
+        return {settings.path: settings.with_values({"facets": None, "ontology": name})}
 
     def _is_uncoded(self) -> bool:
         return not (self._codings.coders() or self._codings.started())

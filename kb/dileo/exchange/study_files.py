@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from itertools import chain, count
 from pathlib import Path, PurePosixPath
 
-from dileo.core.settings import FILE_NAME
+from dileo.core.settings import FILE_NAME, edited
 from dileo.core.workspace import Workspace
 from dileo.model import files, terms
 from dileo.model.errors import DileoError
@@ -26,8 +26,6 @@ AWAITS_REPAIR = (FILES_GRAPH, DS.status, terms.text("invalid"), FILES_GRAPH)
 
 
 def quads(workspace: Workspace) -> Iterator[Quad]:
-    import tomlkit
-
     sources = [
         Path(os.path.abspath(path))
         for path in (workspace.settings.ontology, *workspace.ontology.files)
@@ -44,10 +42,8 @@ def quads(workspace: Workspace) -> Iterator[Quad]:
         names |= {path: path.relative_to(workspace.folder) for path in found}
     names |= {path: path.relative_to(workspace.folder) for path in _edited_mappings(workspace)}
     contents = {name.as_posix(): path.read_bytes() for path, name in names.items()}
-    settings = tomlkit.parse(workspace.settings.path.read_text(encoding="utf-8-sig"))
-    settings.pop("store", None)
-    settings["ontology"] = names[sources[0]].as_posix()
-    contents[FILE_NAME] = f"{tomlkit.dumps(settings).rstrip()}\n".encode()
+    portable = {"store": None, "ontology": names[sources[0]].as_posix()}
+    contents[FILE_NAME] = workspace.settings.with_values(portable).rstrip() + b"\n"
     yield FILES_GRAPH, DS.formatVersion, terms.literal(FORMAT), FILES_GRAPH
     try:
         workspace.validator.require_valid()
@@ -97,8 +93,8 @@ def restored(workspace: Workspace, carried: Collection[Quad], where: str) -> Ite
         for name in sorted(contents, key=lambda name: name == FILE_NAME):
             path, content = workspace.folder / name, contents[name]
             old = path.read_bytes() if path.exists() else None
-            if name == FILE_NAME:
-                content = _with_store(content, store)
+            if name == FILE_NAME:  # where a study is stored is not the export's to say
+                content = edited(content.decode(), {"store": store or None})
             elif old is not None and old not in (content, DILEO.read_bytes()):
                 _keep(old, path.with_name(f"{path.name}.before-restore"))
             if path in own:
@@ -116,7 +112,8 @@ def restored(workspace: Workspace, carried: Collection[Quad], where: str) -> Ite
 
 def write_to(folder: Path, carried: Collection[Quad], where: str) -> None:
     for name, content in _contents(carried, where).items():
-        _write(folder / name, _with_store(content, {}) if name == FILE_NAME else content)
+        is_settings = name == FILE_NAME
+        _write(folder / name, edited(content.decode(), {"store": None}) if is_settings else content)
 
 
 def _contents(carried: Collection[Quad], where: str) -> dict[str, bytes]:
@@ -140,16 +137,6 @@ def _has_a_place(name: str) -> bool:
     parts = PurePosixPath(name).parts
     hidden = any(part.startswith((".", "/")) or "\\" in part or ":" in part for part in parts)
     return bool(parts) and not hidden and parts[0].lower() not in _RESERVED
-
-
-def _with_store(settings: bytes, store: dict[str, object]) -> bytes:
-    """Where a study is stored is not the export's to say."""
-    import tomlkit
-
-    document = tomlkit.parse(settings.decode())
-    document.pop("store", None)
-    document.update({"store": store} if store else {})
-    return tomlkit.dumps(document).encode()
 
 
 def _write(path: Path, content: bytes) -> None:

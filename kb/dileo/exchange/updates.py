@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-from collections import defaultdict
 from collections.abc import Sequence
 
 import pyoxigraph as ox
@@ -112,12 +111,7 @@ class Updates:
 
     def _difference(self, change: Change) -> Change:
         """Without adding what is there, or removing what is not."""
-        subjects = defaultdict(set)
-        for subject, _, _, graph in (*change.added, *change.removed):
-            subjects[graph].add(subject)
-        held = {
-            q for graph in subjects for q in self._workspace.db.describe(subjects[graph], graph)
-        }
+        held = self._workspace.db.held((q[0], q[3]) for q in (*change.added, *change.removed))
         return Change(
             {quad: "" for quad in change.added if quad not in held}, change.removed & held
         )

@@ -9,18 +9,23 @@ import shutil
 import tempfile
 import uuid
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 from dileo.model.errors import DileoError
 
 
+@dataclass
 class Outputs:
     """The files that were written for a study, which alone may be written again unasked."""
 
-    def __init__(self, study: Path | None, force: Callable[[], bool] = lambda: False) -> None:
-        self.study, self.force = study, force
+    study: Path | None
+    force: Callable[[], bool] = lambda: False
+    is_own: Callable[[Path], bool] = lambda _: False  # such a file is not replaced even by force
 
     def check(self, path: Path) -> None:
+        if self.is_own(path):
+            raise DileoError(f"{path} is one of the study's own files; write to another")
         if self.force() or not path.is_file() or not path.stat().st_size:
             return
         with contextlib.suppress(FileNotFoundError):
@@ -60,11 +65,6 @@ def protecting(outputs: Outputs) -> Iterator[Outputs]:
         yield outputs
     finally:
         _outputs.reset(previous)
-
-
-def writing_for(study: Path, force: bool) -> contextlib.AbstractContextManager[Outputs]:
-    """Around each public call that writes to a path of the caller's."""
-    return protecting(Outputs(study, lambda: force))
 
 
 def check_replaceable(path: Path) -> None:

@@ -65,6 +65,11 @@ STATE_GRAPH = f"{GRAPHS}state>"
 ONTOLOGY_GRAPH = f"{GRAPHS}ontology>"
 PREVIOUS_ONTOLOGY_GRAPH = f"{GRAPHS}previous-ontology>"
 PROVENANCE_GRAPH = f"{GRAPHS}provenance>"
+PROTOCOL_GRAPH = f"{GRAPHS}protocol>"
+SCREENING_GRAPH = f"{GRAPHS}screening>"
+ADJUDICATION_GRAPH = f"{GRAPHS}adjudication>"
+DOCUMENTS_GRAPH = f"{GRAPHS}documents>"
+SUGGESTIONS_GRAPH = f"{GRAPHS}suggestions>"
 HISTORY_GRAPH = f"{GRAPHS}history>"  # only on a server
 FILES_GRAPH = f"{GRAPHS}files>"  # only in exports and tags
 # What the store keeps for itself; never exported, and never written by a user.

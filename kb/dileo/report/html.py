@@ -41,7 +41,7 @@ def write_report(
         force: Overwrite a file that is not an unedited report of this study.
     """
     check_report_name(Path(path))
-    with files.writing_for(study.folder, force):
+    with study.workspace.writing(force):
         files.check_replaceable(Path(path))
         files.write_text(Path(path), report_html(study, run, crosses))
 

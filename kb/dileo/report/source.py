@@ -1,7 +1,6 @@
 """What a report reads of a study."""
 
 from contextlib import AbstractContextManager
-from pathlib import Path
 from typing import Protocol
 
 from dileo.analysis.description.description import Description
@@ -9,6 +8,7 @@ from dileo.analysis.description.studies import StudyTable
 from dileo.analysis.insights import Insights
 from dileo.analysis.runs.runs import Runs
 from dileo.core.settings import Settings
+from dileo.core.workspace import Workspace
 from dileo.review.adjudication import Adjudication
 from dileo.review.protocol import Protocol as ReviewProtocol
 from dileo.review.screening import Screening
@@ -18,7 +18,7 @@ class Source(Protocol):
     """A `Study` is one."""
 
     @property
-    def folder(self) -> Path: ...
+    def workspace(self) -> Workspace: ...
     @property
     def settings(self) -> Settings: ...
     @property
@@ -33,5 +33,4 @@ class Source(Protocol):
     def runs(self) -> Runs: ...
     def describe(self) -> Description: ...
     def study_table(self) -> StudyTable: ...
-    def check_not_own_file(self, path: Path) -> None: ...
     def session(self) -> AbstractContextManager[None]: ...

@@ -13,6 +13,7 @@ from dileo.model.change import Change
 from dileo.model.identity import name_key
 from dileo.model.terms import DEFAULT, Quad, Term
 from dileo.model.vocabulary import (
+    ADJUDICATION_GRAPH,
     CODER_GRAPHS,
     DCTERMS,
     DS,
@@ -21,7 +22,6 @@ from dileo.model.vocabulary import (
     PROVENANCE_GRAPH,
     TYPE,
     last_part,
-    mint,
     paper_id,
     paper_iri,
 )
@@ -35,7 +35,7 @@ _SHARED = (attachments.GRAPH, protocol.GRAPH)
 # Not the files that records came from: another tool's export is named for its decisions.
 _PARTLY_SHARED = {
     origins.GRAPH: (DS.formerId, DS.paper, DS.sameStudyAs),
-    mint("graph", "adjudication"): (DS.member,),
+    ADJUDICATION_GRAPH: (DS.member,),
 }
 # The records that end in a person's name, by what comes between their paper and that.
 _SIGNED = {

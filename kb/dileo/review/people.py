@@ -10,10 +10,17 @@ from dileo.core.workspace import Workspace
 from dileo.model.arguments import several
 from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
-from dileo.model.vocabulary import CODER_GRAPHS, PROVENANCE_GRAPH, last_part, mint, paper_id
+from dileo.model.vocabulary import (
+    ADJUDICATION_GRAPH,
+    CODER_GRAPHS,
+    PROVENANCE_GRAPH,
+    SCREENING_GRAPH,
+    last_part,
+    paper_id,
+)
 
 UNNAMED = "unnamed"  # the coder of a first coding that went straight into the accepted one
-_GRAPHS = (mint("graph", "screening"), PROVENANCE_GRAPH)
+_GRAPHS = (SCREENING_GRAPH, PROVENANCE_GRAPH)
 _MODEL = "(model-labelled)"
 
 
@@ -42,8 +49,7 @@ class People:
 
     def _models(self, papers: set[str] | None) -> Iterator[tuple[tuple[str], str]]:
         pattern = "?record ds:paper ?paper ; prov:wasDerivedFrom ?coder"
-        graph = mint("graph", "adjudication")
-        query = f"SELECT ?paper ?coder {{ %s GRAPH {graph} {{ {pattern} }} }}"
+        query = f"SELECT ?paper ?coder {{ %s GRAPH {ADJUDICATION_GRAPH} {{ {pattern} }} }}"
         sources = ((last_part(coder), paper) for paper, coder in select_of(self._db, query, papers))
         return (((coder,), paper_id(paper) or "") for coder, paper in sources if is_model(coder))
 

@@ -18,10 +18,10 @@ from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
 from dileo.model.records import Stage
 from dileo.model.terms import Term
-from dileo.model.vocabulary import DCTERMS, DS, PROV, RDFS, TYPE, mint
+from dileo.model.vocabulary import DCTERMS, DS, PROTOCOL_GRAPH, PROV, RDFS, TYPE, mint
 from dileo.readers.votes import parse_stage
 
-GRAPH = mint("graph", "protocol")
+GRAPH = PROTOCOL_GRAPH
 STAGES: tuple[Stage, ...] = get_args(Stage)
 
 Kind = Literal["inclusion", "exclusion", "reason", "inclusion word", "exclusion word"]

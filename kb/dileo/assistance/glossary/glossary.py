@@ -11,7 +11,7 @@ from dileo.assistance.glossary.entries import Entry
 from dileo.core.workspace import Workspace
 from dileo.corpus.documents import Documents
 from dileo.corpus.papers import Papers
-from dileo.model import files, terms
+from dileo.model import terms
 from dileo.model.arguments import several
 from dileo.model.change import Change
 from dileo.model.errors import DileoError
@@ -188,14 +188,13 @@ class Glossary(Listing[Entry]):
             glossary: The glossary's name.
             force: Overwrite a file that is not an unedited export of this study.
         """
-        self._workspace.check_not_own_file(Path(path))
         with self._db.session():
             found = self.entries(glossary)
             if not found:
                 others = f"; the study has {', '.join(self.names())}" if self.names() else ""
                 raise DileoError(f"the glossary {glossary!r} has no entries{others}")
             papers = self._papers.get_many(entry.paper for entry in found if entry.paper)
-        with files.writing_for(self._workspace.folder, force):
+        with self._workspace.writing(force):
             self._write_file(Path(path), _tidy(glossary), found, papers)
 
     def _members(self, scheme: Term) -> list[str]:

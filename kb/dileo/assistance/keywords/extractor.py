@@ -57,7 +57,7 @@ def kept_settings(settings: Settings) -> dict[str, Setting]:
 def keep_settings(settings: Settings, chosen: Mapping[str, Setting]) -> None:
     kept = kept_settings(settings) | {language(lang).code: each for lang, each in chosen.items()}
     tables = {lang: asdict(each) | {"max_words": each.words} for lang, each in sorted(kept.items())}
-    settings.save_section("keywords", tables)
+    settings.save({"keywords": tables})
 
 
 def own_ranker(folder: Path) -> Ranker | None:

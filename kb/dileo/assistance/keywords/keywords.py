@@ -141,7 +141,7 @@ class Keywords(Listing[AcceptedKeyword]):
         """
         if Path(path).suffix.lower() not in (".xml", ".lom"):
             raise DileoError(f"{path}: keywords are exported as IEEE LOM; name an .xml file")
-        with files.writing_for(self._workspace.folder, force):
+        with self._workspace.writing(force):
             files.write_text(Path(path), self.lom(paper))
 
     def gold(self) -> tuple[list[Document], list[list[str]]]:

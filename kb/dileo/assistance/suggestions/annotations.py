@@ -11,10 +11,19 @@ from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.records import Annotation
 from dileo.model.terms import Quad, Term, Triple
-from dileo.model.vocabulary import DS, OA, PAPERS, RDF, TYPE, mint, paper_id, paper_iri
+from dileo.model.vocabulary import (
+    DS,
+    OA,
+    PAPERS,
+    RDF,
+    SUGGESTIONS_GRAPH,
+    TYPE,
+    paper_id,
+    paper_iri,
+)
 from dileo_ontology import Ontology
 
-GRAPH = mint("graph", "suggestions")
+GRAPH = SUGGESTIONS_GRAPH
 _PARTS = (OA.hasBody, OA.hasTarget, OA.hasSelector)
 _NO = terms.literal(False)
 _STORED = f"""

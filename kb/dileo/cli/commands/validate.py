@@ -21,7 +21,7 @@ def command(full: bool, path: Path | None) -> None:
 
     study = output.current_study()
     path = path or study.folder / "validation-report.ttl"
-    study.check_not_own_file(path)
+    files.check_replaceable(path)
     report = study.validate(full=full)
     files.write_text(path, report.shacl())
     output.problems(report.warnings + report.violations)

@@ -11,10 +11,10 @@ from dileo.core.history.log import Log
 from dileo.core.history.patch import Patch
 from dileo.core.history.summary import describe
 from dileo.core.history.timeline import Timeline
-from dileo.core.history.topics import ID, STAYS, SUGGESTIONS, Thing, Topics
+from dileo.core.history.topics import ID, STAYS, Thing, Topics
 from dileo.model import terms
 from dileo.model.terms import DEFAULT, Quad, Term
-from dileo.model.vocabulary import DCTERMS, DS, TYPE, paper_id, paper_iri
+from dileo.model.vocabulary import DCTERMS, DS, SUGGESTIONS_GRAPH, TYPE, paper_id, paper_iri
 from dileo_ontology import Ontology
 
 Effects = dict[Quad, bool]  # whether each is there afterwards
@@ -129,7 +129,9 @@ def _of_whole_papers(
 
     def whole(quad: Quad) -> list[Thing]:
         paper = paper_id(quad[0])
-        return [Thing(paper_iri(paper or ""), STAYS)] * (paper in wanted and quad[3] != SUGGESTIONS)
+        return [Thing(paper_iri(paper or ""), STAYS)] * (
+            paper in wanted and quad[3] != SUGGESTIONS_GRAPH
+        )
 
     found, inherited = {}, _inherited(patches)
     for thing, by_change in _grouped(patches, whole).items():

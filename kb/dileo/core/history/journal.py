@@ -16,9 +16,8 @@ from dileo.core.history.log import Log, digest
 from dileo.core.history.patch import Header, Patch
 from dileo.core.history.timeline import Timeline
 from dileo.core.store.database import Database
-from dileo.core.store.embedded import EmbeddedStore
 from dileo.model import terms
-from dileo.model.errors import DileoError, ForbiddenError, Problem, StoreError
+from dileo.model.errors import DileoError, ForbiddenError, Problem
 from dileo.model.terms import Quad, Term
 from dileo.model.vocabulary import DS, HISTORY_GRAPH, last_part, mint
 
@@ -104,9 +103,6 @@ class Journal:
 
     def _apply(self, timeline: Timeline, heads: Sequence[str]) -> None:
         if not timeline.headers.keys() >= set(heads):  # as after `git checkout` of an older state
-            if self._db.backend.shared:
-                raise StoreError(f"the server lacks part of the history that {heads[0]} follows")
-            assert isinstance(self._db.backend, EmbeddedStore)
             self._db.backend.replace_with(None)
             lost = ", ".join(id[:8] for id in heads if id not in timeline.headers)
             message = f"work up to {lost} is no longer in history/, and is left out of the study"

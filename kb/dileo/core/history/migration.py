@@ -16,7 +16,6 @@ from dileo.core.history.journal import Journal
 from dileo.core.history.patch import Header, Patch
 from dileo.core.history.summary import describe
 from dileo.core.store.database import Database
-from dileo.core.store.embedded import EmbeddedStore
 from dileo.core.store.lock import lock_for
 from dileo.model import files, terms
 from dileo.model.errors import Problem, StoreError
@@ -24,9 +23,10 @@ from dileo.model.terms import DEFAULT, XSD, Quad
 from dileo.model.vocabulary import (
     DS,
     FORMAT,
-    PRIVATE_GRAPHS,
+    PROTOCOL_GRAPH,
     PROV,
     RDFS,
+    SCREENING_GRAPH,
     TYPE,
     last_part,
     mint,
@@ -42,7 +42,6 @@ def has_old_store(study: Path) -> bool:
 def take_old_store(study: Path, db: Database, journal: Journal) -> None:
     """A study that cannot be written to keeps its old store, and its history is this computer's."""
     old, writable = study / "store", journal.log.folder.parent == study
-    assert isinstance(db.backend, EmbeddedStore)
     with lock_for(old).turn() if writable else contextlib.nullcontext():  # 0.2.0 may be at work
         signature = str(files.stat_signature(old / "stamp"))
         if not writable and db.state().get(DS.migratedFrom) == signature:
@@ -77,7 +76,7 @@ def adopt_store(db: Database, journal: Journal) -> None:
     ontology = db.ontology_triples()
     quads = [
         (s, p, o, graph)
-        for graph in (DEFAULT, *(name for name in db.graphs() if name not in PRIVATE_GRAPHS))
+        for graph in (DEFAULT, *db.graphs())
         for p in db.predicates(graph)
         for s, o in db.select(terms.scan(p, graph))
         if graph or (s, p, o) not in ontology
@@ -96,12 +95,11 @@ def _two_raters(quads: list[Quad]) -> list[Quad]:
 
     Where most papers have only one rater, the second was a cross-check, and nothing need wait.
     """
-    screening, protocol = mint("graph", "screening"), mint("graph", "protocol")
     raters: dict[str | None, list[str]] = defaultdict(list)
     for s, p, o, graph in quads:
-        if graph == protocol:  # a server's migration was interrupted
+        if graph == PROTOCOL_GRAPH:  # a server's migration was interrupted
             return []
-        if graph == screening and p == PROV.wasAttributedTo:
+        if graph == SCREENING_GRAPH and p == PROV.wasAttributedTo:
             raters[paper_id(s)].append(last_part(o))
     waiting = sum(len(names) == 1 and not is_consensus(names[0]) for names in raters.values())
     twice = sum(sum(not is_consensus(name) for name in names) > 1 for names in raters.values())
@@ -113,7 +111,7 @@ def _two_raters(quads: list[Quad]) -> list[Quad]:
         DS.crossChecked: terms.literal(1.0),
         PROV.generatedAtTime: f'"{_last_time(quads)[:19]}Z"^^<{XSD}dateTime>',
     }
-    return [(mint("protocol", "raters", "abstract"), p, o, protocol) for p, o in said.items()]
+    return [(mint("protocol", "raters", "abstract"), p, o, PROTOCOL_GRAPH) for p, o in said.items()]
 
 
 def _last_time(quads: list[Quad]) -> str:

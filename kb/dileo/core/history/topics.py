@@ -16,16 +16,15 @@ from dileo.model.vocabulary import (
     PROV,
     RUNS,
     SKOS,
+    SUGGESTIONS_GRAPH,
     TYPE,
     holds_annotations,
     last_part,
-    mint,
     paper_id,
     paper_iri,
 )
 from dileo_ontology import Ontology
 
-SUGGESTIONS = mint("graph", "suggestions")
 STAYS, ID = "whether the paper stays", "which of two papers has this id"  # of a whole paper
 
 
@@ -74,7 +73,7 @@ class Topics:
             return []
         is_paper = paper_id(s) is not None and not _is_part(s)
         if not holds_annotations(graph):
-            return [] if is_paper or graph == SUGGESTIONS else [Thing(s, "", graph)]
+            return [] if is_paper or graph == SUGGESTIONS_GRAPH else [Thing(s, "", graph)]
         if paper_id(s) is None:
             return [Thing(s, p, graph)]
         if _quote(s):

@@ -42,6 +42,9 @@ class Backend(Protocol):
     def stamp(self) -> str:
         """A value that differs after every write. It is cheap, and needs no lock."""
 
+    def replace_with(self, source: Path | None) -> None:
+        """Start again, empty or as a copy of a pyoxigraph store. A shared one refuses."""
+
     def snapshot(self, folder: Path) -> None:
         """Make `folder` a pyoxigraph store that holds a copy of the study."""
 

@@ -3,7 +3,7 @@
 import itertools
 import threading
 import uuid
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
@@ -21,8 +21,11 @@ from dileo.model.vocabulary import (
     PAPERS,
     PREFIXES,
     PREVIOUS_ONTOLOGY_GRAPH,
+    PRIVATE_GRAPHS,
     RUNS,
     STATE_GRAPH,
+    SUGGESTIONS_GRAPH,
+    holds_annotations,
     mint,
     paper_id,
     paper_iri,
@@ -35,7 +38,6 @@ _VALUES_IN_A_QUERY = 500  # from about 1,000, pyoxigraph scans instead of lookin
 _QUERIES_AT_ONCE = 3
 _LOGGED_REVISIONS = 500
 _LOGGED_PAPERS = 500
-_GRAPHS_NOT_LOGGED = (mint("graph", "suggestions"),)
 
 
 class Database:
@@ -121,11 +123,21 @@ class Database:
         return [p for (p,) in rows]
 
     def graphs(self) -> list[Term]:
-        """The named graphs that hold something."""
+        """The study's named graphs that hold something, without the store's own."""
         with self.session():
-            return sorted(
-                graph for graph in self.backend.graphs() if self.has_match("?s ?p ?o", graph)
-            )
+            named = (graph for graph in self.backend.graphs() if graph not in PRIVATE_GRAPHS)
+            return sorted(graph for graph in named if self.has_match("?s ?p ?o", graph))
+
+    def coding_graphs(self) -> list[Term]:
+        """The default graph, and every other that may hold annotations."""
+        return [DEFAULT, *filter(holds_annotations, self.graphs())]
+
+    def held(self, subjects: Iterable[tuple[Term, Term]]) -> set[Quad]:
+        """All that is stored of some subjects, each given with its graph."""
+        by_graph = defaultdict(set)
+        for subject, graph in subjects:
+            by_graph[graph].add(subject)
+        return {quad for graph, wanted in by_graph.items() for quad in self.describe(wanted, graph)}
 
     def has_match(self, pattern: str, graph: Term = DEFAULT) -> bool:
         return bool(self.select(f"SELECT (1 AS ?n) {{ {terms.in_graph(graph, pattern)} }} LIMIT 1"))
@@ -228,7 +240,7 @@ def _papers_touched(quads: Iterable[Quad]) -> set[str] | None:
     """None where they are many, or cannot be told from the IRIs, as with the user's own."""
     papers: set[str] = set()
     for s, _, o, graph in quads:
-        if s.startswith(RUNS) or graph in _GRAPHS_NOT_LOGGED:
+        if s.startswith(RUNS) or graph == SUGGESTIONS_GRAPH:
             continue
         if not s.startswith(OURS) or s.startswith(BLANKS) or len(papers) > _LOGGED_PAPERS:
             return None

@@ -54,7 +54,6 @@ class EmbeddedStore:
         return self._read("stamp")
 
     def replace_with(self, source: Path | None) -> None:
-        """Start again, empty or as a copy of another pyoxigraph store."""
         fresh = self._folder / f"data-{uuid.uuid4().hex[:8]}"
         try:
             _copy(source, fresh) if source else ox.Store(fresh)

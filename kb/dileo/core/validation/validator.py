@@ -104,7 +104,7 @@ class Validator:
         rules, found = self.rules, []
         edits = _edits(change)
         gone = {s for s, p, o, g in change.removed if (p, o, g) == (TYPE, DS.Paper, DEFAULT)}
-        for graph in self._graphs() if gone else ():
+        for graph in self._db.coding_graphs() if gone else ():
             edits.setdefault(graph, Edit(graph))
         for edit in edits.values():
             found += self._check_edit(rules, edit, edits.get(DEFAULT, Edit(DEFAULT)), gone)
@@ -116,16 +116,13 @@ class Validator:
             )
         return problems
 
-    def _graphs(self) -> list[Term]:
-        return [DEFAULT, *filter(holds_annotations, self._db.graphs())]
-
     def _remembered(self) -> VerdictCaches:
         return VerdictCaches.in_folder(self._cache, self.rules.derived_digest)
 
     def _check_everything(self, rules: Rules, verdicts: VerdictCaches) -> Report:
         found: list[Violation] = []
         consistent = True
-        for graph in self._graphs():
+        for graph in self._db.coding_graphs():
             stored = facts.whole_graph(self._db, rules, graph)
             known = self._facts(rules, stored, Edit(graph), Edit(DEFAULT))
             broken, holds = self._check_facts(rules, known, verdicts, reason=True)

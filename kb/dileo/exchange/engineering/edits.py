@@ -84,10 +84,7 @@ def _rows_of(path: Path, name: str) -> set[int]:
 
 
 def settings_file(workspace: Workspace, facets: Sequence[str]) -> dict[Path, bytes]:
-    if tuple(facets) == workspace.settings.facets:
+    settings = workspace.settings
+    if tuple(facets) == settings.facets:
         return {}
-    import tomlkit
-
-    document = tomlkit.parse(workspace.settings.path.read_text(encoding="utf-8-sig"))
-    document["facets"] = list(dict.fromkeys(facets))
-    return {workspace.settings.path: tomlkit.dumps(document).encode()}
+    return {settings.path: settings.with_values({"facets": list(dict.fromkeys(facets))})}

@@ -13,7 +13,6 @@ from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.exchange.engineering import plans, previous_ontology
 from dileo.exchange.engineering.term_migration import carry
-from dileo.model import files
 from dileo.model.errors import Problem
 from dileo.readers.ontology import read_ontology
 from dileo.review.codings import Codings
@@ -118,11 +117,10 @@ class Engineering:
             path: The file to write.
             force: Overwrite a file that is not an unedited codebook of this study.
         """
-        self._workspace.check_not_own_file(Path(path))
         with self._workspace.session():
             ontology, coding = self._workspace.ontology, accepted_table(self._workspace)
         usage = count_usage(ontology, coding, self._workspace.settings.description)
-        with files.writing_for(self._workspace.folder, force):
+        with self._workspace.writing(force):
             self._write_codebook(ontology, Path(path), usage)
 
     def write_template(self, path: str | os.PathLike[str]) -> None:

@@ -6,8 +6,6 @@ from pyoxigraph import RdfFormat, Triple, parse
 
 from dileo.core.workspace import Workspace
 from dileo.model import nodes, terms
-from dileo.model.terms import DEFAULT
-from dileo.model.vocabulary import holds_annotations
 from dileo_ontology import Ontology, UnknownTermError
 from dileo_ontology.diff import Difference, compare
 from dileo_ontology.index import triple
@@ -66,7 +64,7 @@ def _only_lost(now: Ontology, statements: list[Triple]) -> Ontology:
 
 def _used(workspace: Workspace, pattern: str) -> set[str]:
     found = set()
-    for graph in (DEFAULT, *filter(holds_annotations, workspace.db.graphs())):
+    for graph in workspace.db.coding_graphs():
         where = terms.in_graph(graph, f"?paper ds:hasAnnotation ?s . {pattern}")
         rows = workspace.db.select(f"SELECT DISTINCT ?term {{ {where} }}")
         found |= {terms.value(term) for (term,) in rows}

@@ -12,7 +12,6 @@ from dileo.model.terms import DEFAULT, Quad, Term
 from dileo.model.vocabulary import (
     DS,
     PAPERS,
-    PRIVATE_GRAPHS,
     RUNS,
     TYPE,
     holds_annotations,
@@ -26,7 +25,7 @@ def carry(workspace: Workspace, old_iri: str, new_iri: str, summary: str) -> int
     db, old, new = workspace.db, terms.iri(old_iri), terms.iri(new_iri)
     change, papers = Change(summary=summary), set[str]()
     with db.session():
-        for graph in (DEFAULT, *(name for name in db.graphs() if name not in PRIVATE_GRAPHS)):
+        for graph in (DEFAULT, *db.graphs()):
             twins = _twins(db, graph, old, new) if holds_annotations(graph) else {}
             uses = _uses(db, graph, old)
             _stage_move(db, graph, uses, {old: new}, twins, change)

@@ -32,9 +32,8 @@ def write_studies(study: Source, path: Path | str, *, force: bool = False) -> in
     path, suffix = Path(path), Path(path).suffix.lower()
     if suffix not in SUFFIXES:
         raise DileoError(f"{path}: the extension must be one of {' '.join(SUFFIXES)}")
-    study.check_not_own_file(path)
     studies = study.study_table()
-    with files.writing_for(study.folder, force):
+    with study.workspace.writing(force):
         if suffix == ".tex":
             files.write_text(path, latex.table(*for_print(studies)))
         elif suffix == ".docx":

@@ -41,7 +41,7 @@ def write_up(
     """
     target = Path(folder, f"run-{run.id}") if run else Path(folder)
     contents = {target / name: data for name, data in write_up_files(study, run, crosses).items()}
-    with files.writing_for(study.folder, force):
+    with study.workspace.writing(force):
         for path in contents:  # so that a refusal leaves no mixture of old and new
             files.check_replaceable(path)
         for path, data in contents.items():

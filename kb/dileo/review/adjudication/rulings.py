@@ -12,6 +12,7 @@ from dileo.model.provenance import stage_record
 from dileo.model.records import Statement
 from dileo.model.terms import Quad, Term
 from dileo.model.vocabulary import (
+    ADJUDICATION_GRAPH,
     DS,
     OA,
     PROV,
@@ -19,7 +20,6 @@ from dileo.model.vocabulary import (
     TYPE,
     coder_graph,
     last_part,
-    mint,
     paper_id,
     paper_iri,
 )
@@ -28,7 +28,7 @@ from dileo.review.adjudication.groups import Owner, group_key
 from dileo.review.codings.quotes import describe_about, read_about
 from dileo.review.codings.triples import TermsByName
 
-GRAPH = mint("graph", "adjudication")
+GRAPH = ADJUDICATION_GRAPH
 
 
 @dataclass

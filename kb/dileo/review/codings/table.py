@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 import dileo_queries
 from dileo.core.store.backend import Row
 from dileo.core.store.database import Database
-from dileo.core.store.embedded import EmbeddedStore
 from dileo.model import terms
 from dileo.model.records import Annotation
 from dileo.model.terms import DEFAULT, Term
@@ -169,7 +168,7 @@ def read_table(
 ) -> CodingTable:
     scan = partial(terms.scan, graph=graph)
     # A server may plan the join so that it takes minutes, so there its two sides are joined here.
-    whole = not graph and isinstance(db.backend, EmbeddedStore)
+    whole = not (graph or db.backend.shared)
     typed = [dileo_queries.shipped()["matrix"].text] if whole else map(scan, _TYPED)
     with db.session():
         used = db.predicates(graph)

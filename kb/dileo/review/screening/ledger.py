@@ -15,10 +15,10 @@ from dileo.model.change import Change
 from dileo.model.provenance import stage_record
 from dileo.model.records import Qualifier
 from dileo.model.terms import Term, literal, value
-from dileo.model.vocabulary import DS, last_part, mint, paper_id, paper_iri
+from dileo.model.vocabulary import DS, SCREENING_GRAPH, last_part, paper_id, paper_iri
 from dileo.review.screening.outcomes import Decision, Turn, replaced
 
-GRAPH = mint("graph", "screening")
+GRAPH = SCREENING_GRAPH
 _SELECT = f"""SELECT ?paper ?rater ?include ?time ?reason ?stage ?qualifier ?turn {{
     %s GRAPH {GRAPH} {{
     ?decision ds:paper ?paper ; prov:wasAttributedTo ?rater ; ds:include ?include ;

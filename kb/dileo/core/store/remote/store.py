@@ -88,6 +88,9 @@ class RemoteStore:
         with self.lock():
             return answering.answer(self._fetcher, request, self.graphs())
 
+    def replace_with(self, source: Path | None) -> None:
+        raise StoreError(f"{self._client.url} lacks part of the history that the study follows")
+
     def snapshot(self, folder: Path) -> None:
         store = ox.Store(folder)
         try:
