@@ -69,6 +69,11 @@ def answer_of(label: str) -> str:
     return _folded(label.rpartition(": ")[2])
 
 
+def unannotated(facet: str) -> str:
+    """The warning for a coding that leaves a facet open."""
+    return f"no {facet} is annotated"
+
+
 def is_bookkeeping(ontology: Ontology, iri: str) -> bool:
     """Whether a facet or field is about the review or the publication, and not the research."""
     marks = ontology.marks.objects(iri, terms.value(DS.bookkeeping))

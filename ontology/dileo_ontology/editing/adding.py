@@ -5,13 +5,18 @@ from pyoxigraph import Literal, Triple
 from dileo_ontology.editing.layouts import Block, RdfXmlLayout, layout_of
 from dileo_ontology.editing.source import Source
 from dileo_ontology.index import triple
-from dileo_ontology.vocabulary import CLASS, DEFINITION, LABEL, SUBCLASS, TYPE
+from dileo_ontology.vocabulary import CLASS, DEFINITION, DOMAIN, LABEL, OWL, RANGE, SUBCLASS, TYPE
 
 
-def class_triples(iri: str, parent: str, label: str | None, definition: str | None) -> list[Triple]:
+def term_triples(
+    iri: str, parent: str | None, label: str | None, definition: str | None, datatype: str | None
+) -> list[Triple]:
+    """A class under `parent`, or with a datatype a field of that class."""
+    kind, link = (OWL + "DatatypeProperty", DOMAIN) if datatype else (CLASS, SUBCLASS)
+    terms = ((TYPE, kind), (link, parent), (RANGE, datatype))
     words = ((LABEL, label), (DEFINITION, definition))
     described = (triple(iri, predicate, Literal(text)) for predicate, text in words if text)
-    return [triple(iri, TYPE, CLASS), triple(iri, SUBCLASS, parent), *described]
+    return [*(triple(iri, predicate, term) for predicate, term in terms if term), *described]
 
 
 def added(source: Source, triples: list[Triple]) -> bytes:

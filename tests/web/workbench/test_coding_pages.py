@@ -126,6 +126,7 @@ def test_finding_classes_values_and_nothing_applies(study, serve, open_page):
     boxes.first.focus()
     page.keyboard.press("ArrowDown")
     page.keyboard.press("Space")
+    expect(page.locator("#check")).to_have_text("This coding is valid. Not yet coded: Setting.")
     page.keyboard.press("0")
     page.get_by_label("Why Aim has no answer").select_option("not reported")
     size = page.get_by_role("textbox", name="Sample size of Think-aloud")
@@ -134,12 +135,14 @@ def test_finding_classes_values_and_nothing_applies(study, serve, open_page):
     expect(page.get_by_text("Not saved")).to_be_visible()
     expect(page.locator("#check")).to_contain_text("not a number")
     size.fill("12")
+    page.get_by_label("Add a note to Sample size of Think-aloud").click()
+    page.get_by_label("Note on Sample size of Think-aloud").fill("two left early")
     save(page)
     aloud = Annotation("p1", "Aloud")
     empty = {NoAnswer("p1", "Setting", "nothing applies"), NoAnswer("p1", "aim", "not reported")}
     assert study.codings.records("p1") == empty | {
         *(aloud, Quote(aloud, "watched teachers at work")),
-        Value("p1", "Aloud", "sampleSize", 12),
+        *(twelve := Value("p1", "Aloud", "sampleSize", 12), Quote(twelve, None, "two left early")),
     }
     page.on("dialog", lambda dialog: dialog.accept())
     page.get_by_label("Remove Think-aloud").click()

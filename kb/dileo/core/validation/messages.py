@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from dileo.model import terms
+from dileo.model.answers import unannotated
 from dileo.model.terms import Term, Triple
 from dileo.model.vocabulary import OWL, TYPE, paper_iri
 from dileo_ontology import Ontology, UnknownTermError
@@ -44,7 +45,7 @@ def remedy(ontology: Ontology, shape: Shape, cause: Triple, types: Types) -> str
         case "property":
             return _unknown(ontology, "property", p)
         case "facet":
-            return f"no {about} is annotated"
+            return unannotated(about)
 
 
 def clash(ontology: Ontology, assertions: Iterable[Triple], types: Types) -> str:

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from dileo.analysis.insights import Insights
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
-from dileo.exchange.engineering.additions import NewClass, with_classes
+from dileo.exchange.engineering.additions import NewTerm, with_terms
 from dileo.exchange.engineering.rewording import reworded
 from dileo.exchange.engineering.term_migration import stage_specialisation
 from dileo.model.change import Change
@@ -19,6 +19,7 @@ from dileo.model.prose import listed, some
 from dileo.model.records import Annotation, AnnotationRow
 from dileo.review.codings import Codings
 from dileo_ontology.editing import UneditableError
+from dileo_ontology.scheme import FIELD_TYPES
 from dileo_ontology.vocabulary import DEFINITION, LABEL
 
 if TYPE_CHECKING:
@@ -41,15 +42,31 @@ class Scheme:
         self._insights = insights
         self._suggestions = suggestions
 
-    def add(self, label: str, parent: str, definition: str | None = None) -> str:
+    def add(self, label: str, parent: str | None, definition: str | None = None) -> str:
         """Add a class to the ontology's file, and return its name.
 
         Args:
             label: What the class is called.
-            parent: The facet or class that it goes under.
+            parent: The facet or class that it goes under; with None it is a new facet.
             definition: When it applies. The queue is ordered by this and the label.
         """
-        return self._add(parent, {label: definition}, "Add {new} under {parent}")[0]
+        summary = "Add the facet {new}" if parent is None else "Add {new} under {parent}"
+        return self._add(parent, {label: definition}, summary)[0]
+
+    def add_field(
+        self, label: str, type: str, of: str | None = None, definition: str | None = None
+    ) -> str:
+        """Add a field for values to the ontology's file, and return its name.
+
+        Args:
+            label: What the field is called.
+            type: "number", "integer", "date", "text" or "boolean".
+            of: The class that has it; by default the paper does.
+            definition: What to enter.
+        """
+        if type not in FIELD_TYPES:
+            raise DileoError(f"{type!r} is no type; give number, integer, date, text or boolean")
+        return self._add(of, {label: definition}, "Add the field {new}", type)[0]
 
     def split(self, name: str, into: Iterable[str] | Mapping[str, str | None]) -> list[str]:
         """Give a class subclasses, and return their names. Its papers keep it until assigned.
@@ -63,14 +80,23 @@ class Scheme:
             raise DileoError("a class is split into two or more; a single one is added instead")
         return self._add(name, classes, "Split {parent} into {new}")
 
-    def _add(self, parent: str, classes: Mapping[str, str | None], summary: str) -> list[str]:
-        new = [NewClass(" ".join(k.split()), (v or "").strip() or None) for k, v in classes.items()]
+    def _add(
+        self,
+        parent: str | None,
+        terms: Mapping[str, str | None],
+        summary: str,
+        type: str | None = None,
+    ) -> list[str]:
+        new = [
+            NewTerm(" ".join(label.split()), (definition or "").strip() or None, type)
+            for label, definition in terms.items()
+        ]
         if not all(each.label for each in new):
-            raise DileoError("a class needs a name")
+            raise DileoError(f"a {'field' if type else 'class'} needs a name")
         with self._workspace.session():
-            above = self._workspace.ontology.find_class(parent)
-            contents, iris = with_classes(self._workspace, above, new)
-            summary = summary.format(parent=above.name, new=listed(each.label for each in new))
+            above = None if parent is None else self._workspace.ontology.find_class(parent)
+            contents, iris = with_terms(self._workspace, above, new)
+            summary = summary.format(parent=above and above.name, new=listed(each.label for each in new))
             with self._workspace.editing(contents):
                 self._workspace.follow_ontology()
                 self._workspace.commit(Change(summary=summary))

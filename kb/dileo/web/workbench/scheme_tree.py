@@ -79,7 +79,7 @@ class SchemeTree:
         own = (field for field in fields_of(ontology).values() if not field.of_paper)
         return {
             "name": name,
-            "label": capitalised(term.label),
+            "label": capitalised(names.short(name)),
             "title": names.title(name),
             "path": names.path(name),
             "definition": term.definition or "",

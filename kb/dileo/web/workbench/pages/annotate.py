@@ -2,11 +2,14 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from starlette.background import BackgroundTask
 from starlette.responses import Response
 
+from dileo.model.answers import unannotated
 from dileo.model.errors import ConflictError, ForbiddenError, InvalidDataError, Problem
+from dileo.model.prose import counted, listed
 from dileo.model.records import Annotation
 from dileo.report.narrative import citation
 from dileo.web.permissions import Who
@@ -49,10 +52,21 @@ def _page(
         form=form,
         paper=study.papers.get(form.paper),
         documents=study.documents.of(form.paper),
-        problems=problems,
         theirs=theirs,
         encode=encode,
+        **_verdict(visit, problems),
     )
+
+
+def _verdict(visit: Visit, problems: Sequence[Problem]) -> dict[str, Any]:
+    """While coding, facets that are still open are no fault, and take one line."""
+    names = visit.study.insights.names
+    facets = {unannotated(facet): names.title(facet) for facet in names.facets}
+    left = [facets[problem.message] for problem in problems if problem.message in facets]
+    return {
+        "problems": [problem for problem in problems if problem.message not in facets],
+        "left": counted(len(left), "facet") if left[2:] else listed(left),
+    }
 
 
 def _posted(visit: Visit) -> CodingForm:
@@ -92,7 +106,7 @@ def check(visit: Visit) -> Response:
     form, codings = _posted(visit), visit.study.codings
     records = form.records(codings.records(form.paper, visit.coder))
     problems = codings.check(form.paper, records, visit.coder, whole=True)
-    return visit.page("annotate/check.html", problems=problems, checked=bool(records))
+    return visit.page("annotate/check.html", checked=bool(records), **_verdict(visit, problems))
 
 
 def changed(visit: Visit) -> Response:

@@ -74,7 +74,7 @@ def choose(visit: Visit) -> Response:
 def move(visit: Visit) -> Response:
     target, name = visit.study.papers.get(visit.value("to")), visit.value("file")
     visit.study.documents.move(visit.value("paper"), target.id, name)
-    return redirect("/documents", f"Moved {name} to {citation(target)}.")
+    return redirect("/documents", f"Moved {name} to “{target.title or citation(target)}”.")
 
 
 def remove(visit: Visit) -> Response:

@@ -5,10 +5,12 @@ from dataclasses import replace
 from starlette.responses import Response
 
 from dileo.model.errors import ConflictError, DileoError
+from dileo.model.fields import shown as shown_value
 from dileo.model.records import Paper
 from dileo.readers.bibliographies.entries import invented_id
 from dileo.report.narrative import citation
 from dileo.web.permissions import Who
+from dileo.web.workbench.coding_form import in_words
 from dileo.web.workbench.paper_form import LABELS, as_text, parsed, tidied
 from dileo.web.workbench.paper_status import statuses
 from dileo.web.workbench.visit import Visit, get, post, redirect, url
@@ -24,7 +26,7 @@ def show(visit: Visit) -> Response:
             if (found := study.codings.statements([paper.id], coder).get(paper.id))
         }
         decisions = study.screening.decisions(paper.id, own)
-        columns, fields = statuses(study, own), study.codings.fields()
+        columns = statuses(study, own)
         documents = study.documents.list([paper.id])
         linked = next((ids for ids in study.papers.duplicates.linked() if paper.id in ids), [])
         reports = study.papers.get_many(linked)
@@ -38,7 +40,8 @@ def show(visit: Visit) -> Response:
         columns=columns,
         decisions=decisions,
         codings=codings,
-        fields=fields,
+        in_words=in_words,
+        typed=shown_value,
         documents=documents,
         reports=[reports[id] for id in linked if id in reports],
         alike=alike,

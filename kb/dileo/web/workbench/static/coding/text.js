@@ -38,6 +38,6 @@ export function element(tag, attributes = {}, ...children) {
     if (name.startsWith("on")) made[name] = value;
     else if (value !== false && value !== undefined) made.setAttribute(name, value === true ? "" : value);
   }
-  made.append(...children.flat(2).filter(Boolean));
+  made.append(...children.flat(Infinity).filter(Boolean));
   return made;
 }
