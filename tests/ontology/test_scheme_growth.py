@@ -83,6 +83,16 @@ def test_a_file_is_edited_or_left_alone(file, tmp_path):
         assert (tmp_path / file).read_bytes() == (SYNTAXES / file).read_bytes()
 
 
+@pytest.mark.parametrize("chosen", [[], ["Method"]])
+def test_a_scheme_sheet_gains_a_facet_and_a_field(chosen, tmp_path):
+    (tmp_path / "s.csv").write_text("class;parent\nMethod;\nSurvey;Method\n", encoding="utf-8")
+    study = Study.create(tmp_path / "study", tmp_path / "s.csv")
+    study.settings.save({"facets": chosen})
+    facet, field = study.scheme.add("Data set", None), study.scheme.add_field("Size", "integer")
+    assert study.insights.names.facets == ["Method", facet]
+    assert study.codings.fields()[field].whole
+
+
 def test_a_slip_changes_nothing(small):
     for labels, cause in ((["logs", "New"], "exists"), (["One"], "two"), (["A", " "], "a name")):
         with pytest.raises(DileoError, match=cause):

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import os
 from dataclasses import dataclass, replace
-from itertools import count
 from pathlib import Path
 
 from dileo.core.workspace import Workspace
 from dileo.exchange.importing import Imported, Importer
-from dileo.model import files
+from dileo.exchange.scheme_replacement import has_default_ontology, is_uncoded, replaced
 from dileo.model.errors import DileoError, InvalidDataError, Problem
 from dileo.model.records import Batch
 from dileo.readers.bibliographies import read_bibliography
@@ -60,14 +59,15 @@ class Sheets:
             return None
         tables, ontology = read_tables(path), self._workspace.ontology
         batch, sheet = _attempt(path, ontology, given)
-        inferred = _inferred(tables, given) if self._is_uncoded() else None
+        uncoded = is_uncoded(self._codings)
+        inferred = _inferred(tables, given) if uncoded else None
         own = inferred is not None and _has_own_codes(inferred, tables, batch)
         own = own and not (inferred and _is_mostly_in(ontology, inferred))
         unread = not sheet and not batch.papers and not batch.decisions
         if not (own or given or unread or (sheet and sheet.mapping)):
             return None
         if new_scheme is None:
-            new_scheme = own and self._has_default_ontology()
+            new_scheme = own and has_default_ontology(self._workspace)
         if new_scheme and inferred:
             batch, sheet = _attempt(path, inferred.ontology, given)
         chosen = sheet.mapping if sheet else read_mapping(given) if given else None
@@ -79,8 +79,8 @@ class Sheets:
             chosen,
             _shaped(tables, chosen) if chosen else [],
             [table.worksheet for table in tables if table.worksheet],
-            new_scheme and self._is_uncoded(),
-            inferred is not None or (new_scheme and self._is_uncoded()),
+            new_scheme and uncoded,
+            inferred is not None or (new_scheme and uncoded),
         )
 
     def propose(
@@ -133,38 +133,12 @@ class Sheets:
             same_papers: Take a known id as that paper, however its title differs.
         """
         path, given = Path(path), Path(mapping) if mapping else None
-        sheet, workspace = read_sheet(path, None, given), self._workspace
-        with workspace.session():
-            if not self._is_uncoded():
-                raise DileoError("papers are coded already, so the scheme cannot be replaced")
-            content = sheet.turtle.encode() if sheet.turtle else DILEO.read_bytes()
-            file, is_new = workspace.settings.ontology, not self._has_default_ontology()
-            if is_new:
-                names = (workspace.folder / f"ontology-{number}.ttl" for number in count(2))
-                files.write_bytes(file := next(n for n in names if not n.exists()), content)
-            try:
-                with workspace.editing({file: content, **self._settings_for(file)}):
-                    workspace.follow_ontology()
-                    return self._importer.import_files(
-                        [path], coder=coder, mapping=given, same_papers=same_papers
-                    )
-            except DileoError:
-                if is_new:
-                    file.unlink()
-                raise
-
-    def _settings_for(self, ontology: Path) -> dict[Path, bytes]:
-        settings = self._workspace.settings
-        if not settings.facets and ontology == settings.ontology:
-            return {}
-        name = Path(os.path.relpath(ontology, self._workspace.folder)).as_posix()
-        return {settings.path: settings.with_values({"facets": None, "ontology": name})}
-
-    def _is_uncoded(self) -> bool:
-        return not (self._codings.coders() or self._codings.started())
-
-    def _has_default_ontology(self) -> bool:
-        return self._workspace.settings.ontology.read_bytes() == DILEO.read_bytes()
+        turtle = read_sheet(path, None, given).turtle
+        content = turtle.encode() if turtle else DILEO.read_bytes()
+        with replaced(self._workspace, self._codings, content):
+            return self._importer.import_files(
+                [path], coder=coder, mapping=given, same_papers=same_papers
+            )
 
 
 def _attempt(path: Path, ontology: Ontology, mapping: Path | None) -> tuple[Batch, Sheet | None]:

@@ -7,8 +7,9 @@ from dileo.model import limits
 from dileo.model.errors import DileoError
 from dileo.readers import qdc
 from dileo.readers.tables import MISSING, SUFFIXES, Table, read_tables
-from dileo_ontology import Ontology, from_scheme, load
+from dileo_ontology import Ontology, OntologyError, from_scheme, load, syntaxes
 from dileo_ontology.cache import cached_ontology
+from dileo_ontology.vocabulary import HAS_ANNOTATION, SKOS, SUBCLASS
 
 _COLUMNS = (
     ("class", "class id", "class name", "code"),
@@ -31,6 +32,22 @@ def _parse(path: Path, facets: Sequence[str]) -> Ontology:
     if path.suffix.lower() == qdc.SUFFIX:
         return qdc.read_codebook(path, facets)
     return load(path, facets=facets)
+
+
+def is_scheme(path: Path) -> bool:
+    """Whether a file of unknown kind holds classes, and no coding."""
+    suffix = path.suffix.lower()
+    try:
+        if suffix in SUFFIXES:
+            table, columns = scheme_table(path)
+            known = len(columns) - columns.count(None)
+            return columns[1] is not None and 2 * known > len(table.header)
+        if suffix in syntaxes.SUFFIXES:
+            used = {triple.predicate.value for triple in syntaxes.parse_file(path).triples}
+            return HAS_ANNOTATION not in used and not used.isdisjoint((SUBCLASS, SKOS + "broader"))
+    except (DileoError, OntologyError):
+        return False
+    return suffix == qdc.SUFFIX
 
 
 def scheme_table(path: Path) -> tuple[Table, list[int | None]]:

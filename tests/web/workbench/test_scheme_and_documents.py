@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from starlette.testclient import TestClient
 
-from dileo import Annotation, Study
+from dileo import Annotation, Study, Value
 from dileo.analysis.insights.names import Names
 from dileo.model.records import Paper
 from dileo.readers.ontology import read_ontology
@@ -70,6 +70,26 @@ def test_a_class_is_split_sorted_reworded_and_renamed(tmp_path):
         "Added Diary" in owner.post("/scheme/add", data={"class": "Method", "label": "Diary"}).text
     )
     assert {(a.paper, a.subject) for a in study.codings} == {("p1", "Mail"), ("p2", "Survey")}
+
+
+@pytest.mark.slow
+def test_a_team_brings_its_scheme_and_adds_a_facet_and_a_field(study):
+    owner, path = owner_of(study), ONTOLOGIES / "three-levels.csv"
+    default, file = study.insights.names.facets, (path.name, path.read_bytes())
+    for scheme in (file, ("tangled.ttl", TANGLED)):
+        assert "give it on the Scheme page" in owner.post("/", files={"files": scheme}).text
+    refused = owner.post("/scheme/replace", files={"file": ("s.csv", "class,parent\n,A\n")})
+    assert "s.csv, row 2: the class is empty" in refused.text
+    assert owner.post("/scheme/replace", files={"file": file}).status_code == 200
+    assert SchemeTree(study.insights.names).json == SchemeTree(Names(read_ontology(path))).json
+    owner.post("/scheme/add", data={"label": "Funding source"})
+    owner.post("/scheme/field", data={"label": "sample size", "type": "integer", "class": "Method"})
+    assert study.insights.names.facets[-2:] == ["Setting", "FundingSource"]
+    study.codings.add([Value("p1", "MethodQualitativeOther", "SampleSize", 12)])
+    assert "coded already" in owner.post("/scheme/replace", files={"file": file}).text
+    for change in study.history.list()[:4]:
+        study.history.undo(change.id)
+    assert study.insights.names.facets == default
 
 
 @pytest.mark.slow

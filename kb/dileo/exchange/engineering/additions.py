@@ -24,7 +24,7 @@ from dileo.readers.tables import SUFFIXES
 from dileo_ontology import Ontology, OntologyClass
 from dileo_ontology.editing import Source, UneditableError, added, sibling_iri, term_triples
 from dileo_ontology.index import TripleIndex, triple
-from dileo_ontology.labels import split_iri
+from dileo_ontology.labels import local_name, split_iri
 from dileo_ontology.scheme import FIELD_TYPES, SCHEME, scheme_iri
 from dileo_ontology.vocabulary import FACET, TYPE
 
@@ -61,7 +61,7 @@ def with_terms(
     except UneditableError as error:
         raise DileoError(f"{path}: {error}. Add it in your editor") from error
     chosen = workspace.settings.facets
-    names = (split_iri(iri)[1] for iri in _facets(parent, iris, terms) if chosen)
+    names = (local_name(iri) for iri in _facets(parent, iris, terms) if chosen)
     return {path: content, **settings_file(workspace, [*chosen, *names])}, iris
 
 

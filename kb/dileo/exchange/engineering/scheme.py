@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import tempfile
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -13,11 +14,14 @@ from dileo.corpus.papers import Papers
 from dileo.exchange.engineering.additions import NewTerm, with_terms
 from dileo.exchange.engineering.rewording import reworded
 from dileo.exchange.engineering.term_migration import stage_specialisation
+from dileo.exchange.scheme_replacement import is_uncoded, replaced
 from dileo.model.change import Change
 from dileo.model.errors import DileoError
 from dileo.model.prose import listed, some
 from dileo.model.records import Annotation, AnnotationRow
+from dileo.readers.ontology import read_ontology
 from dileo.review.codings import Codings
+from dileo_ontology import syntaxes
 from dileo_ontology.editing import UneditableError
 from dileo_ontology.scheme import FIELD_TYPES
 from dileo_ontology.vocabulary import DEFINITION, LABEL
@@ -41,6 +45,27 @@ class Scheme:
         self._codings = codings
         self._insights = insights
         self._suggestions = suggestions
+
+    @property
+    def replaceable(self) -> bool:
+        """Whether nothing is coded yet."""
+        return is_uncoded(self._codings)
+
+    def replace(self, path: str | os.PathLike[str]) -> None:
+        """Give a study in which nothing is coded another scheme, as one change.
+
+        Args:
+            path: An ontology, a scheme sheet or a REFI-QDA codebook. The study keeps a copy, in
+                Turtle unless it is an ontology that imports no other file.
+        """
+        ontology = read_ontology(path := Path(path))
+        if not ontology.classes:
+            raise DileoError(f"{path}: it has no classes")
+        content, suffix = path.read_bytes(), path.suffix.lower()
+        if suffix not in syntaxes.SUFFIXES or ontology.files[1:]:
+            content, suffix = ontology.turtle().encode(), ".ttl"
+        with replaced(self._workspace, self._codings, content, suffix):
+            self._workspace.commit(Change(summary=f"Take the scheme from {path.name}"))
 
     def add(self, label: str, parent: str | None, definition: str | None = None) -> str:
         """Add a class to the ontology's file, and return its name.
@@ -96,7 +121,9 @@ class Scheme:
         with self._workspace.session():
             above = None if parent is None else self._workspace.ontology.find_class(parent)
             contents, iris = with_terms(self._workspace, above, new)
-            summary = summary.format(parent=above and above.name, new=listed(each.label for each in new))
+            summary = summary.format(
+                parent=above and above.name, new=listed(each.label for each in new)
+            )
             with self._workspace.editing(contents):
                 self._workspace.follow_ontology()
                 self._workspace.commit(Change(summary=summary))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from markupsafe import Markup
 
-from dileo.model.prose import counted
+from dileo.model.prose import counted, some
 from dileo.report.narrative import verdict
 from dileo.web.workbench.paper_status import statuses
 
@@ -69,6 +69,9 @@ def steps(visit: Visit, flow: Flow, coded: set[str]) -> Iterator[Step]:
     yield Step("Duplicates", "/duplicates", "Review", said or none, bool(papers) and not pairs)
 
     yield _screening(visit, flow, coded)
+    said = [some([study.insights.names.title(facet) for facet in study.insights.names.facets])]
+    said += [] if coded else ["change it, or use your own"]
+    yield Step("Scheme", "/scheme", "Open", said, bool(coded), True)
     counting = flow.studies.papers | coded
     yield from _coding(visit, counting, coded)
 

@@ -14,6 +14,7 @@ from starlette.datastructures import UploadFile
 from dileo.model import files
 from dileo.model.errors import DileoError, InvalidDataError, Problem
 from dileo.readers import documents
+from dileo.readers.ontology import is_scheme
 from dileo.web.refusals import FAILURES
 from dileo.web.workbench.advice import without_commands
 from dileo.web.workbench.waiting_sheets import WaitingSheet, WaitingSheets
@@ -49,12 +50,14 @@ def add_files(
         others = [path for path in paths if path not in texts]
         try:
             sheets = [path for path in others if study.sheets.preview(path)]
+            _refuse_schemes(sheets)
             if records := [path for path in others if path not in sheets]:
                 done = outcome.imported = study.import_files(
                     records, coder, same_papers=same_papers
                 )
                 outcome.problems += (*done.problems, *done.warnings)
         except DileoError as error:
+            _refuse_schemes(others)
             raise InvalidDataError(for_the_page(error, paths)) from error
         outcome.waiting = [_set_aside(study, path) for path in sheets]
         try:
@@ -66,6 +69,12 @@ def add_files(
             outcome.problems += for_the_page(error, paths)
     outcome.problems = for_the_page(outcome.problems, paths)
     return outcome
+
+
+def _refuse_schemes(paths: Sequence[Path]) -> None:
+    advice = "this is a coding scheme, and holds no papers; give it on the Scheme page"
+    if problems := [Problem(path.name, advice) for path in paths if is_scheme(path)]:
+        raise InvalidDataError(problems)
 
 
 def saved(uploads: Sequence[UploadFile], folder: Path) -> Iterator[Path]:

@@ -1,7 +1,11 @@
 """The scheme: its classes with their definitions and use, changing it, and what it infers."""
 
+import tempfile
 from collections.abc import Set
+from pathlib import Path
+from textwrap import shorten
 
+from starlette.datastructures import UploadFile
 from starlette.responses import Response
 
 from dileo.analysis.insights.coded import CodedPapers
@@ -9,7 +13,9 @@ from dileo.model.errors import ConflictError, DileoError, InvalidDataError
 from dileo.model.prose import listed
 from dileo.model.records import Annotation
 from dileo.web.permissions import Who
+from dileo.web.refusals import FAILURES
 from dileo.web.workbench.scheme_tree import tree_of
+from dileo.web.workbench.uploads import for_the_page, saved
 from dileo.web.workbench.visit import PAGE_SIZE, Visit, get, post, redirect, url
 
 _ROWS = 300
@@ -65,9 +71,27 @@ def _onward(name: str, notice: str, path: str = "/scheme") -> Response:
 
 
 def add(visit: Visit) -> Response:
-    label, parent = visit.value("label"), visit.value("class")
+    label, parent = visit.value("label"), visit.value("class") or None
     name = visit.study.scheme.add(label, parent, visit.value("definition"))
     return _onward(name, f"Added {label}.")
+
+
+def add_field(visit: Visit) -> Response:
+    label, of = visit.value("label"), visit.value("class")
+    visit.study.scheme.add_field(label, visit.value("type"), of or None, visit.value("definition"))
+    return _onward(of, f"Added the field {label}.")
+
+
+def replace(visit: Visit) -> Response:
+    files = [each for each in visit.form.getlist("file") if isinstance(each, UploadFile)]
+    with tempfile.TemporaryDirectory() as folder:
+        if not (paths := list(saved(files, Path(folder)))):
+            raise DileoError("choose the scheme’s file")
+        try:
+            visit.study.scheme.replace(paths[0])
+        except FAILURES as error:
+            raise InvalidDataError(for_the_page(error, paths)) from error
+    return redirect("/scheme", f"The scheme is now that of {paths[0].name}. History can undo that.")
 
 
 def split(visit: Visit) -> Response:
@@ -130,12 +154,13 @@ def queue(visit: Visit) -> Response:
 
 def assign(visit: Visit) -> Response:
     study, paper, (name, choices) = visit.study, visit.value("paper"), _choices(visit)
+    title = f"“{shorten(study.papers.get(paper).title or paper, 60, placeholder='…')}”"
     if chosen := visit.value("chosen"):
         study.scheme.assign(chosen, [paper])
-        notice = f"{paper} now has {study.insights.names.title(chosen)}."
+        notice = f"{title} now has {study.insights.names.title(chosen)}."
     else:
         study.suggestions.reject(Annotation(paper, each) for each in choices)
-        notice = f"{paper} stays as it is."
+        notice = f"{title} stays as it is."
     return _onward(name, notice, "/scheme/queue")
 
 
@@ -155,6 +180,8 @@ routes = [
     get("/scheme", browse, Who.CODERS),
     get("/scheme/tree", tree, Who.CODERS),
     post("/scheme/add", add),
+    post("/scheme/field", add_field),
+    post("/scheme/replace", replace),
     post("/scheme/split", split),
     post("/scheme/reword", reword),
     post("/scheme/rename", rename),
