@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.stats import binomtest
 from sklearn.metrics import cohen_kappa_score
 
 from dileo_mining.agreement import COEFFICIENTS, agreement, agreement_of_codes
@@ -154,8 +155,24 @@ def test_weighted_kappa_is_scikit_learns(rows):
         assert getattr(result, f"weighted_kappa_{weights}").value == pytest.approx(theirs, abs=1e-9)
 
 
+def test_the_interval_of_observed_agreement_is_wilsons():
+    for agreeing in (0, 7, 20):
+        found = agreement([(1, 1)] * agreeing + [(0, 1)] * (20 - agreeing)).observed
+        wilson = binomtest(agreeing, 20).proportion_ci(method="wilson")
+        assert (found.low, found.high) == pytest.approx(tuple(wilson), abs=1e-6)
+
+
+@pytest.mark.parametrize(("share", "kappa"), [(0.5, 0.9), (0.1, 0.2), (0.1, 0.8)])
+def test_intervals_hold_with_few_items_and_a_rare_class(share, kappa):
+    split, random = share * (1 - share) * (1 - kappa), np.random.default_rng(0)
+    cells = random.choice(4, (100, 30), p=[1 - share - split, split, split, share - split])
+    found = [agreement_of_codes(np.c_[row // 2, row % 2]).cohen_kappa for row in cells]
+    assert np.mean([k.low <= kappa <= k.high for k in found if k.value is not None]) >= 0.95
+
+
 def test_items_that_only_repeat_their_unit_do_not_narrow_an_interval():
     codes = np.random.default_rng(0).integers(3, size=(30, 2))
     once = agreement_of_codes(codes).estimates()
     thrice = agreement_of_codes(np.tile(codes, (3, 1)), units=np.arange(90) % 30).estimates()
     assert [each.se for each in thrice.values()] == pytest.approx([e.se for e in once.values()])
+    assert [each.low for each in thrice.values()] == pytest.approx([e.low for e in once.values()])

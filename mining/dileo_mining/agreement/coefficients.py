@@ -7,11 +7,11 @@ Ratings are category numbers from 0, in an array of items by raters; -1 is a mis
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
 
 from dileo_mining.agreement.distances import Codes as Codes
 from dileo_mining.agreement.distances import Distance, Floats
 
+_Z = 1.959964
 ONE_CATEGORY = "every rating is the same, so chance alone predicts full agreement"
 
 
@@ -34,7 +34,8 @@ def cohen_kappa(first: Codes, second: Codes, units: Codes | None = None) -> Esti
 def weighted_kappa(first: Codes, second: Codes, distance: Distance, categories: int) -> Estimate:
     mine, theirs = (np.bincount(c, minlength=categories) / len(c) for c in (first, second))
     chance = 1 - (distance.expected(theirs)[first] + distance.expected(mine)[second]) / 2
-    return _beyond_chance(1 - distance.between(first, second), chance, np.ones(len(first)), 0, None)
+    observed = 1 - distance.between(first, second)
+    return _beyond_chance(observed, chance, np.ones(len(first)), 0, None, graded=True)
 
 
 def kappa_max(first: Codes, second: Codes, units: Codes | None = None) -> Estimate:
@@ -82,7 +83,8 @@ class Pooled:
 
     def observed(self) -> Estimate:
         agreement = self._agreement[self._paired]
-        return _estimate(agreement.mean(), agreement, self._ddof, self._units[self._paired], 0)
+        value, units = float(agreement.mean()), self._units[self._paired]
+        return _estimate(value, agreement, _reach(value, 0), self._ddof, units, 0)
 
     def fleiss_kappa(self) -> Estimate:
         return self._corrected(self._commonness())
@@ -112,7 +114,8 @@ class Pooled:
         plain = (observed - chance) / (1 - chance)
         influence = weight * (agreement - observed - 2 * (1 - plain) * (commonness - chance))
         value, units = plain + (1 - plain) / total, self._units[self._paired]
-        return _estimate(value, influence / (1 - chance), self._ddof, units)
+        reach = _reach(value, chance, graded=distance is not None)
+        return _estimate(value, influence / (1 - chance), reach, self._ddof, units)
 
     def _nearness(self, distance: Distance) -> Floats:
         """For each item, one less the mean distance between its ratings."""
@@ -137,7 +140,13 @@ class Pooled:
 
 
 def _beyond_chance(
-    observed: Floats, chance: Floats, weight: Floats, ddof: int, units: Codes | None
+    observed: Floats,
+    chance: Floats,
+    weight: Floats,
+    ddof: int,
+    units: Codes | None,
+    *,
+    graded: bool = False,
 ) -> Estimate:
     """(observed - chance) / (1 - chance), from each item's part in the two."""
     expected = float(chance.mean())
@@ -146,17 +155,48 @@ def _beyond_chance(
     parts = weight * (observed - expected) / (1 - expected)
     value = float(parts.mean())
     influence = parts - 2 * (1 - value) * (chance - expected) / (1 - expected)
-    return _estimate(value, influence, ddof, units)
+    return _estimate(value, influence, _reach(value, expected, graded=graded), ddof, units)
+
+
+def _reach(value: float, chance: float, *, graded: bool = False) -> tuple[float, float]:
+    """The influence, down and up, of a disagreement and of an agreement on a rare category.
+
+    On a scale, they are a wide miss and an agreement at one end, as for normal ratings.
+    """
+    if graded:
+        down, up = min(1 / (1 - chance), 3), min((1 + chance) / (1 - chance), 4)
+        return down - (1 - value), up * (1 - value)
+    down = value + (chance + 2 * (1 - value) * min(0.5 - chance, 0)) / (1 - chance)
+    return down, (1 - value) * (1 + chance) / (1 - chance)
 
 
 def _estimate(
-    value: float, influence: Floats, ddof: int, units: Codes | None, floor: float = -1
+    value: float,
+    influence: Floats,
+    reach: tuple[float, float],
+    ddof: int,
+    units: Codes | None,
+    floor: float = -1,
 ) -> Estimate:
-    value, totals = round(float(value), 12) + 0.0, influence - influence.mean()
-    if units is not None:
-        totals = np.bincount(units, totals)[np.bincount(units) > 0]
+    value, items = round(float(value), 12) + 0.0, influence - influence.mean()
+    totals = items if units is None else np.bincount(units, items)[np.bincount(units) > 0]
     if (count := len(totals)) < 2:
         return Estimate(value)
-    se = round(float(np.sqrt(totals @ totals * count / (count - ddof)) / len(influence)), 12)
-    margin = se * float(stdtrit(count - 1, 0.975))
-    return Estimate(value, se, max(value - margin, min(floor, value)), min(value + margin, 1.0))
+    se = round(float(np.sqrt(totals @ totals * count / (count - ddof)) / len(items)), 12)
+    # As many independent items would give this standard error.
+    size = float(np.clip(items.var() / se**2, count, len(items))) if se else count
+    down = _margin(se, size, max(reach[0], -items.min()))
+    up = _margin(se, size, max(reach[1], items.max()))
+    return Estimate(value, se, max(value - down, min(floor, value)), min(value + up, 1.0))
+
+
+def _margin(se: float, size: float, reach: float) -> float:
+    """Wilson's, for any mean: the variance is as it would be with more items of influence `reach`.
+
+    The usual multiple of `se` is far too small where the sample has few such items, or none.
+    """
+    if reach < 1e-9:
+        return 0
+    variance = size * se**2
+    lean = _Z**2 * (reach - variance / reach) / (2 * (size + _Z**2))
+    return float(lean + np.sqrt(lean**2 + _Z**2 * variance / (size + _Z**2)))
