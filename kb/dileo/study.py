@@ -374,9 +374,7 @@ class Study:
     def coding_queue(self) -> CodingQueue:
         from dileo.review.coding_queue import CodingQueue
 
-        return CodingQueue(
-            self.workspace, self.papers, self.codings, self.screening, self.adjudication
-        )
+        return CodingQueue(self.workspace, self.papers, self.codings, self.screening)
 
     @cached_property
     def runs(self) -> Runs:
@@ -419,7 +417,7 @@ class Study:
             self.papers,
             self.documents,
             self.codings,
-            self.screening,
+            self.coding_queue,
             self._uncovered_terms,
             lambda: self.embeddings,
         )
@@ -496,7 +494,7 @@ class Study:
         from dileo.report.codebook.page import write_codebook
 
         return Engineering(
-            self.workspace, self.papers, self.codings, self.screening, self.runs, write_codebook
+            self.workspace, self.papers, self.coding_queue, self.runs, write_codebook
         )
 
     @cached_property

@@ -183,7 +183,7 @@ def test_work_that_both_did_stays_until_both_undo_it(pair):
 
 @pytest.mark.parametrize(
     ("choice", "left"),
-    [(("--keep", "b"), {"ExpertStudies"}), (("--keep-both",), {"FieldStudies", "ExpertStudies"})],
+    [(("--keep", "B"), {"ExpertStudies"}), (("--keep-both",), {"FieldStudies", "ExpertStudies"})],
 )
 def test_clashing_codings_are_both_kept_until_someone_decides(pair, dileo, choice, left):
     a, b = pair

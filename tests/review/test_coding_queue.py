@@ -18,6 +18,15 @@ def test_the_queue_follows_screening_coding_and_undo(tmp_path):
     assert queue.next() == "b"
 
 
+def test_a_study_with_two_reports_is_offered_once(tmp_path):
+    study = Study.create(tmp_path / "study")
+    study.papers.add(Paper("article"), Paper("preprint"))
+    study.papers.duplicates.link("article", "preprint")
+    assert study.coding_queue.waiting() == ["article"]
+    study.codings.add([Annotation("article", "Design")])
+    assert (study.coding_queue.next(), study.coding_queue.waiting()) == (None, [])
+
+
 def test_a_whole_coding_is_replaced_with_its_quotes(tmp_path):
     codings, design = Study.create(tmp_path / "study").codings, Annotation("p", "Design")
     kept = Quote(design, "We designed it", page=2, by="a")

@@ -211,7 +211,7 @@ def test_the_link_trades_its_token_for_a_cookie(server):
 def test_off_loopback_reading_needs_a_token_too(demo):
     from starlette.testclient import TestClient
 
-    from dileo.web.access import is_loopback
+    from dileo.model.addresses import is_loopback
     from dileo.web.app import create_app
 
     assert [is_loopback(host) for host in ("0.0.0.0", "::", "::1")] == [False, False, True]

@@ -5,13 +5,12 @@ from collections.abc import Collection, Iterator, Sequence
 from pathlib import PurePath
 
 from dileo.core.store.database import Database
+from dileo.corpus.clues import OPENING, dois_in, is_telling, letters
 from dileo.model import terms
-from dileo.model.identity import doi_key, find_doi, folded, surname
+from dileo.model.identity import doi_key, surname
 from dileo.model.records import Paper, PaperRow
 from dileo.model.vocabulary import DOCUMENTS_GRAPH, paper_id
 
-OPENING = 4000  # characters in which a paper gives its own title and DOI
-SHORTEST_TITLE = 4  # words; "Editorial" names no one paper
 _TITLE_PAGE = 300  # letters within which a title that was not recognised as one must begin
 _KEY = 20
 _BARE = f"""SELECT ?paper ?file ?title (SUBSTR(?text, 1, {OPENING}) AS ?opening) {{
@@ -32,16 +31,16 @@ def awaited_records(
     found = [row for row in db.select(_BARE) if paper_id(row[0]) not in recorded]
     index: dict[str, list[PaperRow]] = defaultdict(list)
     for row in (row for row in rows if row.proposed_id) if found else ():
-        for key in filter(None, (doi_key(row.paper), _letters(row.paper.title)[:_KEY])):
+        for key in filter(None, (doi_key(row.paper), letters(row.paper.title)[:_KEY])):
             index[key].append(row)
     places = {}
     for paper, *clues in found if index else ():
         fits = list(_fitting(index, *map(terms.value, clues)))
         # Of a title and one that is its beginning, the longer is meant.
-        best = max((_letters(row.paper.title) for row in fits), key=len, default="")
-        if all(best.startswith(_letters(row.paper.title)) for row in fits):
+        best = max((letters(row.paper.title) for row in fits), key=len, default="")
+        if all(best.startswith(letters(row.paper.title)) for row in fits):
             places.update(
-                {r.where: paper_id(paper) or "" for r in fits if _letters(r.paper.title) == best}
+                {r.where: paper_id(paper) or "" for r in fits if letters(r.paper.title) == best}
             )
     return places
 
@@ -50,28 +49,18 @@ def _fitting(
     index: dict[str, list[PaperRow]], file: str, title: str, opening: str
 ) -> Iterator[PaperRow]:
     """A DOI may be of a work that the text cites, so the title must be there too."""
-    text, named = _letters(opening), (_letters(title), _letters(PurePath(file).stem))
-    for doi in filter(None, map(find_doi, opening.split())):
-        yield from (
-            row for row in index.get(doi.lower(), ()) if _letters(row.paper.title)[:40] in text
-        )
+    text, named = letters(opening), (letters(title), letters(PurePath(file).stem))
+    for doi in dois_in(opening):
+        yield from (row for row in index.get(doi, ()) if letters(row.paper.title)[:40] in text)
     starts = [text[at:] for at in range(0 if title else _TITLE_PAGE)]
     for start in (*named, *starts):
         for row in index.get(start[:_KEY], ()):
-            own = _letters(row.paper.title)
-            if (_is_long(row.paper) and start.startswith(own) and start != named[0]) or (
-                own == named[0] and (_is_long(row.paper) or _names_author(row.paper, text))
+            own = letters(row.paper.title)
+            if (is_telling(row.paper.title) and start.startswith(own) and start != named[0]) or (
+                own == named[0] and (is_telling(row.paper.title) or _names_author(row.paper, text))
             ):
                 yield row
 
 
-def _is_long(paper: Paper) -> bool:
-    return len((paper.title or "").split()) >= SHORTEST_TITLE
-
-
 def _names_author(paper: Paper, text: str) -> bool:
-    return bool(paper.authors) and _letters(surname(paper.authors[0])) in text
-
-
-def _letters(text: str | None) -> str:
-    return folded(text or "").replace(" ", "")
+    return bool(paper.authors) and letters(surname(paper.authors[0])) in text

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from functools import cached_property
-from itertools import chain, count
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from rapidfuzz import fuzz
 
 from dileo.corpus.attachments import is_supplement
-from dileo.corpus.awaited_records import OPENING, SHORTEST_TITLE
-from dileo.model.identity import doi_key, find_doi, folded
+from dileo.corpus.clues import OPENING, dois_in, is_telling, letters
+from dileo.model.identity import doi_key, folded
+from dileo.model.numbering import numbered
 from dileo.model.records import Paper
 from dileo_mining.text.document import Document
 
@@ -65,10 +65,10 @@ class Matcher:
         if found := self._only([("title", folded(_title(document) or ""))]):
             return found
         opening = document.text[:OPENING]
-        for doi in _dois(opening):
+        for doi in dois_in(opening):
             for paper in self._index.get(("doi", folded(doi)), []):
                 # The DOI may be of a work that the document cites; then the title is another.
-                if _letters(paper.title or "")[:40] in _letters(opening):
+                if letters(paper.title)[:40] in letters(opening):
                     return Match(paper, "doi")
         head = [line for line in opening.splitlines() if line.strip()][:_HEAD]
         runs = (head[start : start + n] for start in range(len(head)) for n in (3, 2, 1))
@@ -84,11 +84,10 @@ class Matcher:
     def _new_paper(self, name: str, document: Document, *, by_id: bool) -> Match:
         if by_id:
             return Match(Paper(name, _title(document)), "new")
-        ids = chain([name], (f"{name}-{n}" for n in count(2)))
-        free = (id for id in ids if id not in self._new and id not in self._papers)
+        free = (id for id in numbered(name) if id not in self._new and id not in self._papers)
         paper = Paper(next(free), _title(document))
         self._new.add(paper.id)
-        if _is_long(paper.title):  # so that its supplement, or a second copy, joins it
+        if is_telling(paper.title):  # so that its supplement, or a second copy, joins it
             self._index["title", folded(paper.title or "")].append(paper)
         return Match(paper, "new")
 
@@ -97,7 +96,7 @@ class Matcher:
         """Keys are folded, as a file name cannot hold a DOI's slash or a title's colon."""
         index = defaultdict(list)
         for paper in self._papers.list(["title", "doi"]):
-            title = paper.title if _is_long(paper.title) else ""
+            title = paper.title if is_telling(paper.title) else ""
             for kind, key in {"id": paper.id, "doi": doi_key(paper), "title": title}.items():
                 if key := folded(key or ""):
                     index[kind, key].append(paper)
@@ -116,13 +115,13 @@ def likely_papers(papers: Papers, document: Document, count: int) -> list[str]:
 def _contradicts(document: Document, paper: Paper) -> bool:
     """Whether it gives a title or a DOI, and neither the paper's title nor the paper's DOI."""
     opening, doi = document.text[:OPENING], doi_key(paper)
-    dois = _dois(opening)
+    dois = dois_in(opening)
     if doi in dois or is_supplement("", document):
         return False
     if not paper.title:
         return bool(doi and dois)
-    unlike = fuzz.partial_ratio(_letters(paper.title), _letters(opening)) < _ALIKE
-    return unlike and bool(dois or _is_long(_title(document)))
+    unlike = fuzz.partial_ratio(letters(paper.title), letters(opening)) < _ALIKE
+    return unlike and bool(dois or is_telling(_title(document)))
 
 
 def _title(document: Document) -> str | None:
@@ -130,18 +129,6 @@ def _title(document: Document) -> str | None:
     first = len(document.text[:OPENING].partition("\n")[0])
     for start, end, kind in document.layout:
         text = document.text[start:end]
-        if kind == "title" or ((start, end, kind) == (0, first, "emphasis") and _is_long(text)):
+        if kind == "title" or ((start, end, kind) == (0, first, "emphasis") and is_telling(text)):
             return text
     return None
-
-
-def _dois(text: str) -> list[str]:
-    return [doi.lower() for doi in filter(None, map(find_doi, text.split()))]
-
-
-def _is_long(title: str | None) -> bool:
-    return len(folded(title or "").split()) >= SHORTEST_TITLE
-
-
-def _letters(text: str) -> str:
-    return folded(text).replace(" ", "")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from dileo.model import files, progress, spreadsheets
 from dileo.model.errors import DileoError
+from dileo.model.numbering import numbered
 from dileo.model.records import Paper
 from dileo.readers.tidy import PAPER_FIELDS
 from dileo.review.screening import Screening
@@ -109,11 +110,8 @@ def _keyed(papers: Iterable[Paper]) -> Iterator[tuple[str, Paper]]:
     """Each paper's id, changed as little as BibTeX needs; it ignores the case of keys."""
     taken: set[str] = set()
     for paper in papers:
-        key = stem = re.sub(r"[\s,={}\\%#~\"^]+", "_", paper.id)
-        number = 1
-        while key.lower() in taken:
-            number += 1
-            key = f"{stem}-{number}"
+        stem = re.sub(r"[\s,={}\\%#~\"^]+", "_", paper.id)
+        key = next(each for each in numbered(stem) if each.lower() not in taken)
         taken.add(key.lower())
         yield key, paper
 

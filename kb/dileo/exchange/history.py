@@ -20,6 +20,7 @@ from dileo.exchange.id_collisions import are_different
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.errors import ConflictError, DileoError, InvalidDataError, Problem
+from dileo.model.identity import name_key
 from dileo.model.notebook import Listing
 from dileo.model.prose import counted, some
 from dileo.model.terms import DEFAULT, Term
@@ -309,7 +310,9 @@ def _resolve(timeline: Timeline, name: str) -> str:
 
 
 def _is_named(version: clashes.Version, name: str) -> bool:
-    return version.who == name or (len(name) >= 4 and version.change.startswith(name))
+    return name_key(version.who) == name_key(name) or (
+        len(name) >= 4 and version.change.startswith(name)
+    )
 
 
 def _terms(ontology: Ontology) -> set[Term]:

@@ -6,8 +6,9 @@ from pathlib import Path
 from dileo.core.settings import Settings
 from dileo.model import files
 from dileo.model.errors import DileoError, InvalidDataError, Problem, has_errors
-from dileo.model.records import NoAnswer, Statement
+from dileo.model.records import Statement
 from dileo.readers.ontology import read_ontology
+from dileo.review.adjudication.groups import in_group
 from dileo.review.codings import Codings
 from dileo.review.people import is_model
 from dileo.sheets import Sheet, read_sheet
@@ -51,17 +52,15 @@ def accept_majority(stored: Codings, settings: Settings, path: Path) -> list[Pro
 
 
 def _half_or_more(codings: dict[str, set[Statement]]) -> list[Statement]:
-    votes = Counter(code for coding in codings.values() for code in set(map(_in_group, coding)))
+    votes = Counter(
+        code for coding in codings.values() for code in {in_group(s, None) for s in coding}
+    )
     # Two coders need not number a paper's rows alike.
     return [
-        _in_group(found, f"{coder} {group}")
+        in_group(found, f"{coder} {group}")
         if (group := getattr(found, "group", None)) and len(codings) > 1
         else found
         for coder, coding in codings.items()
         for found in coding
-        if 2 * votes[_in_group(found)] >= len(codings)
+        if 2 * votes[in_group(found, None)] >= len(codings)
     ]
-
-
-def _in_group(statement: Statement, group: str | None = None) -> Statement:
-    return statement if isinstance(statement, NoAnswer) else statement._replace(group=group)

@@ -24,7 +24,7 @@ _NUMBERS = {*_INTEGERS, XSD + "decimal", XSD + "double", XSD + "float"}
 _KINDS: dict[str, Kind] = dict.fromkeys(_NUMBERS, "number")
 _KINDS |= {XSD + "date": "date", XSD + "dateTime": "date", XSD + "boolean": "boolean"}
 _SIGNS = str.maketrans("−－．，", "--.,")
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _PLAIN = re.compile(r"[-+]?(\d{1,30}([.,]\d{1,30})?|\.\d{1,30})([eE][-+]?\d{1,2})?", re.ASCII)
 _GROUPED = re.compile(
     r"([-+]?[1-9]\d{0,2}(?P<gap>[,. '’\u202f])\d{3}(?:(?P=gap)\d{3}){0,8})"
@@ -69,9 +69,9 @@ class Field:
                 return terms.text(_digits(number), datatype=self.datatype)
             return _number_term(number)
         if self.kind == "boolean" or (self.kind == "any" and isinstance(typed, bool)):
-            if text.casefold() not in _TRUTH:
+            if text.casefold() not in TRUTH:
                 raise ValueError(f"{text!r} is neither yes nor no")
-            return terms.literal(_TRUTH[text.casefold()])
+            return terms.literal(TRUTH[text.casefold()])
         if self.kind == "any":
             plain = _PLAIN.fullmatch(text) and _digits(Decimal(text.replace(",", "."))) == text
             return _number_term(Decimal(text)) if plain else terms.text(text)
@@ -109,8 +109,8 @@ def fields_of(ontology: Ontology) -> dict[str, Field]:
 def content(term: Term) -> Content:
     """A literal as a Python value."""
     text, datatype = terms.value(term), terms.suffix(term)[3:-1]
-    if datatype == XSD + "boolean" and text in _TRUTH:
-        return _TRUTH[text]
+    if datatype == XSD + "boolean" and text in TRUTH:
+        return TRUTH[text]
     if datatype in _NUMBERS and _PLAIN.fullmatch(text) and "," not in text:
         number = Decimal(text)
         return int(number) if number == int(number) else float(number)

@@ -8,8 +8,7 @@ from itertools import chain
 from dileo.core.cache import Derived
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
-from dileo.model.records import Annotation, NoAnswer
-from dileo.review.adjudication import Adjudication
+from dileo.review.adjudication import samples
 from dileo.review.codings import Codings
 from dileo.review.screening import Screening
 
@@ -21,27 +20,34 @@ class CodingQueue:
         papers: Papers,
         codings: Codings,
         screening: Screening,
-        adjudication: Adjudication,
     ) -> None:
         self._workspace = workspace
         self._papers = papers
         self._codings = codings
         self._screening = screening
-        self._adjudication = adjudication
-        self._uncoded: dict[str | None, Derived[list[str]]] = {}
+
+        self._known: dict[str | None, Derived[list[str]]] = {}
+
+    def waiting(self) -> list[str]:
+        """The papers that count and have no accepted coding, by id."""
+        with self._workspace.session():
+            left_out = self._screening.excluded()
+            return [paper for paper in self._uncoded(None) if paper not in left_out]
 
     def next(self, coder: str | None = None, after: str = "") -> str | None:
         """The id of a paper that is neither coded nor excluded; None if there is none.
 
         Papers drawn for cross-checking come first, then included ones, then the rest, each by id.
+        Of a study's linked reports, only the one that counts is offered.
 
         Args:
             coder: Whose coding; by default the accepted one.
             after: The paper just left, from which to go on. It comes last itself.
         """
         with self._workspace.session():
-            waiting = self._waiting(self._codings.spelled(coder))
-            standings, sampled = self._screening.standings(), self._adjudication.sampled()
+            waiting = self._uncoded(self._codings.spelled(coder))
+            standings, sampled = self._screening.standings(), samples.members(self._workspace)
+            further = self._screening.further_reports() - sampled
 
         def status(paper: str) -> str:
             return standings[paper].status if paper in standings else "pending"
@@ -55,9 +61,9 @@ class CodingQueue:
             onward,
             waiting[first:last],
         )
-        return next((paper for paper in queue if status(paper) != "excluded"), None)
+        return next((p for p in queue if status(p) != "excluded" and p not in further), None)
 
-    def _waiting(self, coder: str | None) -> list[str]:
+    def _uncoded(self, coder: str | None) -> list[str]:
         """The papers that a coding lacks, by id. After a save, only that paper is read again."""
 
         def build() -> list[str]:
@@ -65,15 +71,11 @@ class CodingQueue:
             return [paper for paper in self._papers.ids() if paper not in coded]
 
         def update(known: list[str], changed: set[str]) -> list[str]:
-            uncoded, classes = self._papers.existing(changed), self._workspace.ontology.class_named
-            for paper, held in self._codings.statements(uncoded, coder).items():
-                questions = (each.question for each in held if isinstance(each, NoAnswer))
-                if any(isinstance(each, Annotation) for each in held) or classes.keys() & questions:
-                    uncoded.discard(paper)
+            uncoded = self._papers.existing(changed) - self._codings.coded(coder)
             waiting = known.copy()
             for paper in changed:
                 place = slice(bisect_left(waiting, paper), bisect_right(waiting, paper))
                 waiting[place] = [paper] if paper in uncoded else []
             return waiting
 
-        return self._uncoded.setdefault(coder, Derived(self._workspace, build, update)).get()
+        return self._known.setdefault(coder, Derived(self._workspace, build, update)).get()

@@ -4,6 +4,7 @@ from dileo.core.store.database import Database
 from dileo.corpus.origins import GRAPH
 from dileo.model import terms
 from dileo.model.vocabulary import paper_id
+from dileo.review.connected import connected
 
 
 def linked_reports(db: Database) -> list[list[str]]:
@@ -12,9 +13,6 @@ def linked_reports(db: Database) -> list[list[str]]:
     rows = db.select(f"SELECT ?report ?main {{ {pattern} }}")
     links = sorted((paper_id(report) or "", paper_id(main) or "") for report, main in rows)
     further = {report for report, main in links if report != main}
-    groups: dict[str, frozenset[str]] = {}
-    for link in links:  # merges, and the work of two copies, can chain links
-        joined = frozenset(link).union(*(groups.get(paper, ()) for paper in link))
-        groups.update(dict.fromkeys(joined, joined))
-    studies = (group for group in set(groups.values()) if len(group) > 1)
+    # Merges, and the work of two copies, can chain links.
+    studies = (group for group in connected(links) if len(group) > 1)
     return sorted(sorted(group, key=lambda paper: (paper in further, paper)) for group in studies)

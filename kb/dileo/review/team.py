@@ -7,6 +7,7 @@ also needs this computer's key, so a copy of the study's folder gives none away.
 from __future__ import annotations
 
 import contextlib
+import copy
 import functools
 import hmac
 import json
@@ -118,20 +119,6 @@ class Team:
         """What blind coders have been told of screening."""
         return Handover(**self._read(_HANDOVER))
 
-    def settled(self, stage: str) -> dict[str, bool]:
-        """The papers that are settled at a stage, and whether each passed it.
-
-        Args:
-            stage: "abstract" or "full text".
-        """
-        stage = stage_named(stage)
-        return {
-            paper: standing.stage != stage or standing.status == "included"
-            for paper, standing in self._screening().standings().items()
-            if (standing.stage == stage and standing.status in ("included", "excluded"))
-            or (stage, standing.stage) == ("abstract", "full text")
-        }
-
     def hand_over(self, stage: str | None) -> None:
         """Tell blind coders which papers have passed and which are out, as that stands now.
 
@@ -139,7 +126,7 @@ class Team:
             stage: "abstract"; "full text", for both stages; or None, to take it back.
         """
         last = stage and stage_named(stage)
-        passed = {at: self.settled(at) for at in ("abstract", last) if at and last}
+        passed = {at: self._screening().settled(at) for at in ("abstract", last) if at and last}
         with self._editing(_HANDOVER) as handed:
             handed.setdefault("since", datetime.now(UTC).isoformat())
             handed.update(id=secrets.token_hex(8), passed=passed)
@@ -153,7 +140,7 @@ class Team:
     def _editing(self, name: str) -> Iterator[dict[str, Any]]:
         with lock_for(self._local).turn():
             _parsed.cache_clear()
-            values = json.loads(json.dumps(self._read(name)))
+            values = copy.deepcopy(self._read(name))
             yield values
             files.write_text(self._folder / ".gitignore", "*\n", edit=True)
             files.write_text(self._folder / name, json.dumps(values), edit=True)

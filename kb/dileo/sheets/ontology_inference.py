@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 from pyoxigraph import Literal
 
 from dileo.model.fields import Content
+from dileo.model.numbering import numbered
 from dileo.sheets import headings
 from dileo.sheets.codes import Label, Question
 from dileo.sheets.mapping import DEFAULT_FACET
@@ -128,10 +129,7 @@ def _commonest(spellings: Counter[str]) -> str:
 
 
 def _free_name(wanted: str, taken: set[str]) -> str:
-    name, number = wanted, 1
-    while name in taken:
-        number += 1
-        name = f"{wanted}_{number}"
+    name = next(each for each in numbered(wanted, "_") if each not in taken)
     taken.add(name)
     return name
 

@@ -7,6 +7,7 @@ from itertools import groupby
 from statistics import median
 
 from dileo.model.errors import Problem
+from dileo.model.identity import name_key
 from dileo.readers.tables import Table
 from dileo.sheets import headings
 from dileo.sheets.cell_ranges import places
@@ -82,7 +83,7 @@ def paper_ids(
     if not columns:
         return [f"row {number}" for number in table.numbers], []
     spellings: dict[str, str] = {}
-    ids = [spellings.setdefault(_folded(text), text) for text in _joined(table, columns)]
+    ids = [spellings.setdefault(name_key(text), text) for text in _joined(table, columns)]
     titles = [""] * len(ids) if title is None else _joined(table, [title])
     unnamed: dict[str, list[int]] = defaultdict(list)
     for index in [index for index, paper in enumerate(ids) if not paper]:
@@ -118,10 +119,6 @@ def _stray_repeats(table: Table, column: int, ids: list[str]) -> list[Problem]:
         Problem(places(table, rows, column), message, "warning", paper)
         for paper, rows in rows_of.items()
     ]
-
-
-def _folded(paper: str) -> str:
-    return " ".join(paper.casefold().split())
 
 
 def _tell_apart(table: Table, column: int, ids: list[str], titles: list[str]) -> list[Problem]:

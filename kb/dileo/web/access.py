@@ -4,7 +4,6 @@ import base64
 import binascii
 import functools
 import hmac
-import ipaddress
 from collections.abc import Mapping
 
 from starlette.datastructures import URL, MutableHeaders
@@ -14,6 +13,7 @@ from starlette.responses import PlainTextResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dileo.model import limits
+from dileo.model.addresses import is_loopback
 from dileo.model.errors import DileoError
 from dileo.study import Study
 from dileo.web.permissions import User, Who, required
@@ -34,13 +34,6 @@ _HEADERS = {
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
 }
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
 
 
 def require_writer(request: Request) -> User:

@@ -8,13 +8,12 @@ from typing import Any, NamedTuple
 
 from dileo.assistance.keywords.extractor import with_languages
 from dileo.model.errors import DileoError, InvalidDataError, Problem, has_errors
+from dileo.model.fields import TRUTH
 from dileo.readers.documents import read_documents
 from dileo.readers.documents.sources import format_of
 from dileo.readers.text import read_text
 from dileo_mining.text.definitions import TYPES
 from dileo_mining.text.document import Document
-
-_TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
 class Labelled(NamedTuple):
@@ -72,7 +71,7 @@ def _keywords(fields: dict[str, Any]) -> list[str] | None:
 def _definition(fields: dict[str, Any]) -> bool | str | None:
     if fields.get("definition") is None:
         return None
-    is_definition = _TRUTH.get(str(fields["definition"]).strip().lower())
+    is_definition = TRUTH.get(str(fields["definition"]).strip().lower())
     if is_definition is None:
         raise ValueError('"definition" must be true or false')
     type = str(fields.get("type") or "").strip().lower()

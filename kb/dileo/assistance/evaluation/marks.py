@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dileo.assistance.evaluation.columns import DOCUMENT, column, subject_of, whole_number
-from dileo.model.errors import DileoError, InvalidDataError, Problem, Severity
+from dileo.model.errors import DileoError, InvalidDataError, Problem, Severity, has_errors
 from dileo.readers.tables import read_table
 from dileo_mining.text.detection import language_of
 from dileo_mining.text.document import Document
@@ -50,7 +50,7 @@ def read_marks(path: Path, documents: Sequence[Document], *, sure: bool = False)
                 message = f"'{text}' is not in the text of {id}"
                 severity: Severity = "warning" if sheet.subject == "keyword" else "error"
                 problems.append(Problem(table.where(row), message, severity))
-    if any(problem.severity == "error" for problem in problems):
+    if has_errors(problems):
         raise InvalidDataError(problems)
     if not sheet.marks:
         raise DileoError(f"{path}: the sheet has no rows")

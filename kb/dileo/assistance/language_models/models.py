@@ -13,7 +13,7 @@ from dileo.assistance.language_models.prompts import Prompt, coding_prompt, scre
 from dileo.assistance.language_models.server import Server
 from dileo.assistance.language_models.storing import Storer
 from dileo.core.workspace import Workspace
-from dileo.corpus.documents import Documents
+from dileo.corpus.documents import Documents, summary
 from dileo.corpus.papers import Papers
 from dileo.model.arguments import several
 from dileo.model.errors import DileoError
@@ -23,7 +23,6 @@ from dileo.review.codings import Codings
 from dileo.review.people import People, is_model, model_name
 from dileo.review.protocol import Protocol
 from dileo.review.screening import Screening
-from dileo_mining.text.document import Document
 
 if TYPE_CHECKING:
     from dileo.review.adjudication.agreement import CodingAgreement
@@ -147,11 +146,7 @@ class LanguageModels:
         with self._workspace.session():
             name = self.find(model)
             pairs = self._codings_beside_peoples(name)
-            settled = {
-                paper: standing.stage == "full text" or standing.status == "included"
-                for paper, standing in self._screening.standings().items()
-                if standing.stage == "full text" or standing.status in ("included", "excluded")
-            }
+            settled = self._screening.settled("abstract")
             rated = [each for each in self.answers("screening", name) if each.paper in settled]
         votes = {each.paper: [settled[each.paper], each.decision != "exclude"] for each in rated}
         return ModelAgreement(
@@ -205,9 +200,7 @@ class LanguageModels:
         ids = sorted(set(self._papers.resolve(papers)))
         attached = {} if abstracts else self._documents.attached(ids)
         readings = [
-            Reading(attached[id], "document")
-            if id in attached
-            else Reading(Document(id, "\n\n".join(filter(None, (p.title, p.abstract)))), "abstract")
+            Reading(attached[id], "document") if id in attached else Reading(summary(p), "abstract")
             for id, p in sorted(self._papers.get_many(ids).items())
         ]
         readings = [reading for reading in readings if reading.document.text]

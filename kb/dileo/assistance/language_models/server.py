@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import ipaddress
 import json
 import os
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
+from dileo.model.addresses import is_loopback
 from dileo.model.errors import DileoError
 
 KEY_VARIABLE = "DILEO_MODEL_KEY"  # not OPENAI_API_KEY, which must not reach other servers
@@ -64,11 +64,7 @@ class Server:
 
     @property
     def is_local(self) -> bool:
-        host = urlsplit(self.url).hostname or ""
-        try:
-            return ipaddress.ip_address(host).is_loopback
-        except ValueError:
-            return host == "localhost"
+        return is_loopback(urlsplit(self.url).hostname or "")
 
 
 class Client:

@@ -16,9 +16,9 @@ from dileo.model.change import Change
 from dileo.model.errors import DileoError, InvalidDataError
 from dileo.model.progress import Listener, listening, stage
 from dileo.model.records import Annotation, AnnotationRow
+from dileo.review.coding_queue import CodingQueue
 from dileo.review.codings import Codings
 from dileo.review.codings.resolver import Resolver
-from dileo.review.screening import Screening
 
 if TYPE_CHECKING:
     from dileo.assistance.embeddings import Embeddings
@@ -41,7 +41,7 @@ class Suggestions:
         papers: Papers,
         documents: Documents,
         codings: Codings,
-        screening: Screening,
+        queue: CodingQueue,
         uncovered: Callable[[], UncoveredTerms],
         embeddings: Callable[[], Embeddings],
     ) -> None:
@@ -50,7 +50,7 @@ class Suggestions:
         self._documents = documents
         self._uncovered = uncovered
         self._codings = codings
-        self._screening = screening
+        self._queue = queue
         self._embeddings = embeddings
 
     def fit(self) -> None:
@@ -103,7 +103,8 @@ class Suggestions:
             top: How many classes to suggest for each.
             store: Whether to store them; by default only for up to 10,000 papers.
         """
-        ids, top = self._named_or_waiting(papers), _checked(top)
+        named = self._queue.waiting() if papers is None else self._papers.resolve(papers)
+        ids, top = list(dict.fromkeys(named)), _checked(top)
         store = len(ids) <= MOST_STORED if store is None else store
         fit = self._current(0 if papers is None else _SLACK)
         with stage("Suggesting", len(ids)) as advance:
@@ -178,14 +179,6 @@ class Suggestions:
 
         texts = TextReader(self._workspace, self._papers, self._documents)
         return Fitter(self._workspace, self._papers, texts, self._codings, self._embeddings())
-
-    def _named_or_waiting(self, papers: Iterable[str] | None) -> list[str]:
-        if papers is not None:
-            named = self._papers.resolve(papers)
-            return list(dict.fromkeys(named))
-        with self._workspace.session():
-            done = self._codings.coded() | self._screening.excluded()
-            return [id for id in self._papers.ids() if id not in done]
 
     def _current(self, slack: float) -> Fit:
         return self._fitter.get(lambda fit: len(fit.recoded | fit.edited) <= slack * len(fit.coded))

@@ -17,6 +17,7 @@ from dileo.core.workspace import Workspace
 from dileo.corpus.documents import Documents
 from dileo.corpus.papers import Papers
 from dileo.model import terms
+from dileo.model.numbering import numbered
 from dileo.model.vocabulary import PREFIXES
 from dileo_mining.text.keywords import Keyword, extract_keywords
 from dileo_mining.text.language import language
@@ -149,10 +150,7 @@ class _Writer:
 
     def _new_name(self, keyword: str) -> str:
         words = re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", keyword))
-        name = stem = "".join(word[0].upper() + word[1:] for word in words) or "Term"
-        number = 1
-        while self._namespace + name in self._taken:
-            number += 1
-            name = f"{stem}{number}"
+        stem = "".join(word[0].upper() + word[1:] for word in words) or "Term"
+        name = next(n for n in numbered(stem, "") if self._namespace + n not in self._taken)
         self._taken.add(self._namespace + name)
         return name

@@ -21,7 +21,7 @@ def command(
     Without --ontology, the study's is used; outside a study, one is inferred and saved as OWL.
     --accept asks about each fix. In a script it takes only those that mend an ordinary word.
     """
-    from dileo.model.errors import InvalidDataError
+    from dileo.model.errors import InvalidDataError, has_errors
     from dileo.readers.ontology import read_ontology
     from dileo.sheets import accept_fixes, read_sheet
     from dileo.sheets.saved_mapping import save_sidecars, shown_mapping
@@ -39,7 +39,7 @@ def command(
         output.say(text.replace("\r\n", "\n") or "# The sheet is tidy, and needs no mapping.")
     output.note(save_sidecars(read))
     problems = read.batch.problems
-    if any(problem.severity == "error" for problem in problems):
+    if has_errors(problems):
         raise InvalidDataError(problems)
     output.problems(problems)
     coded = {row.annotation.paper for row in read.batch.annotations}

@@ -23,7 +23,7 @@ def command(port: int, host: str, coders: tuple[str, ...], time_limit: float) ->
     import socket
     from urllib.parse import quote
 
-    from dileo.web.access import is_loopback
+    from dileo.model.addresses import is_loopback
     from dileo.web.app import create_app
     from dileo.web.running import listen, run
 

@@ -15,9 +15,8 @@ from dileo.exchange.engineering import plans, previous_ontology
 from dileo.exchange.engineering.term_migration import carry
 from dileo.model.errors import Problem
 from dileo.readers.ontology import read_ontology
-from dileo.review.codings import Codings
+from dileo.review.coding_queue import CodingQueue
 from dileo.review.codings.accepted import accepted_table
-from dileo.review.screening import Screening
 from dileo_ontology import Ontology
 from dileo_ontology.checks import Checked, check
 from dileo_ontology.diff import Difference, compare
@@ -45,16 +44,14 @@ class Engineering:
         self,
         workspace: Workspace,
         papers: Papers,
-        codings: Codings,
-        screening: Screening,
+        queue: CodingQueue,
         runs: Runs,
         write_codebook: Callable[[Ontology, Path, Usage], None],
     ) -> None:
         self._write_codebook = write_codebook
         self._workspace = workspace
         self._papers = papers
-        self._codings = codings
-        self._screening = screening
+        self._queue = queue
         self._runs = runs
 
     def check(self) -> Checked:
@@ -132,6 +129,6 @@ class Engineering:
         from dileo.sheets.template import write_template
 
         with self._workspace.session():
-            done = self._codings.coded() | self._screening.excluded()
-            papers = [paper for paper in self._papers.list() if paper.id not in done]
+            waiting = set(self._queue.waiting())
+            papers = [paper for paper in self._papers.list() if paper.id in waiting]
         write_template(self._workspace.ontology, Path(path), papers)

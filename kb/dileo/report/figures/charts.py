@@ -41,12 +41,8 @@ class Axes:
         for tick in self.ys:
             y = self.y(tick)
             parts.append(svg.line(self.left, y, self.right, y, svg.RULE if tick else svg.MUTED))
-            parts.append(_small(self.left - 6, y + 4, format(tick, y_format), "end"))
-        return parts + [_small(self.x(tick), self.bottom + 16, f"{tick:g}") for tick in self.xs]
-
-
-def _small(x: float, y: float, words: str, anchor: str = "middle") -> Markup:
-    return svg.text(x, y, words, anchor, font_size=11, fill=svg.MUTED)
+            parts.append(svg.small(self.left - 6, y + 4, format(tick, y_format), "end"))
+        return parts + [svg.small(self.x(tick), self.bottom + 16, f"{tick:g}") for tick in self.xs]
 
 
 def ticks(high: float, count: int = 5, least_step: float = 0) -> list[float]:
@@ -92,7 +88,7 @@ def _lines(
     x = axes.x(min(chosen, xs[-1]))
     parts = [
         *axes.draw("g"),
-        _small((left + axes.right) / 2, 234, x_name),
+        svg.small((left + axes.right) / 2, 234, x_name),
         svg.line(x, axes.top - 4, x, axes.bottom, svg.INK, stroke_dasharray="2 3"),
         svg.text(min(x, 290), 37, f"{x_name} = {chosen:g}", "middle", font_size=11),
     ]

@@ -18,10 +18,6 @@ _BIN = 0.2  # of a gradient, in standard deviations
 _REACH = 3
 
 
-def _small(x: float, y: float, words: str, anchor: str = "middle") -> Markup:
-    return svg.text(x, y, words, anchor, font_size=11, fill=svg.MUTED)
-
-
 def _interval(association: Association, left: float, width: float, y: float) -> list[Markup]:
     """The odds ratio as a dot on its interval, on a log scale that ends at 1,000 either way."""
     values = association.low, association.odds_ratio, association.high
@@ -48,11 +44,11 @@ def forest_plot(associations: Sequence[Association], names: Names) -> Markup:
         rows += [svg.text(1, y + 16 + 14 * at, line) for at, line in enumerate(lines)]
         rows += _interval(association, left, width, y + height / 2)
         y += height
-    axis = [_small(left + width / 2, y + 34, "Odds ratio, with its 95% interval")]
+    axis = [svg.small(left + width / 2, y + 34, "Odds ratio, with its 95% interval")]
     for place, tick in enumerate(_ODDS):
         x = left + width * place / (len(_ODDS) - 1)
         axis.append(svg.line(x, 2, x, y + 2, svg.MUTED if tick == 1 else svg.RULE))
-        axis.append(_small(x, y + 16, f"{tick:g}"))
+        axis.append(svg.small(x, y + 16, f"{tick:g}"))
     return svg.drawing(_WIDTH, y + 40, "The strongest associations", [*axis, *rows])
 
 
@@ -60,7 +56,9 @@ def fit_chart(run: Run) -> Markup:
     """Each structure's held-out gain; a whisker is the error of its difference from the chosen."""
     fits, left, width = run.fits[1:], 150, 210
     most = max(fit.gain + fit.error for fit in fits) or 1
-    parts = [_small(left, _ROW * len(fits) + 18, "bits a paper, over independent classes", "start")]
+    parts = [
+        svg.small(left, _ROW * len(fits) + 18, "bits a paper, over independent classes", "start")
+    ]
     for place, fit in enumerate(fits):
         y, chosen = _ROW * (place + 0.5), fit.structure == run.structure
         low, end, high = (
@@ -71,7 +69,7 @@ def fit_chart(run: Run) -> Markup:
             svg.text(left - 8, y + 4, name, "end", font_weight=600 if chosen else None),
             svg.box(left, y - 7, end - left, 14, rx=2, fill=svg.ACCENT if chosen else svg.WASH),
             svg.line(low, y, high, y, svg.INK),
-            _small(high + 6, y + 4, f"{fit.gain:.2f}", "start"),
+            svg.small(high + 6, y + 4, f"{fit.gain:.2f}", "start"),
         ]
     return svg.drawing(400, _ROW * len(fits) + 24, "Held-out fit of each structure", parts)
 
@@ -91,10 +89,10 @@ def gradient_chart(gradient: Gradient, names: Names) -> Markup:
         for colour, count in sorted(colours.items()):
             y -= (height := 130 * count / most)
             parts.append(svg.box(x + 1, y, _BIN * scale - 2, height, fill=colour))
-        parts.append(_small(x + _BIN * scale / 2, y - 4, f"{colours.total():,}"))
+        parts.append(svg.small(x + _BIN * scale / 2, y - 4, f"{colours.total():,}"))
     for tick in range(-reach, reach + 1):
-        parts.append(_small(_WIDTH / 2 + tick * scale, bottom + 16, f"{tick}".replace("-", "−")))
-    parts.append(_small(_WIDTH / 2, bottom + 32, "Papers at each place, in standard deviations"))
+        parts.append(svg.small(_WIDTH / 2 + tick * scale, bottom + 16, f"{tick}".replace("-", "−")))
+    parts.append(svg.small(_WIDTH / 2, bottom + 32, "Papers at each place, in standard deviations"))
     parts += _end(gradient.ends[0], "Low end", 20, "start", svg.CONTRAST, names)
     parts += _end(gradient.ends[1], "High end", _WIDTH - 20, "end", svg.ACCENT, names)
     rows = max(len(end.features[:5]) for end in gradient.ends)

@@ -74,6 +74,10 @@ def text(x: float, y: float, words: str, anchor: str | None = None, **style: Att
     return element("text", words, x=x, y=y, text_anchor=anchor, **style)
 
 
+def small(x: float, y: float, words: str, anchor: str = "middle") -> Markup:
+    return text(x, y, words, anchor, font_size=11, fill=MUTED)
+
+
 def line(x1: float, y1: float, x2: float, y2: float, stroke: str, **style: Attribute) -> Markup:
     return element("line", x1=x1, y1=y1, x2=x2, y2=y2, stroke=stroke, **style)
 

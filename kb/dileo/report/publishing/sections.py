@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from dileo.analysis.insights.surprises import surprising_gaps
+from dileo.model.numbering import numbered
 from dileo.model.prose import counted
 from dileo.report import contents, evidence, insights, narrative, tables
 from dileo.report import description as described
@@ -175,9 +176,6 @@ class _FileNames:
     def new(self, *words: str) -> str:
         plain = (unicodedata.normalize("NFKD", w).encode("ascii", "ignore").decode() for w in words)
         stem = "-".join(filter(None, (re.sub(r"\W+", "_", w)[:40].strip("_") for w in plain)))
-        name, number = stem, 1
-        while name.lower() in self._taken:
-            number += 1
-            name = f"{stem}-{number}"
+        name = next(each for each in numbered(stem) if each.lower() not in self._taken)
         self._taken.add(name.lower())
         return name

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
+from dileo.core.paper_index import select_of
 from dileo.core.store.database import Database
 from dileo.model import fields, terms
 from dileo.model.records import (
@@ -50,10 +51,8 @@ def read(
     """Each paper's quotes, with the triples that state them."""
     if not db.has_match("?s a oa:Annotation", graph):
         return {}
-    values = "" if papers is None else "VALUES ?paper { %s }"
-    pattern = terms.in_graph(graph, f"{values} ?s ds:paper ?paper ; a oa:Annotation")
-    query = f"SELECT ?paper ?s {{ {pattern} }}"
-    rows = db.select(query) if papers is None else db.select_each(query, map(paper_iri, papers))
+    pattern = terms.in_graph(graph, "%s ?s ds:paper ?paper ; a oa:Annotation")
+    rows = select_of(db, f"SELECT ?paper ?s {{ {pattern} }}", papers)
     owners = {node: s for _, s in rows for node in (s, *(_part(s, part) for part in _PARTS))}
     stated: dict[Term, list[Triple]] = defaultdict(list)
     for s, p, o, _ in db.describe(owners, graph):

@@ -20,6 +20,7 @@ from dileo.model.prose import counted, some
 from dileo.model.provenance import stage_record
 from dileo.model.records import Paper
 from dileo.model.vocabulary import DS, paper_id, paper_iri
+from dileo.review.connected import connected
 from dileo.review.duplicates.merging import stage_merge
 from dileo.review.duplicates.similarity import Duplicate, near_duplicates
 from dileo.review.reports import linked_reports
@@ -236,16 +237,8 @@ class Duplicates(Listing[Duplicate]):
 
 def _keepers(pairs: Sequence[Duplicate]) -> dict[str, str]:
     """Of each group, the first paper with a DOI stays."""
-    groups: dict[str, builtins.list[Paper]] = {}
-    for pair in pairs:
-        small, large = sorted(
-            (groups.setdefault(p.id, [p]) for p in (pair.first, pair.second)), key=len
-        )
-        if small is not large:
-            large += small
-            groups.update((paper.id, large) for paper in small)
     kept = {}
-    for group in {id(group): group for group in groups.values()}.values():
+    for group in connected((pair.first, pair.second) for pair in pairs):
         best, *others = sorted(group, key=lambda paper: (not paper.doi, paper.id))
         kept.update({paper.id: best.id for paper in others})
     return kept

@@ -10,6 +10,7 @@ from functools import cache
 from typing import get_args
 
 from dileo.core.cache import Derived
+from dileo.core.paper_index import select_of
 from dileo.core.workspace import Workspace
 from dileo.model.change import Change
 from dileo.model.provenance import stage_record
@@ -36,9 +37,7 @@ ByPaper = dict[str, list[Decision]]
 class Ledger:
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._papers: Derived[ByPaper] = Derived(
-            workspace, lambda: _grouped(workspace.db.select(_SELECT % "")), self._updated
-        )
+        self._papers: Derived[ByPaper] = Derived(workspace, lambda: self.of(None), self._updated)
 
     def by_paper(self) -> dict[str, list[Decision]]:
         """Each screened paper's decisions, oldest first. The result is never changed afterwards."""
@@ -52,9 +51,8 @@ class Ledger:
         query = f"SELECT ?rater {{ GRAPH {GRAPH} {{ ?rater a prov:Agent }} }}"
         return sorted(last_part(rater) for (rater,) in self._workspace.db.select(query))
 
-    def of(self, papers: Iterable[str]) -> dict[str, list[Decision]]:
-        query = _SELECT % "VALUES ?paper { %s }"
-        return _grouped(self._workspace.db.select_each(query, list(map(paper_iri, papers))))
+    def of(self, papers: Iterable[str] | None) -> dict[str, list[Decision]]:
+        return _grouped(select_of(self._workspace.db, _SELECT, papers))
 
     def stage_removal(self, decisions: Iterable[Decision], change: Change) -> None:
         change.remove(self._workspace.db.describe(list(map(_node, decisions)), GRAPH))

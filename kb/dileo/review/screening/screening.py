@@ -232,6 +232,20 @@ class Screening(Listing[Decision]):
         """The status of each paper that has a decision, over both stages."""
         return {paper: standing.status for paper, standing in self.standings().items()}
 
+    def settled(self, stage: str) -> dict[str, bool]:
+        """The papers that are settled at a stage, and whether each passed it.
+
+        Args:
+            stage: "abstract" or "full text".
+        """
+        stage = stage_named(stage)
+        return {
+            paper: standing.stage != stage or standing.status == "included"
+            for paper, standing in self.standings().items()
+            if (standing.stage == stage and standing.status in ("included", "excluded"))
+            or (stage, standing.stage) == ("abstract", "full text")
+        }
+
     def excluded(self) -> set[str]:
         """The papers that are neither mined nor counted.
 
@@ -246,6 +260,10 @@ class Screening(Listing[Decision]):
             every_report: All of a study's linked reports, and not only the one that counts.
         """
         return self._selection.included(every_report=every_report)
+
+    def further_reports(self) -> set[str]:
+        """The linked reports through which their study does not count."""
+        return self._selection.further_reports()
 
     def flow(self) -> Flow:
         """The counts of a PRISMA 2020 diagram."""

@@ -62,8 +62,12 @@ class Selection:
             coded = self._coded(
                 files.keys() - outcomes.standings.keys() if outcomes.standings else ()
             )
-            further = self._further_reports(*self._statuses.papers())
-            return count_flow(outcomes, files, further, coded)
+            return count_flow(outcomes, files, self.further_reports(), coded)
+
+    def further_reports(self) -> set[str]:
+        with self._db.session():
+            linked = linked_reports(self._db)
+            return self._further_reports(*self._statuses.papers()) if linked else set()
 
     def _further_reports(self, included: set[str], others: set[str]) -> set[str]:
         """A study counts through its main report, unless that is out or only another is coded."""

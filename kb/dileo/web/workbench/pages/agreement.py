@@ -6,6 +6,7 @@ from typing import TypeVar
 from starlette.responses import Response
 
 from dileo.model.errors import DileoError
+from dileo.readers.ratings import is_consensus
 from dileo.review.people import is_model
 from dileo.web.workbench.visit import Visit, get
 from dileo_mining.agreement import COEFFICIENTS
@@ -22,7 +23,8 @@ def agreement(visit: Visit) -> Response:
             for stage in ("abstract", "full text")
         }
         coding = _measured(study.adjudication.agreement, chosen)
-        people = sorted({*study.people.names(), *study.adjudication.coders()} - {"consensus"})
+        people = sorted({*study.people.names(), *study.adjudication.coders()})
+        people = [name for name in people if not is_consensus(name)]
     return visit.page(
         "agreement.html",
         stages=stages,

@@ -11,7 +11,7 @@ def team(visit: Visit) -> Response:
     scheme = "https" if headers.get("x-forwarded-proto") == "https" else "http"
     host = headers.get("x-forwarded-host") or visit.request.url.netloc
     with visit.study.session():
-        settled = {stage: part.settled(stage) for stage in STAGES}
+        settled = {stage: visit.study.screening.settled(stage) for stage in STAGES}
     return visit.page(
         "team.html",
         own_link=visit.is_owner and f"{scheme}://{host}{url('/', token=part.owner_token())}",
