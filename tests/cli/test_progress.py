@@ -1,8 +1,10 @@
 import io
+import shutil
 import sys
 
 import pytest
 
+from dileo import Study
 from dileo.cli import progress_bars
 from dileo.model import progress
 
@@ -43,3 +45,21 @@ def test_only_lasting_work_gets_a_bar_and_it_is_gone_afterwards(monkeypatch, wan
         assert drawn.endswith("\x1b[2K")  # the line is erased
     else:
         assert not drawn
+
+
+def test_the_work_that_grows_with_a_study_is_announced(tmp_path):
+    study = Study.create(tmp_path / "study")
+
+    def stages(work):
+        heard = set()
+        with progress.listening(lambda stage, *_: heard.add(stage)):
+            work()
+        return heard
+
+    assert {"Validating", "Saving"} <= stages(lambda: study.codings.add([("p1", "Design")]))
+    assert "Validating" in stages(study.validate)
+    assert "Writing a.bib" in stages(lambda: study.export(tmp_path / "a.bib"))
+    assert "Writing a.csv" in stages(lambda: study.export(tmp_path / "a.csv"))
+    assert "Reversing the change" in stages(study.history.undo)
+    shutil.copytree(study.folder, tmp_path / "clone")
+    assert "Updating the store from the history" in stages(Study(tmp_path / "clone").papers.count)

@@ -8,6 +8,8 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dileo import Annotation, DileoError, Paper, Study
+from dileo.model import terms
+from dileo.model.vocabulary import DS, TYPE, paper_iri
 from dileo_ontology import reasoner
 
 SCHEME = "class,parent,label,definition\nfruit,,,\nGO:1,fruit,apple,\nfruit.pear,fruit,,\n"
@@ -161,3 +163,31 @@ def test_owlready2_reads_the_classes_in_an_export(demo, tmp_path):
     with (tmp_path / "out.nt").open("rb") as file:
         world.get_ontology("urn:export").load(fileobj=file, format="ntriples")
     assert list(world["https://w3id.org/dileo/ontology#Record"].instances())
+
+
+def test_an_export_of_the_included_leaves_out_all_that_removing_the_others_would(
+    study, write, tmp_path
+):
+    study.codings.add([(p, "Design") for p in ("in", "out", "out/2", "outer", "lends", "shares")])
+    study.codings.add([("out", "Record"), ("in", "Record")], "ann")
+    kind = f"<{study.ontology.class_named['Compare'].iri}>"
+    [lent] = (
+        o
+        for _, p, o, _ in study.workspace.db.describe([paper_iri("lends")])
+        if p == DS.hasAnnotation
+    )
+    held = [("in", lent), ("shares", "<urn:x:own>"), ("shares", "<urn:x:both>")]
+    held += [("outer", "<urn:x:both>")]
+    said = [(paper_iri(paper), DS.hasAnnotation, node) for paper, node in held]
+    said += [(node, TYPE, kind) for node in ("<urn:x:own>", "<urn:x:both>")]
+    study.import_files(write("more.nt", terms.lines(said)))
+    left_out = ("out", "out/2", "lends", "shares")
+    for paper in study.papers.ids():
+        study.screening.decide(paper, "ann", paper not in left_out)
+    study.export(tmp_path / "included.nq", included=True)
+    study.papers.remove(*left_out)
+    study.export(tmp_path / "rest.nq")
+    text = (tmp_path / "included.nq").read_text(encoding="utf-8")
+    assert "urn:x:both" in text
+    assert "urn:x:own" not in text
+    assert filecmp.cmp(tmp_path / "included.nq", tmp_path / "rest.nq", shallow=False)

@@ -199,3 +199,11 @@ def test_markdown_around_a_table_is_no_row(save, text):
 def test_a_web_page_named_as_a_workbook_is_refused(save):
     with pytest.raises(DileoError, match="web page"):
         read_table(save("<html><table><tr><td>id</td></tr></table></html>", "export.xls"))
+
+
+def test_a_long_table_is_marked_as_utf8_even_if_only_its_end_needs_that(tmp_path):
+    rows = [[str(n), ""] for n in range(2500)]
+    for last, mark in (("a", ""), ("ä", "\ufeff")):
+        write_table(tmp_path / "t.csv", ["n", "text"], [*rows, ["end", last]])
+        whole = csv_text(["n", "text"], [*rows, ["end", last]])
+        assert (tmp_path / "t.csv").read_bytes().decode() == mark + whole

@@ -15,7 +15,7 @@ from dileo.core.store.database import Database
 from dileo.core.workspace import Workspace
 from dileo.corpus.details import FIELD_NAMES, FIELDS, as_terms, fill
 from dileo.corpus.origins import Origins
-from dileo.model import terms
+from dileo.model import progress, terms
 from dileo.model.arguments import several
 from dileo.model.change import Change
 from dileo.model.errors import DileoError, Problem
@@ -89,6 +89,7 @@ class Papers(Listing[Paper]):
         """
         return sorted(_records(self._read(several(fields))), key=attrgetter("id"))
 
+    @progress.stage("Reading the papers")
     def _read(self, names: Sequence[str]) -> dict[Term, dict[str, Any]]:
         queries = (terms.scan(FIELDS[name]) for name in names)
         results = self._db.select_all(["SELECT ?s { ?s a ds:Paper }", *queries])

@@ -17,12 +17,16 @@ from dileo.exchange.declarations import declarations
 from dileo.model import files, nodes, progress, terms
 from dileo.model.errors import DileoError
 from dileo.model.prose import fit_for_xml
-from dileo.model.terms import DEFAULT, Quad, Term
+from dileo.model.terms import DEFAULT, Term
 from dileo.model.vocabulary import (
     DOCUMENTS_GRAPH,
     FILES_GRAPH,
     PREFIXES,
+    RUNS,
     SUGGESTIONS_GRAPH,
+    holds_annotations,
+    paper_id,
+    paper_iri,
 )
 from dileo.review.codings import Codings
 from dileo.review.codings.tidy_table import tidy_table
@@ -45,6 +49,8 @@ _LINES_AT_ONCE = 20_000
 _BIBLIOGRAPHIES = (".bib", ".ris", ".csv")
 _SHEETS = (".tsv", ".xlsx")
 _UNPUBLISHED = (DOCUMENTS_GRAPH, SUGGESTIONS_GRAPH)  # which quote them
+# An annotation whose IRI is not under that of its paper, as imported RDF may have it.
+_BORROWED = '?s ds:hasAnnotation ?o FILTER (!STRSTARTS(STR(?o), CONCAT(STR(?s), "/")))'
 SUFFIXES = (*_RDF, *_BIBLIOGRAPHIES, *_SHEETS)
 
 
@@ -79,7 +85,7 @@ class Exporter:
                 else set()
             )
             if suffix in _RDF:
-                self._write_rdf(path, _RDF[suffix], hidden=set(self._papers.belongings(left_out)))
+                self._write_rdf(path, _RDF[suffix], hidden=left_out)
             elif not decisions and (suffix in _SHEETS or (annotations and suffix == ".csv")):
                 self._write_annotations(path, left_out)
             elif annotations:
@@ -114,12 +120,13 @@ class Exporter:
         header, rows = tidy_table(self._codings, People(self._workspace).model_labelled())
         spreadsheets.write_table(path, header, (row for row in rows if row[0] not in left_out))
 
+    @progress.stage("Reading the study")
     def _write_rdf(
         self,
         path: Path,
         syntax: ox.RdfFormat,
         without: Sequence[Term] = (),
-        hidden: Set[Quad] = frozenset(),
+        hidden: Set[str] = frozenset(),
     ) -> None:
         with (
             self._workspace.session(),
@@ -140,15 +147,14 @@ class Exporter:
                 )
 
     def _nquads(
-        self, without: Sequence[Term], hidden: Set[Quad], syntax: ox.RdfFormat
+        self, without: Sequence[Term], hidden: Set[str], syntax: ox.RdfFormat
     ) -> Iterator[bytes]:
         """Sorted, so that equal studies give equal files."""
         db, ontology = self._workspace.db, self._workspace.ontology
         yield _ontology_lines(ontology).encode()
         if syntax not in _WHOLE:
-            gone = {quad[0] for quad in hidden}
             marks = model_labels.as_triples(People(self._workspace).model_labelled())
-            marks = [mark for mark in marks if mark[0] not in gone]
+            marks = [mark for mark in marks if paper_id(mark[0]) not in hidden]
             yield terms.lines([*declarations(db, ontology, marks), *marks]).encode()
         graphs = db.graphs()
         left_out = {FILES_GRAPH, *(without if syntax in _WHOLE else graphs)}
@@ -156,7 +162,8 @@ class Exporter:
             lines = _stored_lines(db, [DEFAULT, *(g for g in graphs if g not in left_out)])
         else:
             lines = _outside(self._workspace.journal.nquads(), left_out)
-        unwanted = set(map(_line, itertools.chain(hidden, db.ontology_triples())))
+        unwanted = set(map(_line, db.ontology_triples()))
+        lines = self._not_of(hidden, lines) if hidden else lines
         ordered = sorted(itertools.filterfalse(unwanted.__contains__, lines))
         if syntax == ox.RdfFormat.TRIG:
             ordered.sort(key=_graph_of)
@@ -164,6 +171,21 @@ class Exporter:
             yield b"\n".join([*ordered[start : start + _LINES_AT_ONCE], b""])
         if syntax in _WHOLE:
             yield terms.lines(study_files.quads(self._workspace)).encode()
+
+    def _not_of(self, papers: Set[str], lines: Iterable[bytes]) -> Iterator[bytes]:
+        """Most IRIs say whose they are, and looking up each paper's statements takes minutes."""
+        db = self._workspace.db
+        graphs = (DEFAULT, *filter(holds_annotations, db.graphs()))
+        queries = (f"SELECT ?s ?o {{ {terms.in_graph(graph, _BORROWED)} }}" for graph in graphs)
+        unclear = {paper_id(t) for rows in db.select_all(queries) for row in rows for t in row}
+        looked_up = set(map(_line, self._papers.belongings(filter(unclear.__contains__, papers))))
+        stems = {paper_iri(paper)[:-1].encode() for paper in papers if paper not in unclear}
+        runs = RUNS.encode()
+        for line in lines:
+            s, _, o, _ = line.split(b" ", 3)
+            own = s[:-1].partition(b"/")[0] in stems or o[:-1].partition(b"/")[0] in stems
+            if (not own or s.startswith(runs)) and line not in looked_up:
+                yield line
 
 
 def _stored_lines(db: Database, graphs: Iterable[Term]) -> Iterator[bytes]:

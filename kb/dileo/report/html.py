@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from markupsafe import Markup
 
 from dileo.analysis.insights.surprises import surprising_gaps
-from dileo.model import files
+from dileo.model import files, progress
 from dileo.model.errors import DileoError
 from dileo.report import contents
 from dileo.report.paper_lists import EmbeddedLists
@@ -51,6 +51,7 @@ def check_report_name(path: Path) -> None:
         raise DileoError(f"{path}: a report is HTML, so end its name in .html")
 
 
+@progress.stage("Making the report")
 def report_html(study: Source, run: Run | None, crosses: Sequence[tuple[str, str]] = ()) -> str:
     with study.session():
         description, flow = study.describe(), study.screening.flow()

@@ -16,7 +16,7 @@ from dileo.core.history.log import Log, digest
 from dileo.core.history.patch import Header, Patch
 from dileo.core.history.timeline import Timeline
 from dileo.core.store.database import Database
-from dileo.model import terms
+from dileo.model import progress, terms
 from dileo.model.errors import DileoError, ForbiddenError, Problem
 from dileo.model.terms import Quad, Term
 from dileo.model.vocabulary import DS, HISTORY_GRAPH, last_part, mint
@@ -65,6 +65,7 @@ class Journal:
         """All that the history holds, as lines. That is quicker than asking the store for it."""
         return self.timeline().held(lambda id: patches.read_nquads(self.log.content(id)))
 
+    @progress.stage("Saving")
     def append(self, header: Header, patch: Patch) -> str:
         """Record a change that follows all that the store holds, and return its id."""
         state = self._db.state()
@@ -101,6 +102,7 @@ class Journal:
         carried = _carried(id, name, content) if self._db.backend.shared else []
         self._db.write([], [], _state([id], digest([id]), valid), carried)
 
+    @progress.stage("Updating the store from the history")
     def _apply(self, timeline: Timeline, heads: Sequence[str]) -> None:
         if not timeline.headers.keys() >= set(heads):  # as after `git checkout` of an older state
             self._db.backend.replace_with(None)

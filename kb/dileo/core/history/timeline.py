@@ -8,7 +8,7 @@ never saw. This is an observed-remove set.
 import heapq
 import itertools
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Mapping
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Set
 from typing import TypeVar
 
 from dileo.core.history.patch import Header, Patch
@@ -75,7 +75,7 @@ class Timeline:
         """Whether what this change or undo did still holds."""
         return self.applies[id] == self.applies[self.last[self.root[id]]]
 
-    def replay(self, read: ReadPatch, among: Collection[Quad] | None = None) -> Collection[Quad]:
+    def replay(self, read: ReadPatch, among: Collection[Quad] | None = None) -> Set[Quad]:
         """What the study holds, or which of `among` it holds."""
         subjects = None if among is None else {quad[0] for quad in among}
 
@@ -86,7 +86,7 @@ class Timeline:
         held = self.held(rows)
         return held if among is None else {quad for quad in among if quad in held}
 
-    def held(self, read: Callable[[str], tuple[Iterable[Row], Iterable[Row]]]) -> Collection[Row]:
+    def held(self, read: Callable[[str], tuple[Iterable[Row], Iterable[Row]]]) -> Set[Row]:
         """`read` gives what a change removes and what it asserts, in any one form."""
         asserted: dict[Row, tuple[str, ...]] = {}
         for id in filter(self.applies.__getitem__, self.standing()):

@@ -11,6 +11,7 @@ from dileo.core.history.log import Log
 from dileo.core.history.patch import Header, Patch
 from dileo.core.history.summary import is_bookkeeping
 from dileo.core.history.timeline import Timeline
+from dileo.model import progress
 from dileo.model.terms import DEFAULT, Quad, Term
 from dileo.model.vocabulary import DS, PAPERS, RUNS, TYPE, paper_id
 
@@ -20,6 +21,7 @@ Node = tuple[Term, Term]  # and its graph; a paper is one node in all graphs
 class Undo:
     """With `paper`, only what the change did to that paper is reversed, as an ordinary change."""
 
+    @progress.stage("Reading the change")
     def __init__(self, log: Log, timeline: Timeline, id: str, paper: str | None = None) -> None:
         self._log, self._timeline, self._id = log, timeline, id
         self._root, self._redo = timeline.root[id], not timeline.applies[id]
@@ -36,6 +38,7 @@ class Undo:
             if timeline.root[other] != self._root and not timeline.knew(self._since, other)
         ]
 
+    @progress.stage("Reversing the change")
     def effect(self) -> Patch:
         timeline, touched = self._timeline, set(self._patch.quads())
         undo = Header("", "", "", prev=tuple(timeline.heads), undoes=self._id)
@@ -44,7 +47,7 @@ class Undo:
             lambda id: self._patch if id == self._root else self._log.patch(id, subjects)
         )
         before, after = (
-            set(each.replay(lambda id, _: read(id), touched))
+            each.replay(lambda id, _: read(id), touched)
             for each in (timeline, Timeline({**timeline.headers, "undo": undo}))
         )
         return Patch(sorted(before - after), sorted(after - before))
@@ -61,6 +64,8 @@ class Undo:
 
         A run is not among them: it goes stale, as it does when a paper is removed.
         """
+        if not self._others:
+            return []
         timeline, done = self._timeline, self._own_work()
         quads, made = {*done.added, *done.removed}, _created(done)
         needed = set(_nodes(done.removed)) - _created(done.reversed())

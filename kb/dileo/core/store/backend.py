@@ -1,5 +1,6 @@
 """The few operations that a study needs from a triple store."""
 
+import io
 import re
 from collections.abc import Collection
 from contextlib import AbstractContextManager
@@ -9,13 +10,13 @@ from typing import Protocol
 import pyoxigraph as ox
 
 from dileo.core.store import offline
-from dileo.model import terms
+from dileo.model import limits, terms
 from dileo.model.request import Request
 from dileo.model.terms import XSD, Quad, Term
 
 Row = tuple[Term, ...]
 
-_BARE_LITERAL = re.compile(r"([\t\n])([-+.0-9tf][^\t\n]*)")
+_BARE_LITERAL = re.compile(r"\t([-+.0-9tf][^\t]*)")
 
 
 class Backend(Protocol):
@@ -50,16 +51,25 @@ class Backend(Protocol):
 
 
 def rows(solutions: object) -> list[Row]:
-    """Solutions as terms. Splitting their TSV form is far quicker than visiting each one."""
+    """Solutions as terms. Splitting their TSV form is far quicker than visiting each one.
+
+    To spare memory it is decoded in blocks, and equal terms are one string.
+    """
     assert isinstance(solutions, ox.QuerySolutions)
-    table = (solutions.serialize(format=ox.QueryResultsFormat.TSV) or b"").decode()
-    return [tuple(line.split("\t")) for line in _BARE_LITERAL.sub(_typed, table).split("\n")[1:-1]]
+    table = io.BytesIO(solutions.serialize(format=ox.QueryResultsFormat.TSV) or b"")
+    width, shared = table.readline().count(b"\t") + 1, dict[Term, Term]().setdefault
+    found: list[Row] = []
+    while block := table.read(limits.MB) + table.readline():
+        text = "\t" + block.decode().replace("\n", "\t")
+        cells = _BARE_LITERAL.sub(_typed, text).split("\t")[1:-1]
+        found += zip(*[map(shared, cells, cells)] * width, strict=True)
+    return found
 
 
 def _typed(match: re.Match[str]) -> str:
-    bare = match[2]
+    bare = match[1]
     kind = "double" if "e" in bare.lower() else "decimal" if "." in bare else "integer"
-    return f'{match[1]}"{bare}"^^<{XSD}{"boolean" if bare[0] in "tf" else kind}>'
+    return f'\t"{bare}"^^<{XSD}{"boolean" if bare[0] in "tf" else kind}>'
 
 
 def answer_from(store: ox.Store, request: Request) -> tuple[str, bytes]:

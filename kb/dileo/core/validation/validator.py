@@ -15,6 +15,7 @@ from dileo.core.validation.findings import as_problems, contradictions, errors, 
 from dileo.core.validation.rules import Rules
 from dileo.core.validation.verdict_cache import VerdictCaches
 from dileo.core.validation.violation import Violation, shacl_report
+from dileo.model import progress
 from dileo.model.change import Change
 from dileo.model.errors import InvalidDataError, Problem, has_errors
 from dileo.model.terms import DEFAULT, Quad, Term, Triple
@@ -99,6 +100,7 @@ class Validator:
             advice = Problem("", "the study is not valid; mend the ontology or the annotations")
             raise InvalidDataError([*report.violations, advice], report.shacl())
 
+    @progress.stage("Validating")
     def check_change(self, change: Change, earlier: Sequence[Problem] = ()) -> list[Problem]:
         """Return the warnings, or raise InvalidDataError for the faults that the change brings."""
         rules, found = self.rules, []
@@ -119,6 +121,7 @@ class Validator:
     def _remembered(self) -> VerdictCaches:
         return VerdictCaches.in_folder(self._cache, self.rules.derived_digest)
 
+    @progress.stage("Validating")
     def _check_everything(self, rules: Rules, verdicts: VerdictCaches) -> Report:
         found: list[Violation] = []
         consistent = True

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dileo.model import files, spreadsheets
+from dileo.model import files, progress, spreadsheets
 from dileo.model.errors import DileoError
 from dileo.report import latex
 from dileo.report.cells import Cell, Table
@@ -21,6 +21,7 @@ _CITED = ("label", "authors", "year", "title", "venue", "doi")
 _PRINTED_CHARACTERS = 200  # of one entry; a row cannot break across pages
 
 
+@progress.stage("Making the table")
 def write_studies(study: Source, path: Path | str, *, force: bool = False) -> int:
     """Write a row for each included paper, and return how many there are.
 

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from dileo.model import files, spreadsheets
+from dileo.model import files, progress, spreadsheets
 from dileo.report import latex
 from dileo.report.cells import Table
 
@@ -49,6 +49,7 @@ def write_up(
     return list(contents)
 
 
+@progress.stage("Making the write-up")
 def write_up_files(
     study: Source, run: Run | None, crosses: Sequence[tuple[str, str]] = ()
 ) -> dict[str, bytes]:

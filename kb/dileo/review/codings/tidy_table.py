@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from dileo.model import progress
 from dileo.model.provenance import ACCEPTED_FROM
 from dileo.model.records import Quote, Statement
 from dileo.model.statements import COLUMNS, as_cells
@@ -12,6 +13,7 @@ from dileo.review.codings.resolver import with_ends
 _QUOTE_COLUMNS = ("quote", "note", "page", "quoted by")
 
 
+@progress.stage("Listing the annotations")
 def tidy_table(
     codings: Codings, models: Mapping[str, str]
 ) -> tuple[tuple[str, ...], list[tuple[str, ...]]]:
