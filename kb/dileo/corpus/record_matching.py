@@ -148,7 +148,8 @@ class _Matcher:
             if mark not in self._by_mark and _differ(title, paper.title):
                 self._warn(row, f"merged by its DOI into {id_!r}, which is titled {title!r}")
             elif id_ in self._recorded and not quietly:
-                self._warn(row, f"merged into {id_!r}, the same paper as {self._recorded[id_]}")
+                name = title or id_
+                self._warn(row, f"merged into {name!r}, the same paper as {self._recorded[id_]}")
             self._join(row, id_)
         elif (id_ := self._catalogue.by_document.get(row.where)) and id_ not in self._recorded:
             self._overwrite(row, id_)

@@ -46,12 +46,15 @@ def _page(
     theirs: Mapping[str, list[str]] | None = None,
 ) -> Response:
     study = visit.study
+    standings = study.screening.standings()
+    standing = standings[form.paper].status if form.paper in standings else "pending"
     return visit.page(
         "annotate.html",
         status,
         form=form,
         paper=study.papers.get(form.paper),
         documents=study.documents.of(form.paper),
+        standing=standing if standings else "included",
         theirs=theirs,
         encode=encode,
         **_verdict(visit, problems),
