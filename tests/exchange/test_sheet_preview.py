@@ -34,6 +34,22 @@ def test_a_study_with_no_coding_takes_its_scheme_from_a_sheet_as_one_change(tmp_
     assert (study.papers.count(), study.insights.names.facets) == (0, before)
 
 
+@pytest.mark.parametrize(
+    "columns",
+    [
+        "Item Title,Book Series Title,Volume,Issue,Item DOI,Authors,URL,Content Type",
+        "Title,Authors,Citation,First Author,Journal/Book,PMCID,NIHMS ID,DOI",
+        "Title,Author,Abstract Note,Extra,Court,Section,History,Legislative Body",
+    ],
+    ids=["Springer", "PubMed", "Zotero"],
+)
+def test_codes_that_were_added_to_an_export_are_not_dropped(tmp_path, columns):
+    rows = (f"Study {n},,,,,,,,{('Diary', 'Interview')[n % 2]}" for n in range(8))
+    (path := tmp_path / "s.csv").write_text("\n".join([f"{columns},Method", *rows]), "utf-8")
+    preview = Study.create(tmp_path / "study").sheets.preview(path)
+    assert (list(preview.mapping.values), len(preview.batch.annotations)) == (["Method"], 8)
+
+
 def test_a_scheme_of_the_users_own_is_the_default_and_is_never_overwritten(tmp_path, sheet):
     own = "class,parent\nMethod,\nDiary,Method\n"
     (tmp_path / "scheme.csv").write_text(own, encoding="utf-8")

@@ -135,6 +135,18 @@ def test_every_count_on_every_page_leads_to_that_many_papers(review, coder):
     assert counting >= {"/"} | (set() if coder else results)
 
 
+def test_the_counts_of_an_upload_lead_to_its_papers(study):
+    client, sheet = visitor(study), "paper,class\np1,Design\np2,Record\np9,Design\n"
+    page = html.fromstring(client.post("/", files={"files": ("s.csv", sheet)}).text)
+    found = [
+        listed(client, a.get("href")) for a in page.xpath("//*[@id='imported']//a[@data-count]")
+    ]
+    assert found[:3] == [{"p1", "p2", "p9"}, {"p9"}, {"p1", "p2"}]
+    assert "Goals in 1 paper" in page.text_content()
+    assert {"p2"} in found
+    assert bare_counts(page) == []
+
+
 def with_answers(folder, cells):
     """A study whose facets have one class each, and so no rule among them."""
     columns = range(cells.shape[1])

@@ -66,7 +66,10 @@ VENDORS = frozenset(
 )
 
 # The last column of an export. Any beyond it are the user's own.
-LAST = _keys("eid, document identifier, web of science record")
+LAST = _keys("eid, document identifier, web of science record, legislative body")
+
+# These mark the exports of Springer and PubMed, all of whose columns are named here.
+WHOLLY_KNOWN = _keys("item doi, nihms id")
 
 # Columns that exports have, and that say nothing of how a paper was coded.
 OTHERS = frozenset(
@@ -81,7 +84,8 @@ OTHERS = frozenset(
         "published month, pmc id, name of database, author address, place published, access date,"
         "alternate title1, alternate title2, short title, file attachments1, research notes,"
         "library catalog, automatic tags, journal abbreviation, conference name, rights, archive,"
-        "language of original document, abbreviated source title, conference location"
+        "language of original document, abbreviated source title, conference location,"
+        "book series title"
     )
 )
 KNOWN = OTHERS.union(VENDORS, *SOURCES.values())

@@ -78,7 +78,7 @@ def _has_tags(table: Table) -> bool:
 def unknown_columns(table: Table) -> list[int]:
     """The columns that a user may have added. In a database's export, those beyond its last."""
     unknown = [c for c, heading in enumerate(table.header) if heading and not is_known(heading)]
-    if is_export(table):
+    if is_export(table) and table.find(*columns.WHOLLY_KNOWN) is None:
         last = table.find(*columns.LAST)
         unknown = [column for column in unknown if last is not None and column > last]
     return [column for column in unknown if any(row[column] for row in table.rows)]

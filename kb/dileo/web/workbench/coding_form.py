@@ -11,7 +11,8 @@ from functools import cached_property
 from itertools import islice
 
 from dileo.analysis.insights.names import Names, capitalised
-from dileo.model.errors import DileoError
+from dileo.model.answers import unannotated
+from dileo.model.errors import DileoError, Problem
 from dileo.model.fields import shown
 from dileo.model.records import Annotation, NoAnswer, Quote, Statement, Value
 from dileo.model.statements import as_cells, from_cells
@@ -95,6 +96,12 @@ class CodingForm:
         answers = {above for name in classes for above in names.lineage(name)}
         answers.update(code.property for code in self.edited if isinstance(code, Value))
         return {c for c in self.edited if isinstance(c, NoAnswer) and c.question in answers}
+
+
+def open_facets(problems: Iterable[Problem], names: Names) -> dict[Problem, str]:
+    """The warnings that say only that a facet is not coded yet, each with the facet's title."""
+    facets = {unannotated(facet): names.title(facet) for facet in names.facets}
+    return {problem: facets[problem.message] for problem in problems if problem.message in facets}
 
 
 def _with_support(code: Code) -> set[Code]:

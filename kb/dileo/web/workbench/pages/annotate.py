@@ -7,13 +7,19 @@ from typing import Any
 from starlette.background import BackgroundTask
 from starlette.responses import Response
 
-from dileo.model.answers import unannotated
 from dileo.model.errors import ConflictError, ForbiddenError, InvalidDataError, Problem
 from dileo.model.prose import counted, listed
 from dileo.model.records import Annotation
 from dileo.report.narrative import citation
 from dileo.web.permissions import Who
-from dileo.web.workbench.coding_form import CodingForm, as_typed, decode, decode_lists, encode
+from dileo.web.workbench.coding_form import (
+    CodingForm,
+    as_typed,
+    decode,
+    decode_lists,
+    encode,
+    open_facets,
+)
 from dileo.web.workbench.visit import Visit, get, post, redirect, url
 
 _SUGGESTIONS = 6
@@ -63,12 +69,10 @@ def _page(
 
 def _verdict(visit: Visit, problems: Sequence[Problem]) -> dict[str, Any]:
     """While coding, facets that are still open are no fault, and take one line."""
-    names = visit.study.insights.names
-    facets = {unannotated(facet): names.title(facet) for facet in names.facets}
-    left = [facets[problem.message] for problem in problems if problem.message in facets]
+    left = open_facets(problems, visit.study.insights.names)
     return {
-        "problems": [problem for problem in problems if problem.message not in facets],
-        "left": counted(len(left), "facet") if left[2:] else listed(left),
+        "problems": [problem for problem in problems if problem not in left],
+        "left": counted(len(left), "facet") if len(left) > 2 else listed(left.values()),
     }
 
 

@@ -1,5 +1,7 @@
 """The study's progress, uploads, and the name to work under."""
 
+from collections import defaultdict
+from dataclasses import replace
 from urllib.parse import quote
 
 from starlette.datastructures import UploadFile
@@ -7,6 +9,7 @@ from starlette.responses import PlainTextResponse, Response
 
 from dileo.model.errors import DileoError, has_errors
 from dileo.web.permissions import Who
+from dileo.web.workbench.coding_form import open_facets
 from dileo.web.workbench.review_steps import own_steps, steps
 from dileo.web.workbench.uploads import Outcome, add_files
 from dileo.web.workbench.visit import (
@@ -41,6 +44,10 @@ def overview_page(visit: Visit, outcome: Outcome) -> Response:
             screened.get(decision.rater, set()).add(decision.paper)
         coders = {name: study.codings.coded(name) for name in study.codings.coders()}
     new = sorted(outcome.imported.new)[:_NAMED] if outcome.imported else []
+    left, lacking = open_facets(outcome.problems, study.insights.names), defaultdict(set)
+    for problem, facet in left.items():
+        lacking[facet].add(problem.paper)
+    outcome = replace(outcome, problems=[each for each in outcome.problems if each not in left])
     named = {*new, *(problem.paper for problem in outcome.problems if problem.paper)}
     return visit.page(
         "overview.html",
@@ -54,6 +61,7 @@ def overview_page(visit: Visit, outcome: Outcome) -> Response:
         coders=coders,
         outcome=outcome,
         new=new,
+        lacking=lacking,
         named=study.papers.get_many(named),
         waiting=WaitingSheets(study.workspace.cache).all() if visit.is_owner else [],
     )
