@@ -5,8 +5,9 @@
     python benchmarks/everything.py FOLDER --skip search suggest
 
 Each argument is a number of papers, or the folder of a study that was made by studies.py, which is
-changed. "First" is the command's first run. Every later one, through any door, comes right after
-an annotation was saved. A door that lacks the feature shows "-".
+changed. "First" is the command's first run, and "Again" one with nothing written since. Every
+other, through any door, comes right after an annotation was saved.
+A door that lacks the feature shows "-".
 """
 
 import argparse
@@ -38,14 +39,6 @@ def built(scratch, papers, options):
     return study
 
 
-def add_two_coders(study):
-    sample = [f"p{n}" for n in range(min(study.papers.count(), 1000))]
-    for coder, left_out in (("a", "Report"), ("b", "Compare")):
-        if coder not in study.codings.coders():
-            coded = study.codings.all(papers=sample).values()
-            study.codings.add((a for paper in coded for a in paper if left_out not in a), coder)
-
-
 def server_seconds(request):
     def used():
         times = (child.cpu_times() for child in psutil.Process().children(recursive=True))
@@ -57,37 +50,38 @@ def server_seconds(request):
 
 
 def timed(study, feature, options, numbers):
-    """The seconds of the first command, of a later one, of Python and of HTTP; and the peak."""
+    """The seconds of the command at first, again and after a write, of Python and of HTTP."""
 
     def command():
         words = feature.command.replace("{n}", str(next(numbers) % 100)).split()
         return process(DILEO, "-C", study.folder, *words)
 
     def after_writes(work, warm=False):
-        if warm and not feature.once:
+        if warm:
             work()
         taken = []
-        for _ in range(1 if feature.once else options.repeat):
+        for _ in range(options.repeat):
             had = {a.subject for a in study.codings.get("p2")}
             edit = study.codings.remove if "Recommend" in had else study.codings.add
             edit([("p2", "Recommend")])
             taken.append(work())
         return taken
 
+    feature.before()
     first = command()
+    again = [command() for _ in range(0 if feature.once else options.repeat)]
     later = [] if feature.once else after_writes(command)
-    cells = [first.cpu, statistics.median(used.cpu for used in later) if later else "-"]
+    cells = [statistics.median(u.cpu for u in us) if us else "-" for us in ([first], again, later)]
     for door, work, clock in (
         ("python", feature.call, lambda: cpu_seconds(feature.call)[0]),
         ("http", feature.request, lambda: server_seconds(feature.request)),
     ):
-        wanted = work and door in options.doors
+        wanted = work and door in options.doors and options.repeat and not feature.once
         cells.append(statistics.median(after_writes(clock, warm=True)) if wanted else "-")
-    return *cells, round(max(used.peak_mb for used in (first, *later)))
+    return *cells, round(max(used.peak_mb for used in (first, *again, *later)))
 
 
 def measured(study, scratch, options):
-    add_two_coders(study)
     numbers = itertools.count()
     with contextlib.ExitStack() as stack:
         client = None
@@ -102,7 +96,7 @@ def measured(study, scratch, options):
                 except (Exception, SystemExit) as error:  # the other rows are still of use
                     print(f"{feature.name} failed: {error}", file=sys.stderr)
             elif feature.name == "mine" and not len(study.runs):
-                process(DILEO, "-C", study.folder, "mine")
+                yield feature.name, *timed(study, feature._replace(once=True), options, numbers)
 
 
 if __name__ == "__main__":
@@ -111,12 +105,12 @@ if __name__ == "__main__":
     parser.add_argument("--only", nargs="+", default=[], metavar="FEATURE")
     parser.add_argument("--skip", nargs="+", default=[], metavar="FEATURE")
     parser.add_argument("--doors", nargs="+", default=["command", "python", "http"])
-    parser.add_argument("--repeat", type=int, default=1, help="report the median of so many")
+    parser.add_argument("--repeat", type=int, default=1, help="a median of so many; 0 for First")
     parser.add_argument("--review", action="store_true", help="add screening, venues and groups")
     options = parser.parse_args()
     for given in options.studies:
         with tempfile.TemporaryDirectory() as folder:
             study = built(Path(folder), int(given), options) if given.isdigit() else Study(given)
             print(f"{study.papers.count():,} papers\n")
-            header = "Feature", "First", "Command", "Python", "HTTP", "Peak MB"
+            header = "Feature", "First", "Again", "After a write", "Python", "HTTP", "Peak MB"
             table(header, measured(study, Path(folder), options))

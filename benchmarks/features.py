@@ -1,12 +1,16 @@
 """Each feature as a command, a Python call and an HTTP request, for everything.py."""
 
 import itertools
+import shutil
 import time
 from collections.abc import Callable
 from typing import NamedTuple
 
-from dileo.report import write_report, write_studies, write_up
+from dileo.report import write_report
+from measure import DILEO, process
 from serving import SAVE
+
+EXPORTS = ("csv", "bib", "ris", "tsv", "nq", "trig", "ttl", "nt", "rdf", "jsonld")
 
 
 class Feature(NamedTuple):
@@ -15,6 +19,15 @@ class Feature(NamedTuple):
     call: Callable | None = None
     request: Callable | None = None
     once: bool = False  # it keeps nothing, or cannot be repeated
+    before: Callable = lambda: None
+
+
+def add_two_coders(study):
+    sample = [f"p{n}" for n in range(min(study.papers.count(), 1000))]
+    for coder, left_out in (("a", "Report"), ("b", "Compare")):
+        if coder not in study.codings.coders():
+            coded = study.codings.all(papers=sample).values()
+            study.codings.add((a for paper in coded for a in paper if left_out not in a), coder)
 
 
 def accepted(reply):
@@ -39,8 +52,21 @@ def features(study, client, scratch):
     def save_by_http():
         post("/sparql", update=SAVE.format(paper="p1", group=f"h{next(fresh)}"))()
 
+    def once(name, command, before=lambda: None):
+        return name, command, None, None, True, before
+
+    def no_store():
+        shutil.rmtree(study.workspace.local)
+
+    def only_the_import():
+        for entry in study.history.list()[:-1]:
+            if not (entry.undone or entry.undoes):
+                process(DILEO, "-C", study.folder, "undo", entry.id)
+
+    first_import = study.history.list()[-1].id
     having = {"class": "FieldStudies"}
     rows = [
+        ("describe", "describe", study.describe, get("/describe")),
         ("mine", "mine", study.runs.mine, mine_by_http),
         ("runs", "runs", study.runs.list, get("/patterns")),
         (
@@ -52,7 +78,6 @@ def features(study, client, scratch):
         ("trends", "trends", study.insights.trends, get("/trends")),
         ("gaps", "gaps Goals Means", lambda: study.insights.gaps("Goals", "Means"), get("/gaps")),
         ("surprises", "gaps", study.insights.surprising_gaps),
-        ("describe", "describe", study.describe, get("/describe")),
         (
             "cross",
             "describe --rows Means --columns year",
@@ -116,30 +141,16 @@ def features(study, client, scratch):
             save_by_http,
         ),
         ("undo", "undo", study.history.undo),
-        ("validate", "validate", study.validate, None, True),
-        ("validate-full", "validate --full", lambda: study.validate(full=True), None, True),
-        (
-            "table",
-            f"table {scratch}/t.csv",
-            lambda: write_studies(study, scratch / "u.csv"),
-            None,
-            True,
-        ),
-        (
-            "write-up",
-            f"report --write-up {scratch}/paper",
-            lambda: write_up(study, study.runs.get(), scratch / "paper"),
-            None,
-            True,
-        ),
-        (
-            "export",
-            f"export {scratch}/all.nq",
-            lambda: study.export(scratch / "all.nq"),
-            None,
-            True,
-        ),
-        ("publish", f"publish {scratch}/out", lambda: study.publish(scratch / "out"), None, True),
+        once("validate", "validate"),
+        once("validate-full", "validate --full"),
+        once("table", f"table {scratch}/t.csv"),
+        once("write-up", f"report --write-up {scratch}/paper"),
+        once("papers-json", "papers --json"),
+        *(once(f"export-{suffix}", f"export {scratch}/all.{suffix}") for suffix in EXPORTS),
+        once("export-xlsx", f"export {scratch}/some.xlsx --included"),
+        once("export-included", f"export {scratch}/some.nq --included"),
+        once("export-decisions", f"export {scratch}/decided.csv --decisions"),
+        once("publish", f"publish {scratch}/out"),
         ("next", "screen next --rater c", lambda: study.screening.next("c"), get("/screen")),
         (
             "decide",
@@ -147,5 +158,9 @@ def features(study, client, scratch):
             lambda: study.screening.decide("p7", "c", False),
             post("/screen", paper="p8", decision="exclude"),
         ),
+        once("rebuild", "history", no_store),
+        once("undo-import", f"undo {first_import}", only_the_import),
     ]
-    return [Feature(*row) for row in rows]
+    before = dict.fromkeys(("agreement", "differences"), lambda: add_two_coders(study))
+    found = (Feature(*row) for row in rows)
+    return [each._replace(before=before.get(each.name, each.before)) for each in found]

@@ -63,7 +63,7 @@ def write_review(folder, papers, seed=0):
     sheets = {
         "details.csv": [("id", "venue", "authors")],
         "decisions.csv": [("paper", "rater", "decision")],
-        "groups.csv": [("paper", "subject", "group")],
+        "groups.csv": [("paper", "subject", "property", "object", "group")],
     }
     details, decisions, groups = sheets.values()
     for id in ids:
@@ -73,7 +73,7 @@ def write_review(folder, papers, seed=0):
         raters = "xy" if rng.random() < 0.2 else "x"
         decisions += [(id, rater, "include" if relevant else "exclude") for rater in raters]
         if rng.random() < 0.2:
-            groups += [(id, "Record", "1"), (id, "Compare", "2")]
+            groups += [(id, "Record", "", "", "1"), (id, "Compare", "", "", "2")]
     for name, rows in sheets.items():
         with (folder / name).open("w", newline="") as file:
             csv.writer(file).writerows(rows)

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from typing import cast
 
 from dileo.core.store.database import Database
 from dileo.core.validation.rules import Rules
@@ -108,8 +107,9 @@ def _read(db: Database, graph: Term, queries: dict[Term, str]) -> Stored:
     own = [] if graph else [terms.scan(p, ONTOLOGY_GRAPH) for p in queries]
     skipped = dict(zip(queries, [set(rows) for rows in db.select_all(own)], strict=False))
     stored: Stored = {}
+    one = dict[Term, Term]().setdefault  # a node is in the pairs of many predicates
     for p, rows in zip(queries, db.select_all(queries.values()), strict=True):
-        pairs = cast(list[Pair], rows)
+        pairs = [(one(s, s), one(o, o)) for s, o in rows]
         stored[p] = [pair for pair in pairs if pair not in skipped[p]] if skipped.get(p) else pairs
     return stored
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from dileo.corpus.citations import Citation
 from dileo.corpus.evidence import Evidence, Title
+from dileo.model import progress
 from dileo.model.records import Paper
 from dileo.review.duplicates.blocking import candidates
 
@@ -29,6 +30,7 @@ class Duplicate:
     evidence: str  # the other details that agree, and those that differ
 
 
+@progress.stage("Comparing the papers")
 def near_duplicates(
     papers: Iterable[Paper], apart: Collection[frozenset[str]] = ()
 ) -> list[Duplicate]:

@@ -12,6 +12,7 @@ from typing import get_args
 from dileo.core.cache import Derived
 from dileo.core.paper_index import select_of
 from dileo.core.workspace import Workspace
+from dileo.model import progress
 from dileo.model.change import Change
 from dileo.model.provenance import stage_record
 from dileo.model.records import Qualifier
@@ -39,6 +40,7 @@ class Ledger:
         self._workspace = workspace
         self._papers: Derived[ByPaper] = Derived(workspace, lambda: self.of(None), self._updated)
 
+    @progress.stage("Reading the decisions")
     def by_paper(self) -> dict[str, list[Decision]]:
         """Each screened paper's decisions, oldest first. The result is never changed afterwards."""
         return self._papers.get()

@@ -8,6 +8,7 @@ from functools import cache, partial
 from dileo.core.cache import Derived
 from dileo.core.paper_index import paper_index
 from dileo.core.workspace import Workspace
+from dileo.model import progress
 from dileo.model.records import Stage
 from dileo.review.protocol import Plan, Protocol, Raters
 from dileo.review.screening.ledger import Ledger
@@ -23,6 +24,7 @@ class Statuses:
         self._workspace, self._ledger, self._protocol = workspace, ledger, protocol
         self._index = cache(self._new_index)
 
+    @progress.stage("Finding which papers count")
     def papers(self) -> tuple[set[str], set[str]]:
         """Of the papers with a decision: the included ones, and the others."""
         with self._workspace.session():
