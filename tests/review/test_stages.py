@@ -158,7 +158,6 @@ def test_the_protocol_is_kept_and_names_the_sources(study, load, run, tmp_path):
         '"a" OR b',
         "--date",
         "2024-05-01",
-        "--file",
         "a.ris",
     )
     study.protocol.add_search("Citations", None, datetime.date(2024, 6, 1), ["b.ris"], other=True)

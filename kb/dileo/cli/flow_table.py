@@ -18,6 +18,8 @@ def flow_rows(flow: Flow) -> Iterator[tuple[str, int]]:
     yield "Not yet screened", flow.unscreened
     yield "Waiting for a decision", flow.pending
     yield "Waiting for a tie to be broken", flow.conflicts
+    if second.waiting:
+        yield "Of all those waiting, at full text", second.waiting
     yield "Excluded by abstract" if flow.full_texts else "Excluded", first.excluded
     yield from _parts(first.explained())
     if flow.full_texts:
@@ -45,7 +47,10 @@ def flow_notes(flow: Flow, plan: Plan, decisions: Sequence[Decision]) -> Iterato
             "No full text has been included, so papers are included unless their full text is "
             "excluded. To make them wait, run `dileo protocol raters 1 --stage full-text`."
         )
-    if flow.pending and any(decision.qualifier == "maybe" for decision in decisions):
-        yield 'Some decisions are "maybe". `dileo screen decisions` lists them.'
+    if flow.conflicts or (flow.pending and any(d.qualifier == "maybe" for d in decisions)):
+        yield (
+            '`dileo screen decisions --open` lists the ties and each open "maybe". A third rater '
+            "settles one, and so does a decision by `--rater consensus`."
+        )
     if flow.unscreened_coded:
         yield f"Mining also takes {counted(flow.unscreened_coded, 'coded paper')} not yet screened."

@@ -25,6 +25,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
 _WARNINGS_SHOWN = 20
 _ROWS_IN_A_WRAPPED_TABLE = 500  # rich lays out about a thousand rows a second
+_IDS = ("id", "paper")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
@@ -147,7 +148,9 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     from rich.console import Console
     from rich.table import Column, Table
 
-    grid = Table(*(Column(name, overflow="fold") for name in cells[0]), box=box.SIMPLE_HEAD)
+    # An id that is broken over two lines cannot be copied into the next command.
+    columns = (Column(name, overflow="fold", no_wrap=name.lower() in _IDS) for name in cells[0])
+    grid = Table(*columns, box=box.SIMPLE_HEAD)
     for row in cells[1:]:
         grid.add_row(*row)
     Console(markup=False, emoji=False, highlight=False).print(grid)

@@ -104,7 +104,7 @@ class Exporter:
         with self._workspace.session():
             self._workspace.require_settled()
             self._write_rdf(paths[0], ox.RdfFormat.N_QUADS, without=_UNPUBLISHED)
-            self.export(paths[1])
+            self.export(paths[1], decisions=bool(self._screening.standings()))
             self.export(paths[2], annotations=True)
         return paths
 

@@ -180,19 +180,24 @@ class History(Listing[Entry]):
         Args:
             keep: The version that stays, by its change's id or its author; None keeps both.
                 Of two papers under one id, the second then gets a new id.
-            clash: The clash's id. By default it is every clash that has such a version.
+            clash: The clash's id, or its start. By default, every clash that has such a version.
         """
         change, keys = Change(), []
         with self._workspace.session():
             for found, sides in self._clashes():
                 kept = [v.change for v in found.versions if keep and _is_named(v, keep)]
-                if clash in (None, found.id) and (keep is None or len(kept) == 1):
+                if found.id.startswith(clash or "") and (keep is None or len(kept) == 1):
                     keys.append(found.id)
                     effects = clashes.keeping(sides, kept[0]) if kept else self._both(found, sides)
                     for quad, there in effects.items():
                         change.add(*quad) if there else change.remove([quad])
             if not keys:
-                raise DileoError("no open clash has that id, or just one such version")
+                if not any(found.id.startswith(clash or "") for found in self.clashes()):
+                    raise DileoError("no clash is open" + f" under the id {clash!r}" * bool(clash))
+                raise DileoError(
+                    f"{keep!r} is neither the id of a version nor the author of just one; "
+                    "`dileo clashes` lists the versions"
+                )
             self._workspace.validator.check_change(change)
             title = f"Settle {counted(len(keys), 'clash', 'clashes')}, keeping {keep or 'both'}"
             effect = writing.effect(self._workspace.db, change)

@@ -4,8 +4,8 @@ import codecs
 import csv
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import chain, islice, zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -15,14 +15,18 @@ from dileo.model.errors import DileoError, LimitError
 SUFFIXES = (".csv", ".tsv", ".xlsx")
 XLSX_ROWS = 1_048_576
 XLSX_CELL_CHARACTERS = 32_767
+_XLSX_LIST_CHARACTERS = 255
+_ROWS_FOR_WIDTHS = 50
 _ROWS_AT_ONCE = 1_000
 
 Rows = Iterable[Sequence[object]]
+Choices = Mapping[str, Sequence[str]]
 
 # A spreadsheet set to another separator starts a new cell after ";" or a tab, even within quotes.
 _FORMULA = re.compile(r"(?:^|(?<=[;\t\r\n]))(?=[ '\"]*[=+\-@＝＋－＠])")
 _GUARD = re.compile(r"'(?<![^;\t\r\n]')(?=[ '\"]*[=+\-@＝＋－＠])")
 _NUMBER = re.compile(r"[+-]?(\d++\.?\d*|\.\d+)([eE][+-]?\d+)?")
+_LISTABLE = re.compile(r'\w[^,"\x00-\x1f]*')  # a drop-down list cannot quote its separator
 _NEEDS_XLSX_ESCAPE = re.compile(r"[\x00-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
@@ -49,8 +53,13 @@ def _csv(rows: Rows, separator: str) -> str:
     return text.getvalue()
 
 
-def write_table(path: Path, header: Sequence[str], rows: Rows) -> None:
-    """Write a table, whole or not at all, in the format that the extension names."""
+def write_table(
+    path: Path, header: Sequence[str], rows: Rows, choices: Choices | None = None
+) -> None:
+    """Write a table, whole or not at all, in the format that the extension names.
+
+    A workbook with `choices` is one to fill in: those columns get drop-down lists, and text wraps.
+    """
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise DileoError(f"{path}: a table is written as {', '.join(SUFFIXES)}")
@@ -60,7 +69,7 @@ def write_table(path: Path, header: Sequence[str], rows: Rows) -> None:
     with files.replacing(path) as scratch:
         written = progress.track(table, f"Writing {path.name}")
         if suffix == ".xlsx":
-            _write_xlsx(scratch, written)
+            _write_xlsx(scratch, written, choices or {})
         else:
             _write_csv(scratch, written, "\t" if suffix == ".tsv" else ",")
 
@@ -90,14 +99,34 @@ def xlsx_cell(worksheet: Any, value: object) -> Any:
     return cell
 
 
-def _write_xlsx(path: Path, rows: Rows) -> None:
+def _write_xlsx(path: Path, rows: Iterator[Sequence[object]], choices: Choices) -> None:
     from openpyxl import Workbook
+    from openpyxl.styles import Alignment
 
     workbook = Workbook(write_only=True)
     worksheet = workbook.create_sheet()
-    worksheet.freeze_panes = "A2"
+    wrapped, first = Alignment(wrap_text=True, vertical="top"), [*islice(rows, _ROWS_FOR_WIDTHS)]
+    _lay_out(worksheet, first, choices)
     try:
-        for row in rows:
-            worksheet.append([None if v in (None, "") else xlsx_cell(worksheet, v) for v in row])
+        for row in chain(first, rows):
+            cells = [None if v in (None, "") else xlsx_cell(worksheet, v) for v in row]
+            for cell in filter(None, cells) if choices else ():
+                cell.alignment = wrapped
+            worksheet.append(cells)
     finally:
         workbook.save(path)  # saving is also how openpyxl removes its temporary files
+
+
+def _lay_out(worksheet: Any, rows: Sequence[Sequence[object]], choices: Choices) -> None:
+    from openpyxl.utils import get_column_letter
+    from openpyxl.worksheet.datavalidation import DataValidation
+
+    worksheet.freeze_panes = "A2"
+    for number, column in enumerate(zip_longest(*rows), 1):
+        letter, offered = get_column_letter(number), choices.get(str(column[0]), ())
+        longest = max(len(str(cell or "")) for cell in (*column, *offered))
+        worksheet.column_dimensions[letter].width = min(longest + 2, 80 if longest > 300 else 40)
+        listed = ",".join(offered)
+        if 0 < len(listed) <= _XLSX_LIST_CHARACTERS and all(map(_LISTABLE.fullmatch, offered)):
+            cells = f"{letter}2:{letter}{XLSX_ROWS}"
+            worksheet.data_validations.append(DataValidation("list", f'"{listed}"', sqref=cells))

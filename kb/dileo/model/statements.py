@@ -7,6 +7,7 @@ from dileo.model.fields import shown
 from dileo.model.records import Annotation, NoAnswer, Quote, Statement, Value
 
 COLUMNS = ("paper", "subject", "property", "object", "group", "value")
+DIFFERENCE_COLUMNS = ("quotes", "coded by", "missed by", "accepted now", "keep")
 
 
 def as_cells(statement: Statement) -> tuple[str, ...]:

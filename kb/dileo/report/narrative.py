@@ -119,10 +119,12 @@ def _about_groups(run: Run) -> str:
 
 
 def left_out(run: Run) -> str:
-    return (
-        f"Mined {counted(run.mined, 'paper')}; left out {run.excluded:,} that screening excluded "
-        f"and {run.uncoded:,} with no accepted annotation to mine."
-    )
+    reasons = {
+        "that screening excluded": run.excluded,
+        "with no accepted annotation to mine": run.uncoded,
+    }
+    left = listed(f"{count:,} {why}" for why, count in reasons.items() if count)
+    return f"Mined {counted(run.mined, 'paper')}{f'; left out {left}' if left else ''}."
 
 
 def group_name(pattern: Pattern, run: Run) -> str:

@@ -42,4 +42,5 @@ def selection_methods(plan: Plan, flow: Flow, stopping: Stopping) -> list[str]:
 
 
 def _searched(search: Search) -> str:
-    return f"{search.database} ({search.date})" if search.date else search.database
+    name = f"{search.database} ({search.date})" if search.date else search.database
+    return f"{name} for “{search.query}”" if search.query else name

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
-from dileo.model.errors import Problem
+from dileo.model.errors import InvalidDataError, Problem
 from dileo.model.records import Batch
+from dileo.model.statements import DIFFERENCE_COLUMNS
 from dileo.readers.bibliographies import read_bibliography
 from dileo.readers.bibliographies.sheets import (
     is_export,
@@ -33,6 +34,11 @@ def read_records(
     if (batch := read_bibliography(path)) is not None:
         return batch, None
     tables = read_tables(path)
+    if len(set(DIFFERENCE_COLUMNS).intersection(tables[0].header)) > 3:
+        advice = (
+            "this lists differences between coders; give it to `dileo coders adjudicate --sheet`"
+        )
+        raise InvalidDataError([Problem(tables[0].name, advice)])
     mapping = mapping or sidecars.edited_mapping(path)
     batch = None if mapping else _without_codes(tables)
     # People code in columns, or in a worksheet, that they add to a database's export.

@@ -17,11 +17,13 @@ def command(id: str | None, keep: str | None, keep_both: bool) -> None:
     history = output.current_study().history
     if keep or keep_both:
         done = history.settle(keep, id)
-        return output.result(done, f"{done.summary}.")
-    found = [clash for clash in history.clashes() if id in (None, clash.id)]
+        return output.result(done, "Settled.")
+    found = [clash for clash in history.clashes() if clash.id.startswith(id or "")]
     lines = []
     for clash in found:
         lines.append(f"{clash.id}  {f'paper {clash.paper}, ' if clash.paper else ''}{clash.about}")
         lines += [f"    {v.change[:SHORT_ID]}  {v.who}: {v.summary}" for v in clash.versions]
-    advice = "Settle one with `dileo clashes ID --keep VERSION`, or with --keep-both."
-    return output.result(found, "\n".join([*lines, advice if found else "No clashes."]))
+    if found:
+        example = f"{found[0].id} --keep {found[0].versions[0].change[:SHORT_ID]}"
+        lines.append(f"Keep a version, as in `dileo clashes {example}`, or both with --keep-both.")
+    return output.result(found, "\n".join(lines) or "No clashes.")

@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,6 +12,7 @@ from dileo.model.prose import counted
 if TYPE_CHECKING:
     from dileo.model.records import Statement
     from dileo.review.adjudication import Difference
+    from dileo.study import Study
 
 
 @click.group("coders", invoke_without_command=True)
@@ -20,12 +22,24 @@ def command(ctx: click.Context) -> None:
     """List the coders, cross-check their work, and settle it."""
     if ctx.invoked_subcommand:
         return
-    codings = output.current_study().codings
+    study = output.current_study()
+    codings = study.codings
     counts = [{"coder": name, "papers": len(codings.started(name))} for name in codings.coders()]
     if output.wants_json() or not counts:
         output.result(counts, "Nobody has a coding of their own; see `dileo import --coder`.")
     else:
         output.table(("Coder", "Papers"), [list(row.values()) for row in counts])
+        _note_unaccepted(study)
+
+
+def _note_unaccepted(study: Study) -> None:
+    if waiting := study.adjudication.waiting():
+        papers = counted(len(waiting), "paper waits", "papers wait")
+        disputed = sum(map(bool, waiting.values()))
+        output.note(f"{papers} for `dileo coders adjudicate`, {disputed:,} with differences.")
+    for coder, own in study.adjudication.unaccepted().items():
+        papers, command = counted(len(own), "paper"), shlex.join(("coders", "accept", coder))
+        output.note(f"Only {coder} has coded {papers}; `dileo {command}` makes that count.")
 
 
 @command.command()
@@ -54,9 +68,13 @@ def diff(paper: str | None, sheet: Path | None) -> None:
         write_differences(found, sheet)
     if output.wants_json():
         output.print_json([_plain(difference) for difference in found])
-    elif sheet or not found:
-        where = f" in {sheet}" if sheet else ""
-        output.say(f"{counted(len(found), 'difference')} to settle{where}.")
+    elif sheet:
+        output.say(f"{counted(len(found), 'difference')} to settle in {sheet}.")
+        output.note(
+            f"Fill in `keep`, then run `dileo coders adjudicate --by NAME --sheet {sheet}`."
+        )
+    elif not found:
+        output.say("No difference waits.")
     else:
         output.table(
             ("Paper", "Annotation", "Coded by", "Accepted now", "Since settled", "Quotes"),
@@ -93,8 +111,9 @@ def accept(coder: str, papers: tuple[str, ...], replace: bool, by: str | None) -
     study = output.current_study()
     accepted = study.adjudication.accept(coder, papers or None, replace, by)
     coder, count = min(study.people.find([coder])), counted(len(accepted), "paper")
-    rest = "" if replace else " What was accepted or settled before stays; see `dileo coders diff`."
+    rest = "" if replace else " What was accepted or settled before stays."
     output.result({"papers": accepted}, f"Accepted {coder}'s coding of {count}.{rest}")
+    _note_unaccepted(study)
 
 
 @command.command()
@@ -122,6 +141,7 @@ def adjudicate(papers: tuple[str, ...], by: str, prefer: str | None, sheet: Path
     left = len(waiting.keys() - set(settled))
     text = f"Settled {counted(len(settled), 'paper')}; {left} left."
     output.result({"papers": settled, "waiting": left}, text)
+    _note_unaccepted(study)
 
 
 @command.command()

@@ -26,9 +26,12 @@ def command(ctx: click.Context) -> None:
                 (text, paper.id, paper.year, "".join(paper.authors[:1]), paper.title, place)
             )
     output.table(("Pair", "Paper", "Year", "First author", "Title", "Published in"), rows)
+    if any(pair.certain for pair in pairs):
+        output.note("The certain pairs:      dileo duplicates merge --certain")
     output.note(
-        "Decide with `dileo duplicates` and then `merge --certain`, `merge KEEP DROP`, "
-        "`link MAIN REPORT` or `dismiss A B`."
+        "One paper, found twice: dileo duplicates merge KEEP DROP\n"
+        "Reports of one study:   dileo duplicates link MAIN REPORT\n"
+        "Different papers:       dileo duplicates dismiss A B"
     )
 
 
@@ -51,13 +54,13 @@ def merge(papers: tuple[str, ...], certain: bool, by: str | None) -> None:
     lines = [
         f"Merged {drop} into {keep}{f': {reasons[drop]}' if drop in reasons else ''}."
         for drop, keep in kept.items()
-    ]
+    ] or ["Nothing was merged."]
     waiting = duplicates.list() if certain and not output.wants_json() else []
     if waiting:
         lines.append(f"`dileo duplicates` lists {counted(len(waiting), 'pair')} for you to decide.")
     if any(pair.certain for pair in waiting):
         lines.append("Some are certain, but differ in a rater's decision or in their documents.")
-    output.result({"merged": kept}, "\n".join(lines) or "No pair is certain.")
+    output.result({"merged": kept}, "\n".join(lines))
 
 
 @command.command()

@@ -7,17 +7,20 @@ from dileo.cli import output
 
 @click.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--title", default="", help="Heads the report and the write-up.  [default: DIR]")
 @click.option("--ontology", type=output.FILE, help="An ontology or scheme, in place of DiLEO.")
 @click.option("--store", metavar="URL", help="Keep it in the SPARQL server at this query endpoint.")
 @click.option(
     "--update-url", metavar="URL", help="That server's update endpoint, if it is unusual."
 )
 @output.json_option
-def command(folder: Path, ontology: Path | None, store: str | None, update_url: str | None) -> None:
+def command(
+    folder: Path, title: str, ontology: Path | None, store: str | None, update_url: str | None
+) -> None:
     """Make a new study in DIR."""
     from dileo.study import Study
 
-    study = Study.create(folder, ontology, store, update_url=update_url)
+    study = Study.create(folder, ontology, store, update_url=update_url, title=title)
     for warning in study.ontology.warnings:
         output.note(f"warning: {warning}")
     facets = [study.ontology.classes[iri].name for iri in study.ontology.facets]

@@ -72,9 +72,9 @@ def highlight(word: tuple[str, ...], against: bool) -> None:
 
 @command.command()
 @click.argument("database")
+@click.argument("files", metavar="[FILE]...", nargs=-1)
 @click.option("--query", help="The search string.")
 @click.option("--date", type=click.DateTime(["%Y-%m-%d"]), help="The day on which it was run.")
-@click.option("--file", "files", multiple=True, help="An export of it; may be given again.")
 @click.option(
     "--other", is_flag=True, help="It is no database, but citation searching or the like."
 )
@@ -86,7 +86,7 @@ def search(
     files: tuple[str, ...],
     other: bool,
 ) -> None:
-    """Record a search of DATABASE. The flow counts the records of its files under that name."""
+    """Record a search of DATABASE. The flow counts the records of each FILE under that name."""
     study = output.current_study()
     study.protocol.add_search(database, query, date, files, other=other)
     named = {file for each in study.protocol.get().searches for file in each.files}

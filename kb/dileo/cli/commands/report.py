@@ -23,14 +23,18 @@ def command(file: Path | None, run: str | None, folder: Path | None) -> None:
     study = output.current_study()
     unmined = not run and not study.runs.list() and study.insights.coded()
     found = None if unmined else study.runs.get(run or "latest")
-    written = []
+    written, lines = [], []
     if file or not folder:
         written.append(file or study.folder / "report.html")
         write_report(study, found, written[0])
+        lines.append(str(written[0]))
     if folder:
-        written += write_up(study, found, folder)
+        written += (parts := write_up(study, found, folder))
+        lines.append(
+            f"Wrote {len(parts)} files to {parts[0].parent}; results.docx has them together."
+        )
     if not found:
         output.note("There is no run yet, so there are no findings; `dileo mine` makes one.")
     elif found.stale:
         output.note("warning: the run is stale; `dileo mine` makes a new one")
-    output.result({"run": found and found.iri, "files": written}, "\n".join(map(str, written)))
+    output.result({"run": found and found.iri, "files": written}, "\n".join(lines))

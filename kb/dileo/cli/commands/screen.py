@@ -11,6 +11,7 @@ from dileo.model.prose import counted
 
 if TYPE_CHECKING:
     from dileo.model.records import Paper
+    from dileo.review.screening import Screening
 
 rater_option = click.option("--rater", required=True, metavar="NAME", help="Who is screening.")
 stage_option = click.option("--stage", help="abstract, or full-text.")
@@ -36,7 +37,10 @@ def start(rater: str, stage: str | None) -> None:
     from dileo.review.protocol import stage_named
 
     study, stage = output.current_study(), stage_named(stage or "abstract")
-    screening, reasons = study.screening, study.protocol.get().reasons
+    screening, plan = study.screening, study.protocol.get()
+    for verb, criteria in (("Include", plan.inclusion), ("Exclude", plan.exclusion)):
+        for criterion in criteria:
+            output.say(f"{verb}: {criterion}")
     missing = "[n]ot retrieved, " if stage == "full text" else ""
     question = f"[i]nclude, [e]xclude, [m]aybe, {missing}[s]kip, [u]ndo, [q]uit"
     decided: list[str] = []
@@ -48,7 +52,7 @@ def start(rater: str, stage: str | None) -> None:
         output.say(f"\n{_described(paper)}\n")
         answer = _ask(question, click.Choice(list("iemnsuq" if missing else "iemsuq")))
         if answer in _ANSWERS:
-            reason = _ask_reason(reasons) if answer == "e" else None
+            reason = _ask_reason(plan.reasons) if answer == "e" else None
             screening.decide(paper.id, rater, _ANSWERS[answer], reason, stage)
             decided.append(paper.id)
         elif answer == "s":
@@ -62,6 +66,14 @@ def start(rater: str, stage: str | None) -> None:
     output.say(f"{rater} has decided on {count}; {progress.remaining} left.")
     if stage == "abstract" and (stopping := screening.stopping()).applies:
         output.say(stopping.advice)
+    if stage == "abstract" and not progress.remaining:
+        _note_full_texts(screening, rater)
+
+
+def _note_full_texts(screening: Screening, rater: str) -> None:
+    if screening.flow().full_texts and (waiting := screening.waiting(rater, "full text")):
+        papers = counted(len(waiting), "full text waits", "full texts wait")
+        output.note(f"{papers} for {rater}; add --stage full-text.")
 
 
 def _ask_reason(reasons: list[str]) -> str | None:
@@ -93,9 +105,12 @@ def _described(paper: Paper) -> str:
 @output.json_option
 def next_(rater: str, stage: str | None, top: int) -> None:
     """Show the papers that a rater should read next."""
-    papers = output.current_study().screening.next(rater, top, stage or "abstract")
+    screening = output.current_study().screening
+    papers = screening.next(rater, top, stage or "abstract")
     text = "\n\n".join(map(_described, papers)) or f"No paper is waiting for {rater}."
     output.result(papers, text)
+    if not (papers or stage):
+        _note_full_texts(screening, rater)
 
 
 @command.command()
@@ -133,10 +148,15 @@ def undo(paper: str | None, rater: str, stage: str | None) -> None:
 @click.argument("paper", required=False)
 @click.option("--rater", metavar="NAME", help="Only this rater's.")
 @stage_option
+@click.option("--open", "unsettled", is_flag=True, help='Only ties, and each open "maybe".')
 @output.json_option
-def decisions(paper: str | None, rater: str | None, stage: str | None) -> None:
+def decisions(paper: str | None, rater: str | None, stage: str | None, unsettled: bool) -> None:
     """List the decisions on PAPER, or on all papers. `decide` changes any of them."""
-    found = output.current_study().screening.decisions(paper, rater, stage)
+    screening = output.current_study().screening
+    found = screening.decisions(paper, rater, stage)
+    if unsettled:
+        disputed = {d for standing in screening.conflicts().values() for d in standing.decisions}
+        found = sorted(disputed.intersection(found), key=lambda d: (d.paper, d.rater))
     if output.wants_json():
         output.print_json(found)
     else:

@@ -10,4 +10,4 @@ from dileo.cli import output
 def command(id: str | None, paper: str | None) -> None:
     """Reverse the change ID, by default the newest. Undoing an undo brings the change back."""
     done = output.current_study().history.undo(id, paper=paper)
-    output.result(done, f"{done.summary}.")
+    output.result(done, "Reversed. `dileo undo` takes this back too; to go further, give an ID.")

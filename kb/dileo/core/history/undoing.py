@@ -53,11 +53,14 @@ class Undo:
         return Patch(sorted(before - after), sorted(after - before))
 
     def only_rewinds(self) -> bool:
-        """Whether this just returns to a state that was never found valid, such as a merge."""
-        timeline = self._timeline
+        """Whether this just returns its papers to a state never found valid, such as a merge."""
+        timeline, papers = self._timeline, _papers(self._patch)
         later = (id for id in self._others if timeline.knew(id, self._since))
+        roots = (timeline.root[id] for id in later if timeline.applies[id])
         was_valid = timeline.headers[self._id].valid and timeline.is_linear
-        return not (self._redo or was_valid or any(map(timeline.applies.get, later)))
+        return not (self._redo or was_valid) and not any(
+            timeline.headers[id].edits or papers & _papers(self._log.patch(id)) for id in roots
+        )
 
     def dependents(self, lost: Collection[Term]) -> list[str]:
         """Changes that would lose their footing, newest first. `lost` are terms that it drops.
@@ -108,6 +111,11 @@ def _work(patch: Patch) -> Patch:
         return [q for q in quads if not is_bookkeeping(q) and not _of_a_run(q)]
 
     return Patch(kept(patch.removed), kept(patch.added), kept(patch.restated))
+
+
+def _papers(patch: Patch) -> set[str | None]:
+    """None stands for whatever is of no paper."""
+    return {paper_id(quad[0]) for quad in _work(patch).quads()}
 
 
 def _of_a_run(quad: Quad) -> bool:

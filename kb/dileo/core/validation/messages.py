@@ -108,8 +108,10 @@ def _hint(ontology: Ontology, cause: Triple, types: Types) -> str:
 
 def _unknown(ontology: Ontology, kind: str, term: Term) -> str:
     find = ontology.find_class if kind == "class" else ontology.find_property
+    name = ontology.name(terms.value(term))
+    moved = f"If it was renamed or merged, run `dileo ontology rename {name} NEW`"
     try:
-        near = find(ontology.name(terms.value(term)))
+        near = find(name)
     except UnknownTermError as error:
-        return f"{error} (it is used as {term})"
-    return f"{term} is not a {kind} of the ontology; did you mean <{near.iri}>?"
+        return f"{error} (it is used as {term}). {moved}"
+    return f"{term} is not a {kind} of the ontology; did you mean <{near.iri}>? {moved}"

@@ -177,13 +177,16 @@ def _elbow(x: float, top: float, end: float, y: float) -> Markup:
 
 
 def recall_curve(stopping: Stopping) -> Markup:
-    """The included records against those read. What was screened out of order is shaded."""
+    """The included records against those read. What came in no known order is only shaded."""
     found = len(stopping.found)
     xs, ys = ticks(stopping.papers, 6, least_step=1), ticks(found, least_step=1)
     axes = Axes(xs, ys, 16 + svg.text_width(f"{ys[-1]:g}", 11), 30, 460, 240)
-    steps = "".join(f"H{axes.x(at):.1f}V{axes.y(n):.1f}" for n, at in enumerate(stopping.found, 1))
-    path = f"M{axes.x(0):.1f} {axes.y(0):.1f}{steps}H{axes.x(stopping.screened):.1f}"
-    outside, end = axes.x(stopping.screened - stopping.in_order), axes.x(stopping.papers)
+    unordered = stopping.screened - stopping.in_order
+    outside, end = axes.x(unordered), axes.x(stopping.papers)
+    known = sum(at <= unordered for at in stopping.found)
+    later = enumerate(stopping.found[known:], known + 1)
+    steps = "".join(f"H{axes.x(at):.1f}V{axes.y(n):.1f}" for n, at in later)
+    path = f"M{outside:.1f} {axes.y(known):.1f}{steps}H{axes.x(stopping.screened):.1f}"
     note = f"{stopping.screened:,} of {stopping.papers:,} records screened"
     note += " (shaded: not in ranked order)" if stopping.screened > stopping.in_order else ""
     parts = [

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from dileo.review.adjudication.agreement import CodingAgreement
     from dileo_mining.agreement import Agreement
 
+_READ = {"abstract": "titles and abstracts", "full text": "full texts"}
 _COUNTING = (
     "Shares are of the coded papers, with Wilson 95% intervals, and a class counts the papers of "
     "its subclasses too. Trends were tested by the Cochran–Armitage test with Holm's correction, "
@@ -26,22 +27,23 @@ _COUNTING = (
 
 @dataclass(frozen=True)
 class Agreements:
-    """None where no paper had two people."""
+    """Of the stages, and the coding, in which some paper had two people."""
 
-    screening: Agreement | None
+    screening: dict[str, Agreement]  # by what was read
     coding: CodingAgreement | None
 
     @classmethod
     def of(cls, study: Source) -> Agreements:
-        screening = study.screening.agreement() if study.screening.raters()[1:] else None
+        stages = _READ if study.screening.raters()[1:] else {}
+        screening = {read: study.screening.agreement(stage=at) for at, read in stages.items()}
         coding = study.adjudication.agreement() if study.adjudication.coders()[1:] else None
         return cls(
-            screening if screening and screening.items else None,
+            {read: found for read, found in screening.items() if found.items},
             coding if coding and coding.papers else None,
         )
 
     def table(self, names: Names) -> Table:
-        rows = [("Screening", self.screening.items, self.screening)] if self.screening else []
+        rows = [(read.capitalize(), found.items, found) for read, found in self.screening.items()]
         if coding := self.coding:
             rows += ((names.title(f), coding.papers, found) for f, found in coding.facets.items())
             rows.append(("All classes", coding.papers, coding.overall))
@@ -66,9 +68,10 @@ def paragraph(study: Source, coded: CodedPapers, agreements: Agreements) -> str:
 def _selection(study: Source, agreements: Agreements) -> list[str]:
     screening = study.screening
     sentences = selection_methods(study.protocol.get(), screening.flow(), screening.stopping())
-    if agreements.screening:
-        sentences.append(f"In screening, {_agreed(agreements.screening)}.")
-    return sentences
+    return sentences + [
+        f"On the {read} of {counted(found.items, 'paper')} judged twice, {_agreed(found)}."
+        for read, found in agreements.screening.items()
+    ]
 
 
 def _scheme(coded: CodedPapers) -> str:

@@ -274,7 +274,7 @@ class Adjudication:
         from dileo.review.adjudication.agreement import coding_agreement
 
         with self._workspace.session():
-            self._workspace.require_settled()
+            self._workspace.require_sound()
             coded = self._comparer.independent()
             if coders is not None:
                 chosen = self._people.find(coders)

@@ -6,7 +6,7 @@ from pathlib import Path
 from dileo.model import files, spreadsheets
 from dileo.model.errors import InvalidDataError, Problem
 from dileo.model.records import Statement
-from dileo.model.statements import COLUMNS, as_cells, from_cells, quoted, spelt
+from dileo.model.statements import COLUMNS, DIFFERENCE_COLUMNS, as_cells, from_cells, quoted, spelt
 from dileo.readers.ratings import YES_OR_NO, rating
 from dileo.readers.tables import read_table
 from dileo.review.adjudication.comparison import Difference
@@ -17,7 +17,7 @@ _KEEP = {**YES_OR_NO, "x": True, "keep": True, "drop": False}
 
 def write_differences(differences: Iterable[Difference], path: Path) -> None:
     files.refuse_existing(path)
-    header = (*COLUMNS, "quotes", "coded by", "missed by", "accepted now", "keep")
+    header = (*COLUMNS, *DIFFERENCE_COLUMNS)
     rows = (
         (
             *as_cells(d.annotation),
@@ -26,7 +26,7 @@ def write_differences(differences: Iterable[Difference], path: Path) -> None:
         )
         for d in differences
     )
-    spreadsheets.write_table(path, header, rows)
+    spreadsheets.write_table(path, header, rows, {"keep": ("yes", "no")})
 
 
 def read_choices(

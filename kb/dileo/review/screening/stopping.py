@@ -21,6 +21,11 @@ class Stopping:
     advice: str = ""
     methods: str | None = None  # a sentence for a paper, once screening may stop
 
+    @property
+    def has_curve(self) -> bool:
+        """Whether the ranked order decided what was read, or most of it."""
+        return self.applies or 2 * self.in_order > self.screened
+
 
 def stopping(outcomes: Outcomes, papers: int, recall: float) -> Stopping:
     """Papers screened out of order were no draws from what is left, so they are no evidence.
@@ -40,14 +45,15 @@ def stopping(outcomes: Outcomes, papers: int, recall: float) -> Stopping:
             outside.append(relevant)
     ranked = [relevant for _, _, relevant in sorted(drawn)]
     screened, left = len(outcomes.standings), papers - len(outcomes.standings)
-    curve = enumerate(sorted(outside, reverse=True) + ranked, 1)
-    counts = (recall, papers, screened, len(ranked), [read for read, found in curve if found])
+    # The others came in no known order, so they were found by the time that all had been read.
+    curve = [len(outside)] * (known := sum(outside))
+    curve += (read for read, found in enumerate(ranked, len(outside) + 1) if found)
+    counts = (recall, papers, screened, len(ranked), curve)
     if not left or not ranked:
         return Stopping(False, bool(papers and not left), None, *counts, _why_not(outcomes, left))
 
     from dileo_mining.screening.stopping import SIGNIFICANCE, p_value
 
-    known = sum(outside)
     chance = p_value([True] * known + ranked, papers - len(outside) + known, recall)
     target = f"{recall * 100:g}%"
     shown = "p < 0.001" if chance < 0.001 else f"p = {chance:.3f}"
