@@ -23,12 +23,16 @@ from dileo.review.screening.outcomes import Decision, Turn, replaced
 GRAPH = SCREENING_GRAPH
 _SELECT = f"""SELECT ?paper ?rater ?include ?time ?reason ?stage ?qualifier ?turn {{
     %s GRAPH {GRAPH} {{
-    ?decision ds:paper ?paper ; prov:wasAttributedTo ?rater ; ds:include ?include ;
-        prov:generatedAtTime ?time .
-    OPTIONAL {{ ?decision ds:reason ?reason }}
-    OPTIONAL {{ ?decision ds:stage ?stage }}
-    OPTIONAL {{ ?decision ds:qualifier ?qualifier }}
-    OPTIONAL {{ ?decision ds:turn ?turn }} }} }}"""
+    ?decision ds:paper ?paper .
+    ?decision prov:wasAttributedTo ?rater .
+    ?decision ds:include ?include .
+    ?decision prov:generatedAtTime ?time .
+    OPTIONAL {{ ?decision ds:reason ?reason . }}
+    OPTIONAL {{ ?decision ds:stage ?stage . }}
+    OPTIONAL {{ ?decision ds:qualifier ?qualifier . }}
+    OPTIONAL {{ ?decision ds:turn ?turn . }} }} }}"""
+# As subqueries the patterns are scans, which the embedded store joins quicker than it looks up.
+_SCAN = re.sub(r"\?decision \S+ \S+ \.", r"{ SELECT * { \g<0> } }", _SELECT)
 _QUALIFIERS = {literal(word): word for word in get_args(Qualifier)}
 _FULL_TEXT = literal("full text")  # a decision that names no stage is on the abstract
 
@@ -54,7 +58,9 @@ class Ledger:
         return sorted(last_part(rater) for (rater,) in self._workspace.db.select(query))
 
     def of(self, papers: Iterable[str] | None) -> dict[str, list[Decision]]:
-        return _grouped(select_of(self._workspace.db, _SELECT, papers))
+        db = self._workspace.db
+        query = _SCAN if papers is None and not db.backend.shared else _SELECT
+        return _grouped(select_of(db, query, papers))
 
     def stage_removal(self, decisions: Iterable[Decision], change: Change) -> None:
         change.remove(self._workspace.db.describe(list(map(_node, decisions)), GRAPH))
