@@ -73,3 +73,15 @@ def test_a_sheet_is_read_again_in_another_layout_or_from_a_mapping_as_text(study
     client.post("/sheet", data=form | {"action": "import"})
     assert study.codings.get("p2") == {Annotation("p2", "Description"), Annotation("p2", "Record")}
     assert "imported or discarded" in client.get(address).text
+
+
+def test_a_later_sheet_brings_a_new_facet_whose_class_has_a_namesake(study):
+    client = owner(study)
+    study.scheme.add("Other", "Goals")
+    sheet = "Key,Goals,Funding\np1,Design,Other\np2,Design,public\np3,Other,Public\n"
+    address = client.post("/", files={"files": ("later.csv", sheet.encode())}).url
+    form = {"upload": address.params["upload"], "scheme": "study", "layout": "rows"}
+    client.post("/sheet", data=form | {"action": "check", "use:Funding": "values"})
+    client.post("/sheet", data=form | {"action": "import", "add_rest": "on"})
+    assert {a.subject for a in study.codings.get("p1")} == {"Design", "FundingOther"}
+    assert study.insights.coded().having("Public") == {"p2", "p3"}

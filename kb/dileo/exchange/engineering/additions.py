@@ -53,7 +53,7 @@ def with_terms(
         else:
             source = Source(path.read_bytes())
             neighbour = _own_namespace(source, ontology, parent) + "x"
-            iris = [sibling_iri(neighbour, _name(new.label)) for new in terms]
+            iris = [_free_iri(ontology, neighbour, parent, new.label) for new in terms]
             new = zip(_unused(ontology, parent, iris, terms), terms, strict=True)
             triples = [t for iri, each in new for t in each.triples(iri, parent, each.label)]
             marks = _facet_marks(ontology, _facets(parent, iris, terms))
@@ -81,6 +81,15 @@ def _facet_marks(ontology: Ontology, iris: list[str]) -> list[Triple]:
 def _name(label: str) -> str:
     """As OWL classes are usually named: "think aloud" is ThinkAloud."""
     return "".join(word[0].upper() + word[1:] for word in label.split()) if " " in label else label
+
+
+def _free_iri(ontology: Ontology, neighbour: str, parent: OntologyClass | None, label: str) -> str:
+    """A label that is used elsewhere, as "Other" will be, is named after its parent too."""
+    iri = sibling_iri(neighbour, _name(label))
+    namesake = next((c for c in ontology.classes if c.casefold() == iri.casefold()), None)
+    if parent and namesake and ontology.facet_of(namesake) != ontology.facet_of(parent.iri):
+        return sibling_iri(neighbour, _name(f"{parent.name} {label}"))
+    return iri
 
 
 def _own_namespace(source: Source, ontology: Ontology, parent: OntologyClass | None) -> str:

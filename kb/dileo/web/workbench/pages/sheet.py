@@ -13,6 +13,8 @@ from starlette.responses import Response
 from dileo.analysis.insights.names import Names
 from dileo.model import files
 from dileo.model.errors import DileoError, InvalidDataError, has_errors
+from dileo.model.prose import some
+from dileo.web.workbench.advice import without_commands
 from dileo.web.workbench.pages.overview import overview_page
 from dileo.web.workbench.uploads import Outcome, for_the_page
 from dileo.web.workbench.visit import Visit, get, post, redirect, url
@@ -93,10 +95,18 @@ def correct(visit: Visit) -> Response:
         mapping = _corrected(visit, waiting, preview, preview.mapping)
         if mapping != preview.mapping or action == "check":
             files.write_text(path, mapping_text(mapping, {}, {}))
+    wanted = visit.value("add_rest") or "add" in visit.form.values()
+    added = _grow_scheme(visit, waiting) if wanted and action in ("check", "import") else []
+    notice = f"Added {some(added)} to the scheme." if added else ""
     if action == "import":
-        return _import(visit, waiting, new_scheme)
+        try:
+            return _import(visit, waiting, new_scheme)
+        except DileoError as error:
+            if not added:
+                raise
+            notice += f" The sheet is not imported yet: {without_commands(str(error))}"
     kept = {name: visit.value(name) for name in ("upload", "scheme", "coder")}
-    return redirect(url("/sheet", **kept))
+    return redirect(url("/sheet", **kept), notice)
 
 
 def _checked(text: str) -> str:
@@ -136,11 +146,30 @@ def _corrected(visit: Visit, waiting: WaitingSheet, preview: Preview, old: Mappi
         rename[typed] = [meant]
     for facet, typed in preview.sheet.unknown if preview.sheet else ():
         choice, _, meant = visit.value(f"unknown:{facet}:{typed}").partition(" ")
-        if choice == "add":
-            visit.study.scheme.add(typed, meant)
-        elif choice == "as":
+        if choice == "as":
             rename[typed] = [meant]
     return replace(mapping, rename=rename)
+
+
+def _grow_scheme(visit: Visit, waiting: WaitingSheet) -> list[str]:
+    """Add the values that were chosen, and return their labels.
+
+    The sheet is read again after each new facet, under which more values may be unknown.
+    """
+    from dileo.sheets.ontology_matching import Matcher
+
+    added: list[str] = []
+    preview, scheme = _preview(visit, waiting, False), visit.study.scheme
+    for facet, typed in preview.sheet.unknown if preview and preview.sheet else ():
+        if facet and (visit.value("add_rest") or visit.value(f"unknown:{facet}:{typed}") == "add"):
+            matcher = Matcher(visit.study.ontology)
+            if not (parent := matcher.facet(facet)):
+                scheme.add(facet, None)
+                return [*added, facet, *_grow_scheme(visit, waiting)]
+            if not matcher.find(typed, parent):  # or another spelling has just been added
+                scheme.add(typed, parent)
+                added.append(typed)
+    return added
 
 
 def _import(visit: Visit, waiting: WaitingSheet, new_scheme: bool) -> Response:
