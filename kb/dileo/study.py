@@ -17,6 +17,7 @@ from dileo.core.workspace import Workspace
 from dileo.corpus import papers
 from dileo.model.arguments import several
 from dileo.model.errors import DileoError, ForbiddenError
+from dileo.model.progress import Listener, listening
 from dileo.review.codings import Codings
 from dileo.review.people import People
 from dileo_ontology import Ontology
@@ -184,7 +185,7 @@ class Study:
         *,
         replace: bool = False,
         same_papers: bool = False,
-        progress: Callable[[str, int, int], None] | None = None,
+        progress: Listener | None = None,
     ) -> Imported:
         """Import sheets, bibliographies and RDF as one batch.
 
@@ -196,14 +197,14 @@ class Study:
             same_papers: Take a known id as that paper, however its title differs.
             progress: Called with a stage's name, how much is done, and the total.
         """
-        return self._importer.import_files(
-            [Path(path) for path in several(paths)],
-            coder=coder,
-            mapping=Path(mapping) if mapping else None,
-            replace=replace,
-            same_papers=same_papers,
-            progress=progress,
-        )
+        with listening(progress):
+            return self._importer.import_files(
+                [Path(path) for path in several(paths)],
+                coder=coder,
+                mapping=Path(mapping) if mapping else None,
+                replace=replace,
+                same_papers=same_papers,
+            )
 
     def export(
         self,

@@ -63,3 +63,15 @@ def test_the_work_that_grows_with_a_study_is_announced(tmp_path):
     assert "Reversing the change" in stages(study.history.undo)
     shutil.copytree(study.folder, tmp_path / "clone")
     assert "Updating the store from the history" in stages(Study(tmp_path / "clone").papers.count)
+
+
+def test_a_listener_that_is_passed_hears_each_stage_end(tmp_path):
+    study, heard = Study.create(tmp_path / "study"), {}
+    (sheet := tmp_path / "codes.csv").write_text("paper,class\np1,Design\np2,Record\n")
+
+    def hear(stage, done, total):
+        heard[stage] = done == total
+
+    study.import_files(sheet, progress=hear)
+    assert {"Importing", "Validating"} <= heard.keys()
+    assert all(heard.values())

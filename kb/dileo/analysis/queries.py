@@ -68,11 +68,11 @@ class Queries:
         """A copy of one graph, with the predefined prefixes bound."""
         import rdflib
 
-        triples = (tuple(map(nodes.with_blanks, q[:3])) for q in self._workspace.db.quads(name))
+        triples = nodes.ntriples(self._workspace.db.quads(name))
         graph = rdflib.Graph(bind_namespaces="core")
         for prefix, base in self.prefixes().items():
             graph.bind(prefix, base)
-        return graph.parse(data=terms.lines(triples), format="nt")
+        return graph.parse(data=triples, format="nt")
 
     def has_graph(self, graph: Term) -> bool:
         return self._workspace.db.has_match("?s ?p ?o", graph)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from dileo.cli.progress_bars import Bars
-from dileo.model.progress import Listener, listening
+from dileo.model.progress import listening
 from dileo.model.prose import counted, listed
 
 if TYPE_CHECKING:
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 NEW_FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
 _WARNINGS_SHOWN = 20
 _ROWS_IN_A_WRAPPED_TABLE = 500  # rich lays out about a thousand rows a second
 _IDS = ("id", "paper")
@@ -156,13 +157,23 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     Console(markup=False, emoji=False, highlight=False).print(grid)
 
 
+def listing(
+    value: object, header: Sequence[str], rows: Iterable[Sequence[object]], empty: str = ""
+) -> None:
+    """Print `value` under `--json`, and otherwise a table, or `empty` if it has no rows."""
+    if wants_json() or (not (rows := list(rows)) and empty):
+        result(value, empty)
+    else:
+        table(header, rows)
+
+
 @contextmanager
-def progress() -> Iterator[Listener]:
-    """Draw the stages of the work inside on a terminal. This also yields their listener."""
+def progress() -> Iterator[None]:
+    """Draw the stages of the work inside on a terminal."""
     meta = click.get_current_context().meta
-    bars = meta.setdefault("bars", Bars(lambda: sys.stderr.isatty() and not meta.get("json")))
+    bars = Bars(lambda: sys.stderr.isatty() and not meta.get("json"))
     try:
         with listening(bars):
-            yield bars
+            yield
     finally:
         bars.clear()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import dataclasses
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,7 +16,7 @@ from dileo.exchange import study_files
 from dileo.exchange.id_collisions import UnnamedRows, collisions
 from dileo.exchange.rdf_import import RdfImport
 from dileo.exchange.record_import import RecordImport
-from dileo.model import limits
+from dileo.model import limits, progress
 from dileo.model.change import Change
 from dileo.model.errors import DileoError, InvalidDataError, Problem, has_errors
 from dileo.model.prose import some
@@ -31,7 +31,6 @@ from dileo.review.screening import Screening
 if TYPE_CHECKING:
     from dileo.sheets import Sheet
 
-Progress = Callable[[str, int, int], None]
 _NO_PAPER = (
     "it names no paper; join each individual to its paper with ds:hasAnnotation, "
     "or export references as RIS or BibTeX"
@@ -73,9 +72,7 @@ class Importer:
         mapping: Path | None = None,
         replace: bool = False,
         same_papers: bool = False,
-        progress: Progress | None = None,
     ) -> Imported:
-        report = progress or (lambda stage, done, total: None)
         for path in paths:
             limits.check_file(path)
         named_as_rdf = (path for path in paths if path.suffix.lower() in rdf.SUFFIXES)
@@ -91,8 +88,8 @@ class Importer:
                 source, carried = next(iter(exports.items()))
                 stack.enter_context(study_files.restored(self._workspace, carried, str(source)))
                 as_it_was = len(paths) == 1 and study_files.AWAITS_REPAIR in carried
-            for done, path in enumerate(paths):
-                report("Importing", done, len(paths) + 1)
+            advance = stack.enter_context(progress.stage("Importing", len(paths) + 1))
+            for done, path in enumerate(paths, 1):
                 if path not in graphs:
                     found, sheet = self._read(path, mapping)
                     if found == Batch(problems=found.problems) and not has_errors(found.problems):
@@ -101,7 +98,7 @@ class Importer:
                     batch.extend(found)
                     sheets += [dataclasses.replace(sheet, batch=Batch())] if sheet else []
                     del found, sheet
-            report("Importing", len(paths), len(paths) + 1)
+                advance(done)
             stack.enter_context(self._workspace.session())
             strays = (path for path in self._rdf.unrelated(graphs) if path not in exports)
             batch.problems += (Problem(str(path), _NO_PAPER) for path in strays)

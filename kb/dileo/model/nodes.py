@@ -7,7 +7,7 @@ import pyoxigraph as ox
 
 from dileo.model import terms
 from dileo.model.errors import DileoError
-from dileo.model.terms import DEFAULT, Quad, Term, Triple
+from dileo.model.terms import DEFAULT, Quad, Term, Triple, lines
 from dileo.model.vocabulary import BLANKS, DS
 from dileo_ontology import Ontology
 
@@ -34,6 +34,11 @@ def quad(statement: ox.Quad, scope: str = "") -> Quad:
 
 def with_blanks(stored: Term) -> Term:
     return f"_:{stored[len(BLANKS) : -1]}" if stored.startswith(BLANKS) else stored
+
+
+def ntriples(statements: Iterable[tuple[Term, ...]]) -> str:
+    """Stored triples or quads as a parser should see them: blank nodes again, and no graph."""
+    return lines(tuple(map(with_blanks, each[:3])) for each in statements)
 
 
 def as_stored(statements: Iterable[ox.Quad]) -> Iterable[ox.Quad]:

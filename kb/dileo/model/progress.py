@@ -12,24 +12,28 @@ _listener: ContextVar[Listener | None] = ContextVar("progress_listener", default
 
 
 @contextmanager
-def listening(listener: Listener) -> Iterator[None]:
+def listening(listener: Listener | None) -> Iterator[None]:
     """Hear of the stages of this thread's work. Each ends with all its steps done."""
-    token = _listener.set(listener)
+    token = _listener.set(listener or _listener.get())
     try:
         yield
     finally:
         _listener.reset(token)
 
 
+def tell(name: str, done: int, total: int) -> None:
+    if listener := _listener.get():
+        listener(name, done, total)
+
+
 @contextmanager
 def stage(name: str, total: int = 1) -> Iterator[Callable[[int], None]]:
     """Yield a function that takes the steps done. Work of unknown length need not call it."""
-    listener = _listener.get() or (lambda *_: None)
-    listener(name, 0, total)
+    tell(name, 0, total)
     try:
-        yield lambda done: listener(name, done, total)
+        yield lambda done: tell(name, done, total)
     finally:
-        listener(name, total, total)
+        tell(name, total, total)
 
 
 def track(items: Collection[T], name: str) -> Iterator[T]:

@@ -2,7 +2,7 @@
 
 import platform
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from importlib.metadata import version
 
@@ -22,7 +22,7 @@ from dileo.analysis.runs.model import (
 )
 from dileo.analysis.runs.paths import Chain, PathFinder
 from dileo.analysis.runs.ranked_answers import ranked_answers
-from dileo.model import terms
+from dileo.model import progress, terms
 from dileo.model.errors import InvalidDataError, Problem
 from dileo.model.vocabulary import mint
 from dileo.review.codings.table import CodingTable
@@ -31,8 +31,6 @@ from dileo_ontology import Ontology
 
 MOST_ASSOCIATIONS = 500  # that a run keeps
 MOST_PAPERS = 500  # that it lists for each
-
-Progress = Callable[[str, int, int], None]
 
 
 def mine(
@@ -43,7 +41,6 @@ def mine(
     *,
     uncoded: int,
     excluded: int,
-    progress: Progress | None,
 ) -> Run:
     links = [(f[0], f[1], f[2]) for f in matrix.features] if settings.features == "links" else None
     ranked = ranked_answers(ontology, matrix)
@@ -60,7 +57,7 @@ def mine(
         k=settings.k,
         weighting=settings.weighting,
         seed=settings.seed,
-        progress=progress,
+        progress=progress.tell,
     )
 
     def names(chain: Chain) -> tuple[str, ...]:

@@ -23,6 +23,7 @@ from dileo.model.change import Change
 from dileo.model.errors import DileoError, InvalidDataError, Problem
 from dileo.model.failures import FAILURES
 from dileo.model.notebook import Listing, data_frame
+from dileo.model.progress import Listener, listening
 from dileo.model.prose import some
 from dileo.model.records import NOT_REPORTED
 from dileo.model.terms import Term
@@ -73,7 +74,7 @@ class Runs(Listing[Run]):
         query: str | Path | None = None,
         clusters: Mapping[str, str] | None = None,
         bookkeeping: bool = False,
-        progress: Callable[[str, int, int], None] | None = None,
+        progress: Listener | None = None,
     ) -> Run:
         """Find what structure the accepted annotations have, and store the run.
 
@@ -108,15 +109,10 @@ class Runs(Listing[Run]):
                 raise InvalidDataError([Problem("the grouping", message, paper=p) for p in unknown])
             coded = set(table.papers) - excluded if text else cells.papers
             uncoded = self._papers.count() - len(excluded) - len(coded)
-        run = mining.mine(
-            ontology,
-            table,
-            cells,
-            settings,
-            uncoded=uncoded,
-            excluded=len(excluded),
-            progress=progress,
-        )
+        with listening(progress):
+            run = mining.mine(
+                ontology, table, cells, settings, uncoded=uncoded, excluded=len(excluded)
+            )
         change = Change()
         for triple in to_triples.write(run, ontology):
             change.add(*triple)

@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 from dileo.assistance.language_models.answers import Task
 from dileo.assistance.language_models.prompts import Prompt
 from dileo.assistance.language_models.server import Client, ReplyError, Server
+from dileo.model import progress
 from dileo.model.errors import DileoError, Problem
 from dileo.model.prose import counted
 from dileo_mining.text.document import Document
@@ -107,34 +108,30 @@ class Job:
         return " ".join(filter(None, sentences))
 
 
-def send(
-    job: Job,
-    store: Callable[[list[Replied], Outcome], None],
-    progress: Callable[[str, int, int], None] | None,
-) -> Outcome:
+def send(job: Job, store: Callable[[list[Replied], Outcome], None]) -> Outcome:
     """Replies are stored every few seconds and on any interruption, so little is paid twice."""
     outcome, failures = Outcome(job.model), 0
     unsaved: list[Replied] = []
     saved_at = time.monotonic()
     try:
-        for count, (reading, result) in enumerate(_replies(job), 1):
-            failures = 0 if isinstance(result, list) else failures + 1
-            if isinstance(result, list):
-                unsaved.append(Replied(reading, result))
-            elif isinstance(result, ReplyError):
-                outcome.problems.append(Problem("", str(result), paper=reading.document.id))
-            else:
-                outcome.stopped = str(result)
-            if failures == _FAILURES_IN_A_ROW:
-                outcome.stopped = f"{failures} papers in a row failed"
-            if outcome.stopped:
-                break
-            if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
-                batch, unsaved = unsaved, []
-                store(batch, outcome)
-                saved_at = time.monotonic()
-            if progress:
-                progress("Asking the model", count, len(job.readings))
+        with progress.stage("Asking the model", len(job.readings)) as advance:
+            for count, (reading, result) in enumerate(_replies(job), 1):
+                failures = 0 if isinstance(result, list) else failures + 1
+                if isinstance(result, list):
+                    unsaved.append(Replied(reading, result))
+                elif isinstance(result, ReplyError):
+                    outcome.problems.append(Problem("", str(result), paper=reading.document.id))
+                else:
+                    outcome.stopped = str(result)
+                if failures == _FAILURES_IN_A_ROW:
+                    outcome.stopped = f"{failures} papers in a row failed"
+                if outcome.stopped:
+                    break
+                if time.monotonic() - saved_at > _SECONDS_BETWEEN_SAVES:
+                    batch, unsaved = unsaved, []
+                    store(batch, outcome)
+                    saved_at = time.monotonic()
+                advance(count)
     finally:
         store(unsaved, outcome)
     outcome.left = len(job.readings) - outcome.papers

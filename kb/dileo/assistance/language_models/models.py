@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 from typing import TYPE_CHECKING
@@ -18,6 +18,7 @@ from dileo.corpus.papers import Papers
 from dileo.model.arguments import several
 from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
+from dileo.model.progress import Listener, listening
 from dileo.model.records import NOT_REPORTED, Annotation, NoAnswer, Statement
 from dileo.review.codings import Codings
 from dileo.review.people import People, is_model, model_name
@@ -98,14 +99,15 @@ class LanguageModels:
             prompt = screening_prompt(plan.inclusion, plan.exclusion)
             return self._job("screening", server, name, prompt, ids, abstracts=True)
 
-    def run(self, job: Job, progress: Callable[[str, int, int], None] | None = None) -> Outcome:
+    def run(self, job: Job, progress: Listener | None = None) -> Outcome:
         """Send a job's papers to its server, and store the answers that pass the checks.
 
         Args:
             job: From `prepare_coding` or `prepare_screening`.
             progress: Called with a stage, the papers done, and their total.
         """
-        return send(job, Storer(self._workspace, self._papers, self._codings, job).store, progress)
+        with listening(progress):
+            return send(job, Storer(self._workspace, self._papers, self._codings, job).store)
 
     def answers(self, task: Task, model: str | None = None) -> list[Answer]:
         """The record of each paper that was read: settings, dropped codes, and any decision.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
@@ -90,7 +89,7 @@ class Suggestions:
             progress: Called with a label, the steps done and their total.
             store: Whether to store them; by default only for up to 10,000 papers.
         """
-        with listening(progress) if progress else contextlib.nullcontext():
+        with listening(progress):
             return list(self.proposals(papers, top, store=store))
 
     def proposals(

@@ -58,11 +58,8 @@ def command(
     coding = sorted(study.codings.statements([paper], coder).get(paper, ()), key=reading_order)
     quotes = study.codings.quotes(coder, [paper])
     rows = [(each, [q for q in quotes if q.about == each]) for each in coding]
-    if output.wants_json():
-        output.print_json([as_dict(each, found) for each, found in rows])
-    else:
-        cells = ((*as_cells(each)[1:], " ".join(map(quoted, found))) for each, found in rows)
-        output.table((*COLUMNS[1:], "quotes"), cells)
+    cells = ((*as_cells(each)[1:], " ".join(map(quoted, found))) for each, found in rows)
+    output.listing([as_dict(*row) for row in rows], (*COLUMNS[1:], "quotes"), cells)
 
 
 def _statement(paper: str, terms: tuple[str, ...], group: str | None) -> Statement:

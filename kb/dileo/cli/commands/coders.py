@@ -25,10 +25,9 @@ def command(ctx: click.Context) -> None:
     study = output.current_study()
     codings = study.codings
     counts = [{"coder": name, "papers": len(codings.started(name))} for name in codings.coders()]
-    if output.wants_json() or not counts:
-        output.result(counts, "Nobody has a coding of their own; see `dileo import --coder`.")
-    else:
-        output.table(("Coder", "Papers"), [list(row.values()) for row in counts])
+    nobody = "Nobody has a coding of their own; see `dileo import --coder`."
+    output.listing(counts, ("Coder", "Papers"), [list(row.values()) for row in counts], nobody)
+    if not output.wants_json():
         _note_unaccepted(study)
 
 
@@ -169,11 +168,9 @@ def groups(
         chosen = [(coder, group)] if coder or not everyones else everyones
         adjudication.match_groups(paper, dict.fromkeys(chosen, name), by)
     rows = [(*each, name) for each, name in adjudication.compare(paper).groups.names.items()]
-    if output.wants_json():
-        output.print_json([dict(zip(("coder", "group", "name"), r, strict=True)) for r in rows])
-    else:
-        shown = [(owner or "(accepted)", *names) for owner, *names in rows]
-        output.table(("Coder", "Group", "Compared as"), shown)
+    plain = [dict(zip(("coder", "group", "name"), row, strict=True)) for row in rows]
+    shown = [(owner or "(accepted)", *names) for owner, *names in rows]
+    output.listing(plain, ("Coder", "Group", "Compared as"), shown)
 
 
 def _asked(differences: list[Difference]) -> list[Statement]:

@@ -61,7 +61,5 @@ def _show_steps() -> None:
 
     rows = [(step.name, step.takes, step.gives, step.languages) for step in known_steps()]
     header = ("step", "takes", "gives", "languages")
-    if output.wants_json():
-        output.print_json([dict(zip(header, row, strict=True)) for row in rows])
-    else:
-        output.table(header, [(*row[:3], " ".join(row[3]) or "any") for row in rows])
+    plain = [dict(zip(header, row, strict=True)) for row in rows]
+    output.listing(plain, header, [(*row[:3], " ".join(row[3]) or "any") for row in rows])

@@ -7,9 +7,7 @@ from dileo.model import files
 
 
 @click.command()
-@click.argument(
-    "folder", metavar="[DIR]", type=click.Path(file_okay=False, path_type=Path), default="demo"
-)
+@click.argument("folder", metavar="[DIR]", type=output.FOLDER, default="demo")
 @output.json_option
 def command(folder: Path) -> None:
     """Make an example study of model-labelled JCDL papers in DIR, and mine it.
@@ -23,6 +21,4 @@ def command(folder: Path) -> None:
     files.check_replaceable(folder / "report.html")
     output.note("Importing, validating and mining the model-labelled JCDL example...")
     study = Study.demo(folder)
-    with output.progress() as progress:
-        run = study.runs.mine(progress=progress)
-    run_output.show(study, run, folder / "report.html")
+    run_output.show(study, study.runs.mine(), folder / "report.html")

@@ -14,7 +14,7 @@ from dileo.model.prose import counted
 @click.option(
     "--write-up",
     "folder",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=output.FOLDER,
     metavar="FOLDER",
     help="Write tables (CSV, LaTeX, DOCX) and figures (SVG, PDF, PNG) there.",
 )

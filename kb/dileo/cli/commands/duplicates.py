@@ -68,10 +68,8 @@ def merge(papers: tuple[str, ...], certain: bool, by: str | None) -> None:
 def merged() -> None:
     """List the merges so far, with their reasons."""
     merges = output.current_study().papers.duplicates.merged()
-    if output.wants_json():
-        output.print_json(merges)
-    else:
-        output.table(("Kept", "Dropped", "Reason"), ((m.kept, m.dropped, m.reason) for m in merges))
+    rows = ((merge.kept, merge.dropped, merge.reason) for merge in merges)
+    output.listing(merges, ("Kept", "Dropped", "Reason"), rows)
 
 
 @command.command()

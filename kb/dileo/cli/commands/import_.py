@@ -27,10 +27,7 @@ def command(
 
     study = output.current_study()
     try:
-        with output.progress() as progress:
-            done = study.import_files(
-                files, coder, mapping, replace=replace, same_papers=same_papers, progress=progress
-            )
+        done = study.import_files(files, coder, mapping, replace=replace, same_papers=same_papers)
     except InvalidDataError as refusal:
         output.problems(refusal.problems)
         output.result(

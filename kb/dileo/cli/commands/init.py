@@ -6,7 +6,7 @@ from dileo.cli import output
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=output.FOLDER)
 @click.option("--title", default="", help="Heads the report and the write-up.  [default: DIR]")
 @click.option("--ontology", type=output.FILE, help="An ontology or scheme, in place of DiLEO.")
 @click.option("--store", metavar="URL", help="Keep it in the SPARQL server at this query endpoint.")

@@ -60,6 +60,6 @@ def command(
     with sheet_input.study_of(sheet, ontology, mapping) as study:
         if sheet:
             report = report or Path(f"{sheet.stem}-report.html")
-        with on_scheduler(scheduler), output.progress() as progress:
-            run = study.runs.mine(progress=progress, **settings)
+        with on_scheduler(scheduler):
+            run = study.runs.mine(**settings)
         run_output.show(study, run, report)

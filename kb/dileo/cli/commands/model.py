@@ -55,11 +55,9 @@ def command(ctx: click.Context) -> None:
         row = rows.setdefault((each.model, each.task), empty)
         row["papers"] += 1
         row["dropped"].update(each.dropped)
-    if output.wants_json() or not rows:
-        output.result(list(rows.values()), "No model has read a paper; see `dileo model code`.")
-    else:
-        cells = ((*key, row["papers"], _causes(row["dropped"])) for key, row in rows.items())
-        output.table(("Model", "Task", "Papers", "Dropped"), cells)
+    cells = ((*key, row["papers"], _causes(row["dropped"])) for key, row in rows.items())
+    none = "No model has read a paper; see `dileo model code`."
+    output.listing(list(rows.values()), ("Model", "Task", "Papers", "Dropped"), cells, none)
 
 
 @command.command()
@@ -109,10 +107,8 @@ def decisions(name: str | None) -> None:
     found = output.current_study().models.answers("screening", name)
     keys = ("paper", "model", "decision", "reason", "quote")
     rows = [[getattr(answer, key) for key in keys] for answer in found]
-    if output.wants_json():
-        output.print_json([dict(zip(keys, row, strict=True)) for row in rows])
-    else:
-        output.table([key.title() for key in keys], rows)
+    plain = [dict(zip(keys, row, strict=True)) for row in rows]
+    output.listing(plain, [key.title() for key in keys], rows)
 
 
 @command.command()
@@ -159,8 +155,7 @@ def _run(models: LanguageModels, job: Job, dry_run: bool, yes: bool) -> None:
     output.note(str(job))
     if job.readings and not yes and not click.confirm("Send it?", err=True):
         raise DileoError("nothing was sent")
-    with output.progress() as progress:
-        done = models.run(job, progress)
+    done = models.run(job)
     kept = counted(done.kept, "code" if job.task == "coding" else "decision")
     dropped = f" Dropped: {_causes(done.dropped)}." if done.dropped else ""
     output.result(done, f"{done.model}: {kept} on {counted(done.papers, 'paper')}.{dropped}")

@@ -6,7 +6,7 @@ from dileo.cli import output
 
 
 @click.command()
-@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+@click.argument("folder", metavar="DIR", type=output.FOLDER)
 @output.json_option
 def command(folder: Path) -> None:
     """Write to DIR a copy for a data repository, without the history or the full texts."""

@@ -67,11 +67,8 @@ def _list_shipped() -> None:
     import dileo_queries
 
     shipped = dileo_queries.shipped().values()
-    if output.wants_json():
-        output.print_json(list(shipped))
-    else:
-        rows = ((query.name, " ".join(query.parameters), query.summary) for query in shipped)
-        output.table(("name", "parameters", "gives"), rows)
+    rows = ((query.name, " ".join(query.parameters), query.summary) for query in shipped)
+    output.listing(list(shipped), ("name", "parameters", "gives"), rows)
 
 
 def _print_table(study: Study, answer: Answer) -> None:

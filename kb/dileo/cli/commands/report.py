@@ -11,7 +11,7 @@ from dileo.cli import output
 @click.option(
     "--write-up",
     "folder",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=output.FOLDER,
     metavar="FOLDER",
     help="Write tables (CSV, LaTeX, DOCX), figures (SVG, PDF, PNG) and methods there.",
 )

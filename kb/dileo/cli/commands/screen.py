@@ -157,11 +157,8 @@ def decisions(paper: str | None, rater: str | None, stage: str | None, unsettled
     if unsettled:
         disputed = {d for standing in screening.conflicts().values() for d in standing.decisions}
         found = sorted(disputed.intersection(found), key=lambda d: (d.paper, d.rater))
-    if output.wants_json():
-        output.print_json(found)
-    else:
-        rows = ((d.paper, d.stage, d.rater, d.word, d.reason, d.time[:10]) for d in found)
-        output.table(("Paper", "Stage", "Rater", "Decision", "Reason", "Date"), rows)
+    rows = ((d.paper, d.stage, d.rater, d.word, d.reason, d.time[:10]) for d in found)
+    output.listing(found, ("Paper", "Stage", "Rater", "Decision", "Reason", "Date"), rows)
 
 
 @command.command()

@@ -176,7 +176,7 @@ class Database:
     def previous_ontology(self) -> str | None:
         """The last ontology under which the study was valid, if the file has been edited since."""
         quads = self.quads(PREVIOUS_ONTOLOGY_GRAPH)
-        return terms.lines(tuple(map(nodes.with_blanks, quad[:3])) for quad in quads) or None
+        return nodes.ntriples(quads) or None
 
     def record(self, state: Mapping[Term, str]) -> None:
         """Update the store's own records, and nothing else."""

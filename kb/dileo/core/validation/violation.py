@@ -66,6 +66,6 @@ def shacl_report(violations: Iterable[Violation], others: Iterable[Problem] = ()
             DS.inGraph: violation.graph,
         }
         triples += [(f"{BLANKS}result{n}>", p, o) for p, o in fields.items() if o]
-    text = terms.lines(tuple(map(nodes.with_blanks, triple)) for triple in triples)
+    text = nodes.ntriples(triples)
     parsed = ox.parse(text, ox.RdfFormat.N_TRIPLES)
     return (ox.serialize(parsed, format=ox.RdfFormat.TURTLE, prefixes=PREFIXES) or b"").decode()

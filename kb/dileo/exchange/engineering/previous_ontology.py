@@ -32,7 +32,7 @@ def last_changes(workspace: Workspace) -> list[Difference]:
     except UnknownTermError:
         old = Ontology(previous, prefixes=now.prefixes)
     # The store respells some literals, so both versions are compared as it holds them.
-    stored = terms.lines(tuple(map(nodes.with_blanks, t)) for t in nodes.ontology_triples(now))
+    stored = nodes.ntriples(nodes.ontology_triples(now))
     new = Ontology(_parsed(stored), prefixes=now.prefixes, facets=facets)
     new.classification = now.classification
     return compare(old.classified(), new.classified())
