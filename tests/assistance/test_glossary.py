@@ -71,11 +71,13 @@ def test_mistakes_change_nothing(study, ids, tmp_path):
         (lambda: glossary.edit(ids["cache"], term=" "), "term is empty"),
         (lambda: glossary.add("a", "b", paper="nobody"), "no paper"),
         (lambda: glossary.export(tmp_path / "g.md"), "has no entries"),
-        (lambda: glossary.export(study.settings.ontology), "own files"),
     ):
         with pytest.raises(DileoError, match=cause):
             mistake()
     assert glossary.names() == []
+    glossary.accept([ids["cache"]])
+    with pytest.raises(DileoError, match="own files"):
+        glossary.export(study.settings.ontology)
 
 
 def test_decisions_travel_in_an_export_and_go_with_their_paper(study, ids, tmp_path):
@@ -171,3 +173,15 @@ def test_a_definition_keeps_the_long_form_until_its_term_changes(study, tmp_path
     assert study.glossary.edit(found.id, text="An interface.").long_form == found.long_form
     study.glossary.edit(found.id, term="Messaging")
     assert [entry.heading for entry in study.glossary.entries()] == ["Messaging"]
+
+
+def test_what_is_kept_between_commands_follows_the_texts(study):
+    study.papers.add(Paper("b", abstract=CACHE))
+    first = study.glossary.candidates()
+    again = Study(study.folder).glossary.candidates()
+    assert [(e, e.also_in) for e in again] == [(e, e.also_in) for e in first]
+    assert {e.term: len(e.also_in) for e in again} == {"cache": 1, "index": 0}
+    study.papers.add(Paper("a:1/x", abstract="Nothing is defined here."))
+    assert [(e.term, e.paper, e.also_in) for e in study.glossary.candidates()] == [
+        ("cache", "b", ())
+    ]

@@ -21,6 +21,8 @@ from dileo.model.vocabulary import (
     paper_iri,
 )
 
+ABBREVIATION = "abbreviation"  # the type of an entry that has only a long form
+
 
 @dataclass(frozen=True, slots=True)
 class Entry:

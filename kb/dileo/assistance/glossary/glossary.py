@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from dileo.assistance.glossary import entries as rdf
@@ -27,7 +28,6 @@ from dileo_mining.text.language import language
 
 MAIN = "main"
 REJECTED = mint("graph", "rejected-definitions")
-_ABBREVIATION = "abbreviation"
 _SCHEMES = rdf.scheme_iri("")[:-1]
 WriteGlossary = Callable[[Path, str, Sequence[Entry], Mapping[str, Paper]], None]
 
@@ -58,11 +58,15 @@ class Glossary(Listing[Entry]):
             every: Whether to list repeats, unlikely ones, and terms that a glossary has.
             scheduler: The address of a Dask scheduler that is to do the work.
         """
+        from dileo.assistance.glossary.findings import extract, findings
         from dileo.assistance.glossary.ranking import ranked
 
         documents = self._readable(papers)
         with on_scheduler(scheduler):
-            found = _extract(documents, every=every).values()
+            if every:
+                found = list(chain.from_iterable(extract(documents, every=True)))
+            else:
+                found, using = findings(documents, self._workspace.cache)
         with self._db.session():
             rejected = {rdf.id_of(subject) for subject, *_ in self._db.quads(REJECTED)}
             accepted = rdf.stored_entries(self._db, self._members("?scheme"))
@@ -72,7 +76,7 @@ class Glossary(Listing[Entry]):
             return sorted(waiting, key=lambda entry: -(entry.score or 0))
         wordings = set(map(rdf.wording_of, decided))
         waiting = (entry for entry in found if rdf.wording_of(entry.id) not in wordings)
-        return ranked(waiting, documents, accepted.values())
+        return ranked(waiting, using, accepted.values())
 
     def __iter__(self) -> Iterator[Entry]:
         return iter(self.entries())
@@ -143,7 +147,7 @@ class Glossary(Listing[Entry]):
             term = entry.term if term is None else _tidy(term, "term")
             text = entry.text if text is None else _tidy(text, "definition")
             # A long form that was the text itself goes with it, as does that of another term.
-            is_true = term == entry.term and (text == entry.text or entry.type != _ABBREVIATION)
+            is_true = term == entry.term and (text == entry.text or entry.type != rdf.ABBREVIATION)
             long_form = entry.long_form if is_true else None
             entry = replace(entry, term=term, text=text, long_form=long_form)
             is_new = not rdf.stored_entries(self._db, [id])
@@ -211,8 +215,10 @@ class Glossary(Listing[Entry]):
         found = rdf.stored_entries(self._db, wanted)
         papers = {rdf.paper_of(id) or "" for id in wanted if id not in found}
         if papers:
+            from dileo.assistance.glossary.findings import extract
+
             documents = self._readable(sorted(self._papers.existing(papers)))
-            found = _extract(documents, every=True) | found
+            found = {e.id: e for own in extract(documents, every=True) for e in own} | found
         if unknown := [id for id in wanted if id not in found]:
             raise DileoError(f"there is no definition with the id {', '.join(map(repr, unknown))}")
         return [found[id] for id in wanted]
@@ -231,23 +237,6 @@ class Glossary(Listing[Entry]):
             for triple in rdf.scheme_statements(name):
                 change.add(*triple)
         self._workspace.commit(change)
-
-
-def _extract(documents: Sequence[Document], *, every: bool) -> dict[str, Entry]:
-    from dileo_mining.text.definitions import find_all_entries
-    from dileo_mining.text.definitions.glossary import concept
-
-    found: dict[str, Entry] = {}
-    for document, own in zip(documents, find_all_entries(documents, every=every), strict=True):
-        for d in own:
-            wording = text = " ".join(d.text.split())
-            if d.type == _ABBREVIATION:
-                keys = concept(d.term, d.long_form, language(document.lang or "en"))
-                wording = " ".join((d.term, *keys))
-            id = rdf.entry_id(document.id, wording)
-            source = (document.id, d.score, d.text, d.start, d.end, d.page, d.section, d.long_form)
-            found.setdefault(id, Entry(id, d.term, text, d.type, document.lang, *source))
-    return found
 
 
 def _tidy(text: str, what: str = "glossary's name") -> str:

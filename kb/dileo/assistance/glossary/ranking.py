@@ -19,7 +19,7 @@ Concept = tuple[str, glossary.Concept]  # with its language
 
 
 def ranked(
-    candidates: Iterable[Entry], documents: Sequence[Document], accepted: Iterable[Entry]
+    candidates: Iterable[Entry], using: Counter[Concept], accepted: Iterable[Entry]
 ) -> list[Entry]:
     """Best first, without the terms that a glossary has."""
     settled = {_concept(entry) for entry in accepted}
@@ -27,7 +27,6 @@ def ranked(
     for entry in candidates:
         if (concept := _concept(entry)) not in settled:
             groups[concept].append(entry)
-    using = _papers_using([c for c, group in groups.items() if _is_term(group[0])], documents)
     merged = (_merged(group, using[concept]) for concept, group in groups.items())
     return sorted(merged, key=lambda entry: -(entry.score or 0))
 
@@ -43,10 +42,10 @@ def _is_term(entry: Entry) -> bool:
     return bool(entry.long_form) or entry.term.casefold() not in common
 
 
-def _papers_using(concepts: Iterable[Concept], documents: Sequence[Document]) -> Counter[Concept]:
+def papers_using(entries: Iterable[Entry], documents: Sequence[Document]) -> Counter[Concept]:
     wanted: dict[str, set[glossary.Concept]] = defaultdict(set)
     lengths: dict[str, set[int]] = defaultdict(set)
-    for lang, keys in concepts:
+    for lang, keys in map(_concept, filter(_is_term, entries)):
         if keys:
             wanted[lang].add(keys)
             lengths[keys[0]].add(len(keys))

@@ -6,8 +6,6 @@ from dileo.model.errors import ConflictError
 from dileo.web.permissions import Who
 from dileo.web.workbench.visit import PAGE_SIZE, Visit, get, post, redirect
 
-_PAPERS_SEARCHED = 25
-
 
 def glossary(visit: Visit) -> Response:
     """The accepted entries."""
@@ -17,16 +15,17 @@ def glossary(visit: Visit) -> Response:
 
 
 def candidates(visit: Visit) -> Response:
-    """The definitions in one paper, or in the next few; reading every paper takes too long."""
+    """The definitions in one paper, or in all that are not excluded, best first."""
     study = visit.study
     ids = visit.values("paper") or sorted(set(study.papers.ids()) - study.screening.excluded())
-    searched = ids[visit.offset : visit.offset + _PAPERS_SEARCHED]
+    entries = study.glossary.candidates(ids)
+    shown = entries[visit.offset : visit.offset + PAGE_SIZE]
     return visit.page(
         "definitions.html",
-        entries=study.glossary.candidates(searched),
-        papers=study.papers.get_many(searched),
-        total=len(ids),
-        step=_PAPERS_SEARCHED,
+        entries=shown,
+        searched=ids,
+        papers=study.papers.get_many({entry.paper for entry in shown if entry.paper}),
+        total=len(entries),
     )
 
 
