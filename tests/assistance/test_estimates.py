@@ -127,3 +127,6 @@ def test_a_biased_models_codes_are_corrected_even_once_accepted(study):
     found = surveys(study, model="eager")
     assert found.low < SURVEYS < found.high < len(study.insights.coded().having("Survey")) / 300
     assert study.estimates.estimate(model="eager").predictor == "eager (model-labelled)"
+    study.adjudication.accept("eager", drawn[:1], replace=True, by="Ann")
+    with pytest.raises(DileoError, match="accept that in its place"):
+        surveys(study)

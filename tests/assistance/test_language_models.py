@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from starlette.testclient import TestClient
 
 import model_servers
 import servers
@@ -14,6 +15,8 @@ from dileo.assistance.language_models import Server
 from dileo.assistance.language_models.checking import quoted_codes
 from dileo.model.errors import DileoError
 from dileo.model.records import Annotation, Paper
+from dileo.report.publishing.sections import sections
+from dileo.web.app import create_app
 from model_servers import completion
 
 NAME = "small (model-labelled)"
@@ -123,6 +126,7 @@ def test_nothing_is_sent_before_the_user_agrees(run, server):
     assert plan["schema"]["$defs"]["property"]["enum"] == ["yields"]
     said = run(input="n\n", code=2).stderr
     assert f"{plan['characters']} characters of 3 papers (0 as full text) to {server.url}" in said
+    assert run(input="", code=2).stderr.endswith("Error: interrupted\n")
     assert server.requests == []
     run(input="y\n")
     assert sum(map(len, server.texts())) == plan["characters"]
@@ -163,7 +167,7 @@ def slow(text):
 
 
 FAULTS = {
-    "429": lambda text: (429, {"retry-after-ms": "1"}, "{}"),
+    "429": lambda text: (429, {"retry-after-ms": "1"}, '{"code": "insufficient_quota"}'),
     "503": lambda text: (503, {"retry-after-ms": "1"}, "busy"),
     "no reply came": slow,
     "cut off": lambda text: completion('{"classes": [{"quo', "length"),
@@ -186,6 +190,19 @@ def test_a_fault_is_survived_once_and_named_if_it_lasts(study, server, fault):
     failed = code("p2", FAULTS[fault], FAULTS[fault])
     assert failed.left == 1 and fault in (failed.stopped or failed.problems[0].message)
     assert [answer.paper for answer in study.models.answers("coding")] == ["p1"]
+
+
+@pytest.mark.slow
+def test_a_rate_limit_is_waited_out_for_as_long_as_a_reply(study, server):
+    def code(paper, refusals):
+        left = iter(range(refusals, -1, -1))
+        limited = 429, {"retry-after-ms": "1"}, "{}"
+        server.reply = lambda text: limited if next(left) else survey(text)
+        asked = Server(server.url, "small", retries=1, timeout=3)
+        return study.models.run(study.models.prepare_coding(asked, [paper]))
+
+    assert code("p1", 3).kept == 1
+    assert "429" in code("p2", 10_000).stopped
 
 
 def test_one_bad_paper_stops_no_other(run, study, server):
@@ -259,6 +276,7 @@ def test_agreement_with_people_in_each_class(dileo, run, study, server):
     )
     study.codings.add([Annotation("p2", "Survey")], "Ann")
     dileo("-C", study.folder, "coders", "accept", "small", code=2)
+    dileo("-C", study.folder, "coders", "accept", "small", "--by", "Small", code=2)
     accepted = dileo("-C", study.folder, "coders", "accept", "small", "--by", "Ann")
     assert NAME in accepted.stdout and study.people.model_labelled() == {"p2": NAME}
     found = dileo("-C", study.folder, "model", "agreement", "--json")["coding"]
@@ -275,7 +293,15 @@ def test_agreement_with_people_in_each_class(dileo, run, study, server):
         "query class-counts",
     ):
         assert NAME in dileo("-C", study.folder, *command.split()).output
-    assert [row[-1] for row in study.study_table().entries] == [[], [NAME], []]
+    assert [row[-1] for row in study.study_table().entries] == [[], [f"accepted from {NAME}"], []]
+    owner = {"Authorization": f"Bearer {study.team.owner_token()}"}
+    browser = TestClient(create_app(study), "http://127.0.0.1", headers=owner)
+    for page in ("/", "/gaps", "/trends", "/patterns", "/plan", "/query", "/paper?paper=p2"):
+        assert f"is by {NAME}" in browser.get(page).text, page
+    assert f"is by {NAME}" not in browser.get("/annotate?paper=p1").text
+    for section in list(sections(study, study.describe(), None, ()))[1:]:
+        for _, content, _ in section.exhibits:
+            assert NAME in content.caption and "model-labelled" in getattr(content, "svg", NAME)
 
 
 def test_a_models_ratings_settle_nothing(dileo, run, study, server):

@@ -2,6 +2,8 @@
 
 import traceback
 
+import click
+
 from dileo.cli import output
 from dileo.model.errors import InvalidDataError
 from dileo.model.failures import FAILURES
@@ -14,7 +16,7 @@ def explain(error: BaseException) -> int:
         if output.wants_json():
             output.print_json({"problems": error.problems})
         return 1
-    if isinstance(error, KeyboardInterrupt):
+    if isinstance(error, KeyboardInterrupt | click.Abort):  # the latter at a question
         message = "interrupted"
     elif isinstance(error, (*FAILURES, OSError)):
         message = str(error)

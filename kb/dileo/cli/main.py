@@ -15,7 +15,9 @@ from dileo.cli import commands, output, shared_options
 from dileo.model import files
 
 # Their results come from the accepted coding, so they say if any of that is model-labelled.
-_SHOWING_CODES = "export gaps mine plan publish query report runs search table trends why".split()
+_SHOWING_CODES = (
+    "export gaps mine plan publish query report runs search suggest table trends why".split()
+)
 
 STEPS = {
     "Start a study": "demo init serve protocol ontology",

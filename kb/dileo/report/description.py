@@ -7,6 +7,7 @@ from dileo.analysis.description.cross import CrossTable
 from dileo.analysis.description.description import Description
 from dileo.model.prose import counted, listed, percent
 from dileo.report.cells import Cell, Measure, Share, Table, printed
+from dileo.review import people
 
 _NAMED = 3
 _STATISTICS = {"min": "Min", "q1": "Q1", "median": "Median", "q3": "Q3", "max": "Max"}
@@ -32,10 +33,7 @@ def overview(description: Description) -> str:
 
 def model_note(description: Description) -> str:
     """Empty if people made every coding."""
-    if not (models := description.model_labelled):
-        return ""
-    names = listed(sorted(set(models.values())))
-    return f"The coding of {counted(len(models), 'paper')} is by {names}, accepted by a person."
+    return people.model_note(description.model_labelled)
 
 
 def sentence(distribution: Distribution) -> str:

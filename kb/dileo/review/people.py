@@ -3,13 +3,14 @@
 A language model's name ends in "(model-labelled)", so whatever shows or exports it says so.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from dileo.core.paper_index import paper_index, select_of
 from dileo.core.workspace import Workspace
 from dileo.model.arguments import several
 from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
+from dileo.model.prose import counted, listed
 from dileo.model.vocabulary import (
     ADJUDICATION_GRAPH,
     CODER_GRAPHS,
@@ -33,6 +34,14 @@ def model_name(name: str) -> str:
     return " ".join(name.split() if is_model(name) else [*name.split(), _MODEL])
 
 
+def model_note(models: Mapping[str, str]) -> str:
+    """What results say of the model-labelled papers, given each one's model. Empty for none."""
+    if not models:
+        return ""
+    names = listed(sorted(set(models.values())))
+    return f"The coding of {counted(len(models), 'paper')} is by {names}, accepted by a person."
+
+
 class People:
     def __init__(self, workspace: Workspace) -> None:
         self._db = workspace.db
@@ -46,6 +55,12 @@ class People:
         """The papers whose accepted coding came from a language model, each with its name."""
         by_model = sorted(self._by_model.get().items())
         return {paper: model for (model,), papers in by_model for paper in papers}
+
+    def is_person(self, name: str) -> bool:
+        """False also for a model's name without its ending, unless a person goes by that too."""
+        known = set(map(name_key, self.names()))
+        unmarked = name_key(model_name(name)) in known and name_key(name) not in known
+        return bool(name.strip()) and not (is_model(name) or unmarked)
 
     def _models(self, papers: set[str] | None) -> Iterator[tuple[tuple[str], str]]:
         pattern = "?record ds:paper ?paper ; prov:wasDerivedFrom ?coder"

@@ -178,6 +178,11 @@ class Estimates:
         skipped = len(sample) + len(waiting) < len(members)
         if len(sample) < FEWEST or (skipped and draw.number(waiting[0]) <= min(draw.limits)):
             advice = f"code {some(waiting)}" if waiting else "draw more with --draw"
+            if not self._people.model_labelled().keys().isdisjoint(waiting):
+                advice += (
+                    ". A model's accepted coding does not count, even once edited: code such a "
+                    "paper under your name, and accept that in its place"
+                )
             raise DileoError(
                 f"of the sample's {counted(len(members), 'paper')}, only the first "
                 f"{len(sample):,} are coded without a gap; {advice}"

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import json
 import os
+import time
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -19,6 +22,10 @@ class ReplyError(DileoError):
     """One request failed, and the next may not."""
 
 
+class _RateLimitError(DileoError):
+    pass
+
+
 @dataclass(frozen=True, slots=True)
 class Server:
     """A model, where it runs, and how it is asked. Its key is read from DILEO_MODEL_KEY.
@@ -30,7 +37,7 @@ class Server:
         seed: Of the sampling, where the server takes one.
         max_tokens: The longest reply. One that is cut off is asked for again, with twice as many.
         max_characters: The most of a paper in one request. A longer one is sent in parts.
-        timeout: Seconds to wait for a reply.
+        timeout: Seconds to wait for a reply, or for a rate limit to pass.
         retries: How often a request is repeated after a rate limit, time-out or server error.
         parallel: How many requests are made at once.
     """
@@ -101,7 +108,8 @@ class Client:
         """A reply that has the keys which `schema` requires. Anything else is asked twice."""
         tokens = self._server.max_tokens
         for _ in range(2):
-            content, cut_off = _content(self._post(instructions, schema, text, tokens))
+            body = self._patiently(partial(self._post, instructions, schema, text, tokens))
+            content, cut_off = _content(body)
             if not cut_off and (reply := _parsed(content, schema)) is not None:
                 return reply
             fault = (
@@ -109,6 +117,17 @@ class Client:
             )
             tokens *= 1 + cut_off
         raise ReplyError(f"the reply was {fault}")
+
+    def _patiently(self, request: Callable[[], str]) -> str:
+        """The client's own retries end within half a minute, and most limits are by the minute."""
+        deadline = time.monotonic() + self._server.timeout
+        while True:
+            try:
+                return request()
+            except _RateLimitError:
+                if not self._server.retries or time.monotonic() > deadline:
+                    raise
+                time.sleep(self._server.timeout / 20)
 
     def _post(self, instructions: str, schema: dict[str, Any], text: str, tokens: int) -> str:
         import openai
@@ -139,8 +158,11 @@ class Client:
             message = f"the server answered {status} ({self._shown(error.response.text)})"
             if status in (400, 408, 413, 422) or status >= 500:
                 raise ReplyError(message) from None
+            if status == 429:
+                lasting = error.code == "insufficient_quota"
+                raise (DileoError if lasting else _RateLimitError)(message) from None
             hint = f"check {KEY_VARIABLE}" if status in (401, 403) else "check --url and --model"
-            raise DileoError(message if status == 429 else f"{message}; {hint}") from None
+            raise DileoError(f"{message}; {hint}") from None
 
     def _shown(self, text: str) -> str:
         text = text.replace(self._key, "[key]") if self._key else text

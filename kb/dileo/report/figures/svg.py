@@ -1,5 +1,6 @@
 """SVG elements, the palette, and fitting text into a width."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Set
 
@@ -68,6 +69,19 @@ def drawing(
         font_size=12,
         fill=INK,
     )
+
+
+def footnoted(figure: str, words: str) -> str:
+    """A `drawing`, with `words` below it."""
+    size = re.findall(r'viewBox="0 0 (\d+) (\d+)"', figure)[0]
+    width, height = map(int, size)
+    lines = wrap(words, width - 8, 10)
+    note = (
+        text(4, height + 14 * n, each, font_size=10, fill=MUTED) for n, each in enumerate(lines, 1)
+    )
+    inner = figure[figure.index(">") + 1 :].removesuffix("</svg>")
+    opening = drawing(width, height + 14 * len(lines) + 6, "", ()).partition("<title>")[0]
+    return "".join((opening, inner, *note, "</svg>"))
 
 
 def text(x: float, y: float, words: str, anchor: str | None = None, **style: Attribute) -> Markup:

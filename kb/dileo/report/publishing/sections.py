@@ -16,6 +16,7 @@ from dileo.report import description as described
 from dileo.report.cells import Table
 from dileo.report.figures import charts, distributions, plates, prisma
 from dileo.report.figures.evidence import forest_plot, gradient_chart
+from dileo.report.figures.svg import footnoted
 from dileo.report.methods import methods_paragraph
 from dileo.report.publishing import review_methods
 
@@ -54,8 +55,26 @@ def sections(
     study: Source, description: Description, run: Run | None, crosses: Sequence[CrossTable]
 ) -> Iterator[Section]:
     """The methods, and then the results."""
-    coded, names = description.coded, _FileNames()
     yield _methods(study, description, run)
+    note = described.model_note(description)
+    for section in _results(study, description, run, crosses):
+        if note:
+            section.exhibits = [_noted(exhibit, note) for exhibit in section.exhibits]
+        yield section
+
+
+def _noted(exhibit: Exhibit, note: str) -> Exhibit:
+    """Each is a file of its own, and will be shown without the methods."""
+    content = exhibit.content._replace(caption=f"{exhibit.content.caption} {note}")
+    if isinstance(content, Figure):
+        content = content._replace(svg=footnoted(content.svg, note))
+    return exhibit._replace(content=content)
+
+
+def _results(
+    study: Source, description: Description, run: Run | None, crosses: Sequence[CrossTable]
+) -> Iterator[Section]:
+    coded, names = description.coded, _FileNames()
     yield from _distributions(description, names)
     if (summaries := described.summary_table(description.fields)).rows:
         yield Section("Numbers and dates", [], [Exhibit("fields", summaries)])

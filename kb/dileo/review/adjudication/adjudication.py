@@ -146,7 +146,7 @@ class Adjudication:
             by: Who adjudicates.
             drop: For some of those papers, what to reject besides.
         """
-        if not by.strip() or is_model(by):
+        if not self._people.is_person(by):
             raise DileoError("an adjudication needs the name of the person who makes it")
         with self._workspace.session():
             settlement = Settlement(self._codings, self._rulings, by)
@@ -220,7 +220,7 @@ class Adjudication:
         with self._workspace.session():
             coder = self._spelling(coder)
             by = self._codings.spelled(by) or coder
-            if is_model(by):
+            if not self._people.is_person(by):
                 raise DileoError(
                     f"only a person can accept the work of {coder}; name one with --by"
                 )
