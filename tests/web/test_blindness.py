@@ -1,8 +1,11 @@
 """Every route in the app's table, as the owner, a coder and a stranger."""
 
 import re
+from functools import partial
 
+import httpx
 import pytest
+from lxml import html
 from starlette.routing import Mount
 from starlette.testclient import TestClient
 
@@ -19,6 +22,7 @@ ASKED = (
     {"paper": "p1"},
     {"paper": "p2", "stage": "full text", "coder": "Zanzibar", "rater": "Zanzibar"},
     {"paper": "p3", "class": "Record", "name": "class-counts"},
+    {"paper": "p1", "file": "p1.txt"},
     {"stage": "full text", "after": "p1"},
     {"q": "survey"},
     {"q": "quetzal"},
@@ -49,12 +53,19 @@ def study(tmp_path, request):
 def started(folder, store=None):
     study = Study.create(folder / "study", store=store)
     study.papers.add(*(Paper(f"p{n}", f"Paper {n}", 2000 + n, ABSTRACT) for n in range(1, 7)))
+    (folder / "p1.txt").write_text(ABSTRACT * 5)
+    study.documents.attach([folder / "p1.txt"], paper="p1")
     return study
 
 
 def client(app, token=None, **headers):
     headers |= {"Authorization": f"Bearer {token}"} if token else {}
     return TestClient(app, "http://127.0.0.1", headers=headers, follow_redirects=False)
+
+
+def note(lowest, answer):
+    asked = answer.request.method, answer.request.url.path
+    lowest[asked] = min(answer.status_code, lowest.get(asked, 500))
 
 
 def requests(app):
@@ -76,11 +87,11 @@ def everything_sent(app, visitor, changes=()):
         answer = visitor.request(method, path, **given)
         assert answer.status_code < 500, (method, path, given, answer.text)
         key = f"{method} {path} {given}"
-        sent[key] = answer.status_code, answer.headers.get("location"), *answer.text.splitlines()
+        sent[key] = answer.status_code, dict(answer.headers), *answer.text.splitlines()
         return answer
 
     for method, path, who in requests(app):
-        for asked in ASKED if who is Who.CODERS and method == "GET" else ASKED[1:3]:
+        for asked in ASKED if who is Who.CODERS and method == "GET" else ASKED[1:4]:
             answer = ask(method, path, **{"params" if method == "GET" else "data": asked})
             for listed in re.findall(r"/papers\?list=\w+", answer.text):
                 ask("GET", listed)
@@ -99,6 +110,33 @@ def everything_sent(app, visitor, changes=()):
     return sent
 
 
+def everything_written(study, coder):
+    """The answers to real writes on papers that the other works on. Each is taken back."""
+    own = {"graph": OWN[1:-1]}
+    held = coder.get("/store", params=own, headers={"Accept": "application/n-triples"}).text
+    coding = held.replace("paper:p4", "paper:p3")
+    turtle = {"params": own, "headers": {"Content-Type": "text/turtle"}}
+    (form,) = html.fromstring(coder.get("/annotate?paper=p1").text).xpath("//form[@id='coding']")
+    answers = [
+        coder.post("/screen", data={"paper": "p1", "decision": "exclude"}),
+        coder.post("/screen/undo", data={"paper": "p1"}),
+        coder.post("/annotate", data=dict(form.form_values(), **{"class": "Report", "next": "1"})),
+        coder.get("/annotate?after=p1"),
+        coder.post("/history/undo", data={"id": study.history.list()[0].id}),
+        coder.post(
+            "/query/update", data={"update": f"INSERT DATA {{ GRAPH {OWN} {{ {coding} }} }}"}
+        ),
+        coder.delete("/store", params=own),
+        coder.post("/store", content=coding, **turtle),
+        coder.put("/store", content=held, **turtle),
+    ]
+    coder.cookies.clear()
+    assert all(answer.status_code < 400 for answer in answers), answers
+    said = (f"{answer.status_code} {dict(answer.headers)} {answer.text}" for answer in answers)
+    # An undo's notice has the change's id, and a cookie that is dropped has the time.
+    return [re.sub(r"(?<=%20)[0-9a-f]{8}|expires=[^;]*", "", each) for each in said]
+
+
 def work_as_another(study, flipped):
     for n in range(1, 6):
         include = (n % 2 == 1) != flipped
@@ -114,17 +152,20 @@ def work_as_another(study, flipped):
     for coder in ("Zanzibar", "Zanzibar too"):
         study.codings.replace("p4", [coded._replace(paper="p4")], coder)
     study.adjudication.adjudicate("p4", [coded._replace(paper="p4")], "Zanzibar")
+    study.history.tag(f"quetzal {flipped}")
 
 
 @pytest.mark.slow
 def test_what_a_coder_is_sent_does_not_depend_on_anyone_else(study):
     study.protocol.set_raters(2, "full text")
     app, token = create_app(study), study.team.invite("b")
-    coder = client(app, token)
+    coder, answered = client(app, token), {}
+    coder.event_hooks = {"response": [partial(note, answered)]}
     everything_sent(app, coder)  # which does whatever these requests can do
     for paper, include in (("p4", True), ("p5", False)):
         study.screening.decide(paper, "b", include)
     study.codings.add([Annotation("p4", "Design")], "b")
+    written = everything_written(study, coder)
     coder.get("/sparql", params={"query": "ASK {}", "inferred": "true"})
     coder.get("/annotate/suggestions?paper=p1")  # which then learn from that coding
     ids = [entry.id for entry in study.seen_by("b").history][:3]
@@ -140,6 +181,11 @@ def test_what_a_coder_is_sent_does_not_depend_on_anyone_else(study):
     theirs = {"id": study.history.list()[0].id}
     assert coder.get("/history/change", params=theirs).status_code == 400
     assert coder.post("/history/undo", data=theirs).status_code == 400
+    assert everything_written(study, coder) == written
+    # A route that only ever refused has not been tried. Nobody with a coding of their own rejects.
+    own = {(method, path) for method, path, who in requests(app) if who is Who.CODERS}
+    tried = {asked for asked in own if asked[0] == "HEAD" or answered[asked] < 400}
+    assert own - tried == {("POST", "/annotate/reject")}
     assert coder.post("/sparql", data={"update": UPDATES[1]}).status_code == 204
     assert study.codings.all("b") == {}
 
@@ -167,6 +213,20 @@ def test_each_route_admits_only_those_that_it_names(tmp_path):
         if who is Who.OWNER:
             assert coder.request(method, path).status_code == 403, path
     assert coder.get("/no-such-page").status_code == 404
+
+
+def test_a_server_on_every_address_needs_a_token_over_loopback_too(tmp_path, serve):
+    study = started(tmp_path)
+    study.screening.decide("p1", "Zanzibar", False, "quetzal")
+    served, table = serve(study.folder, "--host", "0.0.0.0"), list(requests(create_app(study)))
+    with httpx.Client(base_url=f"http://127.0.0.1:{httpx.URL(served.url).port}") as visitor:
+        assert {visitor.request(method, path).status_code for method, path, _ in table} == {401}
+        visitor.auth = "", study.team.invite("b")
+        for method, path, who in table:
+            assert who is Who.CODERS or visitor.request(method, path).status_code == 403, path
+        for token, sees in ((study.team.invite("b"), False), (served.token, True)):
+            found = visitor.get("/sparql", params={"query": EVERYTHING}, auth=("", token))
+            assert (found.status_code, bool(TRACES.search(found.text))) == (200, sees)
 
 
 @pytest.mark.slow

@@ -94,13 +94,3 @@ def test_links_outlast_a_restart_and_the_cache(study, serve):
     assert (again.token, again.coders) == (first.token, {"a": f"{again.url}/?token={token}"})
     assert httpx.get(f"{again.url}/papers").status_code == 401
     assert httpx.get(f"{again.url}/papers", auth=("", token)).status_code == 200
-
-
-def test_a_server_on_every_address_needs_a_token_over_loopback_too(study, serve):
-    served = serve(study.folder, "--host", "0.0.0.0")
-    url = f"http://127.0.0.1:{served.url.rpartition(':')[2]}"
-    assert {httpx.get(url + path).status_code for path in ("/", "/sparql", "/store")} == {401}
-    study.screening.decide("p1", "a", False, "their reason")
-    asked = {"query": "ASK { GRAPH ?g { ?s ds:reason ?o } }"}
-    for token, sees in ((served.token, True), (study.team.invite("b"), False)):
-        assert httpx.get(f"{url}/sparql", params=asked, auth=("", token)).json()["boolean"] is sees
