@@ -70,5 +70,5 @@ def open_page(browser):
 
 
 def overflow(page):
-    """How many pixels wider than its window a page is."""
-    return page.evaluate("document.documentElement.scrollWidth - innerWidth")
+    """How many pixels wider a page is than its window, less the scroll bar."""
+    return page.locator("html").evaluate("(page) => page.scrollWidth - page.clientWidth")

@@ -23,6 +23,7 @@ def test_a_change_is_undone_once_and_after_what_rests_on_it(study, serve, open_p
     expect(page.get_by_role("alert")).to_contain_text("Design")
     page.get_by_role("link", name=added.summary).click()
     expect(page.locator("section", has_text="What rests on it")).to_contain_text("Design")
+    page.wait_for_load_state()
 
     page.goto(f"{served.url}/history?paper=p1")
     page.get_by_role("button", name="Undo").first.dblclick()
@@ -43,6 +44,14 @@ def test_a_coder_sees_and_undoes_their_own_changes(study, serve, open_page):
     page = open_page(serve(study.folder, "--coder", "a").coders["a"])
     page.get_by_role("link", name="History").first.click()
     expect(page.locator(".change")).to_have_count(1)
+    page.get_by_role("button", name="Undo").focus()
+    study.codings.add([Annotation("p2", "Report")], "a")
+    for _ in range(2):  # the second look starts once the first has been dealt with
+        page.wait_for_event("response", lambda answer: answer.url.endswith("/history"))
+    expect(page.locator("button:focus")).to_have_accessible_name("Undo: Added Design (Paper 1)")
+    page.get_by_role("link", name="Design").focus()
+    expect(page.locator(".change")).to_have_count(2)
+    study.codings.replace("p2", [], "a")
     page.get_by_role("link", name="Design").click()
     page.get_by_role("button", name="Undo this change").click()
     expect(page.locator(".undone")).to_contain_text("Design")

@@ -71,6 +71,8 @@ def test_from_an_empty_study_to_patterns(tmp_path, serve, open_page):
     assert study.screening.flow().reasons == {"in engineering": 1}
 
     annotate(page, "design", "record", "survey")
+    activate(page, "link", "Team")
+    activate(page, "button", "Hand over the abstracts")
     annotate(open_page(served.coders["b"]), "description", "record", "survey", "report")
     assert study.codings.coded() == set()
 

@@ -64,6 +64,8 @@ def test_a_rater_lists_changes_and_undoes_their_decisions(study):
     study.protocol.add("reason", "Too old")
     rater = client(study, "a")
     rater.post("/screen", data={"paper": "p1", "excluded_as": "Too old"})
+    typed = {"paper": "p2", "excluded_as": "Too old", "reason": "A pilot"}
+    assert rater.post("/screen", data=typed).status_code == 400  # one of the two would be lost
     undo = form(rater.post("/screen", data={"paper": "p2", "decision": "maybe"}), "/screen/undo")
     assert [rater.post("/screen/undo", data=undo).status_code for _ in "12"] == [200, 400]
     (row,) = html.fromstring(rater.get("/screen/decisions").text).xpath("//*[@id='decisions']//li")
@@ -75,6 +77,36 @@ def test_a_rater_lists_changes_and_undoes_their_decisions(study):
     assert [(d.paper, d.word, d.reason) for d in study.screening] == [("p1", "include", None)]
     assert "2 papers" in rater.get("/screen/decisions?decision=waiting").text
     assert "does not apply" in rater.get("/screen/stopping").text
+    said = html.fromstring(rater.get("/history").text).xpath("//*[@id='changes']//a/text()")
+    assert said[:2] == [
+        "Added the decision of a, “include”; "
+        "removed the decision of a, “exclude” for “Too old” (Paper 1)",
+        "Removed the decision of a, “maybe” (Paper 2)",
+    ]
+
+
+def test_the_owner_settles_what_only_one_of_two_raters_reached(study):
+    study.protocol.set_raters(2)
+    for paper, rater, word in (("p1", "a", "no"), ("p2", "b", "yes"), ("p3", "a", "no")):
+        study.screening.decide(paper, rater, word)
+    study.screening.decide("p3", "b", "yes")
+    owner, path = client(study), "/screen/conflicts"
+    assert list(study.screening.lacking_raters()) == ["p2", "p1"]
+    (warning,) = html.fromstring(owner.get("/screen/stopping").text).find_class("warning")
+    assert "2 papers" in warning.text_content()
+    page = owner.get(warning.findall("a")[-1].get("href"))
+    page = owner.post(path, data=form(page, path) | {"decision": "include"})
+    assert (study.screening.included(), form(page, path)["paper"]) == ({"p2"}, "p1")
+
+
+def test_a_blind_rater_is_told_what_a_hand_over_leaves_them(study):
+    study.protocol.set_raters(1, "full text")
+    for paper, include in (("p1", True), ("p2", False)):
+        study.screening.decide(paper, "a", include)
+    study.team.hand_over("abstract")
+    overview = html.fromstring(client(study, "b").get("/").text).text_content()
+    assert "1 not screened" in overview
+    assert "1 waiting at full text" in overview
 
 
 def test_the_owner_settles_ties_and_doubts_and_reopens_one(study):
@@ -92,7 +124,7 @@ def test_the_owner_settles_ties_and_doubts_and_reopens_one(study):
     owner.post(path, data=second | {"decision": "include"})
     assert study.screening.status() == {"p1": "excluded", "p2": "included"}
     assert study.screening.flow().reasons == {"Off topic": 1}
-    owner.post(path, data=form(owner.get(f"{path}?settled=1"), path) | {"decision": "reopen"})
+    owner.post(path, data=form(owner.get(f"{path}?show=settled"), path) | {"decision": "reopen"})
     assert list(study.screening.conflicts()) == ["p2"]
 
 

@@ -69,6 +69,7 @@ def test_a_page_leaves_out_what_is_advice_for_the_command_line():
             "'a' has two titles; give one another id"
         ),
         "`dileo mapping` shows how the columns were read": "",
+        "it needs the parameter class, as in -p class=...": "it needs the parameter class",
         "pages 1--9; dileo reads them": "pages 1--9; dileo reads them",
     }
     assert {text: without_commands(text) for text in said} == said

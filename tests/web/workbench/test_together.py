@@ -91,6 +91,8 @@ def test_a_stale_adjudication_or_glossary_edit_is_refused(study, serve):
 def test_agreed_and_lone_codings_are_accepted(study, serve):
     study.codings.add([Annotation("p1", "Design"), Annotation("p2", "Design")], "a")
     study.codings.add([Annotation("p1", "Design")], "b")
+    study.codings.add([Annotation("p3", "Design")], "a")
+    study.screening.decide("p3", "b", include=False)
     owner = client(serve(study.folder).link)
     assert re.search("agree fully on <a [^>]*>1 paper", owner.get("/adjudicate").text)
     owner.post("/adjudicate/accept")

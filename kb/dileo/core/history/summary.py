@@ -48,10 +48,12 @@ def short_name(term: Term) -> str:
 
 def describe(patch: Patch, *, papers: bool = True) -> str:
     """Such as "added Field; removed Survey (p1)"."""
-    added, removed = _things(patch.added), _things(patch.removed)
+    added, removed = (
+        _decision(quads, patch.restated) or _things(quads) for quads in (patch.added, patch.removed)
+    )
     parts = [f"{verb} {text}" for verb, text in (("added", added), ("removed", removed)) if text]
     if patch.added and patch.removed and added == removed:
-        parts = [f"changed {added}"]
+        parts = [f"changed {added or 'who and when'}"]
     text = "; ".join(parts) or "no statements"
     if papers and len(patch.added) + len(patch.removed) <= _FEW_STATEMENTS:
         ids = {paper_id(quad[0]) or "" for quad in (*patch.added, *patch.removed)} - {""}
@@ -90,6 +92,21 @@ def _named() -> str:
     return _acting.get() or os.environ.get("DILEO_USER", "").strip()
 
 
+def _decision(quads: Sequence[Quad], restated: Sequence[Quad]) -> str:
+    """What one screening decision says, if that is all there is."""
+    if not quads or len(quads) + len(restated) > _FEW_STATEMENTS:
+        return ""
+    own = [quad for quad in (*restated, *quads) if not is_bookkeeping(quad)]
+    said = {p: o for _, p, o, _ in own}
+    if len({quad[0] for quad in own}) != 1 or DS.include not in said:
+        return ""
+    word = "include" if terms.value(said[DS.include]) in ("true", "1") else "exclude"
+    kind = "full-text decision" if "/full-text-decision/" in own[0][0] else "decision"
+    reason = f" for {_shown(said[DS.reason])}" if DS.reason in said else ""
+    word = terms.value(said[DS.qualifier]) if DS.qualifier in said else word
+    return f"the {kind} of {last_part(own[0][0])}, “{word}”{reason}"
+
+
 def _things(quads: Sequence[Quad]) -> str:
     kinds, classes = Counter[str](), Counter[Term]()
     counts = Counter((p, graph) for _, p, o, graph in quads if o.startswith(PAPERS))
@@ -106,7 +123,7 @@ def _things(quads: Sequence[Quad]) -> str:
         elif holds_annotations(graph) and o not in OA and not of_run:
             classes[o] += n
     nouns = sorted(kinds, key=lambda noun: (noun != "paper", noun))
-    things = [counted(kinds[noun], noun) for noun in nouns]
+    things = [counted(kinds[noun], noun, _plural(noun)) for noun in nouns]
     if classes.total() > _NAMED:
         things.append(counted(classes.total(), "class", "classes"))
     else:
@@ -118,6 +135,10 @@ def _things(quads: Sequence[Quad]) -> str:
     if len(details) <= _NAMED:
         return listed(f"{_noun(p)} {_shown(o)}" for _, p, o, _ in details)
     return counted(len(details), "statement")
+
+
+def _plural(noun: str) -> str:
+    return f"{noun}s".replace("chs", "ches").replace("criterions", "criteria")
 
 
 def _shown(term: Term) -> str:

@@ -138,6 +138,17 @@ class Screening(Listing[Decision]):
             and len(standing.decisions) >= outcomes.needed(paper, standing.stage)
         }
 
+    def lacking_raters(self) -> dict[str, Standing]:
+        """The papers that have some of their raters but not all; first, those that one kept."""
+        outcomes = self._selection.outcomes()
+        lacking = (
+            (not any(decision.include for decision in standing.decisions), paper)
+            for paper, standing in outcomes.standings.items()
+            if standing.status == "pending"
+            and 0 < len(standing.decisions) < outcomes.needed(paper, standing.stage)
+        )
+        return {paper: outcomes.standings[paper] for _, paper in sorted(lacking)}
+
     def decide(
         self,
         paper: str,

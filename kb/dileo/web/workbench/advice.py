@@ -4,8 +4,8 @@ import re
 
 from dileo.model.errors import Problem
 
-_COMMAND = re.compile(r"`dileo\b|(?<=\s)--[a-z]{3}")
-_CLAUSE_END = re.compile(r"; |(?<=\w\.) |, (?=with `|or )")
+_COMMAND = re.compile(r"`dileo\b|(?<=\s)--[a-z]{3}|(?<=, as in )-[a-z] ")
+_CLAUSE_END = re.compile(r"; |(?<=\w\.) |, (?=with `|or |as in -)")
 
 
 def without_commands(message: str) -> str:

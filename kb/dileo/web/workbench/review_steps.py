@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from dileo.model.prose import counted, some
 from dileo.report.narrative import verdict
+from dileo.review.protocol import STAGES
 from dileo.web.workbench.paper_status import statuses
 
 if TYPE_CHECKING:
@@ -28,15 +29,21 @@ class Step(NamedTuple):
 
 def own_steps(visit: Visit) -> list[Step]:
     """For a coder who sees nobody else's work."""
-    ids, columns = visit.study.papers.ids(), statuses(visit.study, visit.name)
+    study, name = visit.study, visit.name or ""
+    ids, columns = study.papers.ids(), statuses(study, name)
     screened, coded = columns["screening"].known, columns["coding"].known
     by_word = {w: [p for p in screened if screened[p] == w] for w in columns["screening"].words}
-    rest = set(ids).difference(screened)
-    said = _counts(visit, {**by_word, "not screened": rest}, "{}, by you")
+    abstracts, full_texts = (study.screening.waiting(name, stage) for stage in STAGES)
+    said = _counts(visit, by_word, "{}, by you")
+    said += _counts(visit, {"not screened": abstracts, "waiting at full text": full_texts})
+    path = "/screen?stage=full+text" if full_texts and not abstracts else "/screen"
+    left = len(abstracts | full_texts)
+    uncoded = study.screening.included() - coded.keys()
+    coding = _counts(visit, {"coded by you": coded, "to code": uncoded})
     return [
         Step("Papers", "/papers", "Browse", [visit.lists.papers(ids, "Papers")], bool(ids)),
-        Step("Screen", "/screen", "Screen", said, not rest, False, (len(screened), len(ids))),
-        Step("Code", "/annotate", "Annotate", _counts(visit, {"coded by you": coded}), False),
+        Step("Screen", path, "Screen", said, not left, False, (len(ids) - left, len(ids))),
+        Step("Code", "/annotate", "Annotate", coding, bool(coded) and not uncoded),
     ]
 
 

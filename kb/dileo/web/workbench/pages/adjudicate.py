@@ -30,13 +30,24 @@ def adjudicate(visit: Visit) -> Response:
             differing=differing,
             agreed=waiting.keys() - differing.keys(),
             corrected=_corrected(differing),
-            alone=study.adjudication.unaccepted(),
+            alone=_unaccepted(visit),
+            screened=study.screening.status(),
             settled=settled,
             sampled=study.adjudication.sampled(),
             listed=listed,
             papers=study.papers.get_many(listed),
             is_model=is_model,
         )
+
+
+def _unaccepted(visit: Visit) -> dict[str, set[str]]:
+    """A blind coder may have coded papers that screening then excluded."""
+    status = visit.study.screening.status()
+    alone = {
+        coder: {paper for paper in papers if status.get(paper) != "excluded"}
+        for coder, papers in visit.study.adjudication.unaccepted().items()
+    }
+    return {coder: papers for coder, papers in alone.items() if papers}
 
 
 def _corrected(waiting: Mapping[str, Sequence[Difference]]) -> dict[str, list[str]]:
@@ -81,11 +92,11 @@ def settle(visit: Visit) -> Response:
     with study.session():
         found = study.adjudication.compare(visit.value("paper"))
         keep = {each for each in found.everything if fingerprint(each) in ticked}
-        if found.version == visit.value("version"):
+        if found.waits or keep != found.accepted:  # otherwise it is already as they want it
+            if found.version != visit.value("version"):
+                return _side_by_side(visit, found, overtaken=True)
             drop = found.everything - keep
             study.adjudication.adjudicate(found.paper, keep, visit.name or _OWNER, drop)
-        elif found.waits or keep != found.accepted:  # otherwise it is already as they want it
-            return _side_by_side(visit, found, overtaken=True)
         waiting = study.adjudication.waiting()
     following = next((other for other in waiting if waiting[other] and other > found.paper), None)
     notice = f"Settled {citation(study.papers.get(found.paper))}."
@@ -105,7 +116,7 @@ def accept(visit: Visit) -> Response:
     adjudication, by = visit.study.adjudication, visit.name or _OWNER
     with visit.study.session():
         if coder := visit.value("coder"):
-            papers = adjudication.accept(coder, adjudication.unaccepted().get(coder, ()), by=by)
+            papers = adjudication.accept(coder, _unaccepted(visit).get(coder, ()), by=by)
         elif coder := visit.value("corrections"):
             corrected = _corrected(adjudication.waiting()).get(coder, ())
             papers, _ = adjudication.settle(by, corrected, prefer=coder)

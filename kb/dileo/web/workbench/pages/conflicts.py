@@ -10,16 +10,20 @@ from dileo.readers.ratings import is_consensus
 from dileo.report.narrative import citation
 from dileo.review.screening import Decision
 from dileo.web.workbench.pages.screen import stage_of
-from dileo.web.workbench.visit import PAGE_SIZE, Visit, get, post, redirect
+from dileo.web.workbench.visit import PAGE_SIZE, Visit, get, post, redirect, url
 
 
 def conflicts(visit: Visit) -> Response:
-    study, settled = visit.study, bool(visit.value("settled"))
+    study, show = visit.study, visit.value("show")
+    if show not in ("", "lacking", "settled"):
+        raise DileoError(f"there is no list of conflicts named {show}")
     with study.session():
-        split = [(p, standing.stage) for p, standing in study.screening.conflicts().items()]
-        rulings = (d for d in reversed(study.screening.decisions()) if is_consensus(d.rater))
-        ruled = list(dict.fromkeys((decision.paper, decision.stage) for decision in rulings))
-        listed = ruled if settled else split
+        if show == "settled":
+            rulings = (d for d in reversed(study.screening.decisions()) if is_consensus(d.rater))
+            listed = list(dict.fromkeys((decision.paper, decision.stage) for decision in rulings))
+        else:
+            find = study.screening.lacking_raters if show else study.screening.conflicts
+            listed = [(paper, standing.stage) for paper, standing in find().items()]
         shown = listed[visit.offset : visit.offset + PAGE_SIZE]
         papers = study.papers.get_many(paper for paper, _ in shown)
         rows = [
@@ -29,7 +33,7 @@ def conflicts(visit: Visit) -> Response:
         "screen/conflicts.html",
         rows=rows,
         total=len(listed),
-        settled=settled,
+        show=show,
         listed={paper for paper, _ in listed},
         plan=study.protocol.get(),
         version=_version,
@@ -57,7 +61,8 @@ def settle(visit: Visit) -> Response:
             return redirect("/screen/conflicts", f"Reopened {citation(paper)}.")
         reason = visit.value("reason").strip() or None
         screening.decide(paper.id, "consensus", word, reason, stage)
-    return redirect("/screen/conflicts", f"{word.capitalize()}d {citation(paper)}.")
+    onward = url("/screen/conflicts", show=visit.value("show"))
+    return redirect(onward, f"{word.capitalize()}d {citation(paper)}.")
 
 
 routes = [get("/screen/conflicts", conflicts), post("/screen/conflicts", settle)]

@@ -1,6 +1,7 @@
 """The study's changes: undoing them, tagging a state, and deciding clashes between copies."""
 
 from datetime import datetime
+from functools import partial
 from typing import Any
 
 from starlette.responses import Response
@@ -8,6 +9,7 @@ from starlette.responses import Response
 from dileo.exchange.history import SHORT_ID, Entry
 from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
+from dileo.report.narrative import citation
 from dileo.web.permissions import Who
 from dileo.web.workbench.visit import PAGE_SIZE, Visit, get, post, redirect, url
 
@@ -59,10 +61,18 @@ def _page(visit: Visit, template: str, **context: Any) -> Response:
         template,
         paper=visit.value("paper"),
         may_undo=may_undo,
+        titled=partial(_titled, visit),
         when=lambda time: f"{datetime.fromisoformat(time).astimezone():%Y-%m-%d %H:%M %Z}",
         short=lambda id: id[:SHORT_ID],
         **context,
     )
+
+
+def _titled(visit: Visit, summary: str) -> str:
+    """A summary ends with its paper's id, which few people would know it by."""
+    said, _, id = summary.rpartition(" (")
+    paper = visit.study.papers.get_many([id[:-1]]).get(id[:-1]) if said and id[1:] else None
+    return f"{said} ({paper.title or citation(paper)})" if paper else summary
 
 
 def undo(visit: Visit) -> Response:
@@ -73,7 +83,7 @@ def undo(visit: Visit) -> Response:
     if coder and not visit.blind:  # they see everyone's changes, but undo only their own
         study = study.seen_by(coder)
     done = study.history.undo(id, paper=paper)
-    return redirect(url("/history", paper=paper), f"{done.summary}.")
+    return redirect(url("/history", paper=paper), f"{_titled(visit, done.summary)}.")
 
 
 def tag(visit: Visit) -> Response:

@@ -71,7 +71,12 @@ def decide(visit: Visit) -> Response:
     if (decision := "exclude" if listed else visit.value("decision")) not in _DONE:
         raise DileoError("a decision is include, exclude, maybe or not retrieved")
     paper = visit.study.papers.get(visit.value("paper"))
-    reason = listed or visit.value("reason").strip() or None
+    typed = visit.value("reason").strip()
+    if listed and typed and typed.casefold() not in listed.casefold():
+        raise DileoError(
+            f"a decision has one reason. Press Exclude for yours, or clear it to give “{listed}”"
+        )
+    reason = listed or typed or None
     stage = "full text" if decision == "not retrieved" else stage
     visit.study.screening.decide(paper.id, _rater(visit), decision, reason, stage)
     onward = "/screen/decisions" if visit.value("back") else "/screen"
@@ -118,11 +123,13 @@ def stopping(visit: Visit) -> Response:
     with study.session():
         found, screened = study.screening.stopping(recall / 100), study.screening.standings().keys()
         unread = set(study.papers.ids()) - screened
+        lacking = {} if visit.blind else study.screening.lacking_raters()
     return visit.page(
         "screen/stopping.html",
         found=found,
         screened=screened,
         unread=unread,
+        lacking=[paper for paper in lacking if lacking[paper].stage == "abstract"],
         curve=recall_curve(found) if found.in_order else None,
         recall=recall,
         recalls=sorted({*_RECALLS, recall}),

@@ -12,6 +12,7 @@ def team(visit: Visit) -> Response:
     host = headers.get("x-forwarded-host") or visit.request.url.netloc
     with visit.study.session():
         settled = {stage: visit.study.screening.settled(stage) for stage in STAGES}
+        open_ = visit.study.screening.conflicts() | visit.study.screening.lacking_raters()
     return visit.page(
         "team.html",
         own_link=visit.is_owner and f"{scheme}://{host}{url('/', token=part.owner_token())}",
@@ -20,6 +21,7 @@ def team(visit: Visit) -> Response:
         blind=part.is_blind(),
         one_rater=any(rule.share < 1 for rule in visit.study.protocol.get().raters.values()),
         settled=settled,
+        undecided={stage: [p for p in open_ if open_[p].stage == stage] for stage in STAGES},
         handed=part.handover().passed,
     )
 

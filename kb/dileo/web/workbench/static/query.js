@@ -76,6 +76,7 @@ const ask = (Accept) => request(endpoint, post({ query: yasqe.getValue(), ...opt
 
 async function run() {
   editor.classList.add("no-result");
+  if (!yasqe.getValue().trim()) throw new Error("Write a query first, or fill in the shipped one's parameters.");
   if (yasqe.getQueryMode() === "update") {
     const page = await fetched("/query/update", post({ update: yasqe.getValue() }));
     return swap(page.getElementById("outcome"));

@@ -6,6 +6,7 @@ const IDLE_MS = 2000;
 const BUSY_MS = 400;
 const TYPING = "textarea, select, input:not([type=checkbox], [type=radio], [type=file])";
 const CONTROLS = "a, button, input:not([type=hidden]), select, textarea, summary";
+const AIMED_AT = ":is(li, [data-keep-place]) button:is(:hover, :focus)";
 
 /** The page or part at an address, as a document. A refusal throws its reason. */
 export async function fetched(address, options) {
@@ -71,13 +72,18 @@ async function refresh() {
   const latest = (await fetched("/revision")).body.textContent;
   if (!served.size || (latest === revision && !document.querySelector("[data-busy]"))) return;
   const page = await fetched(document.body.dataset.refresh);
+  let isHeld = false;
   for (const part of liveParts(page)) {
     const old = document.getElementById(part.id);
     if (!old || part.outerHTML === served.get(part.id) || hasTyping(old)) continue;
+    if (old.querySelector(AIMED_AT)) {
+      isHeld = true; // another row's button would take its place
+      continue;
+    }
     served.set(part.id, part.outerHTML);
     swap(part);
   }
-  revision = latest;
+  if (!isHeld) revision = latest;
 }
 
 async function watch(took = 0) {
@@ -90,7 +96,7 @@ async function watch(took = 0) {
     await refresh().then(
       () => (warning.hidden = true),
       (error) => {
-        warning.textContent = `This page may be out of date. ${error.message}`;
+        warning.textContent = `This page may be out of date: ${error.message}`;
         warning.hidden = false;
       },
     );
