@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import threading
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -11,12 +12,15 @@ import pyoxigraph as ox
 
 from dileo.analysis.query_terms import Visible
 from dileo.core import inference
+from dileo.core.inference import Inferred
+from dileo.core.store.backend import Row
 from dileo.core.store.snapshot import Snapshot
+from dileo.core.validation.facts import Stored
 from dileo.core.workspace import Workspace
 from dileo.model import terms
 from dileo.model.errors import InvalidDataError, Problem
 from dileo.model.terms import Term, Triple
-from dileo.model.vocabulary import DS, RDFS, TYPE, paper_id, paper_iri
+from dileo.model.vocabulary import DS, ONTOLOGY_GRAPH, RDFS, TYPE, paper_id, paper_iri
 from dileo.review.codings.accepted import accepted_table
 from dileo_ontology import Ontology
 from dileo_ontology.reasoning.realisation import realise
@@ -69,76 +73,72 @@ class InferredViews:
         if not triples:
             return None
         marked = paper_classes.union(map(terms.iri, accepted_table(self._workspace).inferred))
-        return InferredView(self._copy(triples, []), marked)
+        return InferredView(self._copy(triples), marked)
 
     def _everything(self, visible: Visible) -> InferredView:
         ontology = self._workspace.ontology
         self._workspace.validator.rules.require_consistent()
-        found = inference.inferred(self._workspace)
+        read: Stored = {}
+        found = inference.inferred(self._workspace, read)
         if not found.consistent:
             message = (
                 "the coding contradicts the ontology, so anything follows; run `dileo validate`"
             )
             raise InvalidDataError([Problem("", message)])
-        classes = [
-            iri for iri in ontology.classes if visible.any_class or f"<{iri}>" in visible.terms
-        ]
-        above = {kind: _lineage(ontology, kind) for kind in found.members}
-        triples = [
-            (node, TYPE, up)
-            for kind, nodes in found.members.items()
-            for up in above[kind]
-            if visible.any_class or up in visible.terms
-            for node in nodes
-        ]
-        triples += _of_individuals(ontology) if classes else ()
+        triples = list(self._types(found, visible, read))
+        if visible.any_class or any(f"<{iri}>" in visible.terms for iri in ontology.classes):
+            triples += _of_individuals(ontology)
         if visible.any_property or RDFS.subClassOf in visible.terms:
             pairs = ((iri, up) for iri in ontology.classes for up in ontology.ancestors(iri))
             triples += [(f"<{iri}>", RDFS.subClassOf, f"<{up}>") for iri, up in pairs]
-        rules = list(_hierarchy_rules(ontology, classes))
         for iri, link in ontology.properties.items():
             if visible.any_property or f"<{iri}>" in visible.terms:
-                new = found.pairs.get(f"<{link.canonical}>", ())
-                triples += [
-                    (o, f"<{iri}>", s) if link.inverted else (s, f"<{iri}>", o) for s, o in new
+                sources = [(found.pairs.get(f"<{link.canonical}>", []), False)]
+                sources += [
+                    (self._stored(f"<{other.iri}>", read), other.inverted)
+                    for other in ontology.properties.values()
+                    if other.canonical == link.canonical and other is not link
                 ]
-                rules += _synonym_rules(ontology, iri)
-        return InferredView(self._copy(triples, rules), frozenset())
+                p = f"<{iri}>"
+                for linked, inverted in sources:
+                    same_way = inverted == link.inverted
+                    triples += [(s, p, o) if same_way else (o, p, s) for s, o in linked]
+        return InferredView(self._copy(triples), frozenset())
 
-    def _copy(self, triples: Iterable[Triple], rules: Iterable[str]) -> Snapshot:
-        """`rules` are CONSTRUCT queries over the stored statements."""
+    def _types(self, found: Inferred, visible: Visible, read: Stored) -> Iterator[Triple]:
+        ontology = self._workspace.ontology
+        above = defaultdict(list)
+        for iri in ontology.classes:
+            if visible.any_class or f"<{iri}>" in visible.terms:
+                for below in ontology.descendants(iri):
+                    above[f"<{below}>"].append(f"<{iri}>")
+        members: dict[Term, set[Term]] = defaultdict(set)
+        for kind, nodes in found.members.items():
+            for up in above.get(kind, []) + [kind] * (visible.any_class or kind in visible.terms):
+                members[up].update(nodes)
+        if TYPE in read:
+            typed: Iterable[Row] = self._stored(TYPE, read)
+        else:
+            query = "SELECT ?s ?kind { VALUES ?kind { %s } ?s a ?kind }"
+            typed = self._workspace.db.select_each(query, above)
+        for node, kind in typed:
+            for up in above.get(kind, ()):
+                members[up].add(node)
+        return ((node, TYPE, kind) for kind, nodes in members.items() for node in nodes)
 
+    def _stored(self, p: Term, read: Stored) -> list[Row]:
+        """Reading the store is most of the work, so what inference has just read is used again."""
+        select = self._workspace.db.select
+        if p not in read:
+            return select(terms.scan(p))
+        return [*read[p], *select(terms.scan(p, ONTOLOGY_GRAPH))]
+
+    def _copy(self, triples: Iterable[Triple]) -> Snapshot:
         def fill(path: Path) -> None:
             self._workspace.db.backend.snapshot(path)
-            store = ox.Store(path)
-            built = (store.query(rule) for rule in rules)
-            text = terms.lines(triples).encode() + b"".join(
-                result.serialize(format=ox.RdfFormat.N_TRIPLES) or b""
-                for result in built
-                if isinstance(result, ox.QueryTriples)
-            )
-            store.bulk_load(text, ox.RdfFormat.N_TRIPLES, lenient=True)
+            ox.Store(path).bulk_load(terms.lines(triples), ox.RdfFormat.N_TRIPLES, lenient=True)
 
         return Snapshot(self._workspace.local, fill)
-
-
-def _lineage(ontology: Ontology, kind: Term) -> set[Term]:
-    return {kind, *(f"<{up}>" for up in ontology.ancestors(kind[1:-1]))}
-
-
-def _hierarchy_rules(ontology: Ontology, classes: list[str]) -> Iterator[str]:
-    """Inferred superclasses are among the inferences already, but do no harm here."""
-    for iri in classes:
-        if below := " ".join(f"<{each}>" for each in ontology.descendants(iri)):
-            yield f"CONSTRUCT {{ ?s a <{iri}> }} {{ VALUES ?kind {{ {below} }} ?s a ?kind }}"
-
-
-def _synonym_rules(ontology: Ontology, iri: str) -> Iterator[str]:
-    link = ontology.properties[iri]
-    for other in ontology.properties.values():
-        if other.canonical == link.canonical and other is not link:
-            pattern = "?s <%s> ?o" if other.inverted == link.inverted else "?o <%s> ?s"
-            yield f"CONSTRUCT {{ ?s <{iri}> ?o }} {{ {pattern % other.iri} }}"
 
 
 def _of_individuals(ontology: Ontology) -> list[Triple]:

@@ -30,11 +30,12 @@ def can_infer_annotations(workspace: Workspace) -> bool:
     return workspace.ontology.infers_annotations or workspace.db.has_match(f"?s {OWL.sameAs} ?o")
 
 
-def inferred(workspace: Workspace) -> Inferred:
+def inferred(workspace: Workspace, read: facts.Stored | None = None) -> Inferred:
+    """If the whole coding has to be read, its statements are also put into `read`."""
     db = workspace.db
 
     def build() -> Inferred:
-        return _infer(workspace, stated(workspace))
+        return _infer(workspace, stated(workspace, read))
 
     def update(old: Inferred, papers: set[str]) -> Inferred | None:
         if not papers:
@@ -56,11 +57,14 @@ def inferred(workspace: Workspace) -> Inferred:
     return Derived(workspace, build, update, file).get()
 
 
-def stated(workspace: Workspace) -> facts.Stored:
+def stated(workspace: Workspace, read: facts.Stored | None = None) -> facts.Stored:
     """The accepted coding's assertions, by predicate."""
     rules = workspace.validator.rules
     wanted = {TYPE, *rules.reasoned_properties(same_as=True)}
-    return Facts(rules, DEFAULT, facts.scan(workspace.db, wanted)).assertions(rules)
+    stored = facts.scan(workspace.db, wanted)
+    if read is not None:
+        read |= stored
+    return Facts(rules, DEFAULT, stored).assertions(rules)
 
 
 def _infer(workspace: Workspace, assertions: facts.Stored) -> Inferred:
