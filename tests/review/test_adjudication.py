@@ -216,6 +216,16 @@ def test_a_rejection_follows_a_class_that_is_merged(part, study, run):
     assert part.differences("p2") == []
 
 
+def test_a_coders_removal_is_noticed_after_the_class_was_renamed(study, part):
+    part.settle("c", ["p1"])
+    study.engineering.rename("Design", "Plan")
+    study.engineering.rename("Plan", "Blueprint")
+    assert "p1" not in part.waiting()
+    study.codings.replace("p1", [Annotation("p1", "Record")], "a")
+    news = {each.annotation.subject: each.news for each in part.differences("p1")}
+    assert news == {"Blueprint": "a removed it", "Record": "a added it"}
+
+
 def test_groups_ignore_case_and_can_be_matched_and_renamed(study, run):
     for coder, groups in (("a", ("Exp 1", "Exp 2")), ("b", ("exp  1", "Study B"))):
         pairs = zip(("Design", "Record"), groups, strict=True)

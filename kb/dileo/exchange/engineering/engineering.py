@@ -100,7 +100,7 @@ class Engineering:
             summary = f"{'Merge' if merge else 'Rename'} {old} {'into' if merge else 'to'} {new}"
             with self._workspace.editing(plan.files) as edited:
                 plans.require_gone(self._workspace, plan)
-                papers = carry(self._workspace, plan.old.iri, plan.new, summary)
+                papers = carry(self._workspace, plan.old.iri, plan.old.name, plan.new, summary)
         after = self._workspace.ontology
         changes = compare(before, after) if merge else []
         violations = self._workspace.validator.check_study().violations

@@ -17,10 +17,11 @@ from dileo.model.vocabulary import (
     holds_annotations,
     paper_id,
 )
+from dileo.review.adjudication.rulings import stage_former_name
 from dileo_ontology import OntologyClass
 
 
-def carry(workspace: Workspace, old_iri: str, new_iri: str, summary: str) -> int:
+def carry(workspace: Workspace, old_iri: str, old_name: str, new_iri: str, summary: str) -> int:
     """Returns the number of papers concerned. Runs stay as they were mined."""
     db, old, new = workspace.db, terms.iri(old_iri), terms.iri(new_iri)
     change, papers = Change(summary=summary), set[str]()
@@ -31,6 +32,7 @@ def carry(workspace: Workspace, old_iri: str, new_iri: str, summary: str) -> int
             _stage_move(db, graph, uses, {old: new}, twins, change)
             if holds_annotations(graph):
                 papers |= _papers(db, graph, {quad[0] for quad in uses})
+        stage_former_name(db, change, old_name, new)
         workspace.commit(change)
     return len(papers)
 

@@ -1,10 +1,13 @@
 """What is remembered of each paper's adjudication, as triples."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
+from dileo.core.store.database import Database
 from dileo.core.workspace import Workspace
 from dileo.model import terms
 from dileo.model.change import Change
@@ -20,6 +23,7 @@ from dileo.model.vocabulary import (
     TYPE,
     coder_graph,
     last_part,
+    mint,
     paper_id,
     paper_iri,
 )
@@ -35,13 +39,15 @@ GRAPH = ADJUDICATION_GRAPH
 class Ruling:
     """Most statements are only fingerprinted, since a study may have millions.
 
-    A rejected one is written out, so that it follows a class that is renamed or merged.
+    A rejected one is written out, so that it follows a class that is renamed or merged. The others
+    are recognised under their terms' former names.
     """
 
     sources: set[str] = field(default_factory=set)  # the coders; none if it is not yet settled
     fingerprints: dict[str, set[str]] = field(default_factory=dict)
     rejected: dict[str, set[Statement]] = field(default_factory=lambda: defaultdict(set))
     matches: dict[tuple[Owner, str], str] = field(default_factory=dict)
+    former_names: Mapping[str, Sequence[str]] = field(default_factory=dict)
     whole_digest: str = ""  # all that format 1 kept
     quads: dict[Term, list[Quad]] = field(default_factory=lambda: defaultdict(list))  # by type
 
@@ -54,11 +60,19 @@ class Ruling:
             return {coder: codings[coder] for coder in known}
         if not self.fingerprints:
             return {} if self.whole_digest else dict.fromkeys(known, accepted)
-        prints = {each: fingerprint(each) for each in accepted.union(*codings.values())}
+        prints = {each: self._prints(each) for each in accepted.union(*codings.values())}
         return {
-            coder: {each for each in prints if prints[each] in held} | self.rejected[coder]
+            coder: {each for each in prints if prints[each] & held} | self.rejected[coder]
             for coder, held in self.fingerprints.items()
         }
+
+    def _prints(self, statement: Statement) -> set[str]:
+        forms = [statement]
+        for part in ("subject", "property", "object", "question") if self.former_names else ():
+            names = self.former_names.get(getattr(statement, part, ""), ())
+            changes: list[dict[str, Any]] = [{part: name} for name in names]
+            forms += [form._replace(**change) for form in forms for change in changes]
+        return set(map(fingerprint, forms))
 
 
 class Rulings:
@@ -77,7 +91,9 @@ class Rulings:
         query = f"SELECT ?s ?p ?o {{ {pattern} }}"
         for s, p, o in self._db.select_each(query, map(paper_iri, papers)):
             nodes[s].append((p, o))
-        found: defaultdict[str, Ruling] = defaultdict(Ruling)
+        found: defaultdict[str, Ruling] = defaultdict(
+            partial(Ruling, former_names=self._former_names())
+        )
         ontology = self._workspace.ontology
         for node, said in nodes.items():
             own = dict(said)
@@ -96,6 +112,17 @@ class Rulings:
                 elif p == DS.inGraph and DS.group in own and RDFS.label in own:
                     group = last_part(o), terms.value(own[DS.group])
                     ruling.matches[group] = terms.value(own[RDFS.label])
+        return found
+
+    def _former_names(self) -> dict[str, list[str]]:
+        """By a term's present name. A name that has since gone to another term is left out."""
+        ontology, found = self._workspace.ontology, defaultdict(list)
+        pattern = terms.in_graph(ADJUDICATION_GRAPH, "?s ds:formerNameOf ?term ; rdfs:label ?name")
+        rows = self._db.select(f"SELECT ?term ?name {{ {pattern} }}")
+        taken = set(map(ontology.name, (*ontology.classes, *ontology.properties) if rows else ()))
+        for term, name in rows:
+            if terms.value(name) not in taken:
+                found[ontology.name(terms.value(term))].append(terms.value(name))
         return found
 
     def stage(
@@ -134,6 +161,14 @@ class Rulings:
                 node = paper_iri(paper, "adjudication", "group", digest(repr((coder, key))))
                 said = [(DS.group, terms.text(key)), (RDFS.label, terms.text(name))]
                 _stage_node(change, node, DS.GroupMatch, coder, said)
+
+
+def stage_former_name(db: Database, change: Change, name: str, term: Term) -> None:
+    """For a term that is renamed or merged after some paper was settled."""
+    if db.has_match("?record ds:seen ?prints", ADJUDICATION_GRAPH):
+        node = mint("former-name", digest(name))
+        change.add(node, RDFS.label, terms.text(name), ADJUDICATION_GRAPH)
+        change.add(node, DS.formerNameOf, term, ADJUDICATION_GRAPH)
 
 
 def _stage_node(
