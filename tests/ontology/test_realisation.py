@@ -67,6 +67,21 @@ def test_a_published_ontology(data, write, name):
     assert ours(ontology, statements) == expected
 
 
+@pytest.mark.slow
+def test_links_between_papers_with_the_same_coding(write):
+    axioms = (
+        ":only a owl:NamedIndividual . :B rdfs:subClassOf [ a owl:Class ; owl:oneOf ( :only ) ] ."
+    )
+    ontology = load(
+        write(f"{generated.HEAD}{axioms} :uses a owl:ObjectProperty ; rdfs:domain :A .")
+    )
+    uses, kind = f"<{ontology.find_property('uses').iri}>", f"<{ontology.find_class('B').iri}>"
+    statements = [(f"<urn:x:{n}>", uses, f"<urn:y:{n}>") for n in range(3)]
+    statements += [(end, IS_A, kind) for _, _, end in statements]
+    found = ours(ontology, statements)
+    assert {(f"<urn:x:{m}>", uses, f"<urn:y:{n}>") for m in range(3) for n in range(3)} <= found
+
+
 def test_definitions_need_no_java(write, monkeypatch):
     rng = random.Random(3)
     axioms = f":X owl:equivalentClass {generated.expression(rng, 'horn')} ."

@@ -74,8 +74,10 @@ def realise(logic: Logic, assertions: Mapping[str, Collection[Pair]]) -> Realisa
             form, nodes = _canonical(component, named)
             copies[form].append(nodes)
     found: dict[str, list[Pair]] = defaultdict(list)
-    for batch in _batches(copies) if result.is_local else [list(copies)]:
-        if not _ask_hermit(module, {form: copies[form] for form in batch}, found):
+    # Where anything may be linked, a second copy of a form shows the links between its copies.
+    repeated = [form for form, nodes in copies.items() if len(nodes) > 1]
+    for batch in _batches(copies) if result.is_local else [[*copies, *repeated]]:
+        if not _ask_hermit(module, [(form, copies[form]) for form in batch], found):
             result = result._replace(consistent=False)
     facts.add(*_split(found))
     facts.saturate(witnesses=False)
@@ -177,12 +179,12 @@ def _batches(forms: Iterable[tuple[Statement, ...]]) -> Iterator[list[tuple[Stat
 
 def _ask_hermit(
     module: Logic,
-    copies: Mapping[tuple[Statement, ...], list[list[str]]],
+    copies: Iterable[tuple[tuple[Statement, ...], list[list[str]]]],
     found: dict[str, list[Pair]],
 ) -> bool:
     """Realise one copy of each form, and add the result to `found` for every copy."""
     lines, real = [], dict[str, tuple[int, list[str]]]()
-    for n, (form, nodes) in enumerate(copies.items()):
+    for n, (form, nodes) in enumerate(copies):
         names = {f"?{place}": f"<urn:dileo:copy:{n}-{place}>" for place in range(len(nodes[0]))}
         for place, name in enumerate(names.values()):
             real[name] = n, [copy[place] for copy in nodes]
