@@ -12,6 +12,7 @@ import random
 import statistics
 import sys
 import tempfile
+from itertools import islice
 from pathlib import Path
 
 from dileo import Paper, Study
@@ -114,9 +115,12 @@ def large(scratch):
         usable = [iri for iri in ontology.classes if not ontology.children(iri)]
         classes = random.Random(0).sample(usable, 5)
         writes = median(study, [("annotate", "p", iri) for iri in classes])
+        links = list(islice(ontology.allowed_links(), 100_000))
+        links = random.Random(0).sample(links, min(len(links), 7))
+        linking = median(study, [("annotate", "p", *link) for link in links]) if links else ""
         reads = (("papers",), ("query", "class-counts"), ("describe",))
-        rows.append((name, start, writes, *(median(study, [read] * 3) for read in reads)))
-    table(("Ontology", "init", "annotate a new class", "papers", "class-counts", "describe"), rows)
+        rows.append((name, start, writes, linking, *(median(study, [read] * 3) for read in reads)))
+    table(("Ontology", "init", "new class", "new link", "papers", "class-counts", "describe"), rows)
 
 
 def wide(scratch):

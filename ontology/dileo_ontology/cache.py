@@ -16,9 +16,9 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-import platformdirs
 from pyoxigraph import RdfFormat, Triple, parse, serialize
 
+from dileo_ontology.cache_folder import cache_folder
 from dileo_ontology.imports import DILEO
 from dileo_ontology.index import TripleIndex
 from dileo_ontology.ontology import Ontology
@@ -116,8 +116,7 @@ def _code_version() -> str:
 
 def _entry(kind: str, *key: str) -> Path:
     name = hashlib.sha256(repr((_code_version(), key)).encode()).hexdigest()[:32]
-    folder = os.environ.get("DILEO_CACHE") or platformdirs.user_cache_dir("dileo", appauthor=False)
-    return Path(folder, kind, name)
+    return cache_folder() / kind / name
 
 
 def _load(path: Path) -> Any:

@@ -94,6 +94,17 @@ def test_a_range_that_is_a_defined_class(methods):
         study.codings.replace("p2", [measured, (*counted, "Words")])
 
 
+@pytest.mark.slow
+def test_unlinked_writes_that_clash_through_an_individual(methods):
+    same = "[ a owl:Class ; owl:oneOf ( :it ) ]"
+    study = methods(
+        f":One rdfs:subClassOf :Numbers, {same} . :Two rdfs:subClassOf :Words, {same} ."
+    )
+    study.codings.add([("p1", "Survey", "yields", "One")])
+    with pytest.raises(InvalidDataError, match="cannot"):
+        study.codings.add([("p2", "Interview", "yields", "Two")])
+
+
 def test_a_deprecated_class_brings_a_warning(methods, dileo):
     study = methods()
     study.papers.add(Paper("p"))

@@ -21,6 +21,7 @@ from dileo.model.terms import Quad, Term, Triple
 from dileo.model.vocabulary import DS, OWL, TYPE, mint
 from dileo_ontology import OntologyError, ReasonerError, reasoner
 from dileo_ontology.reasoning.logic import INDIVIDUALS
+from dileo_ontology.reasoning.realisation import components
 
 Assertions = list[Triple]
 
@@ -75,13 +76,26 @@ def summary_is_consistent(rules: Rules, merged: set[Triple], cache: VerdictCache
         return True
     wider = merged | (known if recalled is not None else _likely(rules))
     for attempt in [wider, merged] if wider != merged else [merged]:
-        module = rules.module(attempt)
-        text = module.ntriples() + terms.lines(sorted(attempt))
-        if reasoner.is_consistent(text, module.classes - module.individuals):
+        asked = _in_doubt(rules, attempt, known)
+        background = rules.module(asked).ntriples()
+        if reasoner.first_inconsistent(background, [terms.lines(sorted(asked))]) is None:
             if len(attempt) <= _REMEMBERED:
                 cache.save(sorted(attempt))
             return True
     return False
+
+
+def _in_doubt(rules: Rules, merged: set[Triple], consistent: set[Triple]) -> set[Triple]:
+    """What is linked to something new, if that stands apart; otherwise all."""
+    parts = (part for part in components(merged, ()) if not consistent.issuperset(part))
+    new = {triple for part in parts for triple in part}
+    return new if stands_apart(rules, new) else merged
+
+
+def stands_apart(rules: Rules, stated: set[Triple]) -> bool:
+    """Whether assertions lead to no individual of the ontology, and so affect no unlinked ones."""
+    named = any(s in rules.named or (p != TYPE and o in rules.named) for s, p, o in stated)
+    return not named and INDIVIDUALS not in rules.module(stated).signature
 
 
 def _satisfiable_alone(rules: Rules, merged: set[Triple], among: set[Triple]) -> set[Triple]:

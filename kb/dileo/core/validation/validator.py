@@ -151,8 +151,10 @@ class Validator:
     def _check_edit(self, rules: Rules, edit: Edit, main: Edit, gone: set[Term]) -> list[Violation]:
         logical = consistency.could_contradict(rules, edit.added)
         seeds = facts.seeds_of(rules, edit.added) | facts.seeds_of(rules, edit.removed) | gone
-        near = not logical or rules.logic.is_local
-        stored = facts.neighbourhood(self._db, rules, edit.graph, seeds) if near else None
+        stored = facts.neighbourhood(self._db, rules, edit.graph, seeds)
+        if stored is not None and logical and not rules.logic.is_local:
+            near = consistency.summary(rules, self._facts(rules, stored, edit, main))
+            stored = stored if consistency.stands_apart(rules, near) else None
         if stored is None:
             stored = facts.whole_graph(self._db, rules, edit.graph)
         after = self._facts(rules, stored, edit, main)
