@@ -12,25 +12,26 @@ LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(tmp_path_factory):
     """Playwright runs an event loop in this thread, so it must not outlive the module."""
     with sync_playwright() as playwright:
-        yield (_firefox if IN_FIREFOX else _chromium)(playwright)
+        downloads = tmp_path_factory.getbasetemp() / "downloads"
+        yield (_firefox if IN_FIREFOX else _chromium)(playwright, downloads_path=downloads)
 
 
-def _chromium(playwright):
+def _chromium(playwright, **options):
     found = shutil.which("chromium") or shutil.which("chromium-browser")
     if not (found or Path(playwright.chromium.executable_path).exists()):
         pytest.skip("install Chromium, or run `playwright install chromium`")
     quiet = ["--disable-background-networking"]
-    return playwright.chromium.launch(executable_path=found, args=quiet)
+    return playwright.chromium.launch(executable_path=found, args=quiet, **options)
 
 
-def _firefox(playwright):
+def _firefox(playwright, **options):
     """An ordinary Firefox and not Playwright's own build, driven through WebDriver BiDi."""
     if not (found := shutil.which("firefox-esr") or shutil.which("firefox")):
         pytest.skip("install Firefox")
-    return playwright.firefox.launch(channel="moz-firefox", executable_path=found)
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=found, **options)
 
 
 @pytest.fixture

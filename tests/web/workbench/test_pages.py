@@ -54,7 +54,7 @@ def test_every_page_fits_a_phone_and_text_stays_text(demo, serve, open_page):
     tour(page, served.url, (*PAGES, *paper))
 
 
-def test_insights_lead_to_their_papers_and_queries_run(demo, serve, open_page):
+def test_insights_lead_to_their_papers_and_queries_run(demo, serve, open_page, tmp_path_factory):
     served = serve(demo.folder)
     page = open_page(f"{served.url}/gaps?rows=Activity&columns=Means")
     count = page.locator(".gap-map .gap a").last.inner_text().strip("()")
@@ -98,9 +98,14 @@ def test_insights_lead_to_their_papers_and_queries_run(demo, serve, open_page):
     expect(page.locator(".yasr tbody")).not_to_contain_text("integer")
     page.keyboard.press("Control+a")
     page.keyboard.insert_text('SELECT ("=1+1" AS ?title) {}')
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download the result").click()
-    assert download.value.path().read_text().split() == ["title", "'=1+1"]
+    page.get_by_role("button", name="Download the result").click()
+    folder = tmp_path_factory.getbasetemp() / "downloads"  # Firefox's driver announces no blob
+    for _ in range(600):
+        page.wait_for_timeout(100)
+        whole = (path for path in folder.glob("*") if path.suffix in ("", ".csv"))
+        if lines := b"".join(path.read_bytes() for path in whole).split():
+            break
+    assert lines == [b"title", b"'=1+1"]
 
     packed = httpx.get(f"{served.url}/report/download?file=write-up.zip", timeout=60).content
     assert "features.tex" in zipfile.ZipFile(io.BytesIO(packed)).namelist()

@@ -24,12 +24,12 @@ def test_a_rater_goes_from_abstracts_to_full_texts(study, serve, open_page):
     page.get_by_role("link", name="Go on to the full texts").click()
     expect(page.locator("#progress")).to_contain_text("2 to go")
     page.set_viewport_size(PHONE)
-    assert overflow(page) <= 0
+    assert overflow(page) == 0
     for key in "eun":
         press(page, key)
     press(page, "i")
     second = study.screening.flow().stages["full text"]
     assert (second.entered, second.not_retrieved, second.excluded, second.passed) == (2, 1, 0, 1)
     page = open_page(served.link)
-    expect(page.locator("#steps")).to_contain_text("1 included, 0 undecided")
+    expect(page.locator("#steps")).to_contain_text("1 included · 2 excluded")
     expect(page.locator("#selection")).to_contain_text("Reports not retrieved (n = 1)")
