@@ -14,14 +14,13 @@ from dileo.readers.bibliographies.entries import decisions_of, to_paper, with_ti
 from dileo.readers.headers import column_key
 from dileo.readers.ratings import RATER_NAMES, RATING_NAMES, is_consensus, rating
 from dileo.readers.tables import Table
-from dileo.readers.votes import MAYBE, NOT_RETRIEVED, parse_stage, parse_vote
+from dileo.readers.votes import MAYBE, NOT_RETRIEVED, mentions_full_text, parse_stage, parse_vote
 
 _UNDECIDED = {"undecided", "pending", "not seen", "-1"}
 _HEADING = re.compile(
     r"(rater|reviewer|screener|decision).{0,20}|(label|final)?included?|asreviewlabel"
 )
 _STAGE_NAMES = ("stage", "screening stage", "phase")
-_OF_FULL_TEXT = re.compile(r"full[\s_-]?text", re.IGNORECASE)
 _OF_A_STAGE = re.compile(r"[\W_]{0,3}(full[\s_-]?text|(?<=\()abstract)[\W_]{0,3}", re.IGNORECASE)
 
 
@@ -57,7 +56,7 @@ def read_decisions(table: Table) -> Batch | None:
     batch = Batch(problems=list(map(table.unread, unknown)))
     reason_of = _reason_columns(table, columns, reasons)
     shared = Counter(reason_of.values())
-    of_full_texts = {c for c in columns if _OF_FULL_TEXT.search(table.groups[c] + table.header[c])}
+    of_full_texts = {c for c in columns if mentions_full_text(table.groups[c] + table.header[c])}
     for index, (paper, row) in enumerate(zip(_papers(details, batch), table.rows, strict=True)):
         place = table.where(index)
         stage = parse_stage(row[stages]) if stages is not None and row[stages] else None

@@ -47,6 +47,10 @@ def parse_vote(cell: str, *, plain: bool = False) -> Vote | None:
     return Vote(False, None, found[1] or None)
 
 
+def mentions_full_text(heading: str) -> bool:
+    return bool(re.search(r"full[\s_-]?text", heading, re.IGNORECASE))
+
+
 def parse_stage(name: str) -> Stage | None:
     key = re.sub(r"(screening|review)$", "", column_key(rating(name) or ""))
     return next((stage for stage, words in _STAGES.items() if words.fullmatch(key)), None)

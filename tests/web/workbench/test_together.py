@@ -189,3 +189,13 @@ def test_an_upload_matches_by_a_long_file_name_and_tells_of_new_papers(study, se
     assert "The whole text" in owner.get("/screen?paper=p4").text  # it has no abstract
     assert answer.count("matched no paper") == 2
     assert ">6</a> not screened" in answer
+
+
+def test_a_list_that_others_have_shortened_shows_its_last_page(study, serve):
+    study.screening.decide("p1", "ann", True)
+    study.screening.decide("p1", "bob", False)
+    owner = client(serve(study.folder).link)
+    for path in ("/screen/conflicts", "/papers"):
+        page = owner.get(path, params={"from": 50}).text
+        assert "/paper?paper=p1" in page
+        assert 'rel="prev"' not in page

@@ -48,11 +48,9 @@ def command(
         shown.show_cross(crosses[0])
     else:
         shown.show(description)
-    if not sheet and description.uncoded:
-        begun = (study.codings.coded(coder) for coder in study.codings.coders())
-        if waiting := description.uncoded & set[str]().union(*begun):
-            papers = counted(len(waiting), "paper")
-            output.note(f"Coders' work on {papers} counts once it is accepted; see `dileo coders`.")
+    if not sheet and (waiting := description.uncoded & study.codings.coded_by_coders()):
+        papers = counted(len(waiting), "paper")
+        output.note(f"Coders' work on {papers} counts once it is accepted; see `dileo coders`.")
     if report:
         output.note(f"The report is {report.resolve().as_uri()}")
     if folder:

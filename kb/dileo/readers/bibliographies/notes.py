@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from dileo.model.records import Stage
-from dileo.readers.votes import EXCLUDE, INCLUDE, Vote, parse_stage, parse_vote
+from dileo.readers.votes import EXCLUDE, INCLUDE, Vote, mentions_full_text, parse_stage, parse_vote
 
 _ASREVIEW = re.compile(r"ASReview_(relevant|irrelevant)\b")
 _RAYYAN = re.compile(r"RAYYAN-INCLUSION:([^|]{0,5000})")
@@ -25,7 +25,6 @@ _OWN = re.compile(
     r"\bScreening: (include|exclude|not retrieved), (abstract|full text)(?:, (.{1,500}?))?"
     r" \((?:[^()]|\([^()]{0,50}\)){1,100}?, (?:abstract|full text): "
 )
-_FULL_TEXT = re.compile(r"full[\s_-]?text", re.IGNORECASE)
 
 
 class Noted(NamedTuple):
@@ -52,7 +51,7 @@ def noted_decisions(notes: str, file: str, listed: str | None) -> Iterator[Noted
             yield Noted("final decision", given._replace(reason=why or None), own_stage)
     if "ASReview_" not in notes and "RAYYAN-" not in notes:
         return
-    stage: Stage = "full text" if _FULL_TEXT.search(file) else "abstract"
+    stage: Stage = "full text" if mentions_full_text(file) else "abstract"
     for label in _ASREVIEW.findall(notes)[-1:]:
         yield Noted("ASReview", INCLUDE if label == "relevant" else EXCLUDE, stage)
     notes = notes.replace("\\", "")

@@ -64,6 +64,10 @@ class CodingReader(Listing[Annotation]):
             empty = (papers for (question, _), papers in unanswered if question in facets)
             return set[str]().union(*annotated.get().values(), *empty)
 
+    def coded_by_coders(self) -> set[str]:
+        """The papers that are coded in somebody's own coding."""
+        return set[str]().union(*map(self.coded, self.coders()))
+
     def started(self, coder: str | None = None) -> set[str]:
         """The coded papers, and those that have only fields filled in.
 

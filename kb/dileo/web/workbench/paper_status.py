@@ -46,8 +46,7 @@ def statuses(study: Study, only_of: str | None) -> dict[str, Status]:
                 paper: _SCREENED["not retrieved" if standing.not_retrieved else standing.status]
                 for paper, standing in study.screening.standings().items()
             }
-            offered = set().union(*map(study.codings.coded, study.codings.coders()))
-            coding = dict.fromkeys(offered, "to adjudicate") | coding
+            coding = dict.fromkeys(study.codings.coded_by_coders(), "to adjudicate") | coding
         texts = {each.paper: "full text" for each in study.documents.list() if not each.supplement}
     decided = (_DECIDED if only_of else _SCREENED).values()
     coded = ("coded",) if only_of else ("coded", "to adjudicate")

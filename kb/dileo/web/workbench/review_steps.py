@@ -114,7 +114,7 @@ def _screening(visit: Visit, flow: Flow, coded: set[str]) -> Step:
 def _coding(visit: Visit, counting: frozenset[str], coded: set[str]) -> Iterator[Step]:
     codings = visit.study.codings
     coders = codings.coders()
-    offered = (counting - coded).intersection(set[str]().union(*map(codings.coded, coders)))
+    offered = (counting - coded) & codings.coded_by_coders()
     rest = counting - coded - offered
     found = {
         "with an accepted coding": coded,

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 from urllib.parse import quote, unquote, urlencode
 
 from starlette.concurrency import run_in_threadpool
@@ -31,6 +31,7 @@ from dileo.web.workbench.submissions import REFUSAL_HEADER, Submissions
 if TYPE_CHECKING:
     from dileo.study import Study
 
+T = TypeVar("T")
 PAGE_SIZE = 50
 NAME_COOKIE, OWN_CODING_COOKIE, _NOTICE_COOKIE = "dileo-name", "dileo-own-coding", "dileo-notice"
 _NOTICE_LENGTH = 300  # quoted, it must fit in a cookie
@@ -138,9 +139,14 @@ class Visit:
     def offset(self) -> int:
         return self.number("from") or 0
 
-    def window(self, items: Sequence[str]) -> Sequence[str]:
+    def start(self, total: int, step: int = PAGE_SIZE) -> int:
+        """Where this page begins. A list that has shrunk below it shows its last page."""
+        return self.offset if self.offset < total else max(total - 1, 0) // step * step
+
+    def window(self, items: Sequence[T], step: int = PAGE_SIZE) -> Sequence[T]:
         """The part of a long list that this page shows."""
-        return items[self.offset : self.offset + PAGE_SIZE]
+        start = self.start(len(items), step)
+        return items[start : start + step]
 
     def here(self, **changes: object) -> str:
         """This page's address, with some parameters changed."""

@@ -10,7 +10,7 @@ from dileo.readers.ratings import is_consensus
 from dileo.report.narrative import citation
 from dileo.review.screening import Decision
 from dileo.web.workbench.pages.screen import stage_of
-from dileo.web.workbench.visit import PAGE_SIZE, Visit, get, post, redirect, url
+from dileo.web.workbench.visit import Visit, get, post, redirect, url
 
 
 def conflicts(visit: Visit) -> Response:
@@ -24,7 +24,7 @@ def conflicts(visit: Visit) -> Response:
         else:
             find = study.screening.lacking_raters if show else study.screening.conflicts
             listed = [(paper, standing.stage) for paper, standing in find().items()]
-        shown = listed[visit.offset : visit.offset + PAGE_SIZE]
+        shown = visit.window(listed)
         papers = study.papers.get_many(paper for paper, _ in shown)
         rows = [
             (papers[id], stage, study.screening.decisions(id, stage=stage)) for id, stage in shown

@@ -12,7 +12,7 @@ from dileo.model.errors import DileoError
 from dileo.report.narrative import citation
 from dileo.web.permissions import Who
 from dileo.web.workbench.uploads import for_the_page, saved
-from dileo.web.workbench.visit import PAGE_SIZE, Visit, get, post, redirect, url
+from dileo.web.workbench.visit import Visit, get, post, redirect, url
 
 _CANDIDATES = 10
 
@@ -21,7 +21,7 @@ def documents(visit: Visit, done: Attached | None = None) -> Response:
     study = visit.study
     paper = study.papers.get(visit.value("paper")) if visit.value("paper") else None
     every = study.documents.list([paper.id] if paper else None)
-    shown = sorted(every, key=lambda each: each.matched_by != "new")[visit.offset :][:PAGE_SIZE]
+    shown = visit.window(sorted(every, key=lambda each: each.matched_by != "new"))
     having = {each.paper for each in every}
     return visit.page(
         "documents.html",

@@ -21,7 +21,7 @@ def review(visit: Visit) -> Response:
     else:
         pairs = study.papers.duplicates.list()
         pairs = [p for p in pairs if not paper or paper.id in (p.first.id, p.second.id)]
-    shown = pairs[visit.offset : visit.offset + _PAIRS] or pairs[:_PAIRS]
+    shown = visit.window(pairs, _PAIRS)
     merged = study.papers.duplicates.merged()
     papers = study.papers.get_many(p.id for pair in shown for p in (pair.first, pair.second))
     return visit.page(

@@ -4,13 +4,13 @@ from starlette.responses import Response
 
 from dileo.model.errors import ConflictError
 from dileo.web.permissions import Who
-from dileo.web.workbench.visit import PAGE_SIZE, Visit, get, post, redirect
+from dileo.web.workbench.visit import Visit, get, post, redirect
 
 
 def glossary(visit: Visit) -> Response:
     """The accepted entries."""
     entries = visit.study.glossary.entries()
-    shown = entries[visit.offset : visit.offset + PAGE_SIZE]
+    shown = visit.window(entries)
     return visit.page("glossary.html", entries=shown, total=len(entries))
 
 
@@ -19,7 +19,7 @@ def candidates(visit: Visit) -> Response:
     study = visit.study
     ids = visit.values("paper") or sorted(set(study.papers.ids()) - study.screening.excluded())
     entries = study.glossary.candidates(ids)
-    shown = entries[visit.offset : visit.offset + PAGE_SIZE]
+    shown = visit.window(entries)
     return visit.page(
         "definitions.html",
         entries=shown,

@@ -11,7 +11,7 @@ from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
 from dileo.report.narrative import citation
 from dileo.web.permissions import Who
-from dileo.web.workbench.visit import PAGE_SIZE, Visit, get, post, redirect, url
+from dileo.web.workbench.visit import Visit, get, post, redirect, url
 
 _STATEMENTS_SHOWN = 500
 
@@ -26,7 +26,7 @@ def history(visit: Visit) -> Response:
         return _page(
             visit,
             "history.html",
-            entries=listed[visit.offset : visit.offset + PAGE_SIZE],
+            entries=visit.window(listed),
             total=len(listed),
             people=sorted({entry.who for entry in entries}),
             tags=[entry for entry in entries if entry.tag and not entry.undone],

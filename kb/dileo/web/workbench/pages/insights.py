@@ -7,7 +7,7 @@ from starlette.responses import Response
 from dileo.analysis.insights.plan import papers_behind
 from dileo.report.contents import worth_drawing
 from dileo.web.permissions import Who
-from dileo.web.workbench.visit import PAGE_SIZE, Visit, get
+from dileo.web.workbench.visit import Visit, get
 
 _AXIS = 80
 
@@ -32,7 +32,7 @@ def gaps(visit: Visit) -> Response:
 def trends(visit: Visit) -> Response:
     insights = visit.study.insights
     found, coded = worth_drawing(insights.trends(*visit.values("facet"))), insights.coded()
-    shown = found[visit.offset : visit.offset + PAGE_SIZE]
+    shown = visit.window(found)
     return visit.page("trends.html", found=found, trends=shown, coded=coded, names=coded.names)
 
 

@@ -16,7 +16,7 @@ from dileo.web.permissions import Who
 from dileo.web.refusals import FAILURES
 from dileo.web.workbench.scheme_tree import tree_of
 from dileo.web.workbench.uploads import for_the_page, saved
-from dileo.web.workbench.visit import PAGE_SIZE, Visit, get, post, redirect, url
+from dileo.web.workbench.visit import Visit, get, post, redirect, url
 
 _ROWS = 300
 
@@ -39,7 +39,7 @@ def browse(visit: Visit) -> Response:
         "scheme.html",
         name=name,
         tree=scheme,
-        rows=rows[visit.offset :][:_ROWS],
+        rows=visit.window(rows, _ROWS),
         total=len(rows),
         step=_ROWS,
         coded=coded,
@@ -141,7 +141,7 @@ def _choices(visit: Visit) -> tuple[str, list[str]]:
 def queue(visit: Visit) -> Response:
     name, choices = _choices(visit)
     waiting = visit.study.scheme.queue(name)
-    shown = waiting[visit.offset :][:PAGE_SIZE]
+    shown = visit.window(waiting)
     return visit.page(
         "scheme/queue.html",
         name=name,
