@@ -27,7 +27,7 @@ def test_pages_show_others_changes_and_nobody_overwrites_in_silence(study, serve
 
     study.codings.replace("p1", [Annotation("p1", "Design"), Annotation("p1", "FieldStudies")])
     study.codings.add([Annotation("p2", "Design")])
-    expect(overview.locator(".step[href='/annotate']")).to_contain_text("2 of 3")
+    expect(overview.locator("#steps")).to_contain_text("2 with an accepted coding · 1 not coded")
     expect(page.locator("#changed")).to_be_visible()
     expect(page.locator("[value=Record]")).to_be_checked()
 
@@ -61,7 +61,7 @@ def test_an_invalid_coding_is_flagged_as_you_go_and_never_stored(study, serve, o
         ' sh:targetClass <https://w3id.org/dileo/ontology#Report> ; sh:message "No reports" .'
     )
     page = open_page(serve(study.folder).link, refusals=[422])
-    page.get_by_role("link", name="Annotate").click()
+    page.get_by_role("link", name="Annotate", exact=True).click()
     page.locator("[value=Report]").check()
     expect(page.locator("#check .error")).to_contain_text("No reports")
     page.keyboard.press("s")
