@@ -111,7 +111,8 @@ def _fingerprint(files: Iterable[Path]) -> str:
 def _code_version() -> str:
     """Another release, or an edit to this one, may read the same file otherwise."""
     here = Path(__file__).parent
-    return str(sorted((file.name, file.stat().st_size) for file in (DILEO, *here.rglob("*.py"))))
+    code = b"".join(file.read_bytes() for file in (DILEO, *sorted(here.rglob("*.py"))))
+    return hashlib.sha256(code).hexdigest()
 
 
 def _entry(kind: str, *key: str) -> Path:

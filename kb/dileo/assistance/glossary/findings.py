@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import astuple, replace
 from importlib.metadata import version
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from dileo.assistance.glossary.entries import ABBREVIATION, Entry, entry_id
 from dileo.assistance.glossary.ranking import Concept, papers_using
@@ -26,7 +26,7 @@ def findings(documents: Sequence[Document], folder: Path) -> Findings:
     """Only new texts are searched. The file in `folder` is that of the last call with several."""
     path, several = folder / f"definitions-{version('dileo')}.json", len(documents) > 1
     kept = cache.load(path) if several else None
-    rows, counts = kept[0] if kept else ({}, [])
+    rows, counts = kept[0] if kept else (dict[str, Any](), [])
     texts = {hashlib.sha256(repr(d).encode()).hexdigest()[:16]: d for d in documents}
     is_same = rows.keys() == texts.keys()
     new = {key: document for key, document in texts.items() if key not in rows}
