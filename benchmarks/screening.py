@@ -1,8 +1,8 @@
 """The screening order beside ASReview 3's default model, and the stopping rule beside buscarpy.
 
-Usage: python benchmarks/screening.py PEER_PYTHON [reviews] [untuned] [stopping]
+Usage: python benchmarks/screening.py PEER_PYTHON [reviews] [constructed] [stopping]
 
-PEER_PYTHON has benchmarks/peers/screening.txt installed.
+PEER_PYTHON has benchmarks/peers/screening.txt installed, or else another version of dileo.
 """
 
 import csv
@@ -10,7 +10,7 @@ import json
 import sys
 import tempfile
 from collections import defaultdict
-from itertools import product, starmap
+from math import ceil
 from pathlib import Path
 from statistics import fmean
 
@@ -22,20 +22,29 @@ from pattern_data import read
 
 PEERS = Path(__file__).with_name("peers")
 SEEDS, STOPPING_SEEDS = range(3), range(10)
-CANDIDATES = list(starmap(Settings, product((0.2, 0.35), (0, 0.5), (0, 0.25))))
-CPU = ("CPU s", "ASReview CPU s", "without start-up")
+CANDIDATES = [Settings(0.1, 0.3), Settings(0.35, 0.3), Settings(0.8, 0.3), Settings(0.8, 0.5)]
+CPU = ("CPU s", "Peer CPU s", "without start-up")
 LABEL = "label_included"
 INDEX_WORDS = (
     *("librar", "medical", "security", "manufactur", "fuzzy", "neural"),
     *("internet", "robot", "image", "education", "database", "web"),
+)
+UNSEEN_WORDS = (  # which played no part in choosing the model
+    *("commerce", "graph", "schedul", "quantum", "linguist", "vehicle"),
+    *("genetic", "multimedia", "stability", "legislat", "wireless", "visuali"),
 )
 
 
 def replay(sheet, peer_python, seed):
     """WSS@95 and CPU time of both; the peer's also without start-up and reading."""
     labels = [row[LABEL] == "1" for row in read(sheet)]
-    ours = process(DILEO, "screen", "simulate", sheet, "--label", LABEL, "--seed", seed, "--json")
+    command = "screen", "simulate", sheet, "--label", LABEL, "--seed", seed, "--json"
+    ours = process(DILEO, *command)
     order = json.loads(ours.stdout)["order"]
+    if (other := Path(peer_python).with_name("dileo")).exists():
+        peer = process(other, *command)
+        theirs = json.loads(peer.stdout)["order"]
+        return work_saved(order, labels), work_saved(theirs, labels), ours.cpu, peer.cpu, np.nan
     peer = process(peer_python, PEERS / "screening_asreview.py", sheet, LABEL, *order[:2])
     found = json.loads(peer.stdout)
     saved = work_saved(order, labels), work_saved(found["order"], labels)
@@ -53,7 +62,7 @@ def keyword_tasks(name, words):
 
 
 def class_tasks(name):
-    """Every second class with 12 to 85 papers. The others helped to choose the settings."""
+    """Every second class with 12 to 85 papers."""
     folder, members = data_folder() / "studies" / name, defaultdict(set)
     for row in read(folder / "annotations.csv"):
         members[row["class"]].add(row["paper"])
@@ -83,10 +92,10 @@ def load(sheet):
 
 
 def mean_saved(features, labels, settings):
-    """Each replay ends at the last included record."""
+    """Each replay ends at 95% recall."""
     saved = []
     for seed in SEEDS:
-        order, missing = [], sum(labels)
+        order, missing = [], ceil(0.95 * sum(labels))
         for row in simulate(features, labels, seed=seed, settings=settings):
             order.append(row)
             if not (missing := missing - labels[row]):
@@ -105,17 +114,18 @@ def reviews(peer_python):
         chosen.append(str(tuple(CANDIDATES[best])))
         shipped, peer, *cpu = np.mean([replay(sheet, peer_python, seed) for seed in SEEDS], axis=0)
         rows.append((saved[number, best], peer, saved[number, best] - peer, shipped, *cpu))
-    header = ["Review", "Settings", "Left out", "ASReview", "Lead", "Shipped settings", *CPU]
+    header = ["Review", "Settings", "Left out", "Peer", "Lead", "Shipped settings", *CPU]
     lines = zip([*names, "Mean"], [*chosen, ""], [*rows, np.mean(rows, axis=0)], strict=True)
     table(header, ((name, settings, *row) for name, settings, row in lines))
     means = zip(map(str, CANDIDATES), saved.mean(axis=0), strict=True)
     table(["Settings", "Mean WSS@95 of all reviews"], means)
 
 
-def untuned(peer_python):
-    """Tasks that chose no setting: find the documents that people gave some keyword or class."""
+def constructed(peer_python):
+    """Find the documents that people gave some keyword or class."""
     kinds = {
         "Inspec index terms": keyword_tasks("en_inspec", INDEX_WORDS),
+        "Other Inspec terms, unseen": keyword_tasks("en_inspec", UNSEEN_WORDS),
         "ACL 2021 classes": class_tasks("acl21_square_one"),
     }
     rows = []
@@ -123,7 +133,7 @@ def untuned(peer_python):
         runs = [replay_task(records, peer_python) for records in tasks]
         ahead = sum(ours > peer for ours, peer, *_ in runs)
         rows.append((name, f"{ahead} of {len(runs)}", *np.mean(runs, axis=0)))
-    table(["Task", "Ahead", "WSS@95", "ASReview", *CPU], rows)
+    table(["Task", "Ahead", "WSS@95", "Peer", *CPU], rows)
 
 
 def against_buscarpy(found, peer_python):
@@ -162,6 +172,6 @@ def stopping_rule(peer_python):
 
 
 if __name__ == "__main__":
-    parts = {"reviews": reviews, "untuned": untuned, "stopping": stopping_rule}
+    parts = {"reviews": reviews, "constructed": constructed, "stopping": stopping_rule}
     for part in sys.argv[2:] or parts:
         parts[part](sys.argv[1])

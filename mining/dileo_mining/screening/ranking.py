@@ -15,11 +15,11 @@ from sklearn.linear_model import Ridge
 from dileo_mining.screening.features import Features, Floats, Integers
 
 _PENALTY, _TOPIC_PENALTY = 5.0, 7.0
+_WORDING_SHARES = (0.2, 0.45, 0.35)  # of words, bigrams and n-grams
 _TOPIC_SHARES = (0.35, 0.45, 0.2)  # of stems, bigrams and neighbours
-_TOPIC_HANDICAP = 0.1  # standard deviations
 _INCLUDED_WEIGHT = 10  # all the included records together, against all the excluded ones
-_WORD_SHARE = 0.2
 _NEIGHBOURS = 4
+_KEYNESS = 0.3  # standard deviations, beside a regression's 1
 _BENEFIT_OF_DOUBT = 0.4  # standard deviations granted to a record that has no text to judge by
 _PRESUMED_EXCLUDED = 100
 # These bound time and memory in a large review.
@@ -28,11 +28,10 @@ _SHORTLIST = 2500
 
 
 class Settings(NamedTuple):
-    """`benchmarks/screening.py --settings` chooses these by leaving one review out."""
+    """In standard deviations. `benchmarks/screening.py` chooses them by leaving one review out."""
 
-    ngrams: float = 0.35  # their share of a vector; bigrams get what they and the words leave
-    neighbours: float = 0.3  # in standard deviations, beside the regression's 1
-    keyness: float = 0.3
+    handicap: float = 0.8  # of the regression on the topic, against that on the wording
+    neighbours: float = 0.5
 
 
 DEFAULTS = Settings()
@@ -55,9 +54,9 @@ def rank(
     if not len(excluded):  # most records are irrelevant, so random ones can stand in
         excluded = waiting[:_PRESUMED_EXCLUDED]
     included, excluded = included[:_MOST_EXAMPLES], excluded[:_MOST_EXAMPLES]
-    wording = _standard(_by_wording(features, included, excluded, settings), waiting)
-    topic = _standard(_by_topic(features, included, excluded), waiting) - _TOPIC_HANDICAP
-    rest = settings.keyness * _standard(_keyness(features, included), waiting)
+    wording = _standard(_by_wording(features, included, excluded), waiting)
+    topic = _standard(_by_topic(features, included, excluded), waiting) - settings.handicap
+    rest = _KEYNESS * _standard(_keyness(features, included), waiting)
     rest += _BENEFIT_OF_DOUBT * features.brevity
     first_pass = np.maximum(wording, topic) + rest
     shortlist = waiting[np.argsort(-first_pass[waiting], kind="stable")[:_SHORTLIST]]
@@ -73,15 +72,12 @@ def _standard(scores: Floats, among: Integers | slice) -> Floats:
     return (scores - float(scores[among].mean())) / max(float(scores[among].std()), 1e-6)
 
 
-def _by_wording(
-    features: Features, included: Integers, excluded: Integers, settings: Settings
-) -> Floats:
+def _by_wording(features: Features, included: Integers, excluded: Integers) -> Floats:
     rows = np.append(included, excluded)
     words = features.words[rows]
     scaled = sparse.diags_array(features.ngram_scale[rows]) @ words
     views = [words, features.bigrams[rows], scaled @ features.word_ngrams]
-    shares = _WORD_SHARE, 1 - _WORD_SHARE - settings.ngrams, settings.ngrams
-    of_words, of_bigrams, of_ngrams = _ridge(views, shares, len(included), _PENALTY)
+    of_words, of_bigrams, of_ngrams = _ridge(views, _WORDING_SHARES, len(included), _PENALTY)
     scores: Floats = features.words @ of_words + features.bigrams @ of_bigrams
     scores += features.ngram_scale * (features.words @ (features.word_ngrams @ of_ngrams))
     return scores
