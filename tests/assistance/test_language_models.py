@@ -148,6 +148,7 @@ def test_a_run_resumes_and_follows_changes(run, study, server):
     assert run("--yes", "--json")["papers"] == 1
     assert study.codings.coded(NAME) == {"p2", "p3"}
     assert run("--dry-run", "--json", "--facet", "Method")["papers"] == 3
+    assert f"replaces the work of {NAME} on 3 papers" in run("--dry-run", "--facet", "Data").stdout
 
 
 def test_an_interruption_keeps_the_replies_so_far(study, server):
@@ -294,6 +295,9 @@ def test_agreement_with_people_in_each_class(dileo, run, study, server):
     ):
         assert NAME in dileo("-C", study.folder, *command.split()).output
     assert [row[-1] for row in study.study_table().entries] == [[], [f"accepted from {NAME}"], []]
+    study.engineering.write_codebook(codebook := study.folder.parent / "codebook.html")
+    assert NAME in codebook.read_text("utf-8")
+    assert dileo("-C", study.folder, "annotate", "p1", "--coder", "small", "--json")
     owner = {"Authorization": f"Bearer {study.team.owner_token()}"}
     browser = TestClient(create_app(study), "http://127.0.0.1", headers=owner)
     for page in ("/", "/gaps", "/trends", "/patterns", "/plan", "/query", "/paper?paper=p2"):

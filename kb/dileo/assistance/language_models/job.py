@@ -59,6 +59,7 @@ class Job:
     readings: list[Reading]
     done: int  # papers that an earlier run has answered
     without_text: int
+    replaced: int = 0  # papers whose answer, to another prompt or text, this one will replace
 
     def parts(self, reading: Reading) -> Iterator[str]:
         """A long text is cut between paragraphs, sentences or words."""
@@ -87,6 +88,7 @@ class Job:
             "tokens": everything // _CHARACTERS_PER_TOKEN,
             "done": self.done,
             "without_text": self.without_text,
+            "replaced": self.replaced,
         }
 
     def __repr__(self) -> str:
@@ -100,6 +102,10 @@ class Job:
             f"{counted(size['requests'], 'request')}."
             if self.readings
             else "There is nothing to send.",
+            f"This replaces the work of {self.model} on {counted(self.replaced, 'paper')}, done "
+            "with another prompt, text or setting; --name keeps both."
+            if self.replaced
+            else "",
             f"Already done: {counted(self.done, 'paper')}." if self.done else "",
             f"Without any text: {counted(self.without_text, 'paper')}."
             if self.without_text

@@ -214,4 +214,5 @@ class LanguageModels:
         reached = max(done, default="")
         waiting = [reading for reading in readings if reading.document.id not in done]
         waiting.sort(key=lambda reading: reading.document.id < reached)
-        return replace(job, readings=waiting, done=len(done))
+        replaced = sum(reading.document.id in answers for reading in waiting)
+        return replace(job, readings=waiting, done=len(done), replaced=replaced)

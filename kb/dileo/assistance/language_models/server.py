@@ -112,9 +112,8 @@ class Client:
             content, cut_off = _content(body)
             if not cut_off and (reply := _parsed(content, schema)) is not None:
                 return reply
-            fault = (
-                f"cut off at {tokens:,} tokens" if cut_off else "not the JSON that was asked for"
-            )
+            cut = f"cut off at {tokens:,} tokens; raise --max-tokens"
+            fault = cut if cut_off else "not the JSON that was asked for"
             tokens *= 1 + cut_off
         raise ReplyError(f"the reply was {fault}")
 
@@ -157,7 +156,8 @@ class Client:
             status = error.status_code
             message = f"the server answered {status} ({self._shown(error.response.text)})"
             if status in (400, 408, 413, 422) or status >= 500:
-                raise ReplyError(message) from None
+                too_long = status == 413 or "context" in message.lower()
+                raise ReplyError(message + "; lower --max-characters" * too_long) from None
             if status == 429:
                 lasting = error.code == "insufficient_quota"
                 raise (DileoError if lasting else _RateLimitError)(message) from None

@@ -55,6 +55,8 @@ def command(
         record = Quote(statement, quote, note, page) if quote or note else statement
         write = study.codings.remove if remove else study.codings.add
         output.problems(write([record], coder, by))
+    elif coder and coder.strip() and not study.people.is_person(coder):
+        coder = min(study.people.find([coder]))
     coding = sorted(study.codings.statements([paper], coder).get(paper, ()), key=reading_order)
     quotes = study.codings.quotes(coder, [paper])
     rows = [(each, [q for q in quotes if q.about == each]) for each in coding]

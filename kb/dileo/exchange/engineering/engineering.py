@@ -17,6 +17,7 @@ from dileo.model.errors import Problem
 from dileo.readers.ontology import read_ontology
 from dileo.review.coding_queue import CodingQueue
 from dileo.review.codings.accepted import accepted_table
+from dileo.review.people import People, model_note
 from dileo_ontology import Ontology
 from dileo_ontology.checks import Checked, check
 from dileo_ontology.diff import Difference, compare
@@ -116,7 +117,8 @@ class Engineering:
         """
         with self._workspace.session():
             ontology, coding = self._workspace.ontology, accepted_table(self._workspace)
-        usage = count_usage(ontology, coding, self._workspace.settings.description)
+            note = model_note(People(self._workspace).model_labelled())
+        usage = count_usage(ontology, coding, f"{self._workspace.settings.description} {note}")
         with self._workspace.writing(force):
             self._write_codebook(ontology, Path(path), usage)
 
