@@ -66,7 +66,7 @@ def test_duplicates_are_merged_linked_and_kept_apart(study, serve, open_page):
 
     page.goto(f"{served.url}/paper?paper=a1")
     expect(page.locator("#paper")).to_contain_text("Design")
-    page.get_by_text("It duplicates another paper").click()
+    page.get_by_text("Compare with a possible duplicate").click()
     page.get_by_label("The other’s title").fill("p1")
     page.get_by_role("button", name="Compare").click()
     page.get_by_role("button", name="Merge, keeping").first.click()
