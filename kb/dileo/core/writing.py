@@ -48,7 +48,7 @@ def effect(db: Database, change: Change) -> Patch:
 
 
 def header(patch: Patch, title: str = "", who: str = "", **details: Any) -> Header:
-    what = summary.describe(patch)
+    what = summary.describe(patch, title=title)
     text = f"{title}: {what}" if title and patch else title or what[0].upper() + what[1:]
     text, who = (each.encode(errors="replace").decode() for each in (text, who))  # odd file names
     return Header(timestamp(), who or summary.author(patch), text, **details)

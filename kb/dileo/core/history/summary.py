@@ -46,8 +46,8 @@ def short_name(term: Term) -> str:
     return unquote(re.split("[#/:]", term[:-1])[-1])
 
 
-def describe(patch: Patch, *, papers: bool = True) -> str:
-    """Such as "added Field; removed Survey (p1)"."""
+def describe(patch: Patch, *, papers: bool = True, title: str = "") -> str:
+    """Such as "added Field; removed Survey (p1)". Papers that `title` names are not repeated."""
     added, removed = (
         _decision(quads, patch.restated) or _things(quads) for quads in (patch.added, patch.removed)
     )
@@ -57,7 +57,7 @@ def describe(patch: Patch, *, papers: bool = True) -> str:
     text = "; ".join(parts) or "no statements"
     if papers and len(patch.added) + len(patch.removed) <= _FEW_STATEMENTS:
         ids = {paper_id(quad[0]) or "" for quad in (*patch.added, *patch.removed)} - {""}
-        if 0 < len(ids) <= _NAMED:
+        if len(ids) <= _NAMED and not ids <= set(re.split(",? ", title)):
             text += f" ({', '.join(sorted(ids))})"
     return text
 

@@ -60,9 +60,10 @@ class Agreements:
         )
 
 
-def paragraph(study: Source, coded: CodedPapers, agreements: Agreements) -> str:
-    sentences = [*_selection(study, agreements), _scheme(coded), *_coding(study, agreements)]
-    return " ".join([*sentences, _COUNTING, f"We used dileo {version('dileo')}."])
+def paragraphs(study: Source, coded: CodedPapers, agreements: Agreements) -> list[str]:
+    coding = [_scheme(coded), *_coding(study, agreements), _COUNTING]
+    coding.append(f"We used dileo {version('dileo')}.")
+    return [" ".join(_selection(study, agreements)), " ".join(coding)]
 
 
 def _selection(study: Source, agreements: Agreements) -> list[str]:

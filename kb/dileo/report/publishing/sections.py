@@ -112,7 +112,7 @@ def _methods(study: Source, description: Description, run: Run | None) -> Sectio
     paragraphs = [
         narrative.STALE if run and run.stale else "",
         study.settings.description,
-        review_methods.paragraph(study, coded, agreement),
+        *review_methods.paragraphs(study, coded, agreement),
         described.model_note(description),
         methods_paragraph(run) if run else "",
     ]
@@ -122,7 +122,7 @@ def _methods(study: Source, description: Description, run: Run | None) -> Sectio
         Exhibit("selection", selection, flow.recorded),
         Exhibit("agreement", agreement.table(coded.names)),
     ]
-    if (stopping := study.screening.stopping()).in_order:
+    if (stopping := study.screening.stopping()).has_curve:
         caption = "Relevant records found against records read, in the order of screening."
         exhibits.append(Exhibit("recall", Figure(caption, prisma.recall_curve(stopping))))
     return Section("Methods", list(filter(None, paragraphs)), exhibits)

@@ -334,9 +334,11 @@ class Screening(Listing[Decision]):
         if rater:
             at = stage_named(stage or "abstract")
             header, *rows = sheets.blank_rows(self._in_order(self._waiting(rater, at)), rater, at)
+            choices = sheets.choices(self._selection.outcomes().plan, at)
         else:
+            choices = {}
             header, *rows = sheets.decision_rows(self.decisions(stage=stage))
-        spreadsheets.write_table(path, list(map(str, header)), rows)
+        spreadsheets.write_table(path, list(map(str, header)), rows, choices)
         return len(rows)
 
     def _waiting(

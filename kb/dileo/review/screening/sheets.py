@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from dileo.model.records import Paper, Stage
+from dileo.review.protocol import Plan
 from dileo.review.screening.outcomes import Decision
 
 Row = tuple[object, ...]
@@ -19,3 +20,8 @@ def blank_rows(papers: Iterable[Paper], rater: str, stage: Stage) -> Iterator[Ro
     later = () if stage == "abstract" else (stage,)
     yield "paper", "title", "abstract", "rater", "decision", "reason", *["stage"] * len(later)
     yield from ((p.id, p.title, p.abstract, rater, None, None, *later) for p in papers)
+
+
+def choices(plan: Plan, stage: Stage) -> dict[str, list[str]]:
+    missing = ["not retrieved"] * (stage == "full text")
+    return {"decision": ["include", "exclude", "maybe", *missing], "reason": plan.reasons}
