@@ -67,8 +67,9 @@ def stopping(outcomes: Outcomes, papers: int, recall: float) -> Stopping:
         f"You may stop, leaving {counted(left, 'record')} unread: the test rejects a recall "
         f"below {target} ({shown})."
     )
+    ordered = f"Of the titles and abstracts, {len(ranked):,}" if outside else "Titles and abstracts"
     methods = (
-        f"Titles and abstracts were screened in an order ranked by active learning. Screening "
+        f"{ordered} came in an order ranked by active learning. Screening "
         f"stopped after {screened:,} of {papers:,} records, when {_TEST} rejected the hypothesis "
         f"that fewer than {target} of the relevant records had been found ({shown})."
     )
