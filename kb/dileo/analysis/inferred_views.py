@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import threading
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -93,6 +93,7 @@ class InferredViews:
             triples += [(f"<{iri}>", RDFS.subClassOf, f"<{up}>") for iri, up in pairs]
         for iri, link in ontology.properties.items():
             if visible.any_property or f"<{iri}>" in visible.terms:
+                sources: list[tuple[Sequence[Row], bool]]
                 sources = [(found.pairs.get(f"<{link.canonical}>", []), False)]
                 sources += [
                     (self._stored(f"<{other.iri}>", read), other.inverted)

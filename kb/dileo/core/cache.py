@@ -7,7 +7,7 @@ import json
 import threading
 import zipfile
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any, Generic, NamedTuple, TypeVar
@@ -169,3 +169,12 @@ def load(path: Path) -> tuple[Any, dict[str, Any]] | None:
         arrays = dict(kept)
         return json.loads(arrays.pop("text").tobytes()), arrays
     return None
+
+
+def replaced(by_paper: dict[str, T], changed: Iterable[str], now: Mapping[str, T]) -> dict[str, T]:
+    """A copy in which the `changed` papers have their values of `now`, or none."""
+    copy = by_paper.copy()
+    for paper in changed:
+        copy.pop(paper, None)
+    copy.update(now)
+    return copy

@@ -12,7 +12,7 @@ from dileo.analysis.insights.paper_sets import Catalogue
 from dileo.analysis.insights.plan import Plan, plan
 from dileo.analysis.insights.surprises import Surprise, surprising_gaps
 from dileo.analysis.insights.trends import Trend, counted_trends
-from dileo.core.cache import Derived
+from dileo.core.cache import Derived, replaced
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.review.codings import Codings
@@ -125,5 +125,4 @@ class Insights:
         return self._cited.get() if ids is None else self._papers.get_many(ids)
 
     def _cite_again(self, cited: dict[str, Paper], changed: set[str]) -> dict[str, Paper]:
-        kept = {id: paper for id, paper in cited.items() if id not in changed}
-        return kept | self._papers.get_many(changed)
+        return replaced(cited, changed, self._papers.get_many(changed))

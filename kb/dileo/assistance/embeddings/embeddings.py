@@ -15,7 +15,7 @@ import numpy as np
 from dileo.assistance.embeddings import encoder
 from dileo.assistance.embeddings.vectors import Vectors, gist, key_of, mean
 from dileo.assistance.texts import TextReader
-from dileo.core.cache import Derived, Stored
+from dileo.core.cache import Derived, Stored, replaced
 from dileo.core.workspace import Workspace
 from dileo.corpus.documents import Documents
 from dileo.corpus.papers import Papers
@@ -156,7 +156,7 @@ class Embeddings:
         now = self._read_keys(sorted(papers))
         if all(now.get(id) == keys.get(id) for id in papers):
             return keys
-        return {id: key for id, key in keys.items() if id not in papers} | now
+        return replaced(keys, papers, now)
 
     def _choice(self) -> _Choice | None:
         with contextlib.suppress(OSError, ValueError, TypeError):

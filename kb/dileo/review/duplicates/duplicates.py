@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
-from dileo.core.cache import Derived
+from dileo.core.cache import Derived, replaced
 from dileo.core.workspace import Workspace
 from dileo.corpus.documents import Documents
 from dileo.corpus.origins import GRAPH
@@ -185,10 +185,11 @@ class Duplicates(Listing[Duplicate]):
         return {paper.id: paper for paper in self._papers.list(_COMPARED)}
 
     def _read_again(self, papers: dict[str, Paper], changed: set[str]) -> dict[str, Paper]:
-        kept = {id: paper for id, paper in papers.items() if id not in changed}
-        for id, paper in self._papers.get_many(changed).items():
-            kept[id] = Paper(id, **{name: getattr(paper, name) for name in _COMPARED})
-        return kept
+        now = {
+            id: Paper(id, **{name: getattr(paper, name) for name in _COMPARED})
+            for id, paper in self._papers.get_many(changed).items()
+        }
+        return replaced(papers, changed, now)
 
     def _stage_links(
         self, change: Change, old: Iterable[str], main: str, study: Iterable[str], by: str | None

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import get_args
 
-from dileo.core.cache import Derived
+from dileo.core.cache import Derived, replaced
 from dileo.core.paper_index import select_of
 from dileo.core.workspace import Workspace
 from dileo.model import progress
@@ -18,7 +18,7 @@ from dileo.model.provenance import stage_record
 from dileo.model.records import Qualifier
 from dileo.model.terms import Term, literal, value
 from dileo.model.vocabulary import DS, SCREENING_GRAPH, last_part, paper_id, paper_iri
-from dileo.review.screening.outcomes import Decision, Turn, replaced
+from dileo.review.screening.outcomes import Decision, Turn
 
 GRAPH = SCREENING_GRAPH
 _SELECT = f"""SELECT ?paper ?rater ?include ?time ?reason ?stage ?qualifier ?turn {{

@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple, TypeVar
+from typing import Literal, NamedTuple
 
+from dileo.core.cache import replaced
 from dileo.model.records import Qualifier, Stage
 from dileo.readers.ratings import is_consensus
 from dileo.review.protocol import Plan, Raters
 
-T = TypeVar("T")
 Status = Literal["pending", "conflict", "included", "excluded"]
 
 
@@ -98,15 +98,6 @@ class Outcomes:
 
 
 _ONE = Raters()
-
-
-def replaced(by_paper: dict[str, T], changed: Iterable[str], now: Mapping[str, T]) -> dict[str, T]:
-    """A copy in which the `changed` papers have their values of `now`, or none."""
-    copy = by_paper.copy()
-    for paper in changed:
-        copy.pop(paper, None)
-    copy.update(now)
-    return copy
 
 
 def deciding(decisions: Sequence[Decision]) -> Sequence[Decision]:

@@ -7,11 +7,12 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from pathlib import Path
 
+from dileo.core.cache import replaced
 from dileo.model import files
 from dileo.model.errors import DileoError
 from dileo.model.identity import name_key
 from dileo.model.records import Stage
-from dileo.review.screening.outcomes import Decision, Outcomes, Turn, replaced, settle
+from dileo.review.screening.outcomes import Decision, Outcomes, Turn, settle
 
 _WHEN = attrgetter("time", "paper")
 _REMEMBERED = 200  # a longer list is stale before its end
