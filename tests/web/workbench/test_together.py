@@ -199,3 +199,10 @@ def test_a_list_that_others_have_shortened_shows_its_last_page(study, serve):
         page = owner.get(path, params={"from": 50}).text
         assert "/paper?paper=p1" in page
         assert 'rel="prev"' not in page
+
+
+def test_a_joint_result_is_not_offered_as_a_rater(study, serve):
+    for rater in ("ann", "bob", "cy", "Final"):
+        study.screening.decide("p1", rater, True)
+    page = client(serve(study.folder).link).get("/agreement").text
+    assert re.findall(r'name="who" value="(\w+)"', page) == ["ann", "bob", "cy"]
