@@ -20,6 +20,8 @@ from dileo.web.app import create_app
 BARE_COUNT = re.compile(r"(?<![\d.,])[1-9][\d,]* (\w+ )?(papers?|studies)\b")
 NO_COUNT = "//a[@data-count] | //svg/title | //script | //option | //footer | //*[@hidden]"
 PROSE = "//*[contains(@class, 'quotable')]"  # a methods paragraph, to be copied
+# A change's summary counts papers as they were. Its page links to those that it touched.
+PAST = "//a[starts-with(@href, '/history/change')] | //h2[@class='summary']"
 NO_PAGES = ("/sparql", "/store", "/revision", "/report/", "/describe/", "/static", "/design")
 KINDS = (("Design", "Record", "SurveyStudies"), ("Documentation", "Measure", "LaboratoryStudies"))
 
@@ -52,10 +54,12 @@ def counts_on(page):
 
 
 def bare_counts(page):
-    """Counts of papers that are no link: in words, or in a column that is headed so."""
-    for element in page.xpath(f"{NO_COUNT} | {PROSE} | //*[@id='total']"):
+    """Counts of papers that are no link: in words, alone in a cell, or in a column headed so."""
+    for element in page.xpath(f"{NO_COUNT} | {PROSE} | {PAST} | //*[@id='total']"):
         element.drop_tree()
     found = [m[0] for text in page.body.itertext() for m in BARE_COUNT.finditer(text)]
+    cells = (cell.text_content().strip() for cell in page.xpath("//td[@class='number']"))
+    found += (cell for cell in cells if re.fullmatch(r"[1-9][\d,]*", cell))
     for heading in page.xpath(
         "//thead//th[starts-with(., 'Papers') or starts-with(., 'All papers')]"
     ):
@@ -66,8 +70,8 @@ def bare_counts(page):
 
 
 def crawl(client, starts):
-    """Follow every count on every page that is reached, and return the pages that had any."""
-    waiting, kinds, followed, counting, bare = list(starts), set(), {}, set(), {}
+    """Follow every count on every page that is reached, and return how many each page had."""
+    waiting, kinds, followed, counting, bare = list(starts), set(), {}, {}, {}
     while waiting:
         address = urlsplit(waiting.pop(0))
         kind = address.path, *sorted(dict(parse_qsl(address.query)))
@@ -79,11 +83,12 @@ def crawl(client, starts):
         if answer.status_code != 200 or "text/html" not in answer.headers["content-type"]:
             continue
         page = html.fromstring(answer.text)
+        counting.setdefault(address.path, 0)
         for link, count in counts_on(page):
             if (target := link.get("href")) not in followed:
                 followed[target] = len(listed(client, target))
             assert followed[target] == count, (address, link.text_content())
-            counting.add(address.path)
+            counting[address.path] += 1
         waiting += page.xpath("//main//a[starts-with(@href, '/')][not(@data-count)]/@href")
         bare[address.geturl()] = bare_counts(page)
     assert {address: found for address, found in bare.items() if found} == {}
@@ -92,7 +97,7 @@ def crawl(client, starts):
 
 @pytest.fixture
 def review(tmp_path):
-    """With duplicates, ties, two coders, links, groups, undated papers, a sample and a run."""
+    """With duplicates, ties, two coders, links, groups, undated papers, a file, a sample, a run."""
     study = Study.create(tmp_path / "review")
     titles = (f"On {n * 7919:x} and {n * 104729:x}" for n in range(48))
     study.papers.add(
@@ -114,6 +119,8 @@ def review(tmp_path):
     for coder, kind in zip("ab", KINDS, strict=True):
         study.codings.add([Annotation(f"p{n}", kind[n % 2]) for n in (0, 1, 30)], coder)
     study.codings.add([Annotation("p31", "Design")], "a")
+    (tmp_path / "p0.md").write_text("A library is a collection of books.", encoding="utf-8")
+    study.documents.attach([tmp_path / "p0.md"], paper="p0", lang="en")
     study.estimates.draw(10)
     study.runs.mine()
     return study
@@ -128,11 +135,19 @@ def test_every_count_on_every_page_leads_to_that_many_papers(review, coder):
         "/plan?class=Design",
         "/gaps?rows=Activity&columns=Means",
         "/estimates?assume_random=1",
+        "/describe?rows=Activity&columns=Means",
+        "/why?paper=p0",
+        "/scheme/queue?class=Design",
     ]
     client.cookies.set("dileo-name", "a")
     counting = crawl(client, [*routes, *forms])
     results = {"/describe", "/patterns", "/gaps", "/trends", "/plan", "/estimates", "/duplicates"}
-    assert counting >= {"/"} | (set() if coder else results)
+    results |= {"/scheme", "/scheme/queue", "/documents", "/agreement", "/adjudicate", "/team"}
+    assert [path for path in {"/"} | (set() if coder else results) if not counting[path]] == []
+    if not coder:
+        pages = {path for path in routes if not path.startswith(NO_PAGES)}
+        parts = {"/annotate/suggestions", "/adjudicate/changed", "/scheme/tree", "/documents/file"}
+        assert pages - counting.keys() == parts
 
 
 def test_the_counts_of_an_upload_lead_to_its_papers(study):
