@@ -8,6 +8,7 @@ import pytest
 
 from copies import clone, quads
 from dileo import Annotation, ConflictError, DileoError, Paper, Study
+from dileo.model import progress
 
 
 @pytest.fixture
@@ -78,6 +79,29 @@ def test_unrelated_later_work_stays(small):
     assert small.codings.get("p1", "Ann") == {Annotation("p1", "Record")}
     assert [(d.paper, d.rater) for d in small.screening.decisions()] == [("p2", "Ann")]
     assert small.people.names() == ["Ann"]
+
+
+def test_only_an_undo_to_a_state_that_was_valid_goes_unchecked(small):
+    def checks(id):
+        heard = set()
+        with progress.listening(lambda stage, *_: heard.add(stage)):
+            small.history.undo(id)
+        return "Validating" in heard
+
+    def added(paper):
+        small.codings.add([Annotation(paper, "Record")])
+        return small.history.list()[0].id
+
+    first, second = added("p1"), added("p2")
+    assert not checks(second)
+    assert not checks(first)  # what came after it is undone
+    first, second = added("p1"), added("p2")
+    assert checks(first)  # to a state that the study never had
+    assert checks(second)
+    last = added("p1")
+    with small.settings.ontology.open("a", encoding="utf-8") as file:
+        file.write("<urn:x:New> a <http://www.w3.org/2002/07/owl#Class> .\n")
+    assert checks(last)  # under other rules
 
 
 def test_a_redo_needs_its_paper(small):

@@ -266,11 +266,12 @@ class History(Listing[Entry]):
                 start = f"later work rests on {id[:SHORT_ID]}, so nothing was changed. Undo first:"
                 raise ConflictError("\n".join([start, *lines]))
             workspace.follow_ontology()
-            effect, checked = undo.effect(), True
-            try:
-                workspace.validator.check_change(
-                    Change(dict.fromkeys(effect.added, ""), set(effect.removed))
-                )
+            effect, checked, validator = undo.effect(), True, workspace.validator
+            try:  # other programs may have written to a server
+                if workspace.db.backend.shared or not undo.restores_valid(validator.rules.digest()):
+                    validator.check_change(
+                        Change(dict.fromkeys(effect.added, ""), set(effect.removed))
+                    )
             except InvalidDataError:
                 if not undo.only_rewinds():
                     raise

@@ -52,6 +52,17 @@ class Undo:
         )
         return Patch(sorted(before - after), sorted(after - before))
 
+    def restores_valid(self, rules: str) -> bool:
+        """Whether this returns to the very state before the change, valid under these rules."""
+        timeline, id = self._timeline, self._id
+        later = (each for each in timeline.standing() if not timeline.knew(id, each))
+        return (
+            self.is_whole
+            and timeline.is_linear
+            and all(not timeline.applies[e] and timeline.knew(timeline.root[e], id) for e in later)
+            and all(timeline.headers[each].valid == rules for each in timeline.headers[id].prev)
+        )
+
     def only_rewinds(self) -> bool:
         """Whether this just returns its papers to a state never found valid, such as a merge."""
         timeline, papers = self._timeline, _papers(self._patch)
