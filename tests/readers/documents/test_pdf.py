@@ -99,3 +99,8 @@ def test_real_articles(data, spans, name, title, heading, mended, aside):
     assert heading in spans(document, "heading")
     assert mended in document.text
     assert aside in document.set_aside and aside not in document.text
+
+
+def test_a_bold_label_after_a_short_line_begins_a_paragraph(data):
+    (document,), _ = read_documents([data / "pdf" / "peerj-cs-118.pdf"])
+    assert "Computational Biology\n\nKeywords Selective pressure" in document.text

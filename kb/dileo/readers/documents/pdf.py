@@ -103,6 +103,8 @@ def _continues(paragraph: list[Line], line: Line, leading: float) -> bool:
     if line.text[0] in "•◦▪‣●" or REFERENCES.fullmatch(line.text):
         return False
     short = above.right < max(line.right, paragraph[0].right) - 3 * size
+    if short and line.words[0].style.bold > above.words[-1].style.bold:
+        return False  # a label such as "Keywords", after a line with no full stop
     if not above.text.endswith(SENTENCE_END):
         set_apart = all(word.style == above.style for word in above.words)
         return not (set_apart and short and above.style != line.style)
