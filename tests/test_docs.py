@@ -15,6 +15,7 @@ from dileo.cli.main import main
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+GIT_IDENTITY = {"GIT_AUTHOR_NAME": "a", "GIT_COMMITTER_NAME": "a", "EMAIL": "a@example.org"}
 
 
 def examples(page):
@@ -33,7 +34,7 @@ def test_the_examples_run(page, demo):
         done = subprocess.run(
             command,
             cwd=folder,
-            env=os.environ | {"PATH": path},
+            env=os.environ | {"PATH": path} | GIT_IDENTITY,
             capture_output=True,
             text=True,
         )

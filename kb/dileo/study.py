@@ -132,7 +132,7 @@ class Study:
 
         if not Path(folder, FILE_NAME).exists():
             study = cls.create(folder, title=demo.TITLE, description=demo.DESCRIPTION)
-        elif (study := cls(folder)).settings.description != demo.DESCRIPTION:
+        elif (study := cls(folder)).settings.title != demo.TITLE:
             raise DileoError(f"{folder} is another study; give the demo a folder of its own")
         if not study.papers.count():
             study.import_files(demo.FILES)
