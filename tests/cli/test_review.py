@@ -57,6 +57,7 @@ def test_a_sheet_of_differences_is_no_coding(review, run, tmp_path):
     assert choices.formula1 == '"yes,no"'
     assert "coders adjudicate --sheet" in run("import", sheet, code=1).stderr
     assert not review.codings.coded()
+    assert "work on 2 papers counts once it is accepted" in run("describe").stderr
     settled = run("coders", "adjudicate", "--by", "a", "--prefer", "b")
     assert "Only a has coded 1 paper; `dileo coders accept a`" in settled.stderr
 
@@ -94,3 +95,10 @@ def test_a_published_copy_says_which_papers_are_included(review, run, tmp_path):
     review.screening.decide("p1", "a", False, "Too old")
     run("publish", tmp_path / "deposit")
     assert "Too old" in (tmp_path / "deposit/papers.csv").read_text(encoding="utf-8")
+
+
+def test_a_raters_sheet_offers_the_decisions_and_reasons(review, run, tmp_path):
+    review.protocol.add("reason", "Too old", "No users")
+    run("screen", "sheet", file := tmp_path / "a.xlsx", "--rater", "a")
+    lists = openpyxl.load_workbook(file).active.data_validations.dataValidation
+    assert [each.formula1 for each in lists] == ['"include,exclude,maybe"', '"Too old,No users"']

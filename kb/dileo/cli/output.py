@@ -88,6 +88,12 @@ def note_model_labels(study: Study) -> None:
         note(f"The accepted coding of {counted(len(models), 'paper')} is by {names}.")
 
 
+def note_uncounted(study: Study) -> None:
+    if waiting := study.adjudication.uncounted():
+        papers = counted(len(waiting), "paper")
+        note(f"Coders' work on {papers} counts once it is accepted; see `dileo coders`.")
+
+
 def to_json(value: object) -> str:
     return json.dumps(value, default=_plain, ensure_ascii=False, allow_nan=False)
 

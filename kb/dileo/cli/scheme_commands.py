@@ -96,9 +96,7 @@ def _show_queue(study: Study, name: str, top: int, added: list[str]) -> None:
             "Settle each with `dileo ontology assign CLASS PAPER` or `dileo suggest reject`; "
             f"`dileo ontology queue {name}` shows the rest."
         )
-    if unaccepted := set(study.adjudication.waiting()).union(
-        *study.adjudication.unaccepted().values()
-    ):
+    if unaccepted := study.adjudication.uncounted():
         output.note(
             f"Coders' work on {counted(len(unaccepted), 'paper')} is not accepted yet. Once it is, "
             f"run `dileo ontology queue {name}` again."

@@ -24,7 +24,10 @@ def _data(run: Run) -> str:
     if settings.query:
         text += " Papers and features were selected by a SPARQL query of our own."
     if run.excluded or run.uncoded:
-        reasons = {"excluded at screening": run.excluded, "with no annotation to mine": run.uncoded}
+        reasons = {
+            "that screening did not include": run.excluded,
+            "with no annotation to mine": run.uncoded,
+        }
         left = (f"{counted(count, 'paper')} {why}" for why, count in reasons.items() if count)
         text += f" We left out {listed(left)}."
     if settings.min_papers > 1:

@@ -120,7 +120,7 @@ def _about_groups(run: Run) -> str:
 
 def left_out(run: Run) -> str:
     reasons = {
-        "that screening excluded": run.excluded,
+        "that screening did not include": run.excluded,
         "with no accepted annotation to mine": run.uncoded,
     }
     left = listed(f"{count:,} {why}" for why, count in reasons.items() if count)

@@ -85,3 +85,14 @@ def test_a_later_sheet_brings_a_new_facet_whose_class_has_a_namesake(study):
     client.post("/sheet", data=form | {"action": "import", "add_rest": "on"})
     assert {a.subject for a in study.codings.get("p1")} == {"Design", "FundingOther"}
     assert study.insights.coded().having("Public") == {"p2", "p3"}
+
+
+def test_a_class_that_left_the_scheme_is_moved_where_results_are_refused(study):
+    study.codings.add([Annotation("p1", "FieldStudies")], "b")
+    file = study.settings.ontology
+    file.write_bytes(file.read_bytes().replace(b"dileo:FieldStudies", b"dileo:FieldWork"))
+    client = owner(study)
+    for page in ("/describe", "/agreement", "/adjudicate"):
+        assert "FieldStudies is still in use" in client.get(page).text
+    client.post("/scheme/rename", data={"class": "FieldStudies", "name": "field studies"})
+    assert {each.subject for each in study.codings.get("p1", "b")} == {"FieldWork"}

@@ -3,7 +3,6 @@ from pathlib import Path
 import click
 
 from dileo.cli import output, sheet_input
-from dileo.model.prose import counted
 
 
 @click.command()
@@ -48,9 +47,8 @@ def command(
         shown.show_cross(crosses[0])
     else:
         shown.show(description)
-    if not sheet and (waiting := description.uncoded & study.codings.coded_by_coders()):
-        papers = counted(len(waiting), "paper")
-        output.note(f"Coders' work on {papers} counts once it is accepted; see `dileo coders`.")
+    if not sheet:
+        output.note_uncounted(study)
     if report:
         output.note(f"The report is {report.resolve().as_uri()}")
     if folder:

@@ -63,3 +63,4 @@ def command(
         with on_scheduler(scheduler):
             run = study.runs.mine(**settings)
         run_output.show(study, run, report)
+        output.note_uncounted(study)

@@ -33,6 +33,7 @@ def command(file: Path | None, run: str | None, folder: Path | None) -> None:
         lines.append(
             f"Wrote {len(parts)} files to {parts[0].parent}; results.docx has them together."
         )
+    output.note_uncounted(study)
     if not found:
         output.note("There is no run yet, so there are no findings; `dileo mine` makes one.")
     elif found.stale:

@@ -76,6 +76,12 @@ class Engineering:
         stale = [run.id for run in self._runs.would_be_stale(new)]
         return Impact(changes, report.violations, stale)
 
+    def lost_terms(self) -> list[str]:
+        """The terms that codings use and the ontology lacks; `rename` moves their annotations."""
+        with self._workspace.session():
+            lost = previous_ontology.orphaned_terms(self._workspace)
+        return sorted(term.name for term in (*lost.classes.values(), *lost.properties.values()))
+
     def rename(self, old: str, new: str) -> Moved:
         """Rename a class or property. If the file says `new` already, only annotations move.
 

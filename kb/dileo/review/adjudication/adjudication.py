@@ -108,6 +108,12 @@ class Adjudication:
         with self._workspace.session():
             return self._rulings.papers() - self._queue.papers()
 
+    def uncounted(self) -> set[str]:
+        """The papers that would be in the results, once a coder's work on them is accepted."""
+        with self._workspace.session():
+            waiting = self._codings.coded_by_coders()
+            return waiting and waiting - self._codings.coded() - self._screening.excluded()
+
     def unaccepted(self) -> dict[str, set[str]]:
         """By coder, the papers that nobody else has coded, and that were never accepted or settled.
 

@@ -23,8 +23,8 @@ class Stopping:
 
     @property
     def has_curve(self) -> bool:
-        """Whether the ranked order decided what was read, or most of it."""
-        return self.applies or 2 * self.in_order > self.screened
+        """Whether the ranked order offered most of what was read."""
+        return 2 * self.in_order > self.screened
 
 
 def stopping(outcomes: Outcomes, papers: int, recall: float) -> Stopping:
