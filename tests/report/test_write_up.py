@@ -133,7 +133,7 @@ def test_the_write_up_holds_the_runs_own_numbers(written):
         "gaps-Activity-Means.svg",
     } <= files.keys()
     methods = files["methods.txt"].read_text("utf-8")
-    for fact in ("model-labelled", "135 papers", "108 papers excluded", "seed 0"):
+    for fact in ("model-labelled", "135 papers", "108 papers that screening", "seed 0"):
         assert fact in methods
 
 
