@@ -130,3 +130,11 @@ def test_a_biased_models_codes_are_corrected_even_once_accepted(study):
     study.adjudication.accept("eager", drawn[:1], replace=True, by="Ann")
     with pytest.raises(DileoError, match="accept that in its place"):
         surveys(study)
+
+
+def test_striking_out_one_paper_does_not_make_the_sample_a_census(study):
+    drawn = study.estimates.draw(20)
+    code(study, drawn)
+    study.screening.decide(drawn[0], "Ann", False)
+    found = study.estimates.estimate()
+    assert (found.papers, found.counted, found.sampled) == (299, 0, 19)

@@ -73,6 +73,16 @@ class Estimates:
         self._insights = insights
         self._predictor = predictor
 
+    def population(self) -> set[str]:
+        """The included papers; or, while screening has included none, all that it has not left out.
+
+        Other counts then take only the coded papers, which here would turn a sample into a census.
+        """
+        with self._workspace.session():
+            if "included" in self._screening.status().values():
+                return self._screening.included()
+            return set(self._papers.ids()) - self._screening.excluded()
+
     def draw(self, size: int, seed: int | None = None) -> list[str]:
         """Draw and record a random sample of the uncoded papers, in the order to code them in.
 
@@ -81,7 +91,7 @@ class Estimates:
             seed: Of the first draw, by default 0. It cannot be changed later.
         """
         with self._workspace.session():
-            included, coded = self._screening.included(), self._coded()
+            included, coded = self.population(), self._coded()
             draw = read_draw(self._workspace.db) or Draw(seed or 0, [], coded)
             if seed not in (None, draw.seed):
                 raise DileoError(f"the sample has the seed {draw.seed}; another draw is not random")
@@ -101,7 +111,7 @@ class Estimates:
         """The drawn papers that no person's accepted coding covers yet, in the order drawn."""
         with self._workspace.session():
             draw, coded = read_draw(self._workspace.db), self._coded()
-            members = draw.members(self._screening.included(), coded) if draw else []
+            members = draw.members(self.population(), coded) if draw else []
         return [paper for paper in members if paper not in coded]
 
     def estimate(
@@ -117,7 +127,7 @@ class Estimates:
         if not 0 < precision < 0.5:
             raise DileoError("the precision must be between 0 and 0.5, such as 0.05 for ±5 points")
         with self._workspace.session():
-            coding, included = self._insights.coded(), self._screening.included()
+            coding, included = self._insights.coded(), self.population()
             known, sample = self._design(included, assume_random)
             rest = sorted(included.difference(known))
             years = {paper.id: paper.year for paper in self._papers.list(["year"])}

@@ -22,7 +22,7 @@ def estimates(visit: Visit) -> Response:
         )
     except DileoError as error:
         obstacle = without_commands(str(error))
-    waiting, included = study.estimates.waiting(), study.screening.included()
+    waiting, included = study.estimates.waiting(), study.estimates.population()
     papers = study.papers.get_many(waiting[:_NEXT])
     return visit.page(
         "estimates.html",
