@@ -71,7 +71,7 @@ def _of_study(names: list[str], stage: str) -> None:
         output.print_json({"subject": subject, **fields, "coding": coding})
         return
     if screening.items:
-        output.say("Screening\n")
+        output.say(f"Screening by {stage.replace('-', ' ')}\n")
         show(screening)
     if coding.papers:
         _show_coding(coding)

@@ -37,8 +37,9 @@ def _note_unaccepted(study: Study) -> None:
         disputed = sum(map(bool, waiting.values()))
         output.note(f"{papers} for `dileo coders adjudicate`, {disputed:,} with differences.")
     for coder, own in study.adjudication.unaccepted().items():
-        papers, command = counted(len(own), "paper"), shlex.join(("coders", "accept", coder))
-        output.note(f"Only {coder} has coded {papers}; `dileo {command}` makes that count.")
+        if own := own - study.screening.excluded():
+            papers, command = counted(len(own), "paper"), shlex.join(("coders", "accept", coder))
+            output.note(f"Only {coder} has coded {papers}; `dileo {command}` makes that count.")
 
 
 @command.command()
