@@ -77,8 +77,9 @@ def summary_is_consistent(rules: Rules, merged: set[Triple], cache: VerdictCache
     wider = merged | (known if recalled is not None else _likely(rules))
     for attempt in [wider, merged] if wider != merged else [merged]:
         asked = _in_doubt(rules, attempt, known)
-        background = rules.module(asked).ntriples()
-        if reasoner.first_inconsistent(background, [terms.lines(sorted(asked))]) is None:
+        module = rules.module(asked)
+        text = module.ntriples() + terms.lines(sorted(asked))
+        if reasoner.is_consistent(text, module.classes - module.individuals):
             if len(attempt) <= _REMEMBERED:
                 cache.save(sorted(attempt))
             return True
