@@ -1,7 +1,7 @@
 """Every count of papers on a page is a link to those papers, and `PaperLists.link` makes it."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Set
 
 from markupsafe import Markup
 
@@ -27,7 +27,7 @@ class PaperLists:
 
         `total` is how many there are, if `papers` is only some of them. Zero is no link.
         """
-        ids = frozenset(papers)
+        ids = _distinct(papers)
         total = total or len(ids)
         content = f"{total:,}" if content is None else content
         if not ids or not (target := self._target(ids, str(heading), total)):
@@ -36,15 +36,15 @@ class PaperLists:
 
     def papers(self, papers: Collection[str], heading: str) -> Markup:
         """A link that reads "12 papers"."""
-        return self.link(papers, heading, counted(len(frozenset(papers)), "paper"))
+        return self.link(papers, heading, counted(len(_distinct(papers)), "paper"))
 
     def within(self, sentence: str, papers: Collection[str], heading: str) -> Markup:
         """A sentence in which the words that count these papers are a link."""
-        words = counted(len(frozenset(papers)), "paper")
+        words = counted(len(_distinct(papers)), "paper")
         before, *after = re.split(rf"(?<![\d,]){words}\b", sentence, maxsplit=1)
         return Markup().join([before, self.papers(papers, heading), *after] if after else [before])
 
-    def _target(self, ids: frozenset[str], heading: str, total: int) -> Markup:
+    def _target(self, ids: Set[str], heading: str, total: int) -> Markup:
         """Keep the list, and return the attributes of a link that leads to it."""
         return Markup()
 
@@ -60,7 +60,7 @@ class EmbeddedLists(PaperLists):
         self._numbers: dict[str, int] = {}
         self._lists: dict[tuple[str, int, tuple[int, ...]], int] = {}
 
-    def _target(self, ids: frozenset[str], heading: str, total: int) -> Markup:
+    def _target(self, ids: Set[str], heading: str, total: int) -> Markup:
         known = sorted(self._rank.keys() & ids, key=self._rank.__getitem__)[: self._most]
         numbers = tuple(self._numbers.setdefault(id, len(self._numbers)) for id in known)
         place = self._lists.setdefault((heading, total, numbers), len(self._lists))
@@ -70,3 +70,8 @@ class EmbeddedLists(PaperLists):
         papers = (self._papers[id] for id in self._numbers)
         cited = [(citation(paper), paper.title, address(paper)) for paper in papers]
         return {"papers": cited, "lists": list(self._lists)}
+
+
+def _distinct(papers: Collection[str]) -> Set[str]:
+    """A set is not copied: that would lose its order, in which it is far quicker to sort."""
+    return papers if isinstance(papers, Set) else frozenset(papers)

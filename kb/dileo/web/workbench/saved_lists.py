@@ -5,7 +5,7 @@ import json
 import sqlite3
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import NamedTuple
@@ -50,7 +50,7 @@ class SavedLists(PaperLists):
         self._reader = reader or ""
         self._made: dict[str, bytes] = {}
 
-    def _target(self, ids: frozenset[str], heading: str, total: int) -> Markup:
+    def _target(self, ids: Set[str], heading: str, total: int) -> Markup:
         content = json.dumps(SavedList(heading, total, sorted(ids))).encode()
         key = hashlib.sha256(content + self._reader.encode()).hexdigest()[:24]
         self._made[key] = content
