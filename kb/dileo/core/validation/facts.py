@@ -14,6 +14,7 @@ Pair = tuple[Term, Term]
 Stored = dict[Term, list[Pair]]  # by predicate
 
 LARGEST_NEIGHBOURHOOD = 20_000
+_CHANGE_FOR_A_PAPER = 100  # statements that can be looked up while one stored paper is read
 NO_ANSWERS = set(map(terms.iri, shapes.NO_ANSWERS))
 _OF_AN_ANNOTATION = "FILTER EXISTS { ?paper ds:hasAnnotation ?s }"
 
@@ -114,32 +115,43 @@ def _read(db: Database, graph: Term, queries: dict[Term, str]) -> Stored:
     return stored
 
 
-def neighbourhood(db: Database, rules: Rules, graph: Term, seeds: set[Term]) -> Stored | None:
+def neighbourhood(
+    db: Database, rules: Rules, graph: Term, seeds: set[Term], most: int = LARGEST_NEIGHBOURHOOD
+) -> Stored | None:
     """Everything linked to `seeds`; None if that is too much, or reaches the ontology's own."""
     stored: Stored = defaultdict(list)
     seen: set[Term] = set()
-    while seeds:
-        seen |= seeds
-        if len(seen) > LARGEST_NEIGHBOURHOOD or not rules.named.isdisjoint(seeds):
+    held: set[Term] = set()  # only these count, since a node that is new takes no memory
+    waiting = sorted(seeds)
+    while waiting:
+        nodes = set(waiting[-LARGEST_NEIGHBOURHOOD:])
+        del waiting[-LARGEST_NEIGHBOURHOOD:]
+        if len(held) > most or not rules.named.isdisjoint(nodes):
             return None
-        reached = {s for s, p, _, _ in db.mentions(seeds, graph) if p in rules.linking}
-        for s, p, o, _ in db.describe(seeds, graph):
+        reached = {s for s, p, _, _ in db.mentions(nodes, graph) if p in rules.linking}
+        for s, p, o, _ in db.describe(nodes, graph):
+            held.add(s)
             stored[p].append((s, o))
             if p in rules.linking and not terms.is_literal(o):
                 reached.add(o)
-        seeds = reached - seen
+        reached = reached - seeds - seen
+        seen |= reached
+        waiting += reached
     return stored
 
 
-def seeds_of(rules: Rules, quads: Iterable[Quad]) -> set[Term]:
-    seeds = set()
-    for s, p, o, _ in quads:
-        seeds.add(s)
-        if p in rules.linking and not terms.is_literal(o):
-            seeds.add(o)
-        if len(seeds) > LARGEST_NEIGHBOURHOOD:
-            break
-    return seeds
+def around(
+    db: Database, rules: Rules, graph: Term, changed: list[Quad], gone: set[Term]
+) -> Stored | None:
+    """The neighbourhood of a change; None also if the whole graph is quicker to read."""
+    papers = 0
+    if len(changed) > LARGEST_NEIGHBOURHOOD:
+        papers = int(terms.value(db.select("SELECT (COUNT(*) AS ?n) { ?s a ds:Paper }")[0][0]))
+        if len(changed) > papers * _CHANGE_FOR_A_PAPER:
+            return None
+    seeds = gone | {quad[0] for quad in changed}
+    seeds.update(o for _, p, o, _ in changed if p in rules.linking and not terms.is_literal(o))
+    return neighbourhood(db, rules, graph, seeds, max(LARGEST_NEIGHBOURHOOD, papers // 2))
 
 
 def is_data(quad: Quad) -> bool:

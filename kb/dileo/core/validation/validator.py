@@ -150,8 +150,7 @@ class Validator:
 
     def _check_edit(self, rules: Rules, edit: Edit, main: Edit, gone: set[Term]) -> list[Violation]:
         logical = consistency.could_contradict(rules, edit.added)
-        seeds = facts.seeds_of(rules, edit.added) | facts.seeds_of(rules, edit.removed) | gone
-        stored = facts.neighbourhood(self._db, rules, edit.graph, seeds)
+        stored = facts.around(self._db, rules, edit.graph, [*edit.added, *edit.removed], gone)
         if stored is not None and logical and not rules.logic.is_local:
             near = consistency.summary(rules, self._facts(rules, stored, edit, main))
             stored = stored if consistency.stands_apart(rules, near) else None
