@@ -18,7 +18,7 @@ from measure import data_folder, table
 # isort: split
 import pattern_data as data
 
-FRESH = 2030
+FRESH = 2031
 SETS = 100
 LINK_SETS = 20
 

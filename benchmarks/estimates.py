@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from scipy.stats import sem
 
 from dileo.assistance.estimates.predictions import cross_fitted
 from dileo_mining.estimation import Sample
@@ -39,9 +40,9 @@ def predictors(concepts, texts, truth, random):
         return np.abs(truth - (random.random(truth.shape) < 0.2))
 
     return {
-        "suggester": (10, lambda rows: cross_fitted(concepts, texts, rows, truth[rows])),
-        "useless": (50, lambda rows: random.random(truth.shape)),
-        "biased": (50, biased),
+        "suggester": (30, lambda rows: cross_fitted(concepts, texts, rows, truth[rows])),
+        "useless": (100, lambda rows: random.random(truth.shape)),
+        "biased": (100, biased),
     }
 
 
@@ -72,18 +73,26 @@ def measure_set(name, peer_python):
     peer_cpu, peer = peers(peer_python, truth, scores, sampled)
     alone = ours(truth, np.zeros_like(scores), sampled)
 
+    def covers(bounds):
+        return (bounds[..., 0] <= shares + 1e-12) & (shares <= bounds[..., 1] + 1e-12)
+
     def coverage(bounds):
-        covered = (bounds[..., 0] <= shares + 1e-12) & (shares <= bounds[..., 1] + 1e-12)
-        return f"{covered.mean():.1%} ({covered[:, shares >= 0.05].mean():.1%})"
+        """The classes of one trial share a sample, so the error is taken over the trials."""
+        covered = 100 * covers(bounds)
+        error = sem(covered.mean(axis=1))
+        return f"{covered.mean():.1f} ± {error:.1f} ({covered[:, shares >= 0.05].mean():.1f})"
 
     def row(case):
         own = [each == case for each in cases]
         ours, peers, samples = (np.diff(each[own, :COMMON]).mean() for each in (found, peer, alone))
-        widths = f"{ours / samples:.2f}", f"{peers / samples:.2f}"
+        widths = f"{ours / samples:.3f}", f"{peers / samples:.2f}"
         return *case, coverage(found[own]), coverage(peer[own]), *widths
 
     print(f"{name}: {len(truth):,} papers, {len(shares)} classes, {sum(shares >= 0.05)} over 5%")
     print(f"CPU seconds for the intervals: {cpu:.2f}, and ppi-python {peer_cpu:.2f}")
+    real = [predictor == "suggester" for predictor, _ in cases]
+    worst, peers_worst = (covers(each[real]).mean(axis=0).min() for each in (found, peer))
+    print(f"The worst class with the suggester: {worst:.1%}, and ppi-python {peers_worst:.1%}")
     header = ("Predictor", "Coded", "Coverage", "ppi-python's", "Width", "ppi-python's")
     table(header, map(row, dict.fromkeys(cases)))
 
