@@ -7,6 +7,7 @@ import rdflib
 
 from core.validation import plain
 from dileo import Annotation, InvalidDataError, Study
+from dileo.core.validation import facts
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.vocabulary import DCTERMS, DS, OWL, TYPE, paper_id, paper_iri
@@ -166,6 +167,24 @@ def test_links_that_are_each_consistent_can_clash(tmp_path):
     assert problem.paper == "p1"
     assert "Read uses Pen" in problem.message
     assert "Write uses Pen" in problem.message
+
+
+def test_a_large_write_is_judged_with_the_papers_that_it_touches_and_no_others(
+    tmp_path, monkeypatch
+):
+    def papers(numbers):
+        link = "Read", "uses", "Pen"
+        return [triple for n in numbers for triple in paper(f"p{n}", ["Read", "Pen"], link)]
+
+    study = make(tmp_path, AXIOMS["functional"])
+    commit(study, papers(range(20)))
+    monkeypatch.setattr(facts, "LARGEST_NEIGHBOURHOOD", 7)
+    monkeypatch.delattr(facts, "whole_graph")
+    second_tool = paper("p3", ["Read", "Lamp"], ("Read", "uses", "Lamp"))
+    with pytest.raises(InvalidDataError, match="p3"):
+        commit(study, papers(range(20, 60)) + second_tool)
+    commit(study, papers(range(20, 60)))
+    assert study.papers.count() == 60
 
 
 def test_an_edit_to_the_ontology_can_make_the_study_inconsistent(tmp_path, dileo):
