@@ -175,4 +175,7 @@ def test_items_that_only_repeat_their_unit_do_not_narrow_an_interval():
     once = agreement_of_codes(codes).estimates()
     thrice = agreement_of_codes(np.tile(codes, (3, 1)), units=np.arange(90) % 30).estimates()
     assert [each.se for each in thrice.values()] == pytest.approx([e.se for e in once.values()])
-    assert [each.low for each in thrice.values()] == pytest.approx([e.low for e in once.values()])
+    # Margins, not bounds: alpha's own value depends on the number of ratings.
+    assert [each.value - each.low for each in thrice.values()] == pytest.approx(
+        [each.value - each.low for each in once.values()]
+    )

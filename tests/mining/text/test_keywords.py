@@ -72,8 +72,8 @@ def test_the_repeated_noun_phrase_comes_first(code):
 
 def test_pdfs(dileo, data):
     found = dileo("keywords", *sorted((data / "pdf").glob("*.pdf")), "--top", 6, "--json")
-    expected = ("deep venous thrombosis", "heart failure", "VESPA")
-    assert all(term in each["keywords"] for term, each in zip(expected, found, strict=True))
+    expected = ("deep venous thrombosis", "heart failure", "selective pressure analysis")
+    assert tuple(each["keywords"][0] for each in found) == expected
 
 
 def test_quality_on_a_set_that_was_not_trained_on(data):
