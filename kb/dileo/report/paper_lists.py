@@ -1,12 +1,12 @@
 """Every count of papers on a page is a link to those papers, and `PaperLists.link` makes it."""
 
 import re
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Collection, Set
 
 from markupsafe import Markup
 
+from dileo.analysis.insights.paper_sets import CitedPapers, PaperSet
 from dileo.model.prose import counted
-from dileo.model.records import Paper
 from dileo.report.narrative import citation
 from dileo.report.templating import address
 
@@ -52,16 +52,14 @@ class PaperLists:
 class EmbeddedLists(PaperLists):
     """For a page that is one file. It holds each paper and each list once, for its script."""
 
-    def __init__(self, papers: Mapping[str, Paper]) -> None:
+    def __init__(self, papers: CitedPapers) -> None:
         self._papers = papers
-        newest = sorted(sorted(papers), key=lambda id: -(papers[id].year or 0))
-        self._rank = {id: rank for rank, id in enumerate(newest)}
         self._most = None if len(papers) <= _WHOLE_STUDY else _NEWEST
         self._numbers: dict[str, int] = {}
         self._lists: dict[tuple[str, int, tuple[int, ...]], int] = {}
 
     def _target(self, ids: Set[str], heading: str, total: int) -> Markup:
-        known = sorted(self._rank.keys() & ids, key=self._rank.__getitem__)[: self._most]
+        known = (ids if isinstance(ids, PaperSet) else self._papers.ids & ids).newest(self._most)
         numbers = tuple(self._numbers.setdefault(id, len(self._numbers)) for id in known)
         place = self._lists.setdefault((heading, total, numbers), len(self._lists))
         return Markup('href="#paper-list" data-list="{}"').format(place)

@@ -1,6 +1,6 @@
 """The papers behind a run's numbers, found again in the study."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Set
 
 from markupsafe import Markup
 
@@ -18,7 +18,8 @@ class PatternPapers:
 
     def __init__(self, run: Run, given: RunInput | None, names: Names, lists: PaperLists) -> None:
         self._run, self._given, self._names, self._lists = run, given, names, lists
-        self._mined = set(given.mined if given else ())
+        self._mined: Set[str] = given.mined if given else frozenset()
+        self._members = {each.number: self._mined & {*each.papers} for each in run.groups}
         self._finders: dict[int, PathFinder] = {}
 
     def totals(self) -> dict[str, Markup]:
@@ -38,15 +39,15 @@ class PatternPapers:
 
     def others(self, pattern: Pattern) -> Markup:
         count, name = self._run.mined - len(pattern.papers), group_name(pattern, self._run)
-        return self._link(self._mined.difference(pattern.papers), count, f"Outside {name}")
+        return self._link(self._mined - self._members[pattern.number], count, f"Outside {name}")
 
     def sentence(self, pattern: Pattern) -> Markup:
         text = narrative.sentence(pattern, self._run, self._names)
         return self._lists.within(text, pattern.papers, group_name(pattern, self._run))
 
     def feature(self, pattern: Pattern, feature: Feature, *, inside: bool) -> Markup:
-        having = self._having(feature.steps)
-        part = (set.intersection if inside else set.difference)(having, pattern.papers)
+        having, members = self._having(feature.steps), self._members[pattern.number]
+        part = having & members if inside else having - members
         count, side = (feature.inside, "inside") if inside else (feature.outside, "outside")
         heading = f"{self._names.phrase(feature.steps)}, {side} {group_name(pattern, self._run)}"
         return self._link(part, count, heading)
@@ -62,7 +63,8 @@ class PatternPapers:
         first, second, count, _ = evidence.oriented(association)
         having, other = self._having(first), self._having(second)
         answering = self._given.answering(second) if self._given else ()
-        fitting = (found for each in answering if len(found := having & (each | other)) == count)
+        without = having - other
+        fitting = (found for each in answering if len(found := having - (without - each)) == count)
         heading = evidence.with_facet(first, self._names)
         heading += ", where both questions are answered" * (count < len(having))
         return self._link(next(fitting, ()), count, heading)
@@ -79,8 +81,8 @@ class PatternPapers:
         heading = f"{self._names.phrase(path.steps)}, in {group_name(pattern, self._run)}"
         return self._link(papers, path.support, heading, diagram)
 
-    def _having(self, steps: tuple[str, ...]) -> set[str]:
-        return self._given.having(steps) if self._given else set()
+    def _having(self, steps: tuple[str, ...]) -> Set[str]:
+        return self._given.having(steps) if self._given else frozenset()
 
     def _iris(self, steps: tuple[str, ...]) -> tuple[str, ...]:
         ontology = self._names.ontology

@@ -47,8 +47,12 @@ class Catalogue:
         """Those that are papers of the study."""
         if isinstance(papers, PaperSet) and papers.catalogue is self:
             return papers
+        return self.among(self.rows(papers))
+
+    def among(self, rows: Rows) -> PaperSet:
+        """The rows are in any order, and -1 is passed over."""
         mask = np.zeros(len(self.ids) + 1, bool)
-        mask[self.rows(papers)] = True
+        mask[rows] = True
         return self.where(mask[:-1])
 
     def published(self, year: int | None) -> PaperSet:

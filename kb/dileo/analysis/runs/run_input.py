@@ -3,11 +3,8 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import compress
 
-import numpy as np
-from numpy.typing import ArrayLike
-
+from dileo.analysis.insights.paper_sets import Catalogue, Mask, PaperSet, Rows
 from dileo.analysis.runs.matrix import Matrix
 from dileo.model.notebook import short_repr
 from dileo.review.codings.table import CodingTable
@@ -19,29 +16,30 @@ class RunInput:
     ontology: Ontology
     table: CodingTable
     matrix: Matrix
+    catalogue: Catalogue
     uncoded: set[str]
     excluded: set[str]
 
     __repr__ = short_repr
 
-    @property
-    def mined(self) -> list[str]:
-        return self.matrix.papers
+    @cached_property
+    def mined(self) -> PaperSet:
+        return self.catalogue.of(self.matrix.papers)
 
-    def having(self, steps: tuple[str, ...]) -> set[str]:
+    def having(self, steps: tuple[str, ...]) -> PaperSet:
         """The mined papers with a feature, which is given by its names, or with one below it."""
         if (column := self._columns.get(steps)) is None:
-            return set()
+            return self.catalogue.nobody
         below = [n for n, ancestors in enumerate(self.matrix.ancestors) if column in ancestors]
         return self._named(self.matrix.cells[:, [column, *below]].any(axis=1))
 
-    def answering(self, steps: tuple[str, ...]) -> Iterator[set[str]]:
+    def answering(self, steps: tuple[str, ...]) -> Iterator[PaperSet]:
         """Who may count as having answered a feature's question, each set within the last.
 
         The miner decides which: a paper with no class of a facet may have said no, or nothing.
         """
         matrix = self.matrix
-        yield set(matrix.papers)
+        yield self.mined
         if (column := self._columns.get(steps)) is None:
             return
         if matrix.missing is not None:
@@ -54,5 +52,9 @@ class RunInput:
         features = enumerate(self.matrix.features)
         return {tuple(map(self.ontology.name, steps)): column for column, steps in features}
 
-    def _named(self, rows: ArrayLike) -> set[str]:
-        return set(compress(self.matrix.papers, np.asarray(rows).tolist()))
+    @cached_property
+    def _rows(self) -> Rows:
+        return self.catalogue.rows(self.matrix.papers)
+
+    def _named(self, chosen: Mask) -> PaperSet:
+        return self.catalogue.among(self._rows[chosen])

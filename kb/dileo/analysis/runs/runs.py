@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from dileo.analysis import queries
+from dileo.analysis.insights.paper_sets import Catalogue
 from dileo.analysis.queries import Queries
 from dileo.analysis.run_ids import run_iri, run_iris
 from dileo.analysis.runs import from_triples, matrix, to_triples
@@ -183,8 +184,9 @@ class Runs(Listing[Run]):
             table, excluded = accepted_table(self._workspace), self._screening.excluded()
             found = self._matrix(self._workspace.ontology, table, run.settings, excluded)
             coded = table.papers if run.settings.query else found.papers
-            uncoded = set(self._papers.ids()).difference(coded, excluded)
-        given = RunInput(self._workspace.ontology, table, found, uncoded, excluded)
+            catalogue = Catalogue(self._papers.by_year())
+        uncoded = set(catalogue.ids).difference(coded, excluded)
+        given = RunInput(self._workspace.ontology, table, found, catalogue, uncoded, excluded)
         return given if found.digest == run.input_hash else None
 
     def would_be_stale(self, ontology: Ontology) -> builtins.list[Run]:
