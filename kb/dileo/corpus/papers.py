@@ -78,8 +78,7 @@ class Papers(Listing[Paper]):
 
     def count(self) -> int:
         """How many papers the study has."""
-        rows = self._db.select("SELECT (COUNT(*) AS ?n) { ?s a ds:Paper }")
-        return int(terms.value(rows[0][0]))
+        return self._db.paper_count()
 
     def list(self, fields: Iterable[str] = tuple(FIELDS)) -> builtins.list[Paper]:
         """Every paper, by id.

@@ -37,7 +37,8 @@ _PROLOGUE = "".join(f"PREFIX {prefix}: <{base}> " for prefix, base in PREFIXES.i
 _VALUES_IN_A_QUERY = 500  # from about 1,000, pyoxigraph scans instead of looking each one up
 _QUERIES_AT_ONCE = 3
 _LOGGED_REVISIONS = 500
-_LOGGED_PAPERS = 500
+_FEW_PAPERS = 500
+_LOGGED_PAPERS = 10_000
 
 
 class Database:
@@ -142,6 +143,9 @@ class Database:
     def has_match(self, pattern: str, graph: Term = DEFAULT) -> bool:
         return bool(self.select(f"SELECT (1 AS ?n) {{ {terms.in_graph(graph, pattern)} }} LIMIT 1"))
 
+    def paper_count(self) -> int:
+        return int(terms.value(self.select("SELECT (COUNT(*) AS ?n) { ?s a ds:Paper }")[0][0]))
+
     def state(self) -> dict[Term, str]:
         return {p: terms.value(o) for _, p, o, _ in self.describe([_STATE], STATE_GRAPH)}
 
@@ -198,6 +202,8 @@ class Database:
         of_runs = {quad[0] for quad in itertools.chain(added, removed) if quad[0].startswith(RUNS)}
         runs = set(map(_run_entry, of_runs))
         with self.session():
+            if papers and len(papers) > _FEW_PAPERS and len(papers) > self.paper_count() / 10:
+                papers = None  # a cache is sooner built again than brought up to date
             before = self.state()
             number = _number(before.get(DS.revision, "0")) + 1
             revision = f"{number}-{uuid.uuid4().hex[:12]}"

@@ -146,7 +146,7 @@ def around(
     """The neighbourhood of a change; None also if the whole graph is quicker to read."""
     papers = 0
     if len(changed) > LARGEST_NEIGHBOURHOOD:
-        papers = int(terms.value(db.select("SELECT (COUNT(*) AS ?n) { ?s a ds:Paper }")[0][0]))
+        papers = db.paper_count()
         if len(changed) > papers * _CHANGE_FOR_A_PAPER:
             return None
     seeds = gone | {quad[0] for quad in changed}
