@@ -99,7 +99,13 @@ def to_json(value: object) -> str:
 
 
 def print_json(value: object) -> None:
-    click.echo(to_json(value))
+    """A list goes out by its items: one rare letter makes a whole text take four bytes a letter."""
+    if isinstance(value, list) and value:
+        for number, item in enumerate(value):
+            click.echo((", " if number else "[") + to_json(item), nl=False)
+        click.echo("]")
+    else:
+        click.echo(to_json(value))
 
 
 def _plain(value: Any) -> object:
