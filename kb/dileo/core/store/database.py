@@ -38,7 +38,6 @@ _VALUES_IN_A_QUERY = 500  # from about 1,000, pyoxigraph scans instead of lookin
 _QUERIES_AT_ONCE = 3
 _LOGGED_REVISIONS = 500
 _FEW_PAPERS = 500
-_LOGGED_PAPERS = 10_000
 
 
 class Database:
@@ -195,15 +194,16 @@ class Database:
         private: Collection[Quad] = (),
     ) -> None:
         """Change the store alone, and log the papers concerned. Parts call `Workspace.commit`."""
-        papers = _papers_touched(itertools.chain(added, removed))
+        most = _FEW_PAPERS
+        if len(added) + len(removed) > most:  # past a tenth, a cache is sooner built again
+            most = max(most, self.paper_count() // 10)
+        papers = _papers_touched(itertools.chain(added, removed), most)
         data = any(
             not g and not s.startswith(RUNS) for s, _, _, g in itertools.chain(added, removed)
         )
         of_runs = {quad[0] for quad in itertools.chain(added, removed) if quad[0].startswith(RUNS)}
         runs = set(map(_run_entry, of_runs))
         with self.session():
-            if papers and len(papers) > _FEW_PAPERS and len(papers) > self.paper_count() / 10:
-                papers = None  # a cache is sooner built again than brought up to date
             before = self.state()
             number = _number(before.get(DS.revision, "0")) + 1
             revision = f"{number}-{uuid.uuid4().hex[:12]}"
@@ -242,13 +242,13 @@ class Database:
         self.write(added, removed, state)
 
 
-def _papers_touched(quads: Iterable[Quad]) -> set[str] | None:
+def _papers_touched(quads: Iterable[Quad], most: int) -> set[str] | None:
     """None where they are many, or cannot be told from the IRIs, as with the user's own."""
     papers: set[str] = set()
     for s, _, o, graph in quads:
         if s.startswith(RUNS) or graph == SUGGESTIONS_GRAPH:
             continue
-        if not s.startswith(OURS) or s.startswith(BLANKS) or len(papers) > _LOGGED_PAPERS:
+        if not s.startswith(OURS) or s.startswith(BLANKS) or len(papers) > most:
             return None
         papers.update(paper_id(term) or "" for term in (s, o) if term.startswith(PAPERS))
     return papers
