@@ -218,3 +218,36 @@ def test_it_beats_the_commonest_classes_on_a_real_study(data):
         np.array([[(paper["id"], row["class"]) in coded for row in scheme] for paper in papers]),
     ).quality(5)
     assert quality.f1 > quality.commonest_f1 + 0.15
+
+
+ENGLISH = "We have studied the way in which people look for songs"
+POLISH = "Zbadaliśmy, w jaki sposób ludzie szukają piosenek"
+
+
+def gains_by_meaning(names, title):
+    """Whether each of two classes gains or loses, if the text's embedding is the second's."""
+    concepts, vectors = [Concept(each) for each in names], np.eye(2, dtype=np.float32)
+
+    def scores(embeddings):
+        suggester = Suggester(concepts, [], np.zeros((0, 2)), embeddings)
+        found = next(suggester.suggest([Text(title, vector=vectors[1])], 2))
+        return np.array([each.score for each in sorted(found)])
+
+    return np.sign(scores(vectors) - scores(None)).tolist()
+
+
+@pytest.mark.parametrize(
+    ("names", "title", "gains"),
+    [
+        (({"": ["archives"]}, {"": ["music"]}), ENGLISH, [0, 0]),
+        (({"": ["archives"]}, {"": ["songs"]}), ENGLISH, [0, 1]),
+        (({"": ["archives"]}, {"": ["music"]}), POLISH, [-1, 1]),
+        (({"": ["archiwa i biblioteki"]}, {"": ["muzyka oraz dźwięk"]}), ENGLISH, [-1, 1]),
+        (({"en": ["archives"], "pl": ["archiwa"]}, {"pl": ["muzyka"]}), POLISH, [0, 0]),
+        (({"en": ["archives"], "pl": ["archiwa"]}, {"en": ["music"]}), POLISH, [-1, 1]),
+    ],
+)
+def test_with_nothing_coded_meaning_weighs_mentions_and_texts_in_other_languages(
+    names, title, gains
+):
+    assert gains_by_meaning(names, title) == gains

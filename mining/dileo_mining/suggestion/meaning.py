@@ -1,9 +1,13 @@
 """What a text's embedding says, in any language: how near it is to each class's names."""
 
+from collections import Counter
+from collections.abc import Sequence
+
 import numpy as np
 
 from dileo_mining.suggestion.corpus import Corpus
-from dileo_mining.suggestion.model import Floats
+from dileo_mining.suggestion.model import Concept, Flags, Floats
+from dileo_mining.text.matching import matching_language
 
 _LEAST_SPREAD = 0.03  # of cosines; a few texts say little about the usual one
 
@@ -11,8 +15,9 @@ _LEAST_SPREAD = 0.03  # of cosines; a few texts say little about the usual one
 class Meaning:
     """A field's texts are all alike to a general model, so each is set against their mean."""
 
-    def __init__(self, names: Floats, sample: Corpus) -> None:
+    def __init__(self, concepts: Sequence[Concept], names: Floats, sample: Corpus) -> None:
         """`names` has the embedding of each class."""
+        self._languages = _languages(concepts)
         self._names = names - names.mean(axis=0)
         known = [vector for vector in sample.embeddings if vector is not None]
         self._centre = sum(known, np.zeros(names.shape[1], np.float32)) / (len(known) + 1)
@@ -23,6 +28,12 @@ class Meaning:
         """Of each text to each class, in standard deviations."""
         nearness: Floats = self._centred(corpus) @ self._names.T
         return nearness
+
+    def is_foreign(self, corpus: Corpus) -> Flags:
+        """Whether each text is in a language in which most classes have no name."""
+        foreign = np.zeros(corpus.size, np.bool_)
+        foreign[corpus.text_of] = [each.lang not in self._languages for each in corpus.sentences]
+        return foreign
 
     def directions(self, corpus: Corpus) -> Floats:
         centred = self._centred(corpus)
@@ -36,3 +47,12 @@ class Meaning:
             if vector is not None:
                 rows[row] = vector - self._centre
         return rows
+
+
+def _languages(concepts: Sequence[Concept]) -> list[str]:
+    """Those in which most classes have a name. Names with no tag are taken to share one."""
+    untagged = matching_language(", ".join(n for c in concepts for n in c.names.get("", ())))
+    named = Counter(
+        lang for c in concepts for lang in {tag or untagged for tag in c.names if c.names[tag]}
+    )
+    return sorted(lang for lang, count in named.items() if 2 * count > len(concepts))

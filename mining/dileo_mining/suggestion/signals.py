@@ -27,13 +27,16 @@ SCHEME_WEIGHTS = {
     "coverage": 0.7,
     "title_coverage": 0.7,
     "likeness": 3.0,
-    "nearness": 0.35,
+    # With no examples, nearness alone ranks worse than words do, wherever words can match.
+    "mentioned_nearness": 0.4,
+    "foreign_nearness": 0.35,
 }
 EXAMPLE_WEIGHTS = {
     "commonness": 1.0,
     "never_coded": 0.0,
     "estimate": 0.6,
     "by_meaning": 0.2,
+    "nearness": 0.2,
     "vote": 0.2,
     "trusted_mention": 0.3,
     "missing_mention": 0.4,
@@ -113,6 +116,9 @@ class Signals:
             "nearness": picked(near, concepts),
             "vote": logit(vote) - logit(commonness),
         }
+        foreign = self._meaning.is_foreign(corpus)[:, None] if self._meaning else False
+        signals["mentioned_nearness"] = signals["nearness"] * signals["mentioned"]
+        signals["foreign_nearness"] = signals["nearness"] * foreign
         signals |= self._mention_reliability(concepts, signals["mentioned"], own, is_example)
         signals |= self._cues.odds(corpus, concepts, commonness, own, is_example)._asdict()
         columns = [signals[name] for name in (*SCHEME_WEIGHTS, *EXAMPLE_WEIGHTS)]

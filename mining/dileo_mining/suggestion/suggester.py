@@ -61,7 +61,7 @@ class Suggester:
         corpus, marks = sample[0 : len(coded)], marks[chosen]
         self._lexicon, self._cues = Lexicon(concepts, sample), Cues(corpus, marks)
         mentions = self._lexicon.mentions(sample)
-        meaning = None if embeddings is None else Meaning(embeddings, sample)
+        meaning = None if embeddings is None else Meaning(concepts, embeddings, sample)
         examples = Examples(corpus, marks, meaning)
         self._signals = Signals(concepts, examples, self._cues, mentions, meaning)
         held_out = self._leave_each_out(corpus, coded[:_MOST_FOR_BLEND])
