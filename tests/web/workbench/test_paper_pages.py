@@ -1,5 +1,6 @@
 """Adding, correcting and removing papers, and deciding on duplicates."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -95,3 +96,8 @@ def test_papers_are_found_by_meaning_once_that_is_on(study, serve, open_page):
     page.get_by_role("link", name="More like this").click()
     expect(page.locator("#total")).to_contain_text("nearest in meaning to Wyszukiwanie muzyki")
     expect(first).to_have_text("Lieder finden")
+
+    study.papers.add(Paper("untitled", keywords=("query by humming", "melodies")))
+    page.goto(page.url.partition("/papers")[0] + "/paper?paper=untitled")
+    page.get_by_role("link", name="More like this").click()
+    expect(first).to_have_text(re.compile("Lieder finden|Wyszukiwanie muzyki"))
