@@ -53,7 +53,7 @@ def read_decisions(table: Table) -> Batch | None:
     if unknown and who is None and len(columns) == 1 and not exported:
         return None  # a coding sheet with a column for inclusion
 
-    batch = Batch(problems=list(map(table.unread, unknown)))
+    batch = Batch()
     reason_of = _reason_columns(table, columns, reasons)
     shared = Counter(reason_of.values())
     of_full_texts = {c for c in columns if mentions_full_text(table.groups[c] + table.header[c])}
@@ -74,6 +74,7 @@ def read_decisions(table: Table) -> Batch | None:
             at = stage or ("full text" if later else "abstract")
             draft = DecisionRow(paper, rater, True, "", reason, at, record=place)
             _add_decision(batch, table, index, column, draft)
+    batch.problems[:0] = sheets.unread(details, batch)
     only_named = all(row.paper.doi for row in batch.papers)
     return with_titles(batch, table.name) if exported and not only_named else batch
 

@@ -59,7 +59,7 @@ xmlns:bib="urn:bib" xmlns:prism="urn:prism"><bib:Article rdf:about="#item_1">
     "refworks.txt": "Reference Type\tAuthors, Primary\tTitle Primary\tPeriodical Full\t"
     "Periodical Abbrev\tPub Year\tVolume\tIssue\tStart Page\tOther Pages\tKeywords\tAbstract\t"
     "Personal Notes\tDOI\nJournal Article\tLee, Ann;Map Group\tMaps of CO2\tShelves\tSh\t2020\t3\t1"
-    "\t5\t9\tmaps\tWe asked.\tseen\t10.1/a\n",
+    "\t5\t9\tmaps\tWe asked.\t\t10.1/a\n",
     "pubmed.nbib": "PMID- 7\nVI  - 3\nIP  - 1\nDP  - 2020\nTI  - Maps of CO2\nPG  - 5-9\n"
     "LID - 10.1/a [doi]\nAB  - We asked.\nFAU - Lee, Ann\nAU  - Lee A\nCN  - Map Group\n"
     "PT  - Clinical Trial\nPT  - Journal Article\nJT  - Shelves\nOT  - maps\n",

@@ -67,7 +67,7 @@ EXPORTS = {
     "lens.csv": "Lens ID,Title,Date Published,Source Title,Author/s,Abstract,DOI,Fields of Study\n"
     f"0-1,{TITLE},2020-03-01,Shelves,A Müller; B Lee,{ABSTRACT},{DOI},Maps\n",
     "rayyan.csv": "key,title,year,month,journal,authors,abstract,notes,doi\n"
-    f'rayyan-1,{TITLE},2020,3,Shelves,"Müller, A. and Lee, B.",{ABSTRACT},x,{DOI}\n',
+    f'rayyan-1,{TITLE},2020,3,Shelves,"Müller, A. and Lee, B.",{ABSTRACT},,{DOI}\n',
     "embase.csv": f'"TITLE","{TITLE}"\n"AUTHOR NAMES","Müller A.","Lee B."\n'
     '"SOURCE TITLE","Shelves"\n'
     f'"PUBLICATION YEAR","2020"\n"ABSTRACT","{ABSTRACT}"\n"DOI","{DOI}"\n\n',

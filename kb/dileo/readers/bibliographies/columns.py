@@ -65,12 +65,6 @@ VENDORS = frozenset(
     )
 )
 
-# The last column of an export. Any beyond it are the user's own.
-LAST = _keys("eid, document identifier, web of science record, legislative body")
-
-# These mark the exports of Springer and PubMed, all of whose columns are named here.
-WHOLLY_KNOWN = _keys("item doi, nihms id")
-
 # Columns that exports have, and that say nothing of how a paper was coded.
 OTHERS = frozenset(
     _keys(
@@ -89,3 +83,75 @@ OTHERS = frozenset(
     )
 )
 KNOWN = OTHERS.union(VENDORS, *SOURCES.values())
+
+# The other columns of each database, by those that mark its exports. One that is missing here is
+# taken for the user's, and so at worst is named in a warning.
+_WRITTEN = {
+    "eid": (
+        "authors with affiliations, molecular sequence numbers, chemicals/cas, tradenames,"
+        "manufacturers, funding texts, correspondence address, sponsors, conference date,"
+        "conference code, coden, access type"
+    ),
+    "document identifier": (
+        "author affiliations, isbns, funding information, inspec controlled terms,"
+        "inspec non-controlled terms, article citation count, patent citation count,"
+        "reference count, license, online date, issue date, meeting date"
+    ),
+    "ut (unique wos id), ut (unique id)": (
+        "book authors, book editors, book group authors, book author full names, group authors,"
+        "book series subtitle, conference title, conference date, conference sponsor,"
+        "conference host, keywords plus, addresses, reprint addresses, email addresses,"
+        "researcher ids, orcids, funding orgs, funding name preferred, funding text,"
+        "cited references, cited reference count, times cited wos core,"
+        "times cited all databases, 180 day usage count, since 2013 usage count, publisher city,"
+        "publisher address, journal iso abbreviation, part number, supplement, special issue,"
+        "meeting abstract, article number, book doi, number of pages, wos categories,"
+        "web of science index, research areas, ids number, open access designations,"
+        "highly cited status, hot paper status, date of export, web of science record"
+    ),
+    "abstract note": (
+        "date modified, number of volumes, series number, series text, series title,"
+        "archive location, call number, file attachments, link attachments, series editor,"
+        "translator, contributor, book author, reviewed author, country, meeting name, medium,"
+        "version, section, extra"
+    ),
+    "lens id": (
+        "issns, source country, fields of study, chemicals, funding, source urls,"
+        "microsoft academic id, citing patents count, citing works count, is open access,"
+        "open access license, open access colour"
+    ),
+    "dimensions url, publication id": (
+        "rank, acknowledgements, funding, anthology title, book editors,"
+        "publication date (online), publication date (print), authors (raw affiliation),"
+        "corresponding authors, authors affiliations, research organizations - standardized,"
+        "grid ids, city of standardized research organization,"
+        "state of standardized research organization,"
+        "country of standardized research organization, funder, funder group, funder country,"
+        "uids of supporting grants, supporting grants, recent citations, rcr, fcr, altmetric,"
+        "source linkout, fields of research (anzsrc 2020), rcdc categories, hrcs hc categories,"
+        "hrcs rac categories, cancer types, cso categories, units of assessment,"
+        "sustainable development goals, cited references"
+    ),
+    "embase accession id, medline pmid": (
+        "original title, author addresses, correspondence address, aip/ip entry date,"
+        "full record entry date, conference date, conference editors, book publisher,"
+        "original abstract, emtree drug index terms, emtree drug index terms (major focus),"
+        "emtree medical index terms, emtree medical index terms (major focus), drug tradenames,"
+        "drug manufacturer, device tradenames, device manufacturer, cas registry numbers,"
+        "molecular sequence numbers, embase classification, clinical trial numbers,"
+        "article language, summary language, pui, full text link, embase link, open url link"
+    ),
+    "cited_by_count, source ids, institution ids": (
+        "orcid, citation count, reference count, country, institution, corresponding author,"
+        "corresponding institution, relevance_score, type_crossref, indexed_in,"
+        "countries_distinct_count, institutions_distinct_count, corresponding_author_ids,"
+        "corresponding_institution_ids, fwci, has_fulltext, fulltext_origin, is_retracted,"
+        "is_paratext, locations_count, referenced_works_count, referenced_works, related_works,"
+        "cited_by_api_url, updated_date, created_date"
+    ),
+    "covidence #": "ref, study",
+}
+WRITTEN = {mark: _keys(names) for marks, names in _WRITTEN.items() for mark in _keys(marks)}
+
+# Usual columns that people fill in themselves.
+PERSONAL = frozenset(_keys("comment, comments, remark, remarks, tags, research notes"))

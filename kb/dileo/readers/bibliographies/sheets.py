@@ -2,8 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
+from dileo.model.errors import Problem
 from dileo.model.records import Batch
 from dileo.readers.bibliographies import columns, dialects
 from dileo.readers.bibliographies.entries import Entry, pick, to_batch, with_titles
@@ -11,9 +12,12 @@ from dileo.readers.headers import column_key
 from dileo.readers.tables import Table, python_list
 from dileo.readers.tidy import ID_NAMES, PAPER_FIELDS
 
-WEB_OF_SCIENCE = re.compile(r"\s*PT\t(?:[A-Z][A-Z0-9]\t){3}")
+_TAG = "[A-Z][A-Z0-9]"
+# With a column of the user's, the file has been through a spreadsheet, and is read as any table.
+WEB_OF_SCIENCE = re.compile(rf"\s*PT(?:\t{_TAG}){{4,}}\t* *$", re.MULTILINE)
 EMBASE = re.compile(r'^"?TITLE"?,.*\n(?:.*\n){0,2}"?AUTHOR NAMES"?,', re.MULTILINE)
 
+_JSON_PATH = re.compile(r"[a-z_]+(?:\.[a-z_0-9]+)+")  # as OpenAlex heads its nested fields
 _INITIALS = re.compile(r"(?:[A-ZÀ-Þ]\.?[ -]?){1,4}|Jr\.?")
 _OVERFLOW = "the row has more cells than the header, so its details may be in the wrong fields"
 
@@ -36,12 +40,12 @@ def read_bibliography_table(table: Table) -> Batch | None:
     listed = (
         not has(table, "id") and 0 not in unknown and (has(table, "doi") or has(table, "abstract"))
     )
-    if unknown and not (mostly_known or listed or screened):
+    if unknown and not (mostly_known or listed or screened or is_export(table)):
         return None
     batch = to_batch(entries(table), table.name, covidence=table.find("covidence #") is not None)
     if keys != {"doi"} and (table.rows or not table.worksheet):
         batch = with_titles(batch, table.name)
-    batch.problems += map(table.unread, unknown)
+    batch.problems += unread(table, batch)
     return batch
 
 
@@ -76,12 +80,35 @@ def _has_tags(table: Table) -> bool:
 
 
 def unknown_columns(table: Table) -> list[int]:
-    """The columns that a user may have added. In a database's export, those beyond its last."""
-    unknown = [c for c, heading in enumerate(table.header) if heading and not is_known(heading)]
-    if is_export(table) and table.find(*columns.WHOLLY_KNOWN) is None:
-        last = table.find(*columns.LAST)
-        unknown = [column for column in unknown if last is not None and column > last]
-    return [column for column in unknown if any(row[column] for row in table.rows)]
+    """The filled columns that a user may have added, wherever they stand."""
+    known = known_columns(table)
+    return _filled(table, (c for c, name in enumerate(table.header) if name and c not in known))
+
+
+def known_columns(table: Table) -> set[int]:
+    """Those of any list of references, and those of the database that wrote this one."""
+    keys, tagged = list(map(column_key, table.header)), _has_tags(table)
+    written = {name for key in keys for name in columns.WRITTEN.get(key, ())}
+    return {
+        column
+        for column, heading in enumerate(table.header)
+        if is_known(heading)
+        or keys[column] in written
+        or (written and _JSON_PATH.fullmatch(heading))
+        or (tagged and re.fullmatch(_TAG, heading))
+    }
+
+
+def unread(table: Table, read: Batch) -> list[Problem]:
+    """A warning for each column that may be a user's work. Notes are read only for decisions."""
+    noted = read.decisions and (is_screened(table) or is_export(table))
+    personal = columns.PERSONAL.union(() if noted else columns.SOURCES["notes"])
+    own = (c for c, heading in enumerate(table.header) if column_key(heading) in personal)
+    return list(map(table.unread, sorted([*unknown_columns(table), *_filled(table, own)])))
+
+
+def _filled(table: Table, wanted: Iterable[int]) -> list[int]:
+    return [column for column in wanted if any(row[column] for row in table.rows)]
 
 
 def entries(table: Table) -> Iterator[Entry]:

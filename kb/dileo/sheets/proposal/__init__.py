@@ -9,7 +9,7 @@ from functools import cache
 from dileo.model.answers import NO_ANSWER_WORDS, no_answer_reason
 from dileo.model.provenance import ACCEPTED_FROM
 from dileo.model.records import NOT_REPORTED, NOTHING_APPLIES
-from dileo.readers.bibliographies.sheets import is_export, is_known
+from dileo.readers.bibliographies.sheets import is_export, known_columns
 from dileo.readers.headers import column_key
 from dileo.readers.tables import Table
 from dileo.sheets import headings
@@ -74,7 +74,8 @@ def propose(table: Table, matcher: Matcher | None, ids: Sequence[int] = ()) -> M
         rest = [column for column in rest if column not in pair]
     mapping.ignore |= dict.fromkeys(_overruled(rest), "a rater's own; the agreed column is read")
     if is_export(table):
-        own = (c for c in rest if is_known(c.heading) and key(c.heading) not in _OWN_WORDS)
+        known = known_columns(table)
+        own = (c for c in rest if c.index in known and key(c.heading) not in _OWN_WORDS)
         mapping.ignore |= {column.name: "the database's own" for column in own}
     _assign(mapping, table, [c for c in rest if c.name not in mapping.ignore], papers, matcher)
     if not (mapping.values or mapping.marks or matcher) and "keywords" in mapping.roles:
