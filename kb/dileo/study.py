@@ -495,7 +495,12 @@ class Study:
         from dileo.report.codebook.page import write_codebook
 
         return Engineering(
-            self.workspace, self.papers, self.coding_queue, self.runs, write_codebook
+            self.workspace,
+            self.papers,
+            self.screening,
+            self.coding_queue,
+            self.runs,
+            write_codebook,
         )
 
     @cached_property

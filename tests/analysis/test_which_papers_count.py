@@ -1,4 +1,5 @@
 import pytest
+from lxml import html
 
 from dileo import Annotation, Paper
 from dileo.model.records import NoAnswer
@@ -39,6 +40,16 @@ def test_every_query_and_command_counts_the_same_papers(screened):
     description = screened.describe()
     assert (year.papers, year.total) == (1, 2) == (1, description.axis("Activity").of)
     assert list(description.papers) == ["in", "in-uncoded", "none"]
+
+
+def test_the_codebook_counts_the_same_papers(screened, tmp_path):
+    screened.engineering.write_codebook(path := tmp_path / "codebook.html")
+    page = html.fromstring(path.read_text("utf-8"))
+    counts = {
+        name: page.xpath(f"normalize-space(//tr[@id='term-{name}']/td[@class='number'])")
+        for name in ("Measure", "Design")
+    }
+    assert counts == {"Measure": "1", "Design": "unused"}
 
 
 @pytest.mark.slow

@@ -18,6 +18,7 @@ from dileo.readers.ontology import read_ontology
 from dileo.review.coding_queue import CodingQueue
 from dileo.review.codings.accepted import accepted_table
 from dileo.review.people import People, model_note
+from dileo.review.screening import Screening
 from dileo_ontology import Ontology
 from dileo_ontology.checks import Checked, check
 from dileo_ontology.diff import Difference, compare
@@ -45,6 +46,7 @@ class Engineering:
         self,
         workspace: Workspace,
         papers: Papers,
+        screening: Screening,
         queue: CodingQueue,
         runs: Runs,
         write_codebook: Callable[[Ontology, Path, Usage], None],
@@ -52,6 +54,7 @@ class Engineering:
         self._write_codebook = write_codebook
         self._workspace = workspace
         self._papers = papers
+        self._screening = screening
         self._queue = queue
         self._runs = runs
 
@@ -115,15 +118,17 @@ class Engineering:
         return Moved(plan.old.name, name, papers, settings + edited, changes, violations)
 
     def write_codebook(self, path: str | os.PathLike[str], *, force: bool = False) -> None:
-        """Write an HTML codebook, with the number of papers that use each term.
+        """Write an HTML codebook, with how many papers use each term, of those that count.
 
         Args:
             path: The file to write.
             force: Overwrite a file that is not an unedited codebook of this study.
         """
         with self._workspace.session():
-            ontology, coding = self._workspace.ontology, accepted_table(self._workspace)
-            note = model_note(People(self._workspace).model_labelled())
+            ontology, left_out = self._workspace.ontology, self._screening.excluded()
+            coding = accepted_table(self._workspace).without(left_out)
+            models = People(self._workspace).model_labelled()
+            note = model_note({paper: models[paper] for paper in models.keys() - left_out})
         usage = count_usage(ontology, coding, f"{self._workspace.settings.description} {note}")
         with self._workspace.writing(force):
             self._write_codebook(ontology, Path(path), usage)
@@ -137,6 +142,6 @@ class Engineering:
         from dileo.sheets.template import write_template
 
         with self._workspace.session():
-            waiting = set(self._queue.waiting())
-            papers = [paper for paper in self._papers.list() if paper.id in waiting]
+            records = {paper.id: paper for paper in self._papers.list()}
+            papers = [records[paper] for paper in self._queue.waiting()]
         write_template(self._workspace.ontology, Path(path), papers)
