@@ -1,5 +1,6 @@
 from dileo import Annotation, NoAnswer, Quote, Study
 from dileo.model.records import Paper
+from dileo.readers.tables import read_tables
 
 
 def test_the_queue_follows_screening_coding_and_undo(tmp_path):
@@ -36,3 +37,21 @@ def test_a_whole_coding_is_replaced_with_its_quotes(tmp_path):
     seen = codings.version("p")
     codings.replace("p", [design, kept], whole=True)
     assert codings.version("p") != seen
+
+
+def test_a_random_sample_is_offered_first_and_in_the_order_drawn(tmp_path):
+    study = Study.create(tmp_path / "study")
+    study.papers.add(*(Paper(f"p{n}") for n in range(40)))
+    drawn = study.estimates.draw(12)
+    assert drawn != sorted(drawn)
+    queue, blind = study.coding_queue, study.seen_by("a")
+    assert queue.waiting()[:12] == drawn
+    assert [blind.coding_queue.next("a", after) for after in ("", *drawn[:-1])] == drawn
+    study.engineering.write_template(tmp_path / "codes.xlsx")
+    assert read_tables(tmp_path / "codes.xlsx")[0].column(0)[:12] == drawn
+    paper = ""
+    for _ in range(10):
+        study.codings.add([Annotation(paper := queue.next(after=paper), "Design")])
+    assert set(study.estimates.estimate().sampled.papers) == set(drawn[:10])
+    outside = min({f"p{n}" for n in range(40)} - {*drawn})
+    assert queue.next(after=outside) == queue.next(after=drawn[11]) == drawn[10]

@@ -19,13 +19,14 @@ from dileo.model.vocabulary import (
     DS,
     PAPERS,
     PEOPLE,
+    PROV,
     PROVENANCE_GRAPH,
     TYPE,
     last_part,
     paper_id,
     paper_iri,
 )
-from dileo.review import protocol
+from dileo.review import protocol, sampling
 from dileo.review.screening import ledger
 from dileo.review.screening.outcomes import Decision
 from dileo.review.team import Team
@@ -36,6 +37,7 @@ _SHARED = (attachments.GRAPH, protocol.GRAPH)
 _PARTLY_SHARED = {
     origins.GRAPH: (DS.formerId, DS.paper, DS.sameStudyAs),
     ADJUDICATION_GRAPH: (DS.member,),
+    sampling.GRAPH: (DS.seed, PROV.generatedAtTime),  # the order, but not who is included or coded
 }
 # The records that end in a person's name, by what comes between their paper and that.
 _SIGNED = {

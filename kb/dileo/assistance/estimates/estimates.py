@@ -11,7 +11,6 @@ import numpy as np
 
 from dileo.analysis.insights import Insights
 from dileo.analysis.insights.coded import CodedPapers
-from dileo.assistance.estimates.sampling import Draw, read_draw, stage_draw
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.model.change import Change
@@ -19,6 +18,7 @@ from dileo.model.errors import DileoError
 from dileo.model.prose import counted, some
 from dileo.review.codings import Codings
 from dileo.review.people import People
+from dileo.review.sampling import Draw, population, read_draw, stage_draw
 from dileo.review.screening import Screening
 from dileo.review.screening.flow import Tally
 from dileo_mining.estimation import FEWEST, Floats, Interval, Population, Rows, Sample
@@ -79,9 +79,7 @@ class Estimates:
         Other counts then take only the coded papers, which here would turn a sample into a census.
         """
         with self._workspace.session():
-            if "included" in self._screening.status().values():
-                return self._screening.included()
-            return set(self._papers.ids()) - self._screening.excluded()
+            return population(self._papers, self._screening)
 
     def draw(self, size: int, seed: int | None = None) -> list[str]:
         """Draw and record a random sample of the uncoded papers, in the order to code them in.

@@ -1,4 +1,4 @@
-"""Drawing and recording the random sample.
+"""The random sample for estimates.
 
 Each paper has a fixed random number, and the sample is the papers with the lowest. So a larger
 sample contains a smaller one, and a paper that is included later has the same chance as any other.
@@ -6,13 +6,14 @@ sample contains a smaller one, and a paper that is included later has the same c
 
 import hashlib
 from collections.abc import Iterable, Set
-from itertools import takewhile
 from typing import NamedTuple
 
 from dileo.core.store.database import Database
+from dileo.corpus.papers import Papers
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.vocabulary import DS, PROV, TYPE, last_part, mint, paper_id, paper_iri
+from dileo.review.screening import Screening
 
 GRAPH = mint("graph", "estimates")
 
@@ -31,8 +32,15 @@ class Draw(NamedTuple):
     def members(self, included: Set[str], coded: Set[str]) -> list[str]:
         """The sample as the study is now, in the order drawn."""
         last = max(self.limits, default="")
-        frame = self.order(included - (self.coded_before & coded))
-        return list(takewhile(lambda paper: self.number(paper) <= last, frame))
+        frame = included - (self.coded_before & coded)
+        return self.order(paper for paper in frame if self.number(paper) <= last)
+
+
+def population(papers: Papers, screening: Screening) -> set[str]:
+    """What a sample is drawn from. See `Estimates.population`."""
+    if "included" in screening.status().values():
+        return screening.included()
+    return set(papers.ids()) - screening.excluded()
 
 
 def read_draw(db: Database) -> Draw | None:
