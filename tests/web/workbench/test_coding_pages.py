@@ -99,6 +99,12 @@ def test_a_passage_of_a_pdf_becomes_a_quote_and_is_found_again(study, serve, ope
     expect(page.get_by_role("button", name="appendix.pdf")).to_have_attribute(
         "aria-pressed", "true"
     )
+    page.evaluate(SELECT, ["#paper > :not([hidden]) [data-page='1']", "they searched", "shelves"])
+    expect(page.locator("#passage")).to_contain_text("they searched")
+    page.get_by_label("Add a quote to Survey").click()
+    save(page)
+    named = Quote(survey, "they searched the shelves", "From appendix.pdf", 1, "a")
+    assert named in study.codings.records("p1", "a")
     page.set_viewport_size(PHONE)
     assert overflow(page) <= 0
 

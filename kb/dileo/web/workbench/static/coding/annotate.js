@@ -97,7 +97,7 @@ function remove(code) {
 /** Give a code the passage that is selected, if there is one. */
 function quote(code) {
   if (!passage) return false;
-  if (!code.quotes.some(({ text }) => text === passage.text)) code.quotes.push({ text: passage.text, note: "", page: passage.page, by: "" });
+  if (!code.quotes.some(({ text }) => text === passage.text)) code.quotes.push({ ...passage, by: "" });
   dropPassage();
   changed();
   return true;

@@ -115,7 +115,8 @@ export function holdSelection(held) {
     const text = range && textOf(range, known);
     const page = range?.startContainer.parentElement.closest("[data-page]")?.dataset.page ?? "";
     highlight("held", text ? [range] : []);
-    held(text ? { text, page } : null);
+    const { supplement } = current.tab.dataset; // a bare page number would point into the full text
+    held(text ? { text, page, note: supplement ? `From ${supplement}` : "" } : null);
   }
   document.addEventListener("selectionchange", () => {
     const selection = getSelection();
