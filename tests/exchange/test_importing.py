@@ -1,4 +1,6 @@
 import pytest
+from openpyxl import Workbook
+from openpyxl.comments import Comment
 
 from dileo import Annotation, ConflictError, DileoError, InvalidDataError, Paper, Study
 
@@ -227,3 +229,30 @@ def test_published_studies_import_as_tidy_sheets(data, tmp_path, dileo, name, pa
         "-C", tmp_path, "import", folder / "papers.csv", folder / "annotations.csv", "--json"
     )
     assert (done["papers"], done["problems"]) == (papers, [])
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [("a.ris", "TY  - JOUR\nTI  - {}\nER  -\n"), ("a.csv", "id,title\np,{}\n")],
+)
+def test_a_letter_that_may_be_misread_is_named(tmp_path, name, text):
+    study, path = Study.create(tmp_path / "study"), tmp_path / name
+
+    def told(title, encoding):
+        path.write_text(text.format(title), encoding)
+        return [problem.message for problem in study.import_files(path, same_papers=True).problems]
+
+    assert told("Maps by Müller", "cp1252") == told("Maps of Brno by Čapek", "utf-8") == []
+    assert "its encoding is a guess; if 'f Brno by " in told("Maps of Brno by Čapek", "cp1250")[0]
+
+
+@pytest.mark.parametrize("rows", [[("paper", "class"), ("p", "Design")], [("title",), ("Maps",)]])
+def test_comments_on_cells_are_not_dropped_in_silence(tmp_path, rows):
+    workbook = Workbook()
+    for row in rows:
+        workbook.active.append(row)
+    workbook.active["A1"].comment = Comment("What this column is for", "a")
+    workbook.active["A2"].comment = Comment("Ask Ann about this one", "a")
+    workbook.save(tmp_path / "a.xlsx")
+    [problem] = Study.create(tmp_path / "study").import_files(tmp_path / "a.xlsx").problems
+    assert problem.message.startswith("comments on cells are not read (1)")

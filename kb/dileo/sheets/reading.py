@@ -7,6 +7,7 @@ from pathlib import Path
 from dileo.model.errors import DileoError, Problem, has_errors
 from dileo.model.fields import fields_of
 from dileo.model.records import Batch
+from dileo.readers.doubts import doubts
 from dileo.readers.tables import Table, read_tables
 from dileo.sheets import sidecars
 from dileo.sheets.cells import NONE
@@ -50,6 +51,12 @@ def read_sheet(
             sheet, or else a proposal.
     """
     tables = source if isinstance(source, list) else read_tables(Path(source))
+    sheet = _read(tables, ontology, mapping)
+    sheet.batch.problems += doubts(sheet.path)
+    return sheet
+
+
+def _read(tables: list[Table], ontology: Ontology | None, mapping: Path | str | None) -> Sheet:
     path = tables[0].path
     mapping = mapping or sidecars.edited_mapping(path)
     given = read_mapping(Path(mapping)) if mapping else None
