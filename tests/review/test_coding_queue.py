@@ -42,9 +42,10 @@ def test_a_whole_coding_is_replaced_with_its_quotes(tmp_path):
 def test_a_random_sample_is_offered_first_and_in_the_order_drawn(tmp_path):
     study = Study.create(tmp_path / "study")
     study.papers.add(*(Paper(f"p{n}") for n in range(40)))
+    queue, blind = study.coding_queue, study.seen_by("a")
+    assert queue.next() == blind.coding_queue.next("a") == "p0"
     drawn = study.estimates.draw(12)
     assert drawn != sorted(drawn)
-    queue, blind = study.coding_queue, study.seen_by("a")
     assert queue.waiting()[:12] == drawn
     assert [blind.coding_queue.next("a", after) for after in ("", *drawn[:-1])] == drawn
     study.engineering.write_template(tmp_path / "codes.xlsx")

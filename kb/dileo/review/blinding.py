@@ -37,7 +37,7 @@ _SHARED = (attachments.GRAPH, protocol.GRAPH)
 _PARTLY_SHARED = {
     origins.GRAPH: (DS.formerId, DS.paper, DS.sameStudyAs),
     ADJUDICATION_GRAPH: (DS.member,),
-    sampling.GRAPH: (DS.seed, PROV.generatedAtTime),  # the order, but not who is included or coded
+    sampling.GRAPH: (DS.seed, PROV.generatedAtTime),  # the order, and no list of papers
 }
 # The records that end in a person's name, by what comes between their paper and that.
 _SIGNED = {
@@ -54,7 +54,7 @@ def projection(whole: Workspace, coder: str, team: Team) -> Projection:
 class CodersShare:
     """The papers, their documents, the protocol, and one person's own decisions and coding.
 
-    The owner adds two things: a sample to cross-check, and outcomes that they have handed over.
+    The owner adds two things: the samples that they draw, and outcomes that they have handed over.
     """
 
     def __init__(self, coder: str, team: Team) -> None:
