@@ -11,7 +11,7 @@ import pytest
 from dileo import Annotation, Study, Value
 from dileo.analysis.query_terms import visible
 from dileo.review.codings.accepted import accepted_table
-from dileo_ontology import load
+from dileo_ontology import OntologyError, load
 from ontology.random_ontologies import plain_hermit
 
 M = "https://example.org/m#"
@@ -228,3 +228,11 @@ def test_a_link_is_marked_once_it_is_mostly_inferred(study):
     assert study.query("link-counts").inferred == {M + "Quantitative"}
     study.codings.add([("p4", "Interview", "mainlyYields", "Numbers")])
     assert study.query("link-counts").inferred == {M + "Quantitative", M + "yields"}
+
+
+def test_nothing_is_counted_without_the_inferences_that_the_reasoner_cannot_make(study):
+    with (study.folder / "methods.ttl").open("a", encoding="utf-8") as file:
+        file.write(":yields a owl:TransitiveProperty, owl:FunctionalProperty .\n")
+    with pytest.raises(OntologyError, match="cannot handle"):
+        study.query("class-counts")
+    assert len(study.query("SELECT ?p { ?p a ds:Paper }")) == 3

@@ -46,6 +46,7 @@ class InferredViews:
     def of_annotations(self, visible: Visible) -> InferredView | None:
         """As if a coder had added each inferred class and link. None if there are none."""
         workspace = self._workspace
+        workspace.validator.rules.require_consistent()
         asked = visible.terms & set(map(terms.iri, workspace.ontology.paper_classes))
         if not (asked or inference.can_infer_annotations(workspace)):
             return None
