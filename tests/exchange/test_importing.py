@@ -231,21 +231,6 @@ def test_published_studies_import_as_tidy_sheets(data, tmp_path, dileo, name, pa
     assert (done["papers"], done["problems"]) == (papers, [])
 
 
-@pytest.mark.parametrize(
-    ("name", "text"),
-    [("a.ris", "TY  - JOUR\nTI  - {}\nER  -\n"), ("a.csv", "id,title\np,{}\n")],
-)
-def test_a_letter_that_may_be_misread_is_named(tmp_path, name, text):
-    study, path = Study.create(tmp_path / "study"), tmp_path / name
-
-    def told(title, encoding):
-        path.write_text(text.format(title), encoding)
-        return [problem.message for problem in study.import_files(path, same_papers=True).problems]
-
-    assert told("Maps by Müller", "cp1252") == told("Maps of Brno by Čapek", "utf-8") == []
-    assert "its encoding is a guess; if 'f Brno by " in told("Maps of Brno by Čapek", "cp1250")[0]
-
-
 @pytest.mark.parametrize("rows", [[("paper", "class"), ("p", "Design")], [("title",), ("Maps",)]])
 def test_comments_on_cells_are_not_dropped_in_silence(tmp_path, rows):
     workbook = Workbook()

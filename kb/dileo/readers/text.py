@@ -1,6 +1,5 @@
 """Bytes to text, for every reader."""
 
-import codecs
 from pathlib import Path
 
 from dileo.model import limits
@@ -22,18 +21,14 @@ _ENCODINGS = (
 
 def read_text(path: Path, limit: int = limits.FILE_BYTES) -> str:
     """The text of a file, without a byte-order mark and with its line ends as they are."""
+    import chardet
+
     limits.check_file(path, limit)
     data = path.read_bytes()
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
     try:
-        return data.decode(guess_encoding(data))
+        return data.decode(found["encoding"] or "utf-8")
     except UnicodeDecodeError as error:
         raise DileoError(
             f"{path}: this is not text in a known encoding; save it as UTF-8"
         ) from error
-
-
-def guess_encoding(data: bytes) -> str:
-    import chardet
-
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)
-    return codecs.lookup(found["encoding"] or "utf-8").name

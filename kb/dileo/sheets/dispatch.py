@@ -13,8 +13,8 @@ from dileo.readers.bibliographies.sheets import (
     read_bibliography_table,
     unknown_columns,
 )
+from dileo.readers.comments import unread_comments
 from dileo.readers.decisions import read_decisions
-from dileo.readers.doubts import doubts
 from dileo.readers.tables import Table, read_tables
 from dileo.sheets import sidecars
 from dileo.sheets.headings import unranked
@@ -33,7 +33,6 @@ def read_records(
 ) -> tuple[Batch, Sheet | None]:
     """The records of a file, and how it was read if it is a tidy sheet or a coding sheet."""
     if (batch := read_bibliography(path)) is not None:
-        batch.problems += doubts(path)
         return batch, None
     tables = read_tables(path)
     if len(set(DIFFERENCE_COLUMNS).intersection(tables[0].header)) > 3:
@@ -46,7 +45,7 @@ def read_records(
     # People code in columns, or in a worksheet, that they add to a database's export.
     coded = [] if batch is None else [holds_codes(table, ontology) for table in tables]
     if batch is not None and not any(coded):
-        batch.problems += doubts(path)
+        batch.problems += unread_comments(path)
         return batch, None
     if batch is not None and not coded[0] and (screening := read_decisions(tables[0])):
         sheet = read_sheet(tables[1:], ontology)

@@ -7,7 +7,7 @@ from pathlib import Path
 from dileo.model.errors import DileoError, Problem, has_errors
 from dileo.model.fields import fields_of
 from dileo.model.records import Batch
-from dileo.readers.doubts import doubts
+from dileo.readers.comments import unread_comments
 from dileo.readers.tables import Table, read_tables
 from dileo.sheets import sidecars
 from dileo.sheets.cells import NONE
@@ -52,7 +52,7 @@ def read_sheet(
     """
     tables = source if isinstance(source, list) else read_tables(Path(source))
     sheet = _read(tables, ontology, mapping)
-    sheet.batch.problems += doubts(sheet.path)
+    sheet.batch.problems += unread_comments(sheet.path)
     return sheet
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from dileo.analysis.insights.paper_sets import Catalogue, Mask, PaperSet, Rows
 from dileo.analysis.runs.matrix import Matrix
 from dileo.model.notebook import short_repr
@@ -56,5 +58,5 @@ class RunInput:
     def _rows(self) -> Rows:
         return self.catalogue.rows(self.matrix.papers)
 
-    def _named(self, chosen: Mask) -> PaperSet:
+    def _named(self, chosen: Mask | np.bool_) -> PaperSet:
         return self.catalogue.among(self._rows[chosen])

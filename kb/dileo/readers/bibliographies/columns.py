@@ -89,8 +89,8 @@ KNOWN = OTHERS.union(VENDORS, *SOURCES.values())
 _WRITTEN = {
     "eid": (
         "authors with affiliations, molecular sequence numbers, chemicals/cas, tradenames,"
-        "manufacturers, funding texts, correspondence address, sponsors, conference date,"
-        "conference code, coden, access type"
+        "manufacturers, funding text, funding texts, correspondence address, sponsors,"
+        "conference date, conference code, coden, access type"
     ),
     "document identifier": (
         "author affiliations, isbns, funding information, inspec controlled terms,"
@@ -128,9 +128,11 @@ _WRITTEN = {
         "state of standardized research organization,"
         "country of standardized research organization, funder, funder group, funder country,"
         "uids of supporting grants, supporting grants, recent citations, rcr, fcr, altmetric,"
-        "source linkout, fields of research (anzsrc 2020), rcdc categories, hrcs hc categories,"
+        "source linkout, fields of research (anzsrc), rcdc categories, hrcs hc categories,"
         "hrcs rac categories, cancer types, cso categories, units of assessment,"
-        "sustainable development goals, cited references"
+        "sustainable development goals, cited references, city of research organization,"
+        "state of research organization, country of research organization, concepts,"
+        "for (anzsrc) categories, icrp cancer types, icrp cso categories"
     ),
     "embase accession id, medline pmid": (
         "original title, author addresses, correspondence address, aip/ip entry date,"

@@ -2,6 +2,7 @@
 
 import csv
 import re
+import string
 from collections.abc import Iterable, Iterator
 
 from dileo.model.errors import Problem
@@ -93,7 +94,7 @@ def known_columns(table: Table) -> set[int]:
         column
         for column, heading in enumerate(table.header)
         if is_known(heading)
-        or keys[column] in written
+        or keys[column].rstrip(string.digits) in written
         or (written and _JSON_PATH.fullmatch(heading))
         or (tagged and re.fullmatch(_TAG, heading))
     }
