@@ -107,6 +107,15 @@ def test_cp_ru_in_both_directions_keeps_both_peoples_decisions(pair):
     assert a.history.problems() == []
 
 
+def test_settling_a_decision_does_not_lend_one_side_the_others_reason(pair):
+    a, b = pair
+    a.screening.decide("p1", "x", True)
+    b.screening.decide("p1", "x", False, "Off topic")
+    kept = b.history.list()[0].id
+    sync(a, b)
+    assert "removed the decision of x, “include” (p1)" in a.history.settle(kept).summary
+
+
 def test_git_carries_a_study_whatever_it_does_to_line_ends(pair, tmp_path):
     def git(folder, *args):
         settings = ("user.name=a", "user.email=a@example.org", "core.autocrlf=true")

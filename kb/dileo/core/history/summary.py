@@ -96,6 +96,8 @@ def _decision(quads: Sequence[Quad], restated: Sequence[Quad]) -> str:
     """What one screening decision says, if that is all there is."""
     if not quads or len(quads) + len(restated) > _FEW_STATEMENTS:
         return ""
+    if all(any(quad[1] == DS.include for quad in each) for each in (quads, restated)):
+        restated = ()  # the other side of a clash
     own = [quad for quad in (*restated, *quads) if not is_bookkeeping(quad)]
     said = {p: o for _, p, o, _ in own}
     if len({quad[0] for quad in own}) != 1 or DS.include not in said:
