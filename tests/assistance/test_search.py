@@ -1,5 +1,6 @@
 import contextlib
 import sqlite3
+from contextlib import closing
 
 import pytest
 from hypothesis import given
@@ -7,6 +8,8 @@ from hypothesis import strategies as st
 
 from copies import with_caches
 from dileo import Study
+from dileo.assistance.search.index import Entry, Index, Selection
+from dileo.assistance.search.query import any_class
 from dileo.model.errors import DileoError, LimitError
 from dileo.model.records import Annotation, Paper
 
@@ -213,3 +216,21 @@ def test_a_synonym_that_stems_to_an_everyday_word_finds_nothing_by_it(study):
     study.papers.add(Paper("uses", "We use tape"), Paper("learns", "The learnability of tape"))
     assert found(study, "usability") == ["learns"]
     assert found(study, "use") == ["uses"]
+
+
+def test_a_rare_word_in_a_class_does_not_go_through_the_whole_class(tmp_path):
+    def steps(others):
+        path = tmp_path / f"{others}.sqlite"
+        titles = {f"p{n}": "Libraries" for n in range(others)} | {"in": "Lynx", "out": "Lynx"}
+        with Index.open(path) as index:
+            index.add(
+                Entry(id, None, "en", ["urn:c"] * (id != "out"), title, "", "", "", "")
+                for id, title in titles.items()
+            )
+        wanted, counted = Selection("lynx", "lynx", any_class(["urn:c"]), *[None] * 3, 9, 0), []
+        with closing(sqlite3.connect(path)) as db:
+            db.set_progress_handler(lambda: counted.append(1), 1)
+            assert Index(db).ids(wanted) == ["in"]
+        return len(counted)
+
+    assert steps(2000) < 2 * steps(20)

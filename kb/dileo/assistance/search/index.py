@@ -141,6 +141,8 @@ class Index:
     def _rows(self, selection: Selection) -> list[tuple[int, str, float]]:
         papers = None if selection.papers is None else json.dumps(list(selection.papers))
         values = selection._asdict() | {"papers": papers}
+        if selection.wide and selection.classes:  # or all of a large class would be listed first
+            values["classes"] = f"({selection.wide}) AND ({selection.classes})"
         return self._db.execute(_RANKED if selection.wide else _LISTED, values).fetchall()
 
     def _entry(self, number: int) -> Entry:
