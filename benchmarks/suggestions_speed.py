@@ -43,11 +43,12 @@ def measure(folder, *sizes):
     study = Study.create(folder / "study", folder / "scheme.csv")
     study.import_files([folder / "papers.csv", folder / "classes.csv"])
     suggest, before = (DILEO, "-C", study.folder, "suggest", "--json"), megabytes(study.folder)
-    single = process(*suggest, "--paper", f"p{sizes[0] - 1}").cpu
+    first, later = (process(*suggest, "--paper", f"p{sizes[0] - n}") for n in (1, 2))
     one = [cpu_seconds(lambda n=n: study.suggestions.for_paper(f"p{n}"))[0] for n in range(9)]
     whole = process(*suggest)
     grown = megabytes(study.folder) - before
-    return *sizes, whole.cpu, round(whole.peak_mb), grown, single, 1000 * statistics.median(one)
+    peak = round(max(first.peak_mb, whole.peak_mb))
+    return *sizes, first.cpu, later.cpu, whole.cpu, 1000 * statistics.median(one), peak, grown
 
 
 def megabytes(folder):
@@ -60,8 +61,8 @@ def megabytes(folder):
 if __name__ == "__main__":
     sizes = [int(size) for size in sys.argv[1:]] or [1500, 1200, 200]
     header = (
-        *("Papers", "Coded", "Classes", "All papers, s", "Peak MB", "Stored MB"),
-        *("--paper, s", "for_paper, ms"),
+        *("Papers", "Coded", "Classes", "First --paper, s", "Later --paper, s", "All papers, s"),
+        *("for_paper, ms", "Peak MB", "Stored MB"),
     )
     with tempfile.TemporaryDirectory() as scratch:
         table(header, [measure(Path(scratch), *sizes)])
