@@ -6,6 +6,7 @@ weights. They are drawn towards the starting weights, which rule while few texts
 
 import numpy as np
 from scipy.special import expit
+from threadpoolctl import threadpool_limits
 
 from dileo_mining.suggestion.context import CONTEXT_WEIGHTS, Context
 from dileo_mining.suggestion.model import Floats
@@ -70,10 +71,12 @@ def _fit(signals: Floats, outcomes: Floats, start: Floats) -> Floats:
     precision[_COMMONNESS] += 30  # or one odd example could teach that rare classes are likely
     prior, chance = _PRIOR_SIGNAL * np.eye(len(start)), expit(_PRIOR_SIGNAL * start)
     trials = precision / (_PRIOR_SIGNAL**2 * chance * (1 - chance))
-    model = LogisticRegression(C=1e6, fit_intercept=False, solver="newton-cholesky", tol=1e-6).fit(
-        np.vstack([signals.reshape(-1, len(start)), prior, prior]),
-        np.concatenate([outcomes.ravel(), np.repeat([1, 0], len(start))]),
-        np.concatenate([np.ones(outcomes.size), trials * chance, trials * (1 - chance)]),
-    )
+    model = LogisticRegression(C=1e6, fit_intercept=False, solver="newton-cholesky", tol=1e-6)
+    with threadpool_limits(1, "blas"):  # on so narrow a matrix, threads mostly wait for each other
+        model.fit(
+            np.vstack([signals.reshape(-1, len(start)), prior, prior]),
+            np.concatenate([outcomes.ravel(), np.repeat([1, 0], len(start))]),
+            np.concatenate([np.ones(outcomes.size), trials * chance, trials * (1 - chance)]),
+        )
     weights: Floats = model.coef_[0].astype(np.float32)
     return weights
