@@ -117,7 +117,7 @@ class Journal:
         if applied:
             roots = {timeline.root[id] for id in new}
             touched = {quad for id in roots for quad in self.log.patch(id).quads()}
-        held = timeline.replay(self.log.patch, touched)
+        held = list(timeline.replay(self.log.patch, touched))  # in far less memory than a set
         # Copies that were each valid can be invalid together.
         valid = timeline.headers[timeline.heads[0]].valid if len(timeline.heads) == 1 else ""
         state = _state(timeline.heads, digest(timeline.headers), valid)
