@@ -1,9 +1,11 @@
+import csv
+
 import pytest
 
 from dileo import Study
 from dileo.model.errors import DileoError
 from dileo.model.records import Annotation
-from dileo.report import write_studies
+from dileo.report import write_studies, write_up
 from dileo.review.people import model_name
 
 MODEL = model_name("small")
@@ -51,3 +53,18 @@ def test_the_mark_goes_wherever_the_accepted_coding_goes(coded, tmp_path, name):
     assert other.people.model_labelled() == {"p2": MODEL}
     assert (other.codings.all(), other.codings.coders()) == (coded.codings.all(), [])
     assert not other.import_files(path).changed
+
+
+def test_each_file_of_counts_in_a_write_up_has_the_mark(coded, tmp_path):
+    def activities(folder):
+        write_up(coded, None, folder)
+        with (folder / "facet-Activity.csv").open(encoding="utf-8-sig", newline="") as file:
+            return list(csv.DictReader(file))
+
+    coded.adjudication.accept("Ann")
+    by_people = activities(tmp_path / "people")
+    coded.adjudication.accept("small", ["p2"], by="Bo", replace=True)
+    note = "The coding of 1 paper is by small (model-labelled), accepted by a person."
+    assert by_people and "Note" not in by_people[0]
+    assert activities(tmp_path / "model") == [row | {"Note": note} for row in by_people]
+    assert note in (tmp_path / "model" / "facet-Activity.tex").read_text("utf-8")

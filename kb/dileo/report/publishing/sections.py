@@ -49,6 +49,7 @@ class Section:
     title: str
     paragraphs: list[str]
     exhibits: list[Exhibit] = field(default_factory=list)
+    note: str = ""  # for the files that have no caption
 
 
 def sections(
@@ -60,6 +61,7 @@ def sections(
     for section in _results(study, description, run, crosses):
         if note:
             section.exhibits = [_noted(exhibit, note) for exhibit in section.exhibits]
+            section.note = note
         yield section
 
 

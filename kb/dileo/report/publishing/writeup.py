@@ -71,7 +71,7 @@ def write_up_files(
         part.exhibits = [e for e in part.exhibits if getattr(e.content, "rows", True)]
         for name, content, _ in part.exhibits:
             if isinstance(content, Table):
-                texts[f"{name}.csv"] = spreadsheets.csv_text(content.header, content.rows)
+                texts[f"{name}.csv"] = _csv(content, part.note)
                 texts[f"{name}.tex"] = latex.table(*content)
             else:
                 figure = figures[name] = rendered(content.svg)
@@ -89,6 +89,12 @@ def write_up_files(
     # Scratch files are not a command's outputs, which its context would keep a note of.
     binaries |= contextvars.Context().run(_sheets_and_bibliography, included, cited=cited)
     return {name: text.encode() for name, text in texts.items()} | binaries
+
+
+def _csv(table: Table, note: str) -> str:
+    if not note:
+        return spreadsheets.csv_text(table.header, table.rows)
+    return spreadsheets.csv_text((*table.header, "Note"), ((*row, note) for row in table.rows))
 
 
 def _tex_paragraphs(paragraphs: Sequence[str]) -> str:
