@@ -292,7 +292,9 @@ def test_all_papers_go_out_with_their_decisions_and_come_back(
     assert "N1  - Screening: exclude, abstract, Off topic" in (tmp_path / "all.ris").read_text()
     run("export", tmp_path / name, "--decisions")
     copy = Study.create(tmp_path / "copy")
-    assert copy.import_files(tmp_path / name).problems == []
+    told = [problem.message for problem in copy.import_files(tmp_path / name).problems]
+    # Only the outcome comes back; each rater's decisions are in the notes.
+    assert told == (["the column 'notes' is not read"] if name == "all.csv" else [])
     assert (copy.papers.count(), copy.screening.included()) == (7, {"p1", "p3"})
     assert copy.screening.flow().reasons == study.screening.flow().reasons
 
