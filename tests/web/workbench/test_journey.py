@@ -87,7 +87,12 @@ def test_from_an_empty_study_to_patterns(tmp_path, serve, open_page):
         *(Annotation("survey", name) for name in ("Design", "Record", "SurveyStudies")),
     }
 
-    upload(page, "coding.csv", SHEET)
+    upload(page, "coding.csv", SHEET)  # the form names its sender as the coder
+    assert len(study.codings.coded("a")) == 31
+    activate(page, "link", "Patterns")
+    expect(page.locator(".notice.warning")).to_contain_text("30 papers is in no result")
+    activate(page, "link", "settle or accept it")
+    activate(page, "button", "Accept a’s coding")
     activate(page, "link", "Patterns")
     press(page, "m")
     expect(page.locator(".verdict")).to_contain_text("2 distinct types")

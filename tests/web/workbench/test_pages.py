@@ -1,6 +1,7 @@
 """Every page, in a real browser."""
 
 import io
+import re
 import zipfile
 
 import httpx
@@ -114,7 +115,7 @@ def test_insights_lead_to_their_papers_and_queries_run(demo, serve, open_page, t
 def test_suggestions_show_their_evidence_and_can_be_taken_or_refused(study, serve, open_page):
     page = open_page(serve(study.folder).link)
     page.get_by_role("link", name="Annotate", exact=True).click()
-    page.get_by_label("Accept Survey studies", exact=True).click()
+    page.get_by_label(re.compile(r"^Accept \d: Survey studies$")).click()
     page.locator(".taken [data-evidence]").click()
     page.wait_for_function("() => /questionnaire/.test([...CSS.highlights.get('current') ?? []])")
     page.get_by_label("Reject Design", exact=True).click()
