@@ -75,6 +75,7 @@ def test_from_an_empty_study_to_patterns(tmp_path, serve, open_page):
     activate(page, "button", "Hand over the abstracts")
     annotate(open_page(served.coders["b"]), "description", "record", "survey", "report")
     assert study.codings.coded() == set()
+    page.bring_to_front()  # Firefox ticks no box in a window that lacks the focus
 
     activate(page, "link", "Adjudicate")
     activate(page, "link", "A survey of readers")
