@@ -11,12 +11,14 @@ from pathlib import Path
 
 import pyoxigraph as ox
 
+from dileo.core.store import workers
 from dileo.core.store.backend import Row
 from dileo.core.store.lock import lock_for
-from dileo.core.store.remote import answering, lease, staging
+from dileo.core.store.remote import answering, lease, staging, virtuoso
 from dileo.core.store.remote.catalogue import MAIN, Catalogue, restamp
 from dileo.core.store.remote.client import Client
 from dileo.core.store.remote.solutions import Fetcher
+from dileo.core.store.snapshot import Snapshot, answer_at
 from dileo.model import terms
 from dileo.model.errors import DileoError, StoreError
 from dileo.model.request import Request
@@ -37,6 +39,8 @@ class RemoteStore:
         holder = mint("client", hashlib.sha256(place.encode()).hexdigest()[:16])
         self._lease = lease.Lease(self._client, holder)
         self._holding = False
+        self._folder = folder
+        self._copy: tuple[str, Snapshot] | None = None
 
     @staticmethod
     def create(url: str, update_url: str | None) -> str:
@@ -80,6 +84,9 @@ class RemoteStore:
 
     def answer(self, request: Request) -> tuple[str, bytes]:
         """It takes no turn, so a slow query holds nobody up, unless a write lands meanwhile."""
+        if self._client.runs("Virtuoso") and virtuoso.may_misjoin(request.text):
+            copy = self._current_copy()
+            return workers.call(request.seconds, answer_at, str(copy.path), request)
         before = self._catalogue()
         if not before.committed:
             found = answering.answer(self._fetcher, request, before.graphs)
@@ -115,6 +122,13 @@ class RemoteStore:
             if not loaded:
                 staging.commit(self._client, write)
             staging.finish(self._client, self._catalogue())
+
+    def _current_copy(self) -> Snapshot:
+        with self.lock():
+            stamp = self.stamp()
+            if not self._copy or self._copy[0] != stamp:
+                self._copy = stamp, Snapshot(self._folder, self.snapshot)
+            return self._copy[1]
 
     def _catalogue(self) -> Catalogue:
         for _ in range(3):  # a read beside a write can miss both the old stamp and the new

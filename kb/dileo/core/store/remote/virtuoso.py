@@ -1,8 +1,9 @@
-"""Values that Virtuoso would lose or spoil."""
+"""Values that Virtuoso would lose or spoil, and queries that it may answer wrongly."""
 
 import math
 import re
 
+from dileo.core.store import syntax
 from dileo.model import terms
 from dileo.model.terms import XSD, Quad, Term
 from dileo.model.vocabulary import OURS, RDF
@@ -15,6 +16,19 @@ _UNSAFE = re.compile(
 )
 _SMALL_INTEGER = re.compile(rf'"\d{{1,9}}"\^\^<{XSD}integer>')
 ROUNDED = (f"^^<{XSD}double>", f"^^<{XSD}float>")
+# It errs towards a match, which costs only time.
+_REPEATED_PATH = re.compile(r"(?:>|:[\w.%-]*|(?<![\w?$])a)[\s)]*(?:[*+]|\?(?!\w))")
+_LONE_PATH = re.compile(
+    rf"(?i)select\s+distinct\s+\?\w+\s*\{{\s*\?\w+\s+{syntax.NAME}[*+]\s+{syntax.NAME}\s*\}}\s*limit"
+)
+
+
+def may_misjoin(query: str) -> bool:
+    """By its plan, it drops rows or makes them up where it joins a path with `*`, `+` or `?`.
+
+    It works out a subquery that has a LIMIT by itself, so a path alone in one is safe.
+    """
+    return bool(_REPEATED_PATH.search(_LONE_PATH.sub("", syntax.masked(query))))
 
 
 def disguised(term: Term) -> Term:
