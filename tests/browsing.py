@@ -5,10 +5,11 @@ import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import Locator, sync_playwright
 
 IN_FIREFOX = os.environ.get("DILEO_BROWSER") == "firefox"
 LAPTOP, PHONE = {"width": 1280, "height": 800}, {"width": 390, "height": 800}
+_ACTIONS = "check", "click", "dblclick", "fill", "press", "select_option", "uncheck"
 
 
 @pytest.fixture(scope="module")
@@ -34,10 +35,23 @@ def _firefox(playwright, **options):
     return playwright.firefox.launch(channel="moz-firefox", executable_path=found, **options)
 
 
+def _once_loaded(action):
+    """Playwright would act as soon as an element exists, before the page's scripts have run."""
+
+    def act(locator, *args, **options):
+        locator.wait_for(state="attached")
+        locator.page.wait_for_load_state("domcontentloaded")
+        return action(locator, *args, **options)
+
+    return act
+
+
 @pytest.fixture
-def open_page(browser):
+def open_page(browser, monkeypatch):
     """Open an address as a new visitor. A console error or outside request fails the test."""
     faults, contexts = [], []
+    for name in _ACTIONS:
+        monkeypatch.setattr(Locator, name, _once_loaded(getattr(Locator, name)))
 
     def visit(address, viewport=LAPTOP, refusals=()):
         """`refusals` are statuses that the test expects, which Chromium logs as errors.
@@ -59,6 +73,13 @@ def open_page(browser):
         contexts[-1].route(lambda url: not url.startswith(home), outside)
         page = contexts[-1].new_page()
         page.set_default_timeout(60_000)
+        press = page.keyboard.press
+
+        def press_once_loaded(key):
+            page.wait_for_load_state("domcontentloaded")
+            press(key)
+
+        page.keyboard.press = press_once_loaded
         page.on("console", logged)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.goto(address)

@@ -35,6 +35,24 @@ def test_a_draft_outlasts_a_reload_and_a_cut_and_is_one_persons(study, serve, op
     assert [each.subject for each in study.codings.get("p1", "a")] == ["Record"]
 
 
+def test_typing_stays_in_its_field_when_the_script_comes_late(study, serve, open_page):
+    served = serve(study.folder)
+    page = open_page(served.link)
+    page.goto(f"{served.url}/keywords?paper=p1")
+    held = []
+    page.route("**/workbench.js", lambda route: held.append(route))
+    page.get_by_label("Keyword", exact=True).first.press("Enter")
+    expect(page.get_by_text("Kept “")).to_be_attached()
+    own = page.get_by_label("A keyword of your own")
+    own.focus()
+    while not held:
+        page.wait_for_timeout(10)
+    held[0].continue_()
+    page.wait_for_load_state()
+    page.keyboard.type("usability")
+    expect(own).to_have_value("usability")
+
+
 def test_a_form_whose_answer_was_lost_is_done_once(study, serve):
     served = serve(study.folder)
     with httpx.Client(base_url=served.url, timeout=60) as owner:

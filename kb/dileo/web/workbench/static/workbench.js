@@ -49,7 +49,10 @@ document.addEventListener("submit", ({ target }) => {
   const list = target.closest("[data-keep-place]");
   if (list) sessionStorage.place = [...list.querySelectorAll(CONTROLS)].indexOf(document.activeElement);
 });
-document.querySelector("[data-keep-place]")?.querySelectorAll(CONTROLS)[sessionStorage.place]?.focus();
+if (document.activeElement === document.body) {
+  // Otherwise they are typing already, and the rest would go into another field.
+  document.querySelector("[data-keep-place]")?.querySelectorAll(CONTROLS)[sessionStorage.place]?.focus();
+}
 delete sessionStorage.place;
 
 for (const control of document.querySelectorAll("[data-key]")) {
