@@ -15,6 +15,9 @@ PREFIXES = """@prefix : <http://example.org/scheme#> .
 :C0 a owl:Class . :C1 a owl:Class .
 """
 BELOW = "?paper ds:hasAnnotation/a/rdfs:subClassOf* <http://example.org/scheme#C0>"
+NOT_BELOW = """SELECT DISTINCT ?paper { ?paper ds:hasAnnotation/a ?class MINUS {
+  SELECT DISTINCT ?class { ?class rdfs:subClassOf* <http://example.org/scheme#C0> } LIMIT 100
+} } ORDER BY ?paper"""
 
 
 @pytest.fixture
@@ -41,8 +44,7 @@ def random_study(folder, store, seed):
 
 def answers(study):
     asked = [("unused-classes", {}), (f"SELECT DISTINCT ?paper {{ {BELOW} }} ORDER BY ?paper", {})]
-    for name in ("C0", "C1"):
-        asked += [("lacking", {"facet": name})]
+    asked += [(NOT_BELOW, {}), ("lacking", {"facet": "C0"}), ("lacking", {"facet": "C1"})]
     for name in ("C0", "C1", "C4", "C11"):
         asked += [("papers-with", {"class": name}), ("by-year", {"class": name})]
     return [study.query(query, **parameters).rows for query, parameters in asked]

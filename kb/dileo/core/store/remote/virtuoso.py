@@ -18,17 +18,20 @@ _SMALL_INTEGER = re.compile(rf'"\d{{1,9}}"\^\^<{XSD}integer>')
 ROUNDED = (f"^^<{XSD}double>", f"^^<{XSD}float>")
 # It errs towards a match, which costs only time.
 _REPEATED_PATH = re.compile(r"(?:>|:[\w.%-]*|(?<![\w?$])a)[\s)]*(?:[*+]|\?(?!\w))")
-_LONE_PATH = re.compile(
-    rf"(?i)select\s+distinct\s+\?\w+\s*\{{\s*\?\w+\s+{syntax.NAME}[*+]\s+{syntax.NAME}\s*\}}\s*limit"
+_SHIPPED_PATH = re.compile(
+    r"\{ \?class rdfs:subClassOf\* <_*> \} LIMIT \d+ \}\s+\?annotation a \?class \."
 )
 
 
 def may_misjoin(query: str) -> bool:
     """By its plan, it drops rows or makes them up where it joins a path with `*`, `+` or `?`.
 
-    It works out a subquery that has a LIMIT by itself, so a path alone in one is safe.
+    The shipped queries' form is safe in a plain join, since a LIMIT has it worked out by itself.
     """
-    return bool(_REPEATED_PATH.search(_LONE_PATH.sub("", syntax.masked(query))))
+    mask = syntax.masked(query)
+    if not syntax.keyword(query, "minus|exists|graph"):
+        mask = _SHIPPED_PATH.sub("", mask)
+    return bool(_REPEATED_PATH.search(mask))
 
 
 def disguised(term: Term) -> Term:
