@@ -84,10 +84,10 @@ class RemoteStore:
 
     def answer(self, request: Request) -> tuple[str, bytes]:
         """It takes no turn, so a slow query holds nobody up, unless a write lands meanwhile."""
-        if self._client.runs("Virtuoso") and virtuoso.may_misjoin(request.text):
-            copy = self._current_copy()
-            return workers.call(request.seconds, answer_at, str(copy.path), request)
         before = self._catalogue()
+        if self._client.runs("Virtuoso") and virtuoso.may_misjoin(request.text):
+            copy = self._current_copy(before)
+            return workers.call(request.seconds, answer_at, str(copy.path), request)
         if not before.committed:
             found = answering.answer(self._fetcher, request, before.graphs)
             if self.stamp() == before.stamp:
@@ -123,7 +123,9 @@ class RemoteStore:
                 staging.commit(self._client, write)
             staging.finish(self._client, self._catalogue())
 
-    def _current_copy(self) -> Snapshot:
+    def _current_copy(self, seen: Catalogue) -> Snapshot:
+        if (kept := self._copy) and kept[0] == seen.stamp and not seen.committed:
+            return kept[1]
         with self.lock():
             stamp = self.stamp()
             if not self._copy or self._copy[0] != stamp:
