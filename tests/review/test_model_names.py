@@ -68,3 +68,21 @@ def test_each_file_of_counts_in_a_write_up_has_the_mark(coded, tmp_path):
     assert by_people and "Note" not in by_people[0]
     assert activities(tmp_path / "model") == [row | {"Note": note} for row in by_people]
     assert note in (tmp_path / "model" / "facet-Activity.tex").read_text("utf-8")
+
+
+def test_the_mark_stays_through_a_merge_with_a_persons_paper(coded):
+    coded.adjudication.accept("Ann", ["p1"])
+    coded.adjudication.accept("small", ["p2"], by="Bo")
+    coded.papers.duplicates.merge("p1", "p2")
+    assert coded.people.model_labelled() == {"p1": MODEL}
+
+
+@pytest.mark.parametrize("kept", [True, False])
+def test_the_mark_stays_while_a_code_does_that_the_model_has_since_dropped(coded, kept):
+    first, own = Annotation("p3", "Analyze"), Annotation("p3", "Measure")
+    coded.codings.add([first], MODEL)
+    coded.adjudication.accept("small", ["p3"], by="Bo")
+    coded.codings.replace("p3", [Annotation("p3", "Record")], MODEL)
+    coded.codings.add([own], "Ann")
+    coded.adjudication.adjudicate("p3", [own, *[first] * kept], "Bo")
+    assert coded.people.model_labelled() == ({"p3": MODEL} if kept else {})

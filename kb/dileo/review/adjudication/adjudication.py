@@ -239,6 +239,7 @@ class Adjudication:
             for found, ruling in self._comparer.compare(wanted, only=coder):
                 if replace or not (found.rejected or ruling.whole_digest):
                     coding, own = found.codings[coder], unasked(found.codings, found.accepted)
+                    own.difference_update(*(found.seen[m] for m in filter(is_model, found.seen)))
                     stays = {each for each in own if with_ends(each) - {each} <= coding}
                     settlement.decide(found, ruling, coding | stays)
                     taken.append(found.paper)

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Set
 from dataclasses import replace
 
 from dileo.model.change import Change
-from dileo.model.records import Quote, Statement
+from dileo.model.records import Quote, Statement, Value
 from dileo.review.adjudication.comparison import Comparison
 from dileo.review.adjudication.groups import Owner, group_key, in_group
 from dileo.review.adjudication.rulings import Ruling, Rulings
@@ -24,10 +24,13 @@ class Settlement:
         people = [coding for coder, coding in found.codings.items() if not is_model(coder)]
         # It stays a model's work while it holds something that only the model gave.
         only_models = set(accepted).difference(*people)
+        # What was accepted from it then may have left its own coding since.
+        kept = any(not isinstance(each, Value) for each in only_models & found.accepted)
         sources = [
             coder
             for coder, coding in found.codings.items()
             if not (people and is_model(coder) and coding.isdisjoint(only_models))
+            or (kept and coder in ruling.sources)
         ]
         rejected = {
             coder: (coding | ruling.rejected[coder]) - accepted

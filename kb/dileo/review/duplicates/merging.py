@@ -11,7 +11,8 @@ from dileo.model.identity import fingerprint
 from dileo.model.provenance import stage_record
 from dileo.model.records import Paper
 from dileo.model.terms import Quad, Term
-from dileo.model.vocabulary import DCTERMS, DS, PAPERS, paper_id, paper_iri
+from dileo.model.vocabulary import DCTERMS, DS, PAPERS, PROV, last_part, paper_id, paper_iri
+from dileo.review.people import is_model
 
 _DETAILS = {DCTERMS.identifier, *FIELDS.values()}
 
@@ -43,7 +44,8 @@ def stage_merge(
 def _moved(old: set[Quad], own: set[Quad], kept: Mapping[str, str]) -> Iterator[Quad]:
     """The dropped papers' statements, said of the kept ones.
 
-    Annotations and records add up. Of anything else that both have, the kept paper's stays.
+    Annotations add up, with a model's mark on them, and so do records. Of anything else that both
+    have, the kept paper's stays.
     """
 
     def renamed(term: Term) -> Term:
@@ -53,12 +55,13 @@ def _moved(old: set[Quad], own: set[Quad], kept: Mapping[str, str]) -> Iterator[
         return paper_iri(kept[drop])[:-1] + term[len(paper_iri(drop)) - 1 :]
 
     def slot(quad: Quad) -> tuple[Term, ...] | None:
-        s, p, _, graph = quad
+        s, p, o, graph = quad
         if "/" not in s:
             return (s, p, graph) if p in _DETAILS else None
         if p == DS.accepted:  # a verdict on a suggestion moves, unless the kept paper has one
             return s, p, graph
-        return None if s in individuals else (s, graph)
+        is_mark = p == PROV.wasDerivedFrom and is_model(last_part(o))
+        return None if is_mark or s in individuals else (s, graph)
 
     individuals = {renamed(o) for _, p, o, _ in old | own if p == DS.hasAnnotation}
     holders = {slot(quad): quad[0] for quad in own}
