@@ -146,7 +146,7 @@ def test_a_run_resumes_and_follows_changes(run, study, server):
     study.papers.add(Paper("p1", abstract="Nobody was asked anything."))
     server.reply = lambda text: codes()
     assert run("--yes", "--json")["papers"] == 1
-    assert study.codings.coded(NAME) == {"p2", "p3"}
+    assert not study.codings.get("p1", NAME) and study.codings.get("p2", NAME)
     assert run("--dry-run", "--json", "--facet", "Method")["papers"] == 3
     assert f"replaces the work of {NAME} on 3 papers" in run("--dry-run", "--facet", "Data").stdout
 
@@ -306,6 +306,33 @@ def test_agreement_with_people_in_each_class(dileo, run, study, server):
     for section in list(sections(study, study.describe(), None, ()))[1:]:
         for _, content, _ in section.exhibits:
             assert NAME in content.caption and "model-labelled" in getattr(content, "svg", NAME)
+
+
+def test_a_paper_in_which_the_model_found_nothing_counts(dileo, run, study, server):
+    server.reply = lambda text: survey(text) if "survey" in text else codes()
+    run("--yes")
+    assert f"'{NAME}' --by NAME`" in dileo("-C", study.folder, "coders").stderr
+    assert study.adjudication.accept("small", by="Ann") == ["p1", "p2", "p3"]
+    facets = dileo("-C", study.folder, "describe", "--json")["facets"]
+    method = next(facet for facet in facets if facet["label"] == "Method")
+    assert (method["classes"][0]["share"], method["not_reported"]) == (pytest.approx(1 / 3), 2)
+    study.codings.add([Annotation("p2", "Words")], "Ann")
+    study.adjudication.accept("Ann", replace=True)
+    assert study.codings.statements(["p2"]) == {"p2": {Annotation("p2", "Words")}}
+    assert study.people.model_labelled().keys() == {"p1", "p3"}
+
+
+def test_renaming_a_class_leaves_the_agreement_as_it_was(dileo, run, study, server):
+    def agreement():
+        found = dileo("-C", study.folder, "model", "agreement", "--json")["coding"]
+        return {c["name"]: (c["papers"], c["disagreements"]) for c in found["classes"]}
+
+    server.reply = survey
+    run("--yes")
+    study.codings.add([Annotation("p1", "Survey"), Annotation("p2", "Interview")])
+    before = agreement()
+    dileo("-C", study.folder, "ontology", "rename", "Survey", "Poll")
+    assert agreement() == {"Poll": before["Survey"], "Interview": before["Interview"]}
 
 
 def test_a_models_ratings_settle_nothing(dileo, run, study, server):

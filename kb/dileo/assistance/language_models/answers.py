@@ -74,19 +74,18 @@ def read_answers(db: Database, task: Task) -> dict[str, dict[str, Answer]]:
     return dict(found)
 
 
-def read_prompts(db: Database) -> dict[str, Prompt]:
-    """By digest."""
-    pattern = terms.in_graph(GRAPH, "?s ds:replySchema ?schema ; rdf:value ?text")
-    return {
-        last_part(node): Prompt(terms.value(text), json.loads(terms.value(schema)))
-        for node, text, schema in db.select(f"SELECT ?s ?text ?schema {{ {pattern} }}")
-    }
+def read_offered(db: Database) -> dict[str, set[str]]:
+    """By prompt, the IRIs of its classes. They follow a rename, as the names in its text do not."""
+    offered = defaultdict(set)
+    for prompt, offer in db.select(terms.scan(DS.offeredClass, GRAPH)):
+        offered[last_part(prompt)].add(terms.value(offer))
+    return offered
 
 
-def stage_answer(db: Database, answer: Answer, prompt: Prompt, change: Change) -> None:
+def stage_answer(db: Database, answer: Answer, change: Change) -> None:
     """In place of the model's earlier one."""
     node = paper_iri(answer.paper, f"model-{answer.task}", answer.model)
-    asked = mint("prompt", prompt.digest)
+    asked = mint("prompt", answer.prompt)
     change.remove(db.describe([node], GRAPH))
     said = {
         DS.inField: answer.read,
@@ -100,5 +99,11 @@ def stage_answer(db: Database, answer: Answer, prompt: Prompt, change: Change) -
     details = [(PROV.used, asked), *((p, terms.text(text)) for p, text in said.items() if text)]
     stage_record(change, node, _KINDS[answer.task], GRAPH, answer.model, details)
     change.add(person_iri(answer.model), TYPE, PROV.SoftwareAgent, GRAPH)
-    change.add(asked, RDF.value, terms.text(prompt.instructions), GRAPH)
-    change.add(asked, DS.replySchema, terms.text(json.dumps(prompt.schema)), GRAPH)
+
+
+def stage_prompt(prompt: Prompt, change: Change) -> None:
+    node = mint("prompt", prompt.digest)
+    change.add(node, RDF.value, terms.text(prompt.instructions), GRAPH)
+    change.add(node, DS.replySchema, terms.text(json.dumps(prompt.schema)), GRAPH)
+    for offer in prompt.classes:
+        change.add(node, DS.offeredClass, terms.iri(offer), GRAPH)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import filterfalse
 from typing import TYPE_CHECKING
 
-from dileo.assistance.language_models.answers import Answer, Task, read_answers, read_prompts
+from dileo.assistance.language_models.answers import Answer, Task, read_answers, read_offered
 from dileo.assistance.language_models.job import Job, Outcome, Reading, send
 from dileo.assistance.language_models.prompts import Prompt, coding_prompt, screening_prompt
 from dileo.assistance.language_models.server import Server
@@ -160,7 +160,9 @@ class LanguageModels:
 
     def _codings_beside_peoples(self, model: str) -> list[dict[str, set[Statement]]]:
         """Only in the classes that the model was offered."""
-        codings, prompts = self._codings, read_prompts(self._workspace.db)
+        codings, ontology = self._codings, self._workspace.ontology
+        prompts = read_offered(self._workspace.db)
+        names = {prompt: set(map(ontology.name, iris)) for prompt, iris in prompts.items()}
         read = {answer.paper: answer.prompt for answer in self.answers("coding", model)}
         accepted = codings.coded() - self._people.model_labelled().keys()
         theirs = codings.statements(read.keys() & accepted)
@@ -169,10 +171,10 @@ class LanguageModels:
                 (read.keys() & codings.coded(coder)) - theirs.keys(), coder
             )
         own = codings.statements(theirs, model)
-        facet = self._workspace.ontology.name(self._workspace.ontology.roots[0])
+        facet = ontology.name(ontology.roots[0])
 
         def asked(paper: str, coding: Iterable[Statement]) -> set[Statement]:
-            offered = prompts[read[paper]].offered("class")
+            offered = names.get(read[paper], ())
             classes = (each for each in coding if isinstance(each, Annotation))
             # With no statement at all, a paper would count as not yet coded.
             return {

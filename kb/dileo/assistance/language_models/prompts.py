@@ -25,6 +25,7 @@ _QUOTE = "one sentence, or three or more consecutive words, copied exactly from 
 class Prompt:
     instructions: str
     schema: dict[str, Any]
+    classes: tuple[str, ...] = ()  # the IRIs of those offered
 
     @cached_property
     def digest(self) -> str:
@@ -60,10 +61,10 @@ def coding_prompt(ontology: Ontology, facets: Sequence[str] = ()) -> Prompt:
             f"{len(classes):,} classes are over the limit of {MOST_CLASSES} in a prompt; "
             "choose some with --facet"
         )
-    names = {"class": _one_of(classes)}
+    names, iris = {"class": _one_of(classes)}, tuple(term.iri for term in classes.values())
     lists = {"classes": _codes(len(classes), {"class": _CLASS})}
     shape = '"classes": [{"quote": "...", "class": "..."}]'
-    if links := _links(ontology, [term.iri for term in classes.values()]):
+    if links := _links(ontology, iris):
         lines += ["", "## Links between two of the paper's classes, where the text states them"]
         lines += links.values()
         names["property"] = _one_of(links)
@@ -73,7 +74,7 @@ def coding_prompt(ontology: Ontology, facets: Sequence[str] = ()) -> Prompt:
             ', "links": [{"quote": "...", "subject": "...", "property": "...", "object": "..."}]'
         )
     lines += ["", f"Reply with JSON only: {{{shape}}}"]
-    return Prompt("\n".join(lines), {**_object(lists), "$defs": names})
+    return Prompt("\n".join(lines), {**_object(lists), "$defs": names}, iris)
 
 
 def screening_prompt(inclusion: Sequence[str], exclusion: Sequence[str]) -> Prompt:

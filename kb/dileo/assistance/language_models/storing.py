@@ -4,14 +4,14 @@ from collections import Counter
 from dataclasses import asdict, replace
 
 from dileo.assistance.language_models import checking
-from dileo.assistance.language_models.answers import Answer, stage_answer
+from dileo.assistance.language_models.answers import Answer, stage_answer, stage_prompt
 from dileo.assistance.language_models.job import Job, Outcome, Replied
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.model.change import Change
 from dileo.model.errors import InvalidDataError
 from dileo.model.prose import counted, fit_for_xml
-from dileo.model.records import Quote
+from dileo.model.records import NOT_REPORTED, NoAnswer, Quote
 from dileo.review.codings import Codings
 
 _LONGEST_REASON = 500
@@ -65,8 +65,16 @@ class Storer:
         verb = "Code" if job.task == "coding" else "Rate"
         change = Change(summary=f"{verb} {papers}", who=job.model)
         if job.task == "coding":
-            codings = {answer.paper: codes for answer, codes in checked}
+            codings = {a.paper: codes or self._no_answers(a.paper) for a, codes in checked}
             self._codings.stage_replace(codings, change, job.model, replace="everything")
         for answer, _ in checked:
-            stage_answer(self._workspace.db, answer, job.prompt, change)
+            stage_answer(self._workspace.db, answer, change)
+        if checked:
+            stage_prompt(job.prompt, change)
         self._workspace.commit(change)
+
+    def _no_answers(self, paper: str) -> list[NoAnswer]:
+        """With no statement, a paper that was read would drop out of every share's denominator."""
+        ontology = self._workspace.ontology
+        facets = filter(None, set(map(ontology.facet_of, self._job.prompt.classes)))
+        return [NoAnswer(paper, ontology.name(facet), NOT_REPORTED) for facet in sorted(facets)]

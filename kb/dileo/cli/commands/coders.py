@@ -32,6 +32,8 @@ def command(ctx: click.Context) -> None:
 
 
 def _note_unaccepted(study: Study) -> None:
+    from dileo.review.people import is_model
+
     if waiting := study.adjudication.waiting():
         papers = counted(len(waiting), "paper waits", "papers wait")
         disputed = sum(map(bool, waiting.values()))
@@ -39,6 +41,7 @@ def _note_unaccepted(study: Study) -> None:
     for coder, own in study.adjudication.unaccepted().items():
         if own := own - study.screening.excluded():
             papers, command = counted(len(own), "paper"), shlex.join(("coders", "accept", coder))
+            command += " --by NAME" * is_model(coder)
             output.note(f"Only {coder} has coded {papers}; `dileo {command}` makes that count.")
 
 
