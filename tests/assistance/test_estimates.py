@@ -138,3 +138,19 @@ def test_striking_out_one_paper_does_not_make_the_sample_a_census(study):
     study.screening.decide(drawn[0], "Ann", False)
     found = study.estimates.estimate()
     assert (found.papers, found.counted, found.sampled) == (299, 0, 19)
+
+
+def test_a_gap_in_a_later_draw_is_named(dileo, study):
+    study.estimates.draw(20)
+    drawn = study.estimates.draw(60)
+    code(study, drawn[:25] + drawn[26:])
+    said = dileo("-C", study.folder, "estimate").stdout
+    assert "from 25 drawn" in said and "--draw" not in said
+    assert f"To use 34 more coded papers of the sample, first code {drawn[25]}." in said
+
+
+def test_papers_that_screening_has_not_settled_are_said_to_be_left_out(dileo, study):
+    code(study, IDS[:3])
+    study.screening.decide("p0", "Ann", True)
+    study.screening.decide("p1", "Ann", False)
+    assert "screening settles them: 298 papers" in dileo("-C", study.folder, "estimate").stderr

@@ -50,6 +50,8 @@ class Estimation:
     waiting: list[str]  # drawn, and not yet coded
     predictor: str | None
     assumed_random: bool
+    unused: Tally  # drawn and coded, but after one that waits
+    unscreened: Tally  # not among the included, since screening has not settled them
 
 
 class Estimates:
@@ -126,10 +128,12 @@ class Estimates:
             raise DileoError("the precision must be between 0 and 0.5, such as 0.05 for ±5 points")
         with self._workspace.session():
             coding, included = self._insights.coded(), self.population()
-            known, sample = self._design(included, assume_random)
+            known, sample, unused = self._design(included, assume_random)
             rest = sorted(included.difference(known))
             years = {paper.id: paper.year for paper in self._papers.list(["year"])}
             waiting = [] if assume_random or not rest else self.waiting()
+            settled = {p for p, status in self._screening.status().items() if status == "excluded"}
+            unscreened = years.keys() - included - settled - self._screening.further_reports()
         classes = _classes(coding)
         true, labels = (_marks(coding, classes, papers) for papers in (known, sample))
         predictor, predictions = None, np.zeros((0, len(classes)))
@@ -157,22 +161,24 @@ class Estimates:
             waiting,
             predictor,
             assumed,
+            Tally.of(unused),
+            Tally.of(unscreened),
         )
 
     def _coded(self) -> set[str]:
         return self._codings.coded() - self._people.model_labelled().keys()
 
-    def _design(self, included: Set[str], assume_random: bool) -> tuple[list[str], list[str]]:
-        """The papers that count for themselves, and the sample that stands for the others."""
+    def _design(self, included: Set[str], assume_random: bool) -> tuple[list[str], ...]:
+        """The papers that count for themselves, the sample for the others, and its unused end."""
         coded = self._coded() & included
         if not included:
             raise DileoError("no paper is included yet")
         if coded == included:
-            return sorted(coded), []
+            return sorted(coded), [], []
         if assume_random:
             if len(coded) < FEWEST:
                 raise DileoError(f"people have coded {len(coded)} papers; {FEWEST} are needed")
-            return [], sorted(coded)
+            return [], sorted(coded), []
         if (draw := read_draw(self._workspace.db)) is None:
             raise DileoError(
                 f"people have coded {len(coded):,} of {counted(len(included), 'included paper')}, "
@@ -183,8 +189,8 @@ class Estimates:
         sample = list(takewhile(coded.__contains__, members))
         waiting = [paper for paper in members if paper not in coded]
         # Papers that a coder skipped, as the hard ones, are not missing at random.
-        skipped = len(sample) + len(waiting) < len(members)
-        if len(sample) < FEWEST or (skipped and draw.number(waiting[0]) <= min(draw.limits)):
+        unused = [paper for paper in members[len(sample) :] if paper in coded]
+        if len(sample) < FEWEST or (unused and draw.number(waiting[0]) <= min(draw.limits)):
             advice = f"code {some(waiting)}" if waiting else "draw more with --draw"
             if not self._people.model_labelled().keys().isdisjoint(waiting):
                 advice += (
@@ -195,7 +201,7 @@ class Estimates:
                 f"of the sample's {counted(len(members), 'paper')}, only the first "
                 f"{len(sample):,} are coded without a gap; {advice}"
             )
-        return sorted(draw.coded_before & coded), sample
+        return sorted(draw.coded_before & coded), sample, unused
 
 
 def _classes(coding: CodedPapers) -> list[str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from dileo.cli import output
-from dileo.model.prose import counted
+from dileo.model.prose import counted, some
 
 if TYPE_CHECKING:
     from dileo.assistance.estimates import Estimate, Estimation
@@ -50,6 +50,8 @@ def command(
         output.note(f"Left to code, in this order: {counted(len(estimates.waiting()), 'paper')}.")
         return
     found = estimates.estimate(assume_random=assume_random, model=model, precision=precision)
+    if found.unscreened:
+        output.note(f"Left out until screening settles them: {counted(found.unscreened, 'paper')}.")
     if output.wants_json():
         output.print_json([_plain(each, found) for each in found.classes])
         return
@@ -65,7 +67,7 @@ def command(
 
 def _plain(each: Estimate, found: Estimation) -> dict[str, object]:
     own = ("label", "facet", "share", "low", "high", "trend", "more")
-    shared = ("papers", "counted", "sampled", "predictor", "assumed_random")
+    shared = ("papers", "counted", "sampled", "predictor", "assumed_random", "unused", "unscreened")
     fields = {key: getattr(each, key) for key in own} | {key: getattr(found, key) for key in shared}
     return {"class": each.name, **fields}
 
@@ -80,15 +82,21 @@ def _trend(each: Estimate) -> str:
 def _basis(found: Estimation, precision: float) -> str:
     papers = counted(found.papers, "included paper")
     if not found.sampled:
-        return f"People have coded all {papers}, so these are counts and not estimates."
+        return f"Of {papers}, none is left to code, so these are counts and not estimates."
     sample = "assumed to be random" if found.assumed_random else "drawn at random"
     before = f", {found.counted:,} coded before the draw," if found.counted else ""
+    basis = f"Of {papers}, from {found.sampled:,} {sample}{before} and predictions by "
+    return f"{basis}{found.predictor}.\n{_advice(found, precision)}"
+
+
+def _advice(found: Estimation, precision: float) -> str:
+    if found.unused:
+        unused = counted(found.unused, "more coded paper")
+        return f"To use {unused} of the sample, first code {some(found.waiting)}."
     more = max((each.more for each in found.classes), default=0)
     step = "" if found.assumed_random else f" (`dileo estimate --draw {found.sampled + more}`)"
     step *= more > len(found.waiting)
     target = f"±{100 * precision:g} points"
-    return f"Of {papers}, from {found.sampled:,} {sample}{before} and predictions by " + (
-        f"{found.predictor}.\nCode about {more:,} more for {target} in every class{step}."
-        if more
-        else f"{found.predictor}.\nEvery class is within {target}."
-    )
+    if more:
+        return f"Code about {more:,} more for {target} in every class{step}."
+    return f"Every class is within {target}."
