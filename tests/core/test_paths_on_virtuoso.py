@@ -6,7 +6,7 @@ import pytest
 
 import servers
 from dileo import Annotation, Paper, Study
-from dileo.core.store.remote.virtuoso import may_misjoin
+from dileo.core.store.remote.virtuoso import may_err
 from dileo_queries import shipped
 
 PREFIXES = """@prefix : <http://example.org/scheme#> .
@@ -45,6 +45,7 @@ def random_study(folder, store, seed):
 def answers(study):
     asked = [("unused-classes", {}), (f"SELECT DISTINCT ?paper {{ {BELOW} }} ORDER BY ?paper", {})]
     asked += [(NOT_BELOW, {}), ("lacking", {"facet": "C0"}), ("lacking", {"facet": "C1"})]
+    asked += [('SELECT ?paper { ?paper dcterms:identifier "p1"^^xsd:string }', {})]
     for name in ("C0", "C1", "C4", "C11"):
         asked += [("papers-with", {"class": name}), ("by-year", {"class": name})]
     return [study.query(query, **parameters).rows for query, parameters in asked]
@@ -66,13 +67,13 @@ def test_it_answers_as_the_embedded_store_does(new_server, tmp_path):
     "path", ["a/rdfs:subClassOf*", "<urn:p>+", "(ds:p|^ds:q) *", "(a)?", "ds:p?/ds:q", "(:p/a)+"]
 )
 def test_a_repeated_path_is_not_left_to_it(path):
-    assert may_misjoin(f"SELECT ?s {{ ?s {path} ?o }} LIMIT 5")
+    assert may_err(f"SELECT ?s {{ ?s {path} ?o }} LIMIT 5")
 
 
 def test_other_queries_stay_on_the_server():
-    assert not may_misjoin("SELECT (COUNT(*) * 2 AS ?n) { ?a a/ds:p?b FILTER (?a + 1 = 'a*') }")
+    assert not may_err("SELECT (COUNT(*) * 2 AS ?n) { ?a a/ds:p?b FILTER (?a + 1 = 'a*') }")
     bound = {
         name: query.bind(dict.fromkeys(query.parameters, "<urn:x>"))
         for name, query in shipped().items()
     }
-    assert [name for name in bound if may_misjoin(bound[name])] == ["unused-classes"]
+    assert [name for name in bound if may_err(bound[name])] == ["unused-classes"]

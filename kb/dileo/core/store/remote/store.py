@@ -85,7 +85,7 @@ class RemoteStore:
     def answer(self, request: Request) -> tuple[str, bytes]:
         """It takes no turn, so a slow query holds nobody up, unless a write lands meanwhile."""
         before = self._catalogue()
-        if self._client.runs("Virtuoso") and virtuoso.may_misjoin(request.text):
+        if self._client.runs("Virtuoso") and virtuoso.may_err(request.text):
             copy = self._current_copy(before)
             return workers.call(request.seconds, answer_at, str(copy.path), request)
         if not before.committed:

@@ -18,20 +18,22 @@ _SMALL_INTEGER = re.compile(rf'"\d{{1,9}}"\^\^<{XSD}integer>')
 ROUNDED = (f"^^<{XSD}double>", f"^^<{XSD}float>")
 # It errs towards a match, which costs only time.
 _REPEATED_PATH = re.compile(r"(?:>|:[\w.%-]*|(?<![\w?$])a)[\s)]*(?:[*+]|\?(?!\w))")
+_TYPED_STRING = re.compile(rf"\^\^\s*(?:[\w.-]*:string\b|<{XSD}string>)")
 _SHIPPED_PATH = re.compile(
     r"\{ \?class rdfs:subClassOf\* <_*> \} LIMIT \d+ \}\s+\?annotation a \?class \."
 )
 
 
-def may_misjoin(query: str) -> bool:
+def may_err(query: str) -> bool:
     """By its plan, it drops rows or makes them up where it joins a path with `*`, `+` or `?`.
 
     The shipped queries' form is safe in a plain join, since a LIMIT has it worked out by itself.
+    It also takes "a"^^xsd:string to differ from "a".
     """
     mask = syntax.masked(query)
     if not syntax.keyword(query, "minus|exists|graph"):
         mask = _SHIPPED_PATH.sub("", mask)
-    return bool(_REPEATED_PATH.search(mask))
+    return bool(_REPEATED_PATH.search(mask) or _TYPED_STRING.search(query))
 
 
 def disguised(term: Term) -> Term:
