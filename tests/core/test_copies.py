@@ -242,6 +242,134 @@ def test_two_papers_under_one_id_never_share_their_work(pair, keep, monkeypatch)
     assert (a.history.clashes(), a.validate().violations) == ([], [])
 
 
+def _parted_before_b_heard(a, b, keep):
+    for study, title in ((a, "Cats"), (b, "Dogs")):
+        study.papers.add(Paper("S1", title))
+        study.codings.add([Annotation("S1", "Design")])
+    b.codings.add([Annotation("S1", "Record")])
+    send(change_files(b), b, a)
+    [clash] = a.history.clashes()
+    return a.history.settle(clash.versions[0].change if keep else None)
+
+
+@pytest.mark.parametrize("keep", ["a", None])
+def test_late_work_under_an_id_that_was_settled_stays_off_the_other_paper(pair, keep):
+    a, b = pair
+    settled = _parted_before_b_heard(a, b, keep)
+    b.screening.decide("S1", "b", False)
+    b.codings.replace("S1", [Annotation("S1", name) for name in ("Design", "FieldStudies")])
+    sync(a, b)
+    assert [clash.about for clash in b.history.clashes()] == ["which of two papers has this id"]
+    if keep:
+        with pytest.raises(DileoError, match="not kept"):
+            a.history.settle(None)
+    a.history.settle(keep and settled.id)
+    assert (a.papers.get("S1").title, classes(a, "S1")) == ("Cats", {"Design"})
+    assert decisions(a) == [("S1-2", "b", False)] * (keep is None)
+    if keep is None:
+        assert classes(a, "S1-2") == {"Design", "FieldStudies"}
+    assert (a.history.clashes(), a.validate().violations) == ([], [])
+
+
+def test_late_work_on_the_paper_that_kept_its_id_is_no_clash(pair, tmp_path):
+    a, b = pair
+    a.papers.add(Paper("S1", "Cats"))
+    c = clone(a, tmp_path / "c")
+    b.papers.add(Paper("S1", "Dogs"))
+    sync(a, b)
+    a.history.settle(None)
+    c.screening.decide("S1", "c", True)
+    sync(a, b, c)
+    assert (a.history.clashes(), decisions(a)) == ([], [("S1", "c", True)])
+
+
+def test_a_sheet_imported_again_leaves_another_copys_correction(pair, write):
+    a, b = pair
+    sheet = "id,title,year,venue,Goals\np1,One,{},{},{}\n"
+    a.import_files(write("first.csv", sheet.format(2020, "JDCL", "Design")))
+    sync(a, b)
+    b.import_files(write("b.csv", sheet.format(2019, "JCDL", "Design")))
+    a.import_files(write("a.csv", sheet.format(2020, "JDCL", "Documentation")))
+    theirs = {quad for quad in quads(b) if quad[0] == "<urn:dileo:paper:p1>" and quad[2][0] == '"'}
+    sync(a, b)
+    assert {q for q in quads(a) if q[0] == "<urn:dileo:paper:p1>" and q[2][0] == '"'} == theirs
+    assert (a.papers.get("p1").year, classes(a)) == (2019, {"SurveyStudies", "Documentation"})
+
+
+@pytest.mark.parametrize("keep", ["a", "b", None])
+@pytest.mark.parametrize(
+    "built",
+    [
+        Quote(Annotation("p1", "SurveyStudies"), "we asked"),
+        Annotation("p1", "Record", "hasPerformed", "SurveyStudies"),
+    ],
+)
+def test_a_quote_or_link_on_a_class_that_another_copy_removed_clashes(pair, built, keep):
+    a, b = pair
+    a.codings.add([built], by="a")
+    b.codings.remove([Annotation("p1", "SurveyStudies")], by="b")
+    held = set(a.codings.records("p1"))
+    sync(a, b)
+    assert [clash.about for clash in a.history.clashes()] == ["the accepted coding of Means"]
+    a.history.settle(keep)
+    if keep == "b":
+        assert not any("Survey" in term or "asked" in term for q in quads(a) for term in q)
+    else:
+        assert set(a.codings.records("p1")) == held
+    assert (a.history.clashes(), a.validate().violations) == ([], [])
+
+
+def test_a_link_to_a_class_that_another_copy_only_added_to_is_no_clash(pair):
+    a, b = pair
+    a.codings.add([Annotation("p1", "Record", "hasPerformed", "SurveyStudies")])
+    b.codings.add([Annotation("p1", "FieldStudies")])
+    sync(a, b)
+    assert a.history.clashes() == []
+
+
+def test_after_opposite_settlements_both_answers_can_still_be_kept(pair):
+    a, b = pair
+    a.codings.replace("p1", [Annotation("p1", "FieldStudies")], by="a")
+    b.codings.replace("p1", [Annotation("p1", "ExpertStudies")], by="b")
+    sync(a, b)
+    a.history.settle("a")
+    b.history.settle("b")
+    sync(a, b)
+    a.history.settle(None)
+    assert classes(a) == {"FieldStudies", "ExpertStudies"}
+
+
+@pytest.mark.parametrize("paper", ["p1", "p2"])
+def test_undoing_a_merge_for_either_paper_brings_both_back(pair, paper):
+    a, _ = pair
+    a.screening.decide("p1", "x", True)
+    before = quads(a)
+    a.papers.duplicates.merge("p2", "p1")
+    a.history.undo(paper=paper)
+    assert quads(a) == before
+
+
+def test_copies_that_are_invalid_together_are_not_published(pair, tmp_path):
+    a, b = pair
+    a.engineering.rename("Design", "Designing")
+    b.codings.add([Annotation("p2", "Design")])
+    sync(a, b)
+    with pytest.raises(InvalidDataError):
+        a.publish(tmp_path / "deposit")
+
+
+def test_a_published_copy_has_no_trace_of_a_removed_paper(demo, tmp_path):
+    def published(name):
+        return "".join(path.read_text("utf-8") for path in demo.publish(tmp_path / name))
+
+    run = demo.runs.get()
+    paper = run.patterns[0].papers[0]
+    assert f"<{run.iri}>" in published("before")
+    demo.papers.remove(paper)
+    after = published("after")
+    assert paper.rpartition("/")[2] not in after and f"<{run.iri}" not in after
+
+
 def test_a_title_spelt_in_two_ways_is_still_one_paper(pair):
     for study, title in zip(pair, ("Cats in libraries", "Cats in librarys"), strict=True):
         study.papers.add(Paper("S1", title))
@@ -344,3 +472,14 @@ def test_a_study_on_a_server_shares_its_history(oxigraph, tmp_path):
     assert b.papers.count() == 50
     b.settings.path.write_text(b.settings.path.read_text().partition("[store]")[0])
     assert quads(Study(b.folder)) == held  # should the server be lost
+
+
+def test_a_half_copied_file_is_fetched_again_from_the_server(oxigraph, tmp_path):
+    a = Study.create(tmp_path / "a", store=oxigraph)
+    a.papers.add(Paper("p1", "One"))
+    shutil.copytree(a.folder, tmp_path / "b")
+    [file] = (tmp_path / "b").glob("history/000/*")
+    whole = file.read_bytes()
+    os.truncate(file, 100)
+    assert Study(tmp_path / "b").history.list() == a.history.list()
+    assert file.read_bytes() == whole

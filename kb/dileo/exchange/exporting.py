@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import itertools
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Iterable, Iterator, Set
 from pathlib import Path
 
 import pyoxigraph as ox
@@ -102,8 +102,8 @@ class Exporter:
         for path in paths:
             files.check_replaceable(path)
         with self._workspace.session():
-            self._workspace.require_settled()
-            self._write_rdf(paths[0], ox.RdfFormat.N_QUADS, without=_UNPUBLISHED)
+            self._workspace.require_sound()
+            self._write_rdf(paths[0], ox.RdfFormat.N_QUADS, published=True)
             self.export(paths[1], decisions=bool(self._screening.standings()))
             self.export(paths[2], annotations=True)
         return paths
@@ -125,15 +125,16 @@ class Exporter:
         self,
         path: Path,
         syntax: ox.RdfFormat,
-        without: Sequence[Term] = (),
         hidden: Set[str] = frozenset(),
+        *,
+        published: bool = False,
     ) -> None:
         with (
             self._workspace.session(),
             files.replacing(path) as scratch,
             scratch.open("wb") as file,
         ):
-            chunks = self._nquads(without, hidden, syntax)
+            chunks = self._nquads(hidden, syntax, published)
             if syntax == ox.RdfFormat.RDF_XML:
                 chunks = (fit_for_xml(chunk.decode()).encode() for chunk in chunks)
             if syntax in _LINES:
@@ -146,9 +147,7 @@ class Exporter:
                     parsed, file, syntax, prefixes=self._workspace.ontology.prefixes | PREFIXES
                 )
 
-    def _nquads(
-        self, without: Sequence[Term], hidden: Set[str], syntax: ox.RdfFormat
-    ) -> Iterator[bytes]:
+    def _nquads(self, hidden: Set[str], syntax: ox.RdfFormat, published: bool) -> Iterator[bytes]:
         """Sorted, so that equal studies give equal files."""
         db, ontology = self._workspace.db, self._workspace.ontology
         yield _ontology_lines(ontology).encode()
@@ -157,13 +156,15 @@ class Exporter:
             marks = [mark for mark in marks if paper_id(mark[0]) not in hidden]
             yield terms.lines([*declarations(db, ontology, marks), *marks]).encode()
         graphs = db.graphs()
-        left_out = {FILES_GRAPH, *(without if syntax in _WHOLE else graphs)}
+        left_out = {FILES_GRAPH, *(_UNPUBLISHED * published if syntax in _WHOLE else graphs)}
         if db.backend.shared:  # other programs may write to a server
             lines = _stored_lines(db, [DEFAULT, *(g for g in graphs if g not in left_out)])
         else:
             lines = _outside(self._workspace.journal.nquads(), left_out)
         unwanted = set(map(_line, db.ontology_triples()))
         lines = self._not_of(hidden, lines) if hidden else lines
+        if runs := self._runs_of_removed_papers() if published else ():
+            lines = (line for line in lines if not line.startswith(runs))
         ordered = sorted(itertools.filterfalse(unwanted.__contains__, lines))
         if syntax == ox.RdfFormat.TRIG:
             ordered.sort(key=_graph_of)
@@ -171,6 +172,13 @@ class Exporter:
             yield b"\n".join([*ordered[start : start + _LINES_AT_ONCE], b""])
         if syntax in _WHOLE:
             yield terms.lines(study_files.quads(self._workspace)).encode()
+
+    def _runs_of_removed_papers(self) -> tuple[bytes, ...]:
+        """How their lines begin. They would tell of those papers' ids and classes."""
+        query = "SELECT DISTINCT ?s { ?s ds:member ?paper FILTER NOT EXISTS { ?paper a ds:Paper } }"
+        parts = (s for (s,) in self._workspace.db.select(query) if s.startswith(RUNS))
+        runs = {part[:-1].partition("/")[0] for part in parts}
+        return tuple(f"{run}{end}".encode() for run in runs for end in ">/")
 
     def _not_of(self, papers: Set[str], lines: Iterable[bytes]) -> Iterator[bytes]:
         """Most IRIs say whose they are, and looking up each paper's statements takes minutes."""

@@ -234,16 +234,24 @@ class History(Listing[Entry]):
         return clashes.find(self._log, self._timeline(), self._workspace.ontology, are_different)
 
     def _both(self, clash: Clash, sides: ByChange) -> Effects:
-        """Both are there already, but a paper must stay for its work, and two must part."""
+        """A paper must stay for its work, and two under one id must part."""
         if clash.about == topics.STAYS:
             is_paper = (paper_iri(clash.paper or ""), TYPE, DS.Paper, DEFAULT)
             removals = (side for side in sides.values() if side.get(is_paper) is False)
             return {quad: not there for side in removals for quad, there in side.items()}
         if clash.about != topics.ID or clash.paper is None:
-            return {}
+            return clashes.keeping_all(sides)
         first, *others = sides
         names = (f"{clash.paper}-{n}" for n in itertools.count(2))
-        free = (name for name in names if not self._papers.existing([name]))
+        free: Iterator[str] = (name for name in names if not self._papers.existing([name]))
+        if clash.id in self._timeline().headers[first].settles:  # they have parted; this came late
+            parted = clashes.parted_as(self._log.patch(first), clash.paper)
+            if not (parted and parted in self._papers):
+                raise DileoError(
+                    f"the late work on {clash.paper} is of a paper that was not kept; keep the "
+                    f"version {first[:SHORT_ID]} to drop it, or undo that change and keep both"
+                )
+            free = itertools.repeat(self._id_of(parted))
         effects = clashes.keeping(sides, first)
         for other in others:
             effects |= clashes.renamed(sides[other], clash.paper, next(free))
@@ -252,8 +260,9 @@ class History(Listing[Entry]):
     def _undo(self, timeline: Timeline, id: str, paper: str | None) -> str:
         workspace, header = self._workspace, timeline.headers[id]
         undo = undoing.Undo(self._log, timeline, id, paper)
-        if header.edits and not undo.is_whole:
-            raise DileoError("that change edited the ontology, and is undone whole or not at all")
+        if (header.edits or header.settles) and not undo.is_whole:
+            did = "edited the ontology" if header.edits else "settled clashes"
+            raise DileoError(f"that change {did}, and is undone whole or not at all")
         before = _terms(workspace.ontology) if header.edits else set()
         contents = file_edits.reversed_contents(
             workspace.folder, header.edits, workspace.own_files()

@@ -6,6 +6,7 @@ The study holds both versions until a later change to that thing, or a decision,
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 
 from dileo.core.history.log import Log
 from dileo.core.history.patch import Patch
@@ -51,12 +52,15 @@ def find(
         return
     topics = Topics(ontology, (quad for patch in patches.values() for quad in patch.quads()))
     touches, carried = _grouped(patches, topics.of), _grouped(patches, topics.carrying)
+    for thing in touches.keys() & carried.keys():
+        touches[thing] = _with_stranded(timeline, touches[thing], carried[thing])
     open_ = {
         thing: _with_carried(timeline, sides, carried.get(thing, {}))
         for thing, by_change in touches.items()
         if len(by_change) > 1 and _disagree(thing, sides := _sides(timeline, by_change))
     }
     open_ |= _of_whole_papers(timeline, patches, open_, differ)
+    open_ |= dict(_late_work(timeline, patches))
     for id in filter(timeline.in_force, patches):
         if keys := set(timeline.headers[id].settles):
             for thing, sides in list(open_.items()):
@@ -75,6 +79,12 @@ def keeping(sides: ByChange, kept: str) -> Effects:
     return others | sides[kept]
 
 
+def keeping_all(sides: ByChange) -> Effects:
+    """What one version removed comes back, if another still had it."""
+    removed = [{quad for quad, there in side.items() if not there} for side in sides.values()]
+    return dict.fromkeys(set.union(*removed) - set.intersection(*removed), True)
+
+
 def renamed(side: Effects, old: str, new: str) -> Effects:
     """One copy's paper, with all its work, under another id."""
     start, other = paper_iri(old)[:-1], paper_iri(new)[:-1]
@@ -83,9 +93,8 @@ def renamed(side: Effects, old: str, new: str) -> Effects:
         return other + term[len(start) :] if paper_id(term) == old else term
 
     return {
-        (moved(s), p, terms.text(new) if p == DCTERMS.identifier else moved(o), graph): True
+        (moved(s), p, terms.text(new) if p == DCTERMS.identifier else moved(o), graph): there
         for (s, p, o, graph), there in side.items()
-        if there
     }
 
 
@@ -126,15 +135,8 @@ def _of_whole_papers(
     titles = {paper_id(t.subject): sides for t, sides in details.items() if t[1] == DCTERMS.title}
     if not (wanted := (gone | titles.keys()) - {None}):
         return {}
-
-    def whole(quad: Quad) -> list[Thing]:
-        paper = paper_id(quad[0])
-        return [Thing(paper_iri(paper or ""), STAYS)] * (
-            paper in wanted and quad[3] != SUGGESTIONS_GRAPH
-        )
-
     found, inherited = {}, _inherited(patches)
-    for thing, by_change in _grouped(patches, whole).items():
+    for thing, by_change in _grouped(patches, partial(_of_paper, wanted, STAYS)).items():
         is_paper, sides = (thing.subject, TYPE, DS.Paper, DEFAULT), _sides(timeline, by_change)
         stay = [side for side in sides.values() if side.get(is_paper) is not False]
         if len(stay) < len(sides) and any(any(side.values()) for side in stay):
@@ -146,6 +148,53 @@ def _of_whole_papers(
             if all(side.get(is_paper) for side in sides.values()) and differ(sides.values()):
                 found[thing._replace(aspect=ID)] = sides
     return found
+
+
+def _late_work(
+    timeline: Timeline, patches: Mapping[str, Patch]
+) -> Iterator[tuple[Thing, ByChange]]:
+    """Work under an id that had been settled as another paper's, by a copy that knew only its own.
+
+    The first version is the settlement's, and leaves the paper with that id as it was.
+    """
+    settling = [id for id in patches if timeline.headers[id].settles and timeline.in_force(id)]
+    for id, title in ((each, q) for each in settling for q in patches[each].removed):
+        thing = Thing(title[0], ID)
+        if title[1] != DCTERMS.title or thing.key() not in timeline.headers[id].settles:
+            continue
+        by_change = _grouped(patches, partial(_of_paper, {paper_id(title[0])}, ID))[thing]
+        rivals = [
+            other
+            for other, effects in by_change.items()
+            if timeline.knew(id, other)
+            and any(q[:2] == title[:2] and q != title for q in effects if effects[q])
+        ]
+        deciders = [each for each in settling if thing.key() in timeline.headers[each].settles]
+        late = {
+            other: effects
+            for other, effects in by_change.items()
+            if not any(timeline.knew(other, each) for each in (id, *rivals))
+            and not any(timeline.knew(each, other) for each in deciders)
+        }
+        rest = {q: there for o in by_change if o not in late for q, there in by_change[o].items()}
+        as_it_was = {q: rest.get(q, False) for effects in late.values() for q in effects}
+        if len(sides := _sides(timeline, {id: as_it_was, **late})) > 1:
+            yield thing, sides
+
+
+def parted_as(settlement: Patch, paper: str) -> str | None:
+    """The new id of the paper that lost this one; None if that paper was not kept."""
+    lost = {q[2] for q in settlement.removed if q[:2] == (paper_iri(paper), DCTERMS.title)}
+    found = (
+        paper_id(s) or "" for s, p, o, _ in settlement.added if p == DCTERMS.title and o in lost
+    )
+    return next((id for id in found if id.startswith(f"{paper}-")), None)
+
+
+def _of_paper(wanted: Collection[str | None], aspect: str, quad: Quad) -> list[Thing]:
+    paper = paper_id(quad[0])
+    is_work = paper in wanted and quad[3] != SUGGESTIONS_GRAPH
+    return [Thing(paper_iri(paper or ""), aspect)] * is_work
 
 
 def _inherited(patches: Mapping[str, Patch]) -> dict[Term, ByChange]:
@@ -178,6 +227,23 @@ def _sides(timeline: Timeline, by_change: ByChange) -> ByChange:
             if timeline.knew(tip, id) and not all(timeline.knew(other, id) for other in tips):
                 _follow(side, effects)
     return {tip: side for tip, side in sides.items() if side}
+
+
+def _with_stranded(timeline: Timeline, by_change: ByChange, carried: ByChange) -> ByChange:
+    """Also the changes that put a link, a value or a quote on what another copy removed."""
+    stranded: ByChange = {}
+    for id, effects in by_change.items():
+        removed = [quad for quad, there in effects.items() if not there]
+        gone = {o if p == DS.hasAnnotation else p for _, p, o, _ in removed}
+        gone |= {o for s, p, o, _ in removed if p == TYPE and s in gone}
+        for other, built in carried.items() if gone else ():
+            used = (term for quad, there in built.items() if there for term in quad[::2])
+            if timeline.concurrent(id, other) and not gone.isdisjoint(used):
+                stranded[other] = built
+    if not stranded:
+        return by_change
+    both = (id for id in timeline.headers if id in by_change or id in stranded)
+    return {id: by_change.get(id, {}) | stranded.get(id, {}) for id in both}
 
 
 def _with_carried(timeline: Timeline, sides: ByChange, carried: ByChange) -> ByChange:

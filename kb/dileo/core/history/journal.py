@@ -40,7 +40,7 @@ class Journal:
             return False
         if self._checked is None:
             self.log.mend(_FILES_CHECKED_AT_OPENING)
-        if now[0] != now[1] and self._db.backend.shared:
+        if self._db.backend.shared and (now[0] != now[1] or self._lacks_whole_files()):
             self._download()
         if behind := self.log.signature() != now[1] or bool(self.log.problems()):
             with contextlib.suppress(ForbiddenError):  # who may only read sees what the server has
@@ -130,8 +130,11 @@ class Journal:
         ]
         self._db.write(held, (touched or set()).difference(held), state, carried)
 
+    def _lacks_whole_files(self) -> bool:
+        return self._checked is None and self.log.whole() != self.log.names().keys()
+
     def _download(self) -> None:
-        known, listed = self.log.names(), self._db.select(terms.scan(DS.fileName, HISTORY_GRAPH))
+        known, listed = self.log.whole(), self._db.select(terms.scan(DS.fileName, HISTORY_GRAPH))
         lacking = {s: terms.value(name) for s, name in listed if last_part(s) not in known}
         pieces = defaultdict(list)
         for s, p, o, _ in self._db.describe(lacking, HISTORY_GRAPH):

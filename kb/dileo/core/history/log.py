@@ -61,6 +61,16 @@ class Log:
         """Each change's file, by its id."""
         return {id: name for listing in self._list() for id, name in listing.names.items()}
 
+    def whole(self) -> set[str]:
+        """The changes whose files this computer has seen whole. It reads only the new ones."""
+        ids, seen = self.names().keys(), set(self._headers)
+        with contextlib.suppress(OSError):
+            seen.update(os.listdir(self._spares))
+        for id in ids - seen:
+            with contextlib.suppress(DamagedError):
+                self._headers[id] = self._header(id)
+        return ids & (seen | self._headers.keys())
+
     def name(self, id: str) -> str:
         for listing in reversed(self._listings.values()):
             if id in listing.names:

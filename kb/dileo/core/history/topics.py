@@ -13,6 +13,7 @@ from dileo.model.vocabulary import (
     DS,
     OA,
     OWL,
+    PAPERS,
     PROV,
     RUNS,
     SKOS,
@@ -105,6 +106,11 @@ class Topics:
             return term
         facet = self._ontology.facet_of(terms.value(term))
         return terms.iri(facet) if facet else ""
+
+
+def is_detail(quad: Quad) -> bool:
+    s, p, _, graph = quad
+    return not graph and s.startswith(PAPERS) and "/" not in s and p != DS.hasAnnotation
 
 
 def _coded(quad: Quad, questions: Iterable[Term]) -> list[Thing]:

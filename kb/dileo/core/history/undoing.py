@@ -11,7 +11,8 @@ from dileo.core.history.log import Log
 from dileo.core.history.patch import Header, Patch
 from dileo.core.history.summary import is_bookkeeping
 from dileo.core.history.timeline import Timeline
-from dileo.model import progress
+from dileo.core.history.topics import is_detail
+from dileo.model import progress, terms
 from dileo.model.terms import DEFAULT, Quad, Term
 from dileo.model.vocabulary import DS, PAPERS, RUNS, TYPE, paper_id
 
@@ -27,10 +28,11 @@ class Undo:
         self._root, self._redo = timeline.root[id], not timeline.applies[id]
         self._patch = patch = log.patch(self._root)
         work = (quad for quad in patch.quads() if not is_bookkeeping(quad))
-        self.is_whole = paper is None or all(paper_id(quad[0]) == paper for quad in work)
+        only = _merged_with(paper, patch) if paper else set()
+        self.is_whole = not only or all(paper_id(quad[0]) in only for quad in work)
         if not self.is_whole:
             parts = (patch.removed, patch.added, patch.restated)
-            self._patch = Patch(*([q for q in part if paper_id(q[0]) == paper] for part in parts))
+            self._patch = Patch(*([q for q in part if paper_id(q[0]) in only] for part in parts))
         self._since = self._root if self._redo else timeline.last[self._root]
         self._others = [
             other
@@ -83,7 +85,7 @@ class Undo:
         timeline, done = self._timeline, self._own_work()
         quads, made = {*done.added, *done.removed}, _created(done)
         needed = set(_nodes(done.removed)) - _created(done.reversed())
-        details = {quad[:2] for quad in done.removed if _is_detail(quad)}
+        details = {quad[:2] for quad in done.removed if is_detail(quad)}
 
         def rests_on_it(id: str) -> bool:
             root = timeline.root[id]
@@ -147,6 +149,8 @@ def _nodes(quads: list[Quad]) -> Iterator[Node]:
                 yield f"{term[:-1].partition('/')[0]}>", DEFAULT
 
 
-def _is_detail(quad: Quad) -> bool:
-    s, p, _, graph = quad
-    return not graph and s.startswith(PAPERS) and "/" not in s and p != DS.hasAnnotation
+def _merged_with(paper: str, patch: Patch) -> set[str | None]:
+    """The paper, and any that the change made one with it; half a merge would lose one."""
+    merges = [(paper_id(s), terms.value(o)) for s, p, o, _ in patch.added if p == DS.formerId]
+    kept = {paper, *(keep for keep, drop in merges if drop == paper)}
+    return kept.union(drop for keep, drop in merges if keep in kept)
