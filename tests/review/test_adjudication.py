@@ -3,7 +3,7 @@ from random import Random
 import pytest
 
 from dileo.model.errors import DileoError, InvalidDataError
-from dileo.model.records import Annotation
+from dileo.model.records import Annotation, Quote
 
 CODINGS = """paper,coder,class
 p1,a,Design
@@ -255,3 +255,20 @@ def test_no_run_of_corrections_brings_back_what_was_rejected(study, seed):
         assert (part.waiting(), accepted & rejected) == ({}, set())
         held = study.codings.get("p1", "a") | study.codings.get("p1", "b")
         rejected = (rejected | offered) & held - accepted
+
+
+def test_a_note_that_is_corrected_after_acceptance_replaces_the_old_one(part, study):
+    def notes():
+        return sorted(quote.note for quote in study.codings.quotes(None, ["p4"]))
+
+    code = Annotation("p4", "Measure")
+    study.codings.add([Quote(code, note="wrong"), Quote(code, note="unwanted")], "a")
+    part.accept("a", ["p4"])
+    study.codings.remove([Quote(code, note="unwanted")])
+    study.codings.add([Quote(code, note="the owner's")])
+    assert "p4" not in part.waiting()
+    study.codings.remove([Quote(code, note="wrong")], "a")
+    study.codings.add([Quote(code, note="right")], "a")
+    assert (part.waiting()["p4"], notes()) == ([], ["the owner's", "wrong"])
+    part.settle("c", ["p4"])
+    assert "p4" not in part.waiting() and notes() == ["right", "the owner's"]

@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import filterfalse
 
 from dileo.model.records import Annotation, Quote, Statement
-from dileo.review.adjudication.comparison import ByCoder, Comparison
+from dileo.review.adjudication.comparison import ByCoder, Comparison, quote_fingerprint
 from dileo.review.adjudication.groups import Groups, Owner
 from dileo.review.adjudication.rulings import Ruling, Rulings
 from dileo.review.codings import Codings
@@ -93,5 +94,32 @@ class Comparer:
                 codings = dict(sorted({**codings, UNNAMED: accepted}.items()))
             if codings:
                 seen = ruling.seen(codings, accepted, as_stored)
-                evidence = list(dict.fromkeys(groups.quote(*each) for each in quotes[paper]))
-                yield Comparison(paper, codings, accepted, groups, seen, evidence), ruling
+                compared = Comparison(paper, codings, accepted, groups, seen)
+                evidence = [(owner, groups.quote(owner, quote)) for owner, quote in quotes[paper]]
+                yield _with_quotes(compared, evidence, ruling), ruling
+
+
+def _with_quotes(
+    found: Comparison, quotes: Sequence[tuple[Owner, Quote]], ruling: Ruling
+) -> Comparison:
+    """Less those that were accepted, and that their coder or an editor has since taken out."""
+    now: dict[str, set[str]] = defaultdict(set)
+    for owner, quote in quotes:
+        now[owner or ""].add(quote_fingerprint(quote))
+    accepted, before = now.pop("", set()), ruling.quoted()
+
+    def is_withdrawn(quote: Quote) -> bool:
+        key = quote_fingerprint(quote)
+        had = (coder for coder in found.codings if key in before.get(coder, ()))
+        return any(key not in now[c] and quote.about in found.codings[c] for c in had)
+
+    evidence, requoted = dict[Quote, None](), False
+    for owner, quote in quotes:
+        key = quote_fingerprint(quote)
+        lacking = owner in before and key not in accepted and quote.about in found.accepted
+        if owner is None and is_withdrawn(quote):
+            requoted = True
+        elif not (lacking and key in before[owner or ""]):
+            evidence[quote] = None
+            requoted |= lacking
+    return replace(found, quotes=[*evidence], quoted=dict(now), requoted=requoted)

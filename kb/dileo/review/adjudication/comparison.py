@@ -12,6 +12,7 @@ from dileo.review.codings.resolver import with_ends
 from dileo.review.people import UNNAMED
 
 ByCoder = Mapping[str, set[Statement]]  # one paper's codings
+QUOTED = "q"
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,8 @@ class Comparison:
     groups: Groups
     seen: Mapping[str, Set[Statement]] = field(default_factory=dict)
     quotes: Sequence[Quote] = ()
+    quoted: Mapping[str, Set[str]] = field(default_factory=dict)  # each coder's, as fingerprints
+    requoted: bool = False  # since it was settled, a coder has changed a quote on what is accepted
 
     @cached_property
     def shared(self) -> set[Statement]:
@@ -81,7 +84,8 @@ class Comparison:
     @property
     def waits(self) -> bool:
         """Coders who agree wait too, until each one's work has been taken up."""
-        return bool(self.open or (self.codings.keys() - self.seen.keys() and not self.is_check))
+        newcomers = self.codings.keys() - self.seen.keys() and not self.is_check
+        return bool(self.open or newcomers or self.requoted)
 
     @property
     def is_check(self) -> bool:
@@ -157,6 +161,11 @@ def fingerprint(statement: Statement) -> str:
     if isinstance(statement, Annotation | Value):
         statement = in_group(statement, group_key(statement.group) or None)
     return digest(repr(statement[1:]))[:8]
+
+
+def quote_fingerprint(quote: Quote) -> str:
+    """Of its words alone, so it follows a rename. No statement's begins as it does."""
+    return QUOTED + digest(repr((quote.text, quote.note)))[:8]
 
 
 def digest(text: str) -> str:

@@ -27,7 +27,7 @@ from dileo.model.vocabulary import (
     paper_id,
     paper_iri,
 )
-from dileo.review.adjudication.comparison import ByCoder, digest, fingerprint
+from dileo.review.adjudication.comparison import QUOTED, ByCoder, digest, fingerprint
 from dileo.review.adjudication.groups import Owner, group_key
 from dileo.review.codings.quotes import describe_about, read_about
 from dileo.review.codings.triples import TermsByName
@@ -65,6 +65,11 @@ class Ruling:
             coder: {each for each in prints if prints[each] & held} | self.rejected[coder]
             for coder, held in self.fingerprints.items()
         }
+
+    def quoted(self) -> dict[str, set[str]]:
+        """The fingerprints of each coder's quotes and notes when the paper was settled."""
+        prints = self.fingerprints.items()
+        return {coder: {each for each in held if each.startswith(QUOTED)} for coder, held in prints}
 
     def _prints(self, statement: Statement) -> set[str]:
         forms = [statement]
@@ -131,6 +136,7 @@ class Rulings:
         paper: str,
         old: Ruling,
         seen: Mapping[str, Set[Statement]],
+        quoted: Mapping[str, Set[str]],
         rejected: Mapping[str, Set[Statement]],
         sources: Collection[str],
         by: str | None,
@@ -138,7 +144,7 @@ class Rulings:
         change.remove([*old.quads[DS.Adjudication], *old.quads[DS.Rejection]])
         details = [(PROV.wasDerivedFrom, coder_graph(coder)) for coder in sources]
         for coder, coding in seen.items():
-            prints = ",".join(sorted(map(fingerprint, coding)))
+            prints = ",".join(sorted([*map(fingerprint, coding), *quoted.get(coder, ())]))
             details.append((DS.seen, terms.text(f"{prints} {coder}")))
         record = paper_iri(paper, "adjudication", "record")
         stage_record(change, record, DS.Adjudication, GRAPH, by, details)

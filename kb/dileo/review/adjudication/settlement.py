@@ -37,7 +37,14 @@ class Settlement:
             for coder, coding in found.codings.items()
         }
         self._rulings.stage(
-            self._change, found.paper, ruling, found.codings, rejected, sources, self._by
+            self._change,
+            found.paper,
+            ruling,
+            found.codings,
+            found.quoted,
+            rejected,
+            sources,
+            self._by,
         )
 
     def checked(self, found: Comparison, *, counts: bool) -> Comparison:
@@ -73,7 +80,14 @@ class Settlement:
         if seen != found.seen:
             rejected = {coder: had - accepted for coder, had in seen.items()}
             self._rulings.stage(
-                self._change, found.paper, ruling, seen, rejected, ruling.sources, self._by
+                self._change,
+                found.paper,
+                ruling,
+                seen,
+                ruling.quoted(),
+                rejected,
+                ruling.sources,
+                self._by,
             )
 
     def _accept(self, found: Comparison, accepted: Set[Statement]) -> None:
@@ -81,5 +95,5 @@ class Settlement:
 
     def change(self, coded_by: str | None) -> Change:
         self._codings.stage_replace(self._originals, self._change, UNNAMED, None, "everything")
-        self._codings.stage_replace(self._accepted, self._change, None, coded_by, "everything")
+        self._codings.stage_replace(self._accepted, self._change, None, coded_by, "quotes too")
         return self._change
