@@ -53,6 +53,17 @@ def test_a_team_screens_both_stages_blind(study):
     assert a.screening.included() == set()
 
 
+def test_a_hand_over_follows_a_paper_into_a_merge(study):
+    view = study.seen_by("a")
+    study.screening.decide("p/0", "b", True)
+    study.team.hand_over("full text")
+    assert view.screening.included() == {"p/0"}
+    study.papers.duplicates.merge("p/3", "p/0")
+    assert view.screening.included() == {"p/3"}
+    study.history.undo()
+    assert view.screening.included() == {"p/0"}
+
+
 def test_a_view_follows_a_write_without_reading_the_whole_study(study, monkeypatch):
     view = study.seen_by("a")
     assert view.papers.count() == 4

@@ -48,7 +48,7 @@ class Selector(Protocol):
     def candidates(self, db: Database) -> Iterable[Quad]:
         """At least all that it sees."""
 
-    def extra(self, papers: Collection[str]) -> Iterable[Quad]:
+    def extra(self, db: Database, papers: Collection[str]) -> Iterable[Quad]:
         """What it adds about these papers."""
 
 
@@ -161,14 +161,17 @@ class Projection(Workspace):
         for patch in map(patches.read_patch, reversed(line)):
             held.update(dict.fromkeys(filter(self._selector.sees, patch.removed), False))
             held.update(dict.fromkeys(filter(self._selector.sees, patch.added), True))
+        if any(quad[1] == DS.formerId for quad in held):
+            return None  # a merge, after which what is added about one paper is about another
+        db = self._whole.db
         for stays in (False, True):
             papers = _papers(quad for quad, is_held in held.items() if is_held == stays)
-            held.update(dict.fromkeys(self._selector.extra(papers) if papers else (), stays))
+            held.update(dict.fromkeys(self._selector.extra(db, papers) if papers else (), stays))
         return Patch([q for q in held if not held[q]], [q for q in held if held[q]])
 
     def _compared(self) -> Patch:
         wanted = set(filter(self._selector.sees, self._selector.candidates(self._whole.db)))
-        wanted.update(self._selector.extra(_papers(wanted)))
+        wanted.update(self._selector.extra(self._whole.db, _papers(wanted)))
         held = {quad for graph in (DEFAULT, *self.db.graphs()) for quad in self.db.quads(graph)}
         held.difference_update((*triple, DEFAULT) for triple in self.db.ontology_triples())
         return Patch(sorted(held - wanted), sorted(wanted - held))

@@ -86,10 +86,13 @@ class CodersShare:
             if graph in (*_SHARED, *_PARTLY_SHARED, *_SIGNED) or self.owns(("", "", "", graph)):
                 yield from db.quads(graph)
 
-    def extra(self, papers: Collection[str]) -> Iterator[Quad]:
+    def extra(self, db: Database, papers: Collection[str]) -> Iterator[Quad]:
         """An outcome is the raters' joint word, with no reason and nothing of who said what."""
         handed, change = self._team.handover(), Change()
-        for stage, outcomes in handed.passed.items():
+        merges = db.select(terms.scan(DS.formerId, origins.GRAPH)) if handed.passed else []
+        kept = {terms.value(former): paper_id(paper) or "" for paper, former in merges}
+        for stage, given in handed.passed.items():
+            outcomes = {kept[id]: given[id] for id in sorted(kept.keys() & given)} | dict(given)
             for paper in outcomes.keys() & papers:
                 said = Decision(paper, "consensus", outcomes[paper], None, handed.since, stage)
                 ledger.stage_addition(said, change)
