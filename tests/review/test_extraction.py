@@ -292,3 +292,12 @@ def test_an_export_with_notes_uses_no_term_that_owl_reserves(study, tmp_path):
     other = Study.create(tmp_path / "other", tmp_path / "scheme.csv")
     other.import_files(path)
     assert other.codings.quotes() == study.codings.quotes()
+
+
+def test_a_changes_summary_names_a_value_beside_a_class(study):
+    study.codings.add([SURVEY, Value("p1", "Survey", "sampleSize", 12)])
+    after = [SURVEY, Annotation("p1", "Lab"), Value("p1", "Survey", "sampleSize", 120)]
+    study.codings.replace("p1", [*after, Quote(SURVEY, "twelve teachers")], whole=True)
+    assert study.history.list()[0].summary == (
+        "Added 1 quote, Lab and sample size “120”; removed sample size “12” (p1)"
+    )

@@ -132,11 +132,23 @@ def _things(quads: Sequence[Quad]) -> str:
         things += sorted(map(short_name, classes))
     things += [counted(links, "link")] * bool(links)
     if things:
-        return listed(things)
+        values = _values(quads) if len(quads) <= _FEW_STATEMENTS else []
+        return listed(things + _named_or_counted(values, "value"))
     details = [q for q in quads if not is_bookkeeping(q) and q[1] != PROV.generatedAtTime]
-    if len(details) <= _NAMED:
-        return listed(f"{_noun(p)} {_shown(o)}" for _, p, o, _ in details)
-    return counted(len(details), "statement")
+    return listed(_named_or_counted(details, "statement"))
+
+
+def _values(quads: Sequence[Quad]) -> list[Quad]:
+    """Those of fields, and not the details of a paper, a quote or a record that comes with them."""
+    records = {s for s, p, o, _ in quads if p == TYPE and (o in DS or o in OA or o in SKOS)}
+    own = (q for q in quads if q[0].startswith(PAPERS) and q[0] not in records and q[1] != DS.group)
+    return [quad for quad in own if terms.is_literal(quad[2]) and holds_annotations(quad[3])]
+
+
+def _named_or_counted(quads: Sequence[Quad], noun: str) -> list[str]:
+    if len(quads) > _NAMED:
+        return [counted(len(quads), noun)]
+    return [f"{_noun(p)} {_shown(o)}" for _, p, o, _ in quads]
 
 
 def _plural(noun: str) -> str:
