@@ -31,5 +31,5 @@ def test_a_rater_goes_from_abstracts_to_full_texts(study, serve, open_page):
     second = study.screening.flow().stages["full text"]
     assert (second.entered, second.not_retrieved, second.excluded, second.passed) == (2, 1, 0, 1)
     page = open_page(served.link)
-    expect(page.locator("#steps")).to_contain_text("1 included · 2 excluded")
+    expect(page.locator("#steps")).to_contain_text("1 included · 1 excluded · 1 not retrieved")
     expect(page.locator("#selection")).to_contain_text("Reports not retrieved (n = 1)")

@@ -10,7 +10,7 @@ from markupsafe import Markup
 from dileo.model.prose import counted, some
 from dileo.report.narrative import verdict
 from dileo.review.protocol import STAGES
-from dileo.web.workbench.paper_status import statuses
+from dileo.web.workbench.paper_status import screening_status, statuses
 
 if TYPE_CHECKING:
     from dileo.review.screening import Flow
@@ -31,10 +31,9 @@ def own_steps(visit: Visit) -> list[Step]:
     """For a coder who sees nobody else's work."""
     study, name = visit.study, visit.name or ""
     ids, columns = study.papers.ids(), statuses(study, name)
-    screened, coded = columns["screening"].known, columns["coding"].known
-    by_word = {w: [p for p in screened if screened[p] == w] for w in columns["screening"].words}
     abstracts, full_texts = (study.screening.waiting(name, stage) for stage in STAGES)
-    said = _counts(visit, by_word, "{}, by you")
+    coded = columns["coding"].known
+    said = _counts(visit, columns["screening"].by_word(without=full_texts), "{}, by you")
     said += _counts(visit, {"not screened": abstracts, "waiting at full text": full_texts})
     path = "/screen?stage=full+text" if full_texts and not abstracts else "/screen"
     left = len(abstracts | full_texts)
@@ -91,15 +90,10 @@ def steps(visit: Visit, flow: Flow, coded: set[str]) -> Iterator[Step]:
 
 
 def _screening(visit: Visit, flow: Flow, coded: set[str]) -> Step:
-    status, papers = visit.study.screening.status(), flow.stages["abstract"].entered.papers
-    words = {"included": "included", "excluded": "excluded", "pending": "undecided"}
-    found: dict[str, Collection[str]] = {
-        word: [paper for paper in status if status[paper] == name]
-        for name, word in (words | {"conflict": "in conflict"}).items()
-    }
-    said = _counts(visit, found | {"not screened": papers - status.keys()})
+    status, papers = screening_status(visit.study), flow.stages["abstract"].entered.papers
+    said = _counts(visit, {**status.by_word(), "not screened": papers - status.known.keys()})
     decided = flow.included + flow.excluded
-    if not status and coded:
+    if not status.known and coded:
         return Step("Screen", "/screen", "Screen", ["Not used, so every paper counts"], False, True)
     only_ties = flow.conflicts and decided + flow.conflicts == flow.papers
     path, action = ("/screen/conflicts", "Settle") if only_ties else ("/screen", "Screen")

@@ -23,7 +23,9 @@ def agreement(visit: Visit) -> Response:
             for stage in ("abstract", "full text")
         }
         coding = _measured(study.adjudication.agreement, chosen)
-        people = sorted({*study.people.names(), *study.adjudication.coders()})
+        people = sorted(
+            {*study.screening.raters(), *study.codings.coders(), *study.adjudication.coders()}
+        )
         people = [name for name in people if not is_consensus(name)]
     return visit.page(
         "agreement.html",
