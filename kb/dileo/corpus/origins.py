@@ -97,6 +97,11 @@ class Origins:
         found = {name: former.get(name) or by_doi.get(dois[name]) for name in wanted}
         return {name: id_ for name, id_ in found.items() if id_}
 
+    def former_ids(self, id: str) -> list[str]:
+        """The ids of the records that became this paper."""
+        said = self._db.describe([paper_iri(id)], GRAPH)
+        return sorted(terms.value(o) for _, p, o, _ in said if p == DS.formerId)
+
     def files(self) -> dict[str, list[str]]:
         """For every paper, the file of each record that it came from."""
         with self._db.session():

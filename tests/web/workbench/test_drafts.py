@@ -35,6 +35,34 @@ def test_a_draft_outlasts_a_reload_and_a_cut_and_is_one_persons(study, serve, op
     assert [each.subject for each in study.codings.get("p1", "a")] == ["Record"]
 
 
+def test_a_draft_outlasts_a_save_in_another_tab_and_a_merge(study, serve, open_page):
+    served = serve(study.folder)
+    page = open_page(served.link)
+    other = page.context.new_page()
+    for tab in (page, other):
+        tab.goto(f"{served.url}/annotate?paper=p1")
+        expect(tab.locator("[name=class][value=Record]")).not_to_be_checked()
+    page.bring_to_front()
+    record = page.locator("[name=class][value=Record]")
+    record.check()
+    other.bring_to_front()
+    other.locator("[name=class][value=Design]").check()
+    other.keyboard.press("s")
+    expect(other.get_by_text("Saved ")).to_be_visible()
+    other.close()
+    page.reload()
+    expect(record).to_be_checked()
+    expect(page.locator("[name=class][value=Design]")).to_be_checked()
+
+    study.papers.duplicates.merge("p2", "p1")
+    page.reload()
+    expect(page.locator("#coding [name=paper]")).to_have_value("p2")
+    expect(record).to_be_checked()
+    page.keyboard.press("s")
+    expect(page.get_by_text("Saved ")).to_be_visible()
+    assert {each.subject for each in study.codings.get("p2")} == {"Design", "Record"}
+
+
 def test_typing_stays_in_its_field_when_the_script_comes_late(study, serve, open_page):
     served = serve(study.folder)
     page = open_page(served.link)

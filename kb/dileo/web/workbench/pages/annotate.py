@@ -54,10 +54,12 @@ def _page(
     study = visit.study
     standings = study.screening.standings()
     standing = standings[form.paper].status if form.paper in standings else "pending"
+    ids = (form.paper, *study.papers.origins.former_ids(form.paper))
     return visit.page(
         "annotate.html",
         status,
         form=form,
+        drafts=[url("/annotate", paper=id, group=form.group, coder=visit.coder) for id in ids],
         paper=study.papers.get(form.paper),
         documents=study.documents.of(form.paper),
         standing=standing if standings else "included",
@@ -77,7 +79,10 @@ def _verdict(visit: Visit, problems: Sequence[Problem]) -> dict[str, Any]:
 
 
 def _posted(visit: Visit) -> CodingForm:
-    paper, group = visit.value("paper"), visit.value("group") or None
+    [paper] = visit.study.papers.resolve(
+        [visit.value("paper")], new=True
+    )  # it may be merged by now
+    group = visit.value("group") or None
     added, removed = decode_lists(paper, visit.value("edits"), 2)
     added.update(Annotation(paper, name, group=group) for name in visit.values("class"))
     stored = decode(paper, visit.values("stored"))

@@ -6,6 +6,7 @@
 //
 //   <form data-draft="off">      keeps none
 //   <form data-draft="NAME">     is known by NAME instead; this also gives a GET form a draft
+//   <form data-formerly='[NAME]'> takes over a draft that was left under an earlier name
 //   <button data-draft="keep">   sends the form without saving it, as a preview does
 const KEPT_MS = 60 * 24 * 3600 * 1000;
 const VERSION = /^(version|stored|old_.*)$/; // hidden fields that say what a form was based on
@@ -59,12 +60,25 @@ function read(key) {
   }
 }
 
+const keyOf = (name) => `${PREFIX}${document.body.dataset.person} ${name}`;
+
+function move(from, to) {
+  if (!read(from) || read(to)) return;
+  try {
+    localStorage.setItem(to, localStorage.getItem(from));
+    localStorage.removeItem(from);
+  } catch {
+    // Storage is full; it stays where it is.
+  }
+}
+
 class Draft {
   constructor(form) {
     const address = form.getAttribute("action") ?? location.pathname + location.search;
     const name = form.dataset.draft ?? `${address} ${form.getAttribute("id")} ${hiddenOf(form, false)}`;
     this.form = form;
-    this.key = `${PREFIX}${document.body.dataset.person} ${name}`;
+    this.key = keyOf(name);
+    JSON.parse(form.dataset.formerly ?? "[]").forEach((earlier) => move(keyOf(earlier), this.key));
     const { edits = [], version } = read(this.key) ?? {};
     this.overtaken = version !== hiddenOf(form, true);
     this.waiting = new Map(edits); // by field, [what it held, what was typed], until the field appears
@@ -83,12 +97,15 @@ class Draft {
 
   write() {
     const edits = this.edits();
-    if (JSON.stringify(edits) === this.written) return; // so an idle tab leaves another's draft alone
+    // An idle tab leaves another's draft alone. One that was typed in puts its own back.
+    const stored = this.typed ? JSON.stringify(read(this.key)?.edits) : this.written;
+    if (JSON.stringify(edits) === stored) return;
     try {
       const draft = { edits, version: hiddenOf(this.form, true), when: Date.now() };
       if (edits.length) localStorage.setItem(this.key, JSON.stringify(draft));
       else localStorage.removeItem(this.key);
       this.written = JSON.stringify(edits);
+      this.typed = edits.length > 0;
     } catch {
       // Storage is full or barred; leaving the page then asks first.
     }
