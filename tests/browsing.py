@@ -35,13 +35,17 @@ def _firefox(playwright, **options):
     return playwright.firefox.launch(channel="moz-firefox", executable_path=found, **options)
 
 
-def _once_loaded(action):
-    """Playwright would act as soon as an element exists, before the page's scripts have run."""
+def _patiently(page, action):
+    """Playwright would act before a page's scripts have run, and go on while one sends a form."""
+    page.wait_for_load_state("domcontentloaded")
+    action()
+    page.locator("form[aria-busy]").wait_for(state="detached")
 
+
+def _patient(action):
     def act(locator, *args, **options):
         locator.wait_for(state="attached")
-        locator.page.wait_for_load_state("domcontentloaded")
-        return action(locator, *args, **options)
+        _patiently(locator.page, lambda: action(locator, *args, **options))
 
     return act
 
@@ -51,7 +55,7 @@ def open_page(browser, monkeypatch):
     """Open an address as a new visitor. A console error or outside request fails the test."""
     faults, contexts = [], []
     for name in _ACTIONS:
-        monkeypatch.setattr(Locator, name, _once_loaded(getattr(Locator, name)))
+        monkeypatch.setattr(Locator, name, _patient(getattr(Locator, name)))
 
     def visit(address, viewport=LAPTOP, refusals=()):
         """`refusals` are statuses that the test expects, which Chromium logs as errors.
@@ -74,12 +78,7 @@ def open_page(browser, monkeypatch):
         page = contexts[-1].new_page()
         page.set_default_timeout(60_000)
         press = page.keyboard.press
-
-        def press_once_loaded(key):
-            page.wait_for_load_state("domcontentloaded")
-            press(key)
-
-        page.keyboard.press = press_once_loaded
+        page.keyboard.press = lambda key: _patiently(page, lambda: press(key))
         page.on("console", logged)
         page.on("pageerror", lambda error: faults.append(str(error)))
         page.goto(address)

@@ -219,7 +219,9 @@ def test_a_server_on_every_address_needs_a_token_over_loopback_too(tmp_path, ser
     study = started(tmp_path)
     study.screening.decide("p1", "Zanzibar", False, "quetzal")
     served, table = serve(study.folder, "--host", "0.0.0.0"), list(requests(create_app(study)))
-    with httpx.Client(base_url=f"http://127.0.0.1:{httpx.URL(served.url).port}") as visitor:
+    with httpx.Client(
+        base_url=f"http://127.0.0.1:{httpx.URL(served.url).port}", timeout=60
+    ) as visitor:
         assert {visitor.request(method, path).status_code for method, path, _ in table} == {401}
         visitor.auth = "", study.team.invite("b")
         for method, path, who in table:

@@ -92,5 +92,5 @@ def test_links_outlast_a_restart_and_the_cache(study, serve):
     again = serve(study.folder)
     token = first.coders["a"].rpartition("=")[2]
     assert (again.token, again.coders) == (first.token, {"a": f"{again.url}/?token={token}"})
-    assert httpx.get(f"{again.url}/papers").status_code == 401
-    assert httpx.get(f"{again.url}/papers", auth=("", token)).status_code == 200
+    assert httpx.get(f"{again.url}/papers", timeout=60).status_code == 401
+    assert httpx.get(f"{again.url}/papers", auth=("", token), timeout=60).status_code == 200

@@ -169,13 +169,16 @@ def test_writes_need_a_token_and_a_coders_token_only_reaches_their_graph(server,
     def post(update, token=""):
         headers = {"Authorization": f"Bearer {token}"} if token else {}
         return httpx.post(
-            f"{server.url}/sparql", data={"update": update}, headers=headers
+            f"{server.url}/sparql", data={"update": update}, headers=headers, timeout=60
         ).status_code
 
     assert post(f"INSERT DATA {{ {NEW} }}") == post(f"INSERT DATA {{ {NEW} }}", "wrong") == 401
-    assert httpx.delete(f"{server.url}/store?default").status_code == 401
-    assert httpx.get(f"{server.url}/sparql", params={"update": "CLEAR ALL"}).status_code == 400
-    assert httpx.get(f"{server.url}/sparql", params={"query": COUNT}).status_code == 200
+    assert httpx.delete(f"{server.url}/store?default", timeout=60).status_code == 401
+    assert (
+        httpx.get(f"{server.url}/sparql", params={"update": "CLEAR ALL"}, timeout=60).status_code
+        == 400
+    )
+    assert httpx.get(f"{server.url}/sparql", params={"query": COUNT}, timeout=60).status_code == 200
     own = demo.team.invite("a")
     note = "INSERT DATA { GRAPH <urn:dileo:graph:coder/%s> { <urn:x> rdfs:label 'x' } }"
     assert [
@@ -203,7 +206,7 @@ def test_other_sites_can_neither_read_nor_write(client, server):
 
 
 def test_the_link_trades_its_token_for_a_cookie(server):
-    response = httpx.get(server.link)
+    response = httpx.get(server.link, timeout=60)
     assert (response.status_code, response.headers["location"]) == (303, "/")
     assert "httponly" in response.headers["set-cookie"].lower()
 

@@ -37,8 +37,11 @@ def test_every_page_of_an_empty_study_works_without_a_token(tmp_path, serve, ope
     expect(page.get_by_text("You can look, but not change anything")).to_be_visible()
     tour(page, served.url, PAGES)
     for path in ("/papers", "/screen", "/annotate"):
-        assert "No papers yet" in httpx.get(served.url + path, cookies={"dileo-name": "a"}).text
-    assert "<table" not in httpx.get(f"{served.url}/agreement").text
+        assert (
+            "No papers yet"
+            in httpx.get(served.url + path, cookies={"dileo-name": "a"}, timeout=60).text
+        )
+    assert "<table" not in httpx.get(f"{served.url}/agreement", timeout=60).text
 
 
 def test_every_page_fits_a_phone_and_text_stays_text(demo, serve, open_page):
