@@ -283,17 +283,61 @@ def test_late_work_on_the_paper_that_kept_its_id_is_no_clash(pair, tmp_path):
     assert (a.history.clashes(), decisions(a)) == ([], [("S1", "c", True)])
 
 
-def test_a_sheet_imported_again_leaves_another_copys_correction(pair, write):
+def test_late_work_goes_to_its_own_paper_of_three(pair, tmp_path):
     a, b = pair
-    sheet = "id,title,year,venue,Goals\np1,One,{},{},{}\n"
-    a.import_files(write("first.csv", sheet.format(2020, "JDCL", "Design")))
+    c = clone(a, tmp_path / "c")
+    for study, title in ((a, "Cats"), (b, "Dogs"), (c, "Fish")):
+        study.papers.add(Paper("S1", title))
+        if study is not a:
+            send(change_files(study), study, a)
+    a.history.settle(None)
+    b.screening.decide("S1", "b", True)
+    c.screening.decide("S1", "c", False)
+    sync(a, b, c)
+    a.history.settle(None)
+    assert [(a.papers.get(p).title, rater) for p, rater, _ in decisions(a)] == [
+        ("Dogs", "b"),
+        ("Fish", "c"),
+    ]
+
+
+@pytest.mark.parametrize("by_both", [False, True])
+def test_a_sheet_imported_again_does_not_undo_another_copys_correction(pair, write, by_both):
+    a, b = pair
+    sheet = "id,title,venue,Goals\np1,One,{},{}\n"
+    a.import_files(write("first.csv", sheet.format("JDCL", "Design")))
     sync(a, b)
-    b.import_files(write("b.csv", sheet.format(2019, "JCDL", "Design")))
-    a.import_files(write("a.csv", sheet.format(2020, "JDCL", "Documentation")))
-    theirs = {quad for quad in quads(b) if quad[0] == "<urn:dileo:paper:p1>" and quad[2][0] == '"'}
+    a.import_files(write("a.csv", sheet.format("JDCL", "Documentation")))
+    b.papers.correct("p1", venue="JCDL")
+    corrected = b.history.list()[0].id
+    if by_both:
+        a.papers.correct("p1", venue="JCDL")
     sync(a, b)
-    assert {q for q in quads(a) if q[0] == "<urn:dileo:paper:p1>" and q[2][0] == '"'} == theirs
-    assert (a.papers.get("p1").year, classes(a)) == (2019, {"SurveyStudies", "Documentation"})
+    assert [clash.about for clash in a.history.clashes()] == ["its publicationName"] * (not by_both)
+    if not by_both:
+        a.history.settle(corrected)
+    assert not any("JDCL" in quad[2] for quad in quads(a) if not quad[3])
+    assert (a.papers.get("p1").venue, classes(a)) == ("JCDL", {"SurveyStudies", "Documentation"})
+
+
+def test_keeping_both_brings_back_nothing_that_was_only_corrected(pair):
+    a, b = pair
+    a.codings.replace("p1", [Annotation("p1", "FieldStudies")])
+    b.codings.add([Annotation("p1", "ExpertStudies")])
+    sync(a, b)
+    a.history.settle(None)
+    assert classes(a) == {"FieldStudies", "ExpertStudies"}
+
+
+def test_a_quote_on_the_same_class_in_another_group_is_no_clash(pair):
+    a, b = pair
+    first, second = (Annotation("p2", "Design", group=group) for group in ("e1", "e2"))
+    a.codings.add([first, second])
+    sync(a, b)
+    a.codings.remove([first])
+    b.codings.add([Quote(second, "we designed")])
+    sync(a, b)
+    assert a.history.clashes() == []
 
 
 @pytest.mark.parametrize("keep", ["a", "b", None])

@@ -8,12 +8,11 @@ from typing import Any
 
 from dileo.core.history import summary
 from dileo.core.history.patch import Header, Patch, timestamp
-from dileo.core.history.topics import is_detail
 from dileo.core.store.database import Database
 from dileo.model import nodes
 from dileo.model.change import Change
 from dileo.model.terms import DEFAULT, Quad
-from dileo.model.vocabulary import DCTERMS, DS, PAPERS, TYPE
+from dileo.model.vocabulary import DS, PAPERS, TYPE
 
 _MANY_PAPERS = 100
 
@@ -44,9 +43,7 @@ def effect(db: Database, change: Change) -> Patch:
     )
     if restated := held.intersection(said):
         touched = {(node, graph) for s, _, o, graph in patch.quads() for node in (s, o)}
-        # Each detail stands alone: to repeat one would take back another copy's correction of it.
-        whole = (q for q in restated if not is_detail(q) or q[1] in (TYPE, DCTERMS.identifier))
-        patch.restated = sorted(quad for quad in whole if (quad[0], quad[3]) in touched)
+        patch.restated = sorted(quad for quad in restated if (quad[0], quad[3]) in touched)
     return patch
 
 

@@ -10,9 +10,11 @@ from dataclasses import dataclass
 
 from dileo.core import writing
 from dileo.core.history import clashes, file_edits, patch, summary, topics, undoing
-from dileo.core.history.clashes import ByChange, Clash, Effects
+from dileo.core.history.clashes import Clash
 from dileo.core.history.patch import Header
+from dileo.core.history.sides import ByChange, Effects
 from dileo.core.history.timeline import Timeline
+from dileo.core.history.whole_papers import renamed
 from dileo.core.workspace import Workspace
 from dileo.corpus.papers import Papers
 from dileo.exchange import tags
@@ -240,21 +242,22 @@ class History(Listing[Entry]):
             removals = (side for side in sides.values() if side.get(is_paper) is False)
             return {quad: not there for side in removals for quad, there in side.items()}
         if clash.about != topics.ID or clash.paper is None:
-            return clashes.keeping_all(sides)
+            return clashes.keeping_all(self._timeline(), sides)
         first, *others = sides
         names = (f"{clash.paper}-{n}" for n in itertools.count(2))
-        free: Iterator[str] = (name for name in names if not self._papers.existing([name]))
-        if clash.id in self._timeline().headers[first].settles:  # they have parted; this came late
-            parted = clashes.parted_as(self._log.patch(first), clash.paper)
-            if not (parted and parted in self._papers):
+        free = (name for name in names if not self._papers.existing([name]))
+        late = clashes.late_ids(self._log, self._timeline(), clash.paper)
+        effects = clashes.keeping(sides, first)
+        for other in others:
+            if other not in late:
+                effects |= renamed(sides[other], clash.paper, next(free))
+            elif (id := late[other]) and id in self._papers:
+                effects |= renamed(sides[other], clash.paper, self._id_of(id))
+            else:
                 raise DileoError(
                     f"the late work on {clash.paper} is of a paper that was not kept; keep the "
                     f"version {first[:SHORT_ID]} to drop it, or undo that change and keep both"
                 )
-            free = itertools.repeat(self._id_of(parted))
-        effects = clashes.keeping(sides, first)
-        for other in others:
-            effects |= clashes.renamed(sides[other], clash.paper, next(free))
         return effects
 
     def _undo(self, timeline: Timeline, id: str, paper: str | None) -> str:

@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
-from dileo.core.history.clashes import Effects
+from dileo.core.history.sides import Effects
 from dileo.core.store.database import Database
 from dileo.corpus.details import FIELD_NAMES, fill
 from dileo.corpus.origins import GRAPH

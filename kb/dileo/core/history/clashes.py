@@ -3,23 +3,21 @@
 The study holds both versions until a later change to that thing, or a decision, settles it.
 """
 
-from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
-from functools import partial
+from itertools import permutations
 
 from dileo.core.history.log import Log
 from dileo.core.history.patch import Patch
+from dileo.core.history.sides import ByChange, Effects, footing, grouped, sides_of, with_carried
 from dileo.core.history.summary import describe
 from dileo.core.history.timeline import Timeline
-from dileo.core.history.topics import ID, STAYS, Thing, Topics
+from dileo.core.history.topics import ID, STAYS, Thing, Topics, is_detail
+from dileo.core.history.whole_papers import late_work, of_whole_papers
 from dileo.model import terms
-from dileo.model.terms import DEFAULT, Quad, Term
-from dileo.model.vocabulary import DCTERMS, DS, SUGGESTIONS_GRAPH, TYPE, paper_id, paper_iri
+from dileo.model.terms import Quad
+from dileo.model.vocabulary import DCTERMS, DS, TYPE, paper_id
 from dileo_ontology import Ontology
-
-Effects = dict[Quad, bool]  # whether each is there afterwards
-ByChange = dict[str, Effects]
 
 
 @dataclass(frozen=True)
@@ -51,16 +49,19 @@ def find(
     if not (patches := _since_the_fork(log, timeline)):
         return
     topics = Topics(ontology, (quad for patch in patches.values() for quad in patch.quads()))
-    touches, carried = _grouped(patches, topics.of), _grouped(patches, topics.carrying)
-    for thing in touches.keys() & carried.keys():
-        touches[thing] = _with_stranded(timeline, touches[thing], carried[thing])
+    touches, carried = grouped(patches, topics.of), grouped(patches, topics.carrying)
+    for thing, id, effects in [
+        *_stranded(timeline, touches, carried),
+        *_repeated(timeline, touches, patches),
+    ]:
+        both = touches[thing] | {id: touches[thing].get(id, {}) | effects}
+        touches[thing] = {each: both[each] for each in patches if each in both}
     open_ = {
-        thing: _with_carried(timeline, sides, carried.get(thing, {}))
+        thing: with_carried(timeline, sides, carried.get(thing, {}))
         for thing, by_change in touches.items()
-        if len(by_change) > 1 and _disagree(thing, sides := _sides(timeline, by_change))
+        if len(by_change) > 1 and _disagree(thing, sides := sides_of(timeline, by_change))
     }
-    open_ |= _of_whole_papers(timeline, patches, open_, differ)
-    open_ |= dict(_late_work(timeline, patches))
+    open_ |= of_whole_papers(timeline, patches, open_, differ)
     for id in filter(timeline.in_force, patches):
         if keys := set(timeline.headers[id].settles):
             for thing, sides in list(open_.items()):
@@ -79,23 +80,49 @@ def keeping(sides: ByChange, kept: str) -> Effects:
     return others | sides[kept]
 
 
-def keeping_all(sides: ByChange) -> Effects:
-    """What one version removed comes back, if another still had it."""
-    removed = [{quad for quad, there in side.items() if not there} for side in sides.values()]
-    return dict.fromkeys(set.union(*removed) - set.intersection(*removed), True)
+def keeping_all(timeline: Timeline, sides: ByChange) -> Effects:
+    """All is there already, but for what a decision took out, or what another's work rests on."""
+    removed = {id: {q for q, there in side.items() if not there} for id, side in sides.items()}
+    back = set[Quad]().union(*(removed[id] for id in sides if timeline.headers[id].settles))
+    back -= set.intersection(*removed.values())
+    for id, other in permutations(sides, 2):
+        back |= set() if timeline.headers[id].edits else footing(sides[id], sides[other])
+    return dict.fromkeys(sorted(back), True)
 
 
-def renamed(side: Effects, old: str, new: str) -> Effects:
-    """One copy's paper, with all its work, under another id."""
-    start, other = paper_iri(old)[:-1], paper_iri(new)[:-1]
+def late_ids(log: Log, timeline: Timeline, paper: str) -> dict[str, str | None]:
+    """For each change that came late to this id, the one that its paper has now, if any."""
+    found = late_work(timeline, _since_the_fork(log, timeline))
+    own = (late for late in found if paper_id(late.thing.subject) == paper)
+    return {id: late.new_id for late in own for id in late.changes}
 
-    def moved(term: Term) -> Term:
-        return other + term[len(start) :] if paper_id(term) == old else term
 
-    return {
-        (moved(s), p, terms.text(new) if p == DCTERMS.identifier else moved(o), graph): there
-        for (s, p, o, graph), there in side.items()
-    }
+def _stranded(
+    timeline: Timeline, touches: Mapping[Thing, ByChange], carried: Mapping[Thing, ByChange]
+) -> Iterator[tuple[Thing, str, Effects]]:
+    """Work on a class that another copy removed, other than by an edit of the ontology."""
+    for thing in touches.keys() & carried.keys():
+        for id, effects in touches[thing].items():
+            for other, built in () if timeline.headers[id].edits else carried[thing].items():
+                if timeline.concurrent(id, other) and footing(effects, built):
+                    yield thing, other, built
+
+
+def _repeated(
+    timeline: Timeline, touches: Mapping[Thing, ByChange], patches: Mapping[str, Patch]
+) -> Iterator[tuple[Thing, str, Effects]]:
+    """A detail that one copy gave again, as a sheet does, while another corrected it."""
+    for id in filter(timeline.in_force, patches):
+        for quad in filter(is_detail, patches[id].restated):
+            by_change = touches.get(thing := Thing(*quad[:2]), {})
+            corrected = any(
+                timeline.concurrent(id, other)
+                and effects.get(quad) is False
+                and other not in touches.get(Thing(quad[0], TYPE), ())  # not with its whole paper
+                for other, effects in by_change.items()
+            )
+            if corrected and not any(timeline.knew(other, id) for other in by_change):
+                yield thing, id, {quad: True}
 
 
 def _since_the_fork(log: Log, timeline: Timeline) -> dict[str, Patch]:
@@ -108,156 +135,6 @@ def _since_the_fork(log: Log, timeline: Timeline) -> dict[str, Patch]:
         if root in patches and root not in forked and not timeline.in_force(root):
             patches[id] = Patch()
     return patches
-
-
-def _grouped(
-    patches: Mapping[str, Patch], things: Callable[[Quad], list[Thing]]
-) -> dict[Thing, ByChange]:
-    found: dict[Thing, ByChange] = defaultdict(lambda: defaultdict(dict))
-    for id, patch in patches.items():
-        for present, quads in ((False, patch.removed), (True, patch.added)):
-            for quad in quads:
-                for thing in things(quad):
-                    found[thing][id][quad] = present
-    return found
-
-
-def _of_whole_papers(
-    timeline: Timeline,
-    patches: Mapping[str, Patch],
-    details: Mapping[Thing, ByChange],
-    differ: Callable[[Collection[Effects]], bool],
-) -> dict[Thing, ByChange]:
-    """A paper that one copy removed and another worked on, and two papers under one id."""
-    gone = {
-        paper_id(q[0]) for p in patches.values() for q in p.removed if q[1:3] == (TYPE, DS.Paper)
-    }
-    titles = {paper_id(t.subject): sides for t, sides in details.items() if t[1] == DCTERMS.title}
-    if not (wanted := (gone | titles.keys()) - {None}):
-        return {}
-    found, inherited = {}, _inherited(patches)
-    for thing, by_change in _grouped(patches, partial(_of_paper, wanted, STAYS)).items():
-        is_paper, sides = (thing.subject, TYPE, DS.Paper, DEFAULT), _sides(timeline, by_change)
-        stay = [side for side in sides.values() if side.get(is_paper) is not False]
-        if len(stay) < len(sides) and any(any(side.values()) for side in stay):
-            found[thing] = _with_carried(timeline, sides, inherited.get(thing.subject, {}))
-        elif titled := titles.get(paper_id(thing.subject)):
-            # What was done to the paper after the copies met does not say which of them it is.
-            apart = (id for id in by_change if not all(timeline.knew(id, t) for t in titled))
-            sides = _sides(timeline, {id: by_change[id] for id in apart})
-            if all(side.get(is_paper) for side in sides.values()) and differ(sides.values()):
-                found[thing._replace(aspect=ID)] = sides
-    return found
-
-
-def _late_work(
-    timeline: Timeline, patches: Mapping[str, Patch]
-) -> Iterator[tuple[Thing, ByChange]]:
-    """Work under an id that had been settled as another paper's, by a copy that knew only its own.
-
-    The first version is the settlement's, and leaves the paper with that id as it was.
-    """
-    settling = [id for id in patches if timeline.headers[id].settles and timeline.in_force(id)]
-    for id, title in ((each, q) for each in settling for q in patches[each].removed):
-        thing = Thing(title[0], ID)
-        if title[1] != DCTERMS.title or thing.key() not in timeline.headers[id].settles:
-            continue
-        by_change = _grouped(patches, partial(_of_paper, {paper_id(title[0])}, ID))[thing]
-        rivals = [
-            other
-            for other, effects in by_change.items()
-            if timeline.knew(id, other)
-            and any(q[:2] == title[:2] and q != title for q in effects if effects[q])
-        ]
-        deciders = [each for each in settling if thing.key() in timeline.headers[each].settles]
-        late = {
-            other: effects
-            for other, effects in by_change.items()
-            if not any(timeline.knew(other, each) for each in (id, *rivals))
-            and not any(timeline.knew(each, other) for each in deciders)
-        }
-        rest = {q: there for o in by_change if o not in late for q, there in by_change[o].items()}
-        as_it_was = {q: rest.get(q, False) for effects in late.values() for q in effects}
-        if len(sides := _sides(timeline, {id: as_it_was, **late})) > 1:
-            yield thing, sides
-
-
-def parted_as(settlement: Patch, paper: str) -> str | None:
-    """The new id of the paper that lost this one; None if that paper was not kept."""
-    lost = {q[2] for q in settlement.removed if q[:2] == (paper_iri(paper), DCTERMS.title)}
-    found = (
-        paper_id(s) or "" for s, p, o, _ in settlement.added if p == DCTERMS.title and o in lost
-    )
-    return next((id for id in found if id.startswith(f"{paper}-")), None)
-
-
-def _of_paper(wanted: Collection[str | None], aspect: str, quad: Quad) -> list[Thing]:
-    paper = paper_id(quad[0])
-    is_work = paper in wanted and quad[3] != SUGGESTIONS_GRAPH
-    return [Thing(paper_iri(paper or ""), aspect)] * is_work
-
-
-def _inherited(patches: Mapping[str, Patch]) -> dict[Term, ByChange]:
-    """For each paper that was merged away, what that did to the one that was kept.
-
-    If that one took in several, their shares cannot be told apart.
-    """
-    found: dict[Term, ByChange] = defaultdict(dict)
-    for id, patch in patches.items():
-        gone = {quad[0] for quad in patch.removed if quad[1:3] == (TYPE, DS.Paper)}
-        taken = defaultdict(list)
-        for s, p, o, _ in patch.added if gone else ():
-            if p == DS.formerId and (paper := paper_iri(terms.value(o))) in gone:
-                taken[paper_id(s)].append(paper)
-        for present, quads in ((False, patch.removed), (True, patch.added)) if taken else ():
-            for quad in quads:
-                if len(papers := taken.get(paper_id(quad[0]), [])) == 1:
-                    found[papers[0]].setdefault(id, {})[quad] = present
-    return found
-
-
-def _sides(timeline: Timeline, by_change: ByChange) -> ByChange:
-    """For each last word on a thing, all that its copy did and the others did not know of."""
-    tips: list[str] = []
-    for id in by_change:
-        tips = [tip for tip in tips if not timeline.knew(id, tip)] + [id]
-    sides: ByChange = {tip: {} for tip in tips}
-    for tip, side in sides.items():
-        for id, effects in by_change.items():
-            if timeline.knew(tip, id) and not all(timeline.knew(other, id) for other in tips):
-                _follow(side, effects)
-    return {tip: side for tip, side in sides.items() if side}
-
-
-def _with_stranded(timeline: Timeline, by_change: ByChange, carried: ByChange) -> ByChange:
-    """Also the changes that put a link, a value or a quote on what another copy removed."""
-    stranded: ByChange = {}
-    for id, effects in by_change.items():
-        removed = [quad for quad, there in effects.items() if not there]
-        gone = {o if p == DS.hasAnnotation else p for _, p, o, _ in removed}
-        gone |= {o for s, p, o, _ in removed if p == TYPE and s in gone}
-        for other, built in carried.items() if gone else ():
-            used = (term for quad, there in built.items() if there for term in quad[::2])
-            if timeline.concurrent(id, other) and not gone.isdisjoint(used):
-                stranded[other] = built
-    if not stranded:
-        return by_change
-    both = (id for id in timeline.headers if id in by_change or id in stranded)
-    return {id: by_change.get(id, {}) | stranded.get(id, {}) for id in both}
-
-
-def _with_carried(timeline: Timeline, sides: ByChange, carried: ByChange) -> ByChange:
-    for id, effects in carried.items():
-        own = [tip for tip in sides if not timeline.concurrent(id, tip)]
-        for tip in own if len(own) < len(sides) else ():
-            _follow(sides[tip], effects)
-    return sides
-
-
-def _follow(side: Effects, effects: Effects) -> None:
-    for quad, present in effects.items():
-        if side.pop(quad, present) == present:  # otherwise it cancels out
-            side[quad] = present
 
 
 def _disagree(thing: Thing, sides: ByChange) -> bool:
