@@ -272,3 +272,14 @@ def test_a_note_that_is_corrected_after_acceptance_replaces_the_old_one(part, st
     assert (part.waiting()["p4"], notes()) == ([], ["the owner's", "wrong"])
     part.settle("c", ["p4"])
     assert "p4" not in part.waiting() and notes() == ["right", "the owner's"]
+
+
+def test_a_withdrawn_quote_takes_no_other_use_of_its_words(part, study):
+    own, added = Annotation("p4", "Measure"), Annotation("p4", "Design")
+    study.codings.add([Quote(own, "we timed it")], "a")
+    part.accept("a", ["p4"])
+    study.codings.add([Quote(each, "we timed it", by="c") for each in (added, own)])
+    study.codings.remove([Quote(own, "we timed it")], "a")
+    part.settle("c", ["p4"])
+    left = {(quote.about, quote.by) for quote in study.codings.quotes(None, ["p4"])}
+    assert left == {(added, "c"), (own, "c")}

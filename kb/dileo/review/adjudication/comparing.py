@@ -103,23 +103,24 @@ def _with_quotes(
     found: Comparison, quotes: Sequence[tuple[Owner, Quote]], ruling: Ruling
 ) -> Comparison:
     """Less those that were accepted, and that their coder or an editor has since taken out."""
-    now: dict[str, set[str]] = defaultdict(set)
+    now: dict[Owner, set[str]] = {owner: set() for owner in (None, *found.codings)}
     for owner, quote in quotes:
-        now[owner or ""].add(quote_fingerprint(quote))
-    accepted, before = now.pop("", set()), ruling.quoted()
-
-    def is_withdrawn(quote: Quote) -> bool:
-        key = quote_fingerprint(quote)
-        had = (coder for coder in found.codings if key in before.get(coder, ()))
-        return any(key not in now[c] and quote.about in found.codings[c] for c in had)
-
+        now[owner].add(quote_fingerprint(quote))
     evidence, requoted = dict[Quote, None](), False
     for owner, quote in quotes:
-        key = quote_fingerprint(quote)
-        lacking = owner in before and key not in accepted and quote.about in found.accepted
-        if owner is None and is_withdrawn(quote):
-            requoted = True
-        elif not (lacking and key in before[owner or ""]):
+        key, is_current = quote_fingerprint(quote), True
+        if owner is None:
+            if (coder := quote.by) and quote.about in found.codings.get(coder, ()):
+                is_current = key in now[coder] or not ruling.had(coder, quote)
+                requoted |= not is_current
+        elif key in now[None]:
+            is_current = owner != UNNAMED  # whose quotes are copies of the accepted ones
+        elif (
+            owner in ruling.fingerprints and quote.about in found.accepted - ruling.rejected[owner]
+        ):
+            is_current = not ruling.had(owner, quote)
+            requoted |= is_current
+        if is_current:
             evidence[quote] = None
-            requoted |= lacking
-    return replace(found, quotes=[*evidence], quoted=dict(now), requoted=requoted)
+    quoted = {coder: now[coder] for coder in found.codings}
+    return replace(found, quotes=[*evidence], quoted=quoted, requoted=requoted)

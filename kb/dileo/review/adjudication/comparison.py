@@ -12,7 +12,6 @@ from dileo.review.codings.resolver import with_ends
 from dileo.review.people import UNNAMED
 
 ByCoder = Mapping[str, set[Statement]]  # one paper's codings
-QUOTED = "q"
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,9 +162,9 @@ def fingerprint(statement: Statement) -> str:
     return digest(repr(statement[1:]))[:8]
 
 
-def quote_fingerprint(quote: Quote) -> str:
-    """Of its words alone, so it follows a rename. No statement's begins as it does."""
-    return QUOTED + digest(repr((quote.text, quote.note)))[:8]
+def quote_fingerprint(quote: Quote, about: str = "") -> str:
+    """`about` is another of its statement's. Not its page, which a new document may change."""
+    return f"q{about or fingerprint(quote.about)}{digest(repr((quote.text, quote.note)))[:8]}"
 
 
 def digest(text: str) -> str:

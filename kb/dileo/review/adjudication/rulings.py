@@ -12,7 +12,7 @@ from dileo.core.workspace import Workspace
 from dileo.model import terms
 from dileo.model.change import Change
 from dileo.model.provenance import stage_record
-from dileo.model.records import Statement
+from dileo.model.records import Quote, Statement
 from dileo.model.terms import Quad, Term
 from dileo.model.vocabulary import (
     ADJUDICATION_GRAPH,
@@ -27,7 +27,7 @@ from dileo.model.vocabulary import (
     paper_id,
     paper_iri,
 )
-from dileo.review.adjudication.comparison import QUOTED, ByCoder, digest, fingerprint
+from dileo.review.adjudication.comparison import ByCoder, digest, fingerprint, quote_fingerprint
 from dileo.review.adjudication.groups import Owner, group_key
 from dileo.review.codings.quotes import describe_about, read_about
 from dileo.review.codings.triples import TermsByName
@@ -66,10 +66,10 @@ class Ruling:
             for coder, held in self.fingerprints.items()
         }
 
-    def quoted(self) -> dict[str, set[str]]:
-        """The fingerprints of each coder's quotes and notes when the paper was settled."""
-        prints = self.fingerprints.items()
-        return {coder: {each for each in held if each.startswith(QUOTED)} for coder, held in prints}
+    def had(self, coder: str, quote: Quote) -> bool:
+        """Whether a coder had this quote or note when the paper was settled."""
+        prints = (quote_fingerprint(quote, about) for about in self._prints(quote.about))
+        return not self.fingerprints.get(coder, set()).isdisjoint(prints)
 
     def _prints(self, statement: Statement) -> set[str]:
         forms = [statement]

@@ -84,7 +84,7 @@ class Settlement:
                 found.paper,
                 ruling,
                 seen,
-                ruling.quoted(),
+                found.quoted,
                 rejected,
                 ruling.sources,
                 self._by,
