@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 from dileo.core import writing
 from dileo.core.history import clashes, file_edits, patch, summary, topics, undoing
-from dileo.core.history.clashes import Clash
+from dileo.core.history.clashes import Clash, LateIds
 from dileo.core.history.patch import Header
 from dileo.core.history.sides import ByChange, Effects
 from dileo.core.history.timeline import Timeline
@@ -186,11 +186,14 @@ class History(Listing[Entry]):
         """
         change, keys = Change(), []
         with self._workspace.session():
+            late = {} if keep else clashes.late_ids(self._log, self._timeline())
             for found, sides in self._clashes():
                 kept = [v.change for v in found.versions if keep and _is_named(v, keep)]
                 if found.id.startswith(clash or "") and (keep is None or len(kept) == 1):
                     keys.append(found.id)
-                    effects = clashes.keeping(sides, kept[0]) if kept else self._both(found, sides)
+                    effects = (
+                        clashes.keeping(sides, kept[0]) if kept else self._both(found, sides, late)
+                    )
                     for quad, there in effects.items():
                         change.add(*quad) if there else change.remove([quad])
             if not keys:
@@ -235,7 +238,7 @@ class History(Listing[Entry]):
     def _clashes(self) -> Iterator[tuple[Clash, ByChange]]:
         return clashes.find(self._log, self._timeline(), self._workspace.ontology, are_different)
 
-    def _both(self, clash: Clash, sides: ByChange) -> Effects:
+    def _both(self, clash: Clash, sides: ByChange, late: LateIds) -> Effects:
         """A paper must stay for its work, and two under one id must part."""
         if clash.about == topics.STAYS:
             is_paper = (paper_iri(clash.paper or ""), TYPE, DS.Paper, DEFAULT)
@@ -246,12 +249,11 @@ class History(Listing[Entry]):
         first, *others = sides
         names = (f"{clash.paper}-{n}" for n in itertools.count(2))
         free = (name for name in names if not self._papers.existing([name]))
-        late = clashes.late_ids(self._log, self._timeline(), clash.paper)
         effects = clashes.keeping(sides, first)
         for other in others:
-            if other not in late:
+            if (clash.paper, other) not in late:
                 effects |= renamed(sides[other], clash.paper, next(free))
-            elif (id := late[other]) and id in self._papers:
+            elif (id := late[clash.paper, other]) and id in self._papers:
                 effects |= renamed(sides[other], clash.paper, self._id_of(id))
             else:
                 raise DileoError(

@@ -13,11 +13,13 @@ from dileo.core.history.sides import ByChange, Effects, footing, grouped, sides_
 from dileo.core.history.summary import describe
 from dileo.core.history.timeline import Timeline
 from dileo.core.history.topics import ID, STAYS, Thing, Topics, is_detail
-from dileo.core.history.whole_papers import late_work, of_whole_papers
+from dileo.core.history.whole_papers import late_work, of_late_work, of_whole_papers
 from dileo.model import terms
 from dileo.model.terms import Quad
 from dileo.model.vocabulary import DCTERMS, DS, TYPE, paper_id
 from dileo_ontology import Ontology
+
+LateIds = dict[tuple[str | None, str], str | None]
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,7 @@ def find(
         if len(by_change) > 1 and _disagree(thing, sides := sides_of(timeline, by_change))
     }
     open_ |= of_whole_papers(timeline, patches, open_, differ)
+    open_ |= of_late_work(timeline, patches)
     for id in filter(timeline.in_force, patches):
         if keys := set(timeline.headers[id].settles):
             for thing, sides in list(open_.items()):
@@ -90,11 +93,12 @@ def keeping_all(timeline: Timeline, sides: ByChange) -> Effects:
     return dict.fromkeys(sorted(back), True)
 
 
-def late_ids(log: Log, timeline: Timeline, paper: str) -> dict[str, str | None]:
-    """For each change that came late to this id, the one that its paper has now, if any."""
+def late_ids(log: Log, timeline: Timeline) -> LateIds:
+    """By id and change that came late to it, the id that its paper has now, if any."""
     found = late_work(timeline, _since_the_fork(log, timeline))
-    own = (late for late in found if paper_id(late.thing.subject) == paper)
-    return {id: late.new_id for late in own for id in late.changes}
+    return {
+        (paper_id(late.thing.subject), id): late.new_id for late in found for id in late.changes
+    }
 
 
 def _stranded(

@@ -20,6 +20,7 @@ class Late(NamedTuple):
     thing: Thing
     settlement: str
     changes: ByChange
+    all_changes: ByChange  # to the id, early or late
     new_id: str | None  # None if the paper was not kept
 
 
@@ -34,11 +35,10 @@ def of_whole_papers(
         paper_id(q[0]) for p in patches.values() for q in p.removed if q[1:3] == (TYPE, DS.Paper)
     }
     titles = {paper_id(t.subject): sides for t, sides in details.items() if t[1] == DCTERMS.title}
-    wanted = (gone | titles.keys()) - {None}
+    if not (wanted := (gone | titles.keys()) - {None}):
+        return {}
     found, inherited = {}, _inherited(patches)
-    for thing, by_change in grouped(
-        patches if wanted else {}, partial(_of_paper, wanted, STAYS)
-    ).items():
+    for thing, by_change in grouped(patches, partial(_of_paper, wanted, STAYS)).items():
         is_paper, sides = (thing.subject, TYPE, DS.Paper, DEFAULT), sides_of(timeline, by_change)
         stay = [side for side in sides.values() if side.get(is_paper) is not False]
         if len(stay) < len(sides) and any(any(side.values()) for side in stay):
@@ -49,16 +49,23 @@ def of_whole_papers(
             sides = sides_of(timeline, {id: by_change[id] for id in apart})
             if all(side.get(is_paper) for side in sides.values()) and differ(sides.values()):
                 found[thing._replace(aspect=ID)] = sides
-    return found | _of_late_work(timeline, patches)
+    return found
 
 
 def late_work(timeline: Timeline, patches: Mapping[str, Patch]) -> Iterator[Late]:
     settling = [id for id in patches if timeline.headers[id].settles and timeline.in_force(id)]
-    for id, title in ((each, q) for each in settling for q in patches[each].removed):
+    lost = [
+        (id, quad)
+        for id in settling
+        for quad in patches[id].removed
+        if quad[1] == DCTERMS.title and Thing(quad[0], ID).key() in timeline.headers[id].settles
+    ]
+    if not lost:
+        return
+    work = grouped(patches, partial(_of_paper, {paper_id(title[0]) for _, title in lost}, ID))
+    for id, title in lost:
         thing, paper = Thing(title[0], ID), paper_id(title[0])
-        if title[1] != DCTERMS.title or thing.key() not in timeline.headers[id].settles:
-            continue
-        by_change = grouped(patches, partial(_of_paper, {paper}, ID))[thing]
+        by_change = work[thing]
         known = {other: effects for other, effects in by_change.items() if timeline.knew(id, other)}
         own = [other for other in known if known[other].get(title)]
         titled = (o for o in known if any(q[:2] == title[:2] for q in known[o]) and o not in own)
@@ -73,16 +80,19 @@ def late_work(timeline: Timeline, patches: Mapping[str, Patch]) -> Iterator[Late
         }
         if late:
             named = (paper_id(q[0]) or "" for q in patches[id].added if q[1:] == title[1:])
-            yield Late(thing, id, late, next((n for n in named if n.startswith(f"{paper}-")), None))
+            new_id = next((name for name in named if name.startswith(f"{paper}-")), None)
+            yield Late(thing, id, late, by_change, new_id)
 
 
-def _of_late_work(timeline: Timeline, patches: Mapping[str, Patch]) -> dict[Thing, ByChange]:
+def of_late_work(timeline: Timeline, patches: Mapping[str, Patch]) -> dict[Thing, ByChange]:
     """The first version is the settlement's, and leaves the paper with that id as it was."""
     found: dict[Thing, ByChange] = {}
+    work: dict[Thing, ByChange] = {}
     for each in late_work(timeline, patches):
+        work[each.thing] = each.all_changes
         found.setdefault(each.thing, {each.settlement: {}}).update(each.changes)
     for thing, (settlement, *late) in found.items():
-        by_change = grouped(patches, partial(_of_paper, {paper_id(thing.subject)}, ID))[thing]
+        by_change = work[thing]
         rest = {q: there for o in by_change if o not in late for q, there in by_change[o].items()}
         found[thing][settlement] = {q: rest.get(q, False) for o in late for q in by_change[o]}
     sides = {thing: sides_of(timeline, by_change) for thing, by_change in found.items()}

@@ -79,9 +79,8 @@ def _verdict(visit: Visit, problems: Sequence[Problem]) -> dict[str, Any]:
 
 
 def _posted(visit: Visit) -> CodingForm:
-    [paper] = visit.study.papers.resolve(
-        [visit.value("paper")], new=True
-    )  # it may be merged by now
+    # It may have been merged since the page opened.
+    [paper] = visit.study.papers.resolve([visit.value("paper")], new=True)
     group = visit.value("group") or None
     added, removed = decode_lists(paper, visit.value("edits"), 2)
     added.update(Annotation(paper, name, group=group) for name in visit.values("class"))
